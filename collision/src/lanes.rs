@@ -1,0 +1,242 @@
+//! Eight lanes of arithmetic, on instructions that are chosen at run time.
+//!
+//! Only operations that round the same everywhere are used: no fused multiply-add, no approximate
+//! reciprocal, and no sum across lanes.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use fearless_simd::{Level, Simd, f32x4, f32x8, prelude::*};
+use limpet2d_core::SimdLevel;
+
+/// How many lanes there are, whatever the width of the hardware.
+pub const LANES: usize = 8;
+
+/// One number in each lane.
+pub type Wide<S> = f32x8<S>;
+
+/// Four numbers that belong together and fill half a register.
+pub type Quad = [f32; 4];
+
+/// One number for each lane, at rest in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, align(32))]
+pub struct Column(pub [f32; LANES]);
+
+impl Column {
+    /// Brings it into a register.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
+        Wide::load_array_ref(simd, &self.0)
+    }
+}
+
+impl<S: Simd> From<Wide<S>> for Column {
+    #[inline(always)]
+    fn from(wide: Wide<S>) -> Self {
+        Self(wide.to_array())
+    }
+}
+
+/// The instructions to use for a setting, on this processor.
+pub fn level_for(setting: SimdLevel) -> Level {
+    let best = Level::new();
+    match setting {
+        SimdLevel::Baseline => Level::baseline(),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        SimdLevel::Sse4 => best.as_sse4_2().map_or(best, Level::Sse4_2),
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        SimdLevel::Avx2 => best.as_avx2().map_or(best, Level::Avx2),
+        _ => best,
+    }
+}
+
+/// The usual name of a set of instructions.
+pub fn level_name(level: Level) -> &'static str {
+    match level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Sse2(_) => "SSE2",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Sse4_2(_) => "SSE4.2",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx2(_) => "AVX2",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx512(_) => "AVX-512",
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(_) => "NEON",
+        _ => "portable",
+    }
+}
+
+/// The larger in each lane. Unlike the hardware's, it treats zeros of either sign alike everywhere.
+#[inline(always)]
+pub fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
+    if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
+}
+
+/// The smaller in each lane; see [`max`].
+#[inline(always)]
+pub fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
+    if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// The portable shuffles cross the register's halves, which takes three times the instructions.
+    #[inline(always)]
+    fn transpose_halves_avx2(avx2: Avx2, rows: [[f32; 8]; 4]) -> [[f32; 8]; 4] {
+        use std::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        let _ = avx2;
+        let [a, b, c, d]: [__m256; 4] = bytemuck::cast(rows);
+        let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+        let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+        bytemuck::cast([
+            _mm256_shuffle_ps::<0x44>(ab_low, cd_low),
+            _mm256_shuffle_ps::<0xEE>(ab_low, cd_low),
+            _mm256_shuffle_ps::<0x44>(ab_high, cd_high),
+            _mm256_shuffle_ps::<0xEE>(ab_high, cd_high),
+        ])
+    }
+);
+
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+    let ((x, y), (z, w)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    [x, y, z, w]
+}
+
+/// Transposes the 4×4 block in the low halves, and the one in the high halves.
+#[inline(always)]
+fn transpose_halves<S: Simd>(simd: S, [a, b, c, d]: [Wide<S>; 4]) -> [Wide<S>; 4] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [a, b, c, d] = transpose_halves_avx2(avx2, [*a, *b, *c, *d]);
+        return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
+    }
+    let (a, b, c, d) = (simd.split_f32x8(a), b.split(), c.split(), d.split());
+    let (low, high) = (transpose([a.0, b.0, c.0, d.0]), transpose([a.1, b.1, c.1, d.1]));
+    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
+}
+
+/// Reads one quad for each lane, and returns their four fields as columns.
+#[inline(always)]
+pub fn gather<S: Simd>(simd: S, read: impl Fn(usize) -> Quad) -> [Wide<S>; 4] {
+    macro_rules! pair {
+        ($lane:expr) => {
+            f32x4::load_array(simd, read($lane)).combine(f32x4::load_array(simd, read($lane + 4)))
+        };
+    }
+    transpose_halves(simd, [pair!(0), pair!(1), pair!(2), pair!(3)])
+}
+
+/// Undoes [`gather`]: writes one quad for each lane.
+#[inline(always)]
+pub fn scatter<S: Simd>(simd: S, columns: [Wide<S>; 4], mut write: impl FnMut(usize, Quad)) {
+    let pairs = transpose_halves(simd, columns);
+    for (lane, pair) in pairs.iter().enumerate() {
+        let (low, high) = pair.split();
+        write(lane, *low);
+        write(lane + 4, *high);
+    }
+}
+
+/// One vector in each lane.
+#[derive(Clone, Copy, Debug)]
+pub struct WideVec<S: Simd> {
+    /// The x components.
+    pub x: Wide<S>,
+    /// The y components.
+    pub y: Wide<S>,
+}
+
+impl<S: Simd> WideVec<S> {
+    /// From its components.
+    #[inline(always)]
+    pub fn new(x: Wide<S>, y: Wide<S>) -> Self {
+        Self { x, y }
+    }
+
+    /// Brings two columns into registers.
+    #[inline(always)]
+    pub fn load(simd: S, [x, y]: &[Column; 2]) -> Self {
+        Self::new(x.load(simd), y.load(simd))
+    }
+
+    /// As two columns.
+    #[inline(always)]
+    pub fn store(self) -> [Column; 2] {
+        [self.x.into(), self.y.into()]
+    }
+
+    /// The dot product.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Wide<S> {
+        self.x * other.x + self.y * other.y
+    }
+
+    /// The cross product.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Wide<S> {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// Turned a quarter counter-clockwise.
+    #[inline(always)]
+    #[must_use]
+    pub fn perp(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
+    /// `other`, turned by this unit vector.
+    #[inline(always)]
+    #[must_use]
+    pub fn rotate(self, other: Self) -> Self {
+        Self::new(self.x * other.x - self.y * other.y, self.y * other.x + self.x * other.y)
+    }
+}
+
+impl<S: Simd> Add for WideVec<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl<S: Simd> Sub for WideVec<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+impl<S: Simd> Neg for WideVec<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y)
+    }
+}
+
+impl<S: Simd> Mul<Wide<S>> for WideVec<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: Wide<S>) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

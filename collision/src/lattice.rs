@@ -1,0 +1,190 @@
+//! A grid that answers "what may this short path touch?" with one look-up and one vector test.
+//!
+//! Each cell lists every box within `reach` of it, so a path needs only the cell under its middle.
+//! It is rebuilt each step in front of the trees, when there are enough projectiles to pay for it.
+
+use fearless_simd::{Simd, prelude::*};
+use glam::Vec2;
+use limpet2d_core::math::Pose;
+
+use crate::lanes::{Column, LANES, set_bits};
+use crate::{Aabb, Found};
+
+const BAND_ROWS: usize = 8;
+const MAX_SIDE: f32 = 2048.0;
+/// A cell with more boxes than this leaves the search to the trees.
+const MAX_BOXES: u32 = 32;
+/// Cells are sized to hold this many boxes on average, so that few overflow one packet.
+const AIMED_BOXES: f32 = 4.5;
+
+/// A box that may be turned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Obb {
+    /// Its middle.
+    pub center: Vec2,
+    /// Its own x axis, as a unit vector.
+    pub axis: Vec2,
+    /// How far it reaches along its own axes.
+    pub half: Vec2,
+}
+
+impl Obb {
+    #[inline]
+    pub(crate) fn moved(&self, pose: Pose) -> Self {
+        Self { center: pose.apply(self.center), axis: pose.rotation.rotate(self.axis), ..*self }
+    }
+
+    /// The upright box round it.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        let axis = self.axis.abs();
+        Aabb::around(self.center, axis * self.half.x + Vec2::new(axis.y, axis.x) * self.half.y)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+struct Packet {
+    ids: [u32; LANES],
+    /// The boxes here and in the packets that follow.
+    count: u32,
+    /// The packet with the boxes before these, if `count` is over eight.
+    rest: u32,
+    center: [Column; 2],
+    axis: [Column; 2],
+    half: [Column; 2],
+}
+
+/// A few rows of cells, which one thread fills.
+#[derive(Clone, Debug, Default)]
+pub struct Band {
+    origin: Vec2,
+    cell: f32,
+    columns: usize,
+    reach: f32,
+    /// One for each cell, then the overflow.
+    packets: Vec<Packet>,
+}
+
+impl Band {
+    /// Empties it, and returns the area whose boxes must now be inserted.
+    pub fn clear(&mut self) -> Aabb {
+        self.packets.resize(self.columns * BAND_ROWS, Packet::default());
+        self.packets.iter_mut().for_each(|packet| packet.count = 0);
+        let size = Vec2::new(self.columns as f32, BAND_ROWS as f32) * self.cell;
+        Aabb { min: self.origin, max: self.origin + size }.grown(self.reach)
+    }
+
+    /// Adds a box to each cell from which a path could reach it.
+    #[inline]
+    pub fn insert(&mut self, id: u32, obb: &Obb) {
+        let bounds = obb.bounds().grown(self.reach);
+        let low = (bounds.min - self.origin) / self.cell;
+        let high = (bounds.max - self.origin) / self.cell + 1.0;
+        for row in low.y as usize..(high.y as usize).min(BAND_ROWS) {
+            for column in low.x as usize..(high.x as usize).min(self.columns) {
+                let cell = row * self.columns + column;
+                let count = self.packets[cell].count;
+                let lane = count as usize % LANES;
+                if lane == 0 && count > 0 && count < MAX_BOXES {
+                    self.packets.push(self.packets[cell]);
+                    self.packets[cell].rest = self.packets.len() as u32 - 1;
+                }
+                let packet = &mut self.packets[cell];
+                packet.count += 1;
+                packet.ids[lane] = id;
+                (packet.center[0].0[lane], packet.center[1].0[lane]) = obb.center.into();
+                (packet.axis[0].0[lane], packet.axis[1].0[lane]) = obb.axis.into();
+                (packet.half[0].0[lane], packet.half[1].0[lane]) = obb.half.into();
+            }
+        }
+    }
+}
+
+/// The grid. While it is off, every search is left to the trees.
+#[derive(Clone, Debug, Default)]
+pub struct Lattice {
+    origin: Vec2,
+    per_cell: f32,
+    /// Columns and rows.
+    extent: Vec2,
+    reach: f32,
+    slack: f32,
+    bands: Vec<Band>,
+}
+
+impl Lattice {
+    /// Declines every search until it is laid out again.
+    pub fn turn_off(&mut self) {
+        self.extent = Vec2::ZERO;
+    }
+
+    /// Lays cells over `area`, which holds about `boxes` boxes, for paths that stay within `reach`
+    /// of their middles. Returns the bands, which the caller must clear and fill, or none if that
+    /// would cost more than it saves on `paths` searches.
+    pub fn lay_out(&mut self, area: Aabb, boxes: usize, reach: f32, paths: usize) -> &mut [Band] {
+        self.turn_off();
+        let size = area.size();
+        let room = size.element_product() / boxes.max(1) as f32;
+        // A box is taken to be a third as wide as the room that it has.
+        let cell = ((AIMED_BOXES * room).sqrt() - room.sqrt() / 3.0 - 2.0 * reach)
+            .max(reach)
+            .max(size.max_element() / MAX_SIDE);
+        let extent = (size / cell).ceil().max(Vec2::ONE);
+        let per_cell = (cell + 2.0 * reach + room.sqrt() / 3.0).powi(2) / room;
+        // Listing a box in a cell costs about an eighth of what the grid saves on a search.
+        let cost = extent.element_product() * (per_cell + 1.0) / 8.0;
+        if !(cell > 0.0 && per_cell < MAX_BOXES as f32 / 2.0 && cost < paths as f32) {
+            return &mut [];
+        }
+        let slack = area.grown(cell).rounding() * 2.0;
+        (self.origin, self.per_cell, self.extent) = (area.min, 1.0 / cell, extent);
+        (self.reach, self.slack) = (reach, slack);
+        let count = (extent.y as usize).div_ceil(BAND_ROWS);
+        if self.bands.len() < count {
+            self.bands.resize_with(count, Band::default);
+        }
+        for (index, band) in self.bands.iter_mut().enumerate() {
+            band.origin = area.min + Vec2::Y * ((index * BAND_ROWS) as f32 * cell);
+            (band.cell, band.columns, band.reach) = (cell, extent.x as usize, reach + 2.0 * slack);
+        }
+        &mut self.bands[..count]
+    }
+
+    /// Appends the boxes within `margin` of the line from `middle - half` to `middle + half`.
+    /// Returns false, having appended nothing, if the grid cannot tell.
+    #[inline(always)]
+    pub fn along<S: Simd>(&self, simd: S, middle: Vec2, half: Vec2, margin: f32, found: &mut Found) -> bool {
+        let place = (middle - self.origin) * self.per_cell;
+        let inside = (place.x >= 0.0) & (place.y >= 0.0) & (place.x < self.extent.x) & (place.y < self.extent.y);
+        if !(inside & (half.abs().max_element() + margin <= self.reach)) {
+            return false;
+        }
+        let (column, row) = (place.x as u32 as usize, place.y as u32 as usize);
+        let band = &self.bands[row / BAND_ROWS];
+        let mut packet = &band.packets[row % BAND_ROWS * band.columns + column];
+        if packet.count > MAX_BOXES {
+            return false;
+        }
+        let margin = margin + self.slack;
+        loop {
+            let (axis_x, axis_y) = (packet.axis[0].load(simd), packet.axis[1].load(simd));
+            let (x, y) = (packet.center[0].load(simd) - middle.x, packet.center[1].load(simd) - middle.y);
+            let (x, y) = (axis_x * x + axis_y * y, axis_x * y - axis_y * x);
+            let (run, rise) = (axis_x * half.x + axis_y * half.y, axis_x * half.y - axis_y * half.x);
+            let (wide, tall) = (packet.half[0].load(simd) + margin, packet.half[1].load(simd) + margin);
+            let hit = x.abs().simd_le(wide + run.abs())
+                & y.abs().simd_le(tall + rise.abs())
+                & (x * rise - y * run).abs().simd_le(wide * rise.abs() + tall * run.abs());
+            let filled = packet.count.min((packet.count.wrapping_sub(1)) % LANES as u32 + 1);
+            for lane in set_bits(hit.to_bitmask() & ((1 << filled) - 1)) {
+                found.push(packet.ids[lane % LANES]);
+            }
+            if packet.count as usize <= LANES {
+                return true;
+            }
+            packet = &band.packets[packet.rest as usize];
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Geometry: the broad phase, manifolds and sweeps. Nothing here knows about entities.
+//!
+//! This crate serves `limpet2d` and changes without notice.
+
+mod aabb;
+mod convex;
+mod impact;
+pub mod lanes;
+mod lattice;
+mod manifold;
+mod motion;
+mod pieces;
+mod sweep;
+mod tree;
+
+pub use aabb::Aabb;
+pub use convex::{Convex, Nearest};
+pub use impact::{Impact, time_of_impact};
+pub use lattice::{Band, Lattice, Obb};
+pub use manifold::{Manifold, collide};
+pub use motion::Motion;
+pub use pieces::{Mass, convex_pieces};
+pub use sweep::{Path, Touch, sweep_disc};
+pub use tree::{Found, Tree};

@@ -1,0 +1,32 @@
+//! Plain data: components, shapes, settings and the errors that they can have.
+//!
+//! Depend on `limpet2d`, which re-exports the stable part. [`math`] and [`internal`] serve the
+//! other Limpet2D crates and change without notice.
+
+mod anchor;
+mod body;
+mod collider;
+mod emitter;
+pub mod internal;
+mod invalid;
+mod joint;
+pub mod math;
+mod mine;
+mod projectile;
+mod rope;
+mod settings;
+mod shape;
+mod transform;
+
+pub use anchor::Anchor;
+pub use body::{BodyKind, RigidBody};
+pub use collider::Collider;
+pub use emitter::Emitter;
+pub use invalid::{Invalid, MAX_MAGNITUDE};
+pub use joint::{Joint, JointKind, Motor, Spring};
+pub use mine::{Blast, MinePhase, MineState};
+pub use projectile::{OnHit, Projectile};
+pub use rope::RopeAnchors;
+pub use settings::{Settings, SimdLevel};
+pub use shape::{Filter, Geometry, Shape};
+pub use transform::Transform;
