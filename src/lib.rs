@@ -1,1 +1,23 @@
-//! x
+#![doc = include_str!("../README.md")]
+
+pub use glam;
+pub use hecs;
+pub use limpet2d_core::{
+    Anchor, Blast, BodyKind, Collider, Emitter, Filter, Geometry, Invalid, Joint, JointKind,
+    MAX_MAGNITUDE, MinePhase, MineState, Motor, OnHit, Projectile, RigidBody, RopeAnchors,
+    Settings, Shape, SimdLevel, Spring, Transform,
+};
+pub use limpet2d_systems::*;
+pub use rayon;
+
+/// What most programs need: `use limpet2d::prelude::*;`.
+pub mod prelude {
+    pub use glam::{Vec2, vec2};
+    pub use hecs::{Entity, World};
+
+    pub use crate::{
+        Anchor, Blast, BodyKind, Collider, Emitter, Filter, Joint, MinePhase, MineState, OnHit,
+        Projectile, QueryFilter, RigidBody, RopeAnchors, Settings, Shape, Simulation, Stage,
+        Threads, Transform,
+    };
+}

@@ -1,7 +1,8 @@
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aabb {
     /// The lowest corner.
     pub min: Vec2,

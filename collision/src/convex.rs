@@ -1,11 +1,12 @@
 use glam::{DVec2, Vec2};
 use limpet2d_core::math::{Pose, unrotate, unrotate_f64};
+use serde::{Deserialize, Serialize};
 
 use crate::{Aabb, Obb};
 
 /// The one primitive: a convex core of up to 8 points, grown by a radius. A disc has one point,
 /// and a capsule or segment two. Coordinates are local to the body.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Convex {
     /// A box round the core.
@@ -84,7 +85,8 @@ impl Convex {
         let last = points.len() - 1;
         let offsets = points.iter().map(|&point| point - points[0]);
         let centroid = points[0] + offsets.sum::<Vec2>() / points.len() as f32;
-        let depths = points.iter().zip(normals).map(|(&point, normal)| normal.dot(point - centroid));
+        let depths =
+            points.iter().zip(normals).map(|(&point, normal)| normal.dot(point - centroid));
         Self {
             frame,
             radius,
@@ -154,7 +156,8 @@ impl Convex {
     /// The surface as seen from `point`.
     #[inline]
     pub fn nearest(&self, point: DVec2) -> Nearest {
-        let core = if self.boxy { self.nearest_on_frame(point) } else { self.nearest_on_edges(point) };
+        let core =
+            if self.boxy { self.nearest_on_frame(point) } else { self.nearest_on_edges(point) };
         Nearest { distance: core.distance - f64::from(self.radius), ..core }
     }
 

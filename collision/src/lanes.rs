@@ -84,7 +84,9 @@ fearless_simd::kernel!(
     /// The portable shuffles cross the register's halves, which takes three times the instructions.
     #[inline(always)]
     fn transpose_halves_avx2(avx2: Avx2, rows: [[f32; 8]; 4]) -> [[f32; 8]; 4] {
-        use std::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        use std::arch::x86_64::{
+            __m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps,
+        };
         let _ = avx2;
         let [a, b, c, d]: [__m256; 4] = bytemuck::cast(rows);
         let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
@@ -115,7 +117,12 @@ fn transpose_halves<S: Simd>(simd: S, [a, b, c, d]: [Wide<S>; 4]) -> [Wide<S>; 4
     }
     let (a, b, c, d) = (simd.split_f32x8(a), b.split(), c.split(), d.split());
     let (low, high) = (transpose([a.0, b.0, c.0, d.0]), transpose([a.1, b.1, c.1, d.1]));
-    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
+    [
+        low[0].combine(high[0]),
+        low[1].combine(high[1]),
+        low[2].combine(high[2]),
+        low[3].combine(high[3]),
+    ]
 }
 
 /// Reads one quad for each lane, and returns their four fields as columns.

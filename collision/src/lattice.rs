@@ -6,6 +6,7 @@
 use fearless_simd::{Simd, prelude::*};
 use glam::Vec2;
 use limpet2d_core::math::Pose;
+use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Column, LANES, set_bits};
 use crate::{Aabb, Found};
@@ -18,7 +19,7 @@ const MAX_BOXES: u32 = 32;
 const AIMED_BOXES: f32 = 4.5;
 
 /// A box that may be turned.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Obb {
     /// Its middle.
@@ -59,6 +60,8 @@ struct Packet {
 /// A few rows of cells, which one thread fills.
 #[derive(Clone, Debug, Default)]
 pub struct Band {
+    /// For whoever fills it to list boxes in.
+    pub scratch: Found,
     origin: Vec2,
     cell: f32,
     columns: usize,
@@ -155,9 +158,19 @@ impl Lattice {
     /// Appends the boxes within `margin` of the line from `middle - half` to `middle + half`.
     /// Returns false, having appended nothing, if the grid cannot tell.
     #[inline(always)]
-    pub fn along<S: Simd>(&self, simd: S, middle: Vec2, half: Vec2, margin: f32, found: &mut Found) -> bool {
+    pub fn along<S: Simd>(
+        &self,
+        simd: S,
+        middle: Vec2,
+        half: Vec2,
+        margin: f32,
+        found: &mut Found,
+    ) -> bool {
         let place = (middle - self.origin) * self.per_cell;
-        let inside = (place.x >= 0.0) & (place.y >= 0.0) & (place.x < self.extent.x) & (place.y < self.extent.y);
+        let inside = (place.x >= 0.0)
+            & (place.y >= 0.0)
+            & (place.x < self.extent.x)
+            & (place.y < self.extent.y);
         if !(inside & (half.abs().max_element() + margin <= self.reach)) {
             return false;
         }
@@ -170,10 +183,13 @@ impl Lattice {
         let margin = margin + self.slack;
         loop {
             let (axis_x, axis_y) = (packet.axis[0].load(simd), packet.axis[1].load(simd));
-            let (x, y) = (packet.center[0].load(simd) - middle.x, packet.center[1].load(simd) - middle.y);
+            let (x, y) =
+                (packet.center[0].load(simd) - middle.x, packet.center[1].load(simd) - middle.y);
             let (x, y) = (axis_x * x + axis_y * y, axis_x * y - axis_y * x);
-            let (run, rise) = (axis_x * half.x + axis_y * half.y, axis_x * half.y - axis_y * half.x);
-            let (wide, tall) = (packet.half[0].load(simd) + margin, packet.half[1].load(simd) + margin);
+            let (run, rise) =
+                (axis_x * half.x + axis_y * half.y, axis_x * half.y - axis_y * half.x);
+            let (wide, tall) =
+                (packet.half[0].load(simd) + margin, packet.half[1].load(simd) + margin);
             let hit = x.abs().simd_le(wide + run.abs())
                 & y.abs().simd_le(tall + rise.abs())
                 & (x * rise - y * run).abs().simd_le(wide * rise.abs() + tall * run.abs());

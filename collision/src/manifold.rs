@@ -2,11 +2,12 @@
 
 use glam::Vec2;
 use limpet2d_core::math::{Pose, unrotate};
+use serde::{Deserialize, Serialize};
 
 use crate::Convex;
 
 /// Where two pieces touch or nearly do, in the frame of the first one's body.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifold {
     /// From the first piece towards the second.
     pub normal: Vec2,
@@ -136,7 +137,11 @@ fn collide_cores<const N: usize>(a: &Convex, b: &Convex, pose: Pose, margin: f32
     let sign = if flipped { -1.0 } else { 1.0 };
     let radii = a.radius + b.radius;
     if core_gap - radii > margin {
-        return Manifold { normal: outward * sign, distance: core_gap - radii, ..Manifold::default() };
+        return Manifold {
+            normal: outward * sign,
+            distance: core_gap - radii,
+            ..Manifold::default()
+        };
     }
 
     // In the face's frame x is the height above it, and y runs along it from 0 to `length`. The

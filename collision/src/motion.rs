@@ -1,8 +1,9 @@
 use glam::Vec2;
 use limpet2d_core::math::{Pose, direction_f64, unrotate};
+use serde::{Deserialize, Serialize};
 
 /// A body's way through one step: its centre of mass moves in a line while it turns evenly.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Motion {
     /// The pose of its origin as the step starts.
@@ -45,7 +46,8 @@ impl Motion {
     pub fn pose_at(&self, time: f32) -> Pose {
         let turned = direction_f64((self.turn * time).into()).as_vec2();
         Pose {
-            position: self.start.position + (self.shift * time + (self.arm - turned.rotate(self.arm))),
+            position: self.start.position
+                + (self.shift * time + (self.arm - turned.rotate(self.arm))),
             rotation: turned.rotate(self.start.rotation),
         }
     }

@@ -6,6 +6,7 @@ use limpet2d_core::{Geometry, Invalid, Shape};
 use parry2d::mass_properties::MassProperties;
 use parry2d::shape::TriMesh;
 use parry2d::transformation::hertel_mehlhorn;
+use serde::{Deserialize, Serialize};
 
 use crate::Convex;
 
@@ -16,7 +17,9 @@ pub fn convex_pieces(shape: &Shape, pieces: &mut Vec<Convex>) -> Result<(), Inva
         Convex::capsule(pose.apply(a), pose.apply(b), radius + shape.rounding)
     };
     match &shape.geometry {
-        Geometry::Circle(radius) => pieces.push(Convex::disc(shape.offset, radius + shape.rounding)),
+        Geometry::Circle(radius) => {
+            pieces.push(Convex::disc(shape.offset, radius + shape.rounding))
+        }
         Geometry::Rect(size) => pieces.push(Convex::rect(pose, *size / 2.0, shape.rounding)),
         Geometry::Capsule { a, b, radius } => pieces.push(capsule(*a, *b, *radius)),
         Geometry::Segment(a, b) => pieces.push(capsule(*a, *b, 0.0)),
@@ -25,7 +28,8 @@ pub fn convex_pieces(shape: &Shape, pieces: &mut Vec<Convex>) -> Result<(), Inva
             pieces.extend(links.map(|ends| capsule(ends[0], ends[1], 0.0)));
         }
         Geometry::Polygon(points) => {
-            let unsplittable = || Invalid::new("polygon", "is too thin to split into convex pieces");
+            let unsplittable =
+                || Invalid::new("polygon", "is too thin to split into convex pieces");
             for outline in convex_outlines(points).ok_or_else(unsplittable)? {
                 let outline: Vec<Vec2> = outline.iter().map(|&point| pose.apply(point)).collect();
                 push_in_eights(without_straight_corners(outline), shape.rounding, pieces);
@@ -84,7 +88,7 @@ fn push_in_eights(mut ring: Vec<Vec2>, radius: f32, pieces: &mut Vec<Convex>) {
 
 /// Sums over a body's matter, about the body's origin. Wide, so that taking a share away again
 /// leaves what was there before.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mass {
     /// Kilograms.
     pub total: f64,
@@ -148,7 +152,11 @@ impl Mass {
     /// Every sum times `factor`.
     #[must_use]
     pub fn scaled(self, factor: f64) -> Self {
-        Self { total: self.total * factor, moment: self.moment * factor, polar: self.polar * factor }
+        Self {
+            total: self.total * factor,
+            moment: self.moment * factor,
+            polar: self.polar * factor,
+        }
     }
 
     /// The centre of mass, or the origin if there is no mass.

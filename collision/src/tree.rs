@@ -82,6 +82,12 @@ pub struct Tree {
     shuffled: Vec<(u32, Aabb)>,
 }
 
+impl Default for Tree {
+    fn default() -> Self {
+        Self::new(Level::new())
+    }
+}
+
 impl Tree {
     /// An empty tree that is searched with the given instructions.
     pub fn new(level: Level) -> Self {
@@ -114,6 +120,24 @@ impl Tree {
     /// A box round everything.
     pub fn bounds(&self) -> Aabb {
         self.levels.last().and_then(|top| top.first()).map_or(Aabb::EMPTY, Node::bounds)
+    }
+
+    /// Changes the instructions that it is searched with.
+    pub fn use_level(&mut self, level: Level) {
+        self.level = level;
+    }
+
+    /// Roughly how many items overlap `bounds`, counted by whole nodes of a coarse level.
+    pub fn count_within(&self, bounds: &Aabb) -> usize {
+        let nodes = self.levels.iter().find(|nodes| nodes.len() <= 64).unwrap_or(&self.levels[0]);
+        let boxes = nodes.iter().flat_map(|node| (0..LANES).map(|lane| node.get(lane)));
+        let (filled, within) = boxes.fold((0, 0), |(filled, within), other| {
+            (
+                filled + usize::from(other.min.x <= other.max.x),
+                within + usize::from(other.overlaps(bounds)),
+            )
+        });
+        self.live * within / filled.max(1)
     }
 
     /// Replaces the contents with `boxes`, numbered from 0, and commits.
@@ -238,7 +262,8 @@ impl Tree {
         let bounds_in = |leaves: &[Node], slot: usize| leaves[slot / LANES].get(slot % LANES);
         self.entries.clear();
         for slot in (first..self.ids.len()).filter(|&slot| self.ids[slot] != ABSENT) {
-            self.entries.push(Entry { center: bounds_in(leaves, slot).center(), slot: slot as u32 });
+            self.entries
+                .push(Entry { center: bounds_in(leaves, slot).center(), slot: slot as u32 });
         }
         split(&mut self.entries, first);
         self.shuffled.clear();
@@ -283,7 +308,13 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn search<S: Simd, const LINE: bool>(&self, simd: S, bounds: &Aabb, line: Line, found: &mut Found) {
+    fn search<S: Simd, const LINE: bool>(
+        &self,
+        simd: S,
+        bounds: &Aabb,
+        line: Line,
+        found: &mut Found,
+    ) {
         // Seven siblings wait on each of at most ten levels.
         let mut stack = [(0_u32, 0_u32); 80];
         stack[0] = (self.levels.len() as u32 - 1, 0);
@@ -300,10 +331,14 @@ impl Tree {
                 & max_y.simd_ge(bounds.min.y);
             if LINE {
                 // The box's corners must not all lie to one side of the line.
-                let side = |x, y| (x - line.from.x) * line.across.x + (y - line.from.y) * line.across.y;
-                let (low_x, high_x) = if line.across.x < 0.0 { (max_x, min_x) } else { (min_x, max_x) };
-                let (low_y, high_y) = if line.across.y < 0.0 { (max_y, min_y) } else { (min_y, max_y) };
-                let (low, high): (fearless_simd::f32x8<S>, _) = (side(low_x, low_y), side(high_x, high_y));
+                let side =
+                    |x, y| (x - line.from.x) * line.across.x + (y - line.from.y) * line.across.y;
+                let (low_x, high_x) =
+                    if line.across.x < 0.0 { (max_x, min_x) } else { (min_x, max_x) };
+                let (low_y, high_y) =
+                    if line.across.y < 0.0 { (max_y, min_y) } else { (min_y, max_y) };
+                let (low, high): (fearless_simd::f32x8<S>, _) =
+                    (side(low_x, low_y), side(high_x, high_y));
                 hit &= low.simd_le(line.width) & high.simd_ge(-line.width);
             }
             for lane in set_bits(hit.to_bitmask()) {

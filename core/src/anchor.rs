@@ -1,8 +1,9 @@
 use glam::Vec2;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 /// Where a rope, joint or emitter is fastened.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Anchor {
     /// What it is fastened to, or `None` for the world.

@@ -1,10 +1,11 @@
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::internal::{BodyState, Loads, expose_state};
 use crate::invalid::{self, Invalid};
 
 /// What moves a body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BodyKind {
     /// Nothing: it is scenery.
@@ -18,7 +19,7 @@ pub enum BodyKind {
 
 /// Makes an entity with a [`Transform`](crate::Transform) and a [`Collider`](crate::Collider) a
 /// solid body. Any field may be written between steps.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RigidBody {
     /// What moves it.
     pub kind: BodyKind,

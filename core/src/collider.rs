@@ -1,9 +1,10 @@
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 use crate::{Invalid, Shape};
 
 /// The shapes of a body. Clones share their storage until one is changed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Collider {
     // The simulation keeps a clone, so any change moves this pointer and is spotted at once.
     shapes: Arc<Vec<Shape>>,

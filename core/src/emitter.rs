@@ -1,3 +1,4 @@
+use serde::{Deserialize, Serialize};
 use std::f32::consts::TAU;
 
 use crate::internal::{EmitterState, expose_state};
@@ -8,7 +9,7 @@ use crate::{Anchor, MineState, Projectile};
 ///
 /// Shots from a body turn with it, add its velocity to theirs, and have it as their owner unless
 /// they name another. The emitter stops while that body is missing.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Emitter {
     /// Where shots start.
     pub muzzle: Anchor,

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use crate::{MinePhase, Transform};
 
@@ -37,7 +38,7 @@ macro_rules! expose_state {
 pub(crate) use expose_state;
 
 /// Forces or impulses, summed before the centre of mass is known.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Load {
     /// The sum of all of them.
     pub linear: Vec2,
@@ -62,7 +63,7 @@ impl Load {
 }
 
 /// What was applied to a body since the last step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Loads {
     /// Acts through the next step.
     pub force: Load,
@@ -71,7 +72,7 @@ pub struct Loads {
 }
 
 /// The private part of a `RigidBody`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BodyState {
     /// Boxed, because every step reads every body and few of them are pushed.
     pub loads: Option<Box<Loads>>,
@@ -84,7 +85,7 @@ pub struct BodyState {
 }
 
 /// How a stuck projectile or mine holds on to its host.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grip {
     /// The body that it rides on.
     pub host: Entity,
@@ -99,20 +100,22 @@ pub struct Grip {
 }
 
 /// The private part of a `Projectile`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProjectileState {
-    /// Set while it is stuck.
-    pub grip: Option<Grip>,
+    /// How far it went in the last step.
+    pub travel: Vec2,
     /// How many hits it has made.
     pub hits: u32,
     /// Seconds of its first step that pass before it leaves an emitter.
     pub delay: f32,
     /// Whether it is inside a sensor, or a body that it pierces.
     pub passing: bool,
+    /// Set while it is stuck.
+    pub grip: Option<Grip>,
 }
 
 /// The private part of a `MineState`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MineProgress {
     /// How far it has got.
     pub phase: MinePhase,
@@ -120,8 +123,8 @@ pub struct MineProgress {
     pub grip: Option<Grip>,
     /// Seconds in this phase.
     pub elapsed: f64,
-    /// The host that released it, until it is clear of that.
-    pub leaving: Option<Entity>,
+    /// Whether it was solid, and whether shootable, when its host was last given its casing.
+    pub casing: [bool; 2],
     /// The user asked to set it off.
     pub detonate: bool,
     /// The user asked it to let go.
@@ -129,7 +132,7 @@ pub struct MineProgress {
 }
 
 /// The private part of a `Joint` or `RopeAnchors`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct LinkState {
     /// Newtons carried in the last step.
     pub force: f32,
@@ -137,8 +140,16 @@ pub struct LinkState {
     pub cut: bool,
 }
 
+/// The force is a reading, and no part of what the component asks for.
+impl PartialEq for LinkState {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.cut == other.cut
+    }
+}
+
 /// The private part of an `Emitter`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EmitterState {
     /// How many it has fired.
     pub fired: u64,

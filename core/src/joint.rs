@@ -1,11 +1,12 @@
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::Anchor;
 use crate::internal::{LinkState, expose_state};
 use crate::invalid::{self, Invalid};
 
 /// What a joint leaves free, and so what its limits, motor and spring act on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum JointKind {
     /// Nothing is free.
@@ -23,7 +24,7 @@ pub enum JointKind {
 }
 
 /// Drives a joint at a speed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Motor {
     /// rad/s or m/s of `b` relative to `a`.
@@ -40,7 +41,7 @@ impl Motor {
 }
 
 /// Draws a joint back to its rest, at the same rate whatever the masses are.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spring {
     /// Its natural frequency.
@@ -57,7 +58,7 @@ impl Spring {
 }
 
 /// Ties two bodies together, or one to the world. It breaks when either is removed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Joint {
     /// What it leaves free.
     pub kind: JointKind,

@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use std::f64::consts::TAU;
 
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 /// The unit vector at `angle` radians from the x axis.
 #[inline]
@@ -54,7 +55,7 @@ pub fn unrotate_f64(rotation: DVec2, vector: DVec2) -> DVec2 {
 }
 
 /// A rotation followed by a translation.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
     /// Where the local origin lies.
     pub position: Vec2,

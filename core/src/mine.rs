@@ -1,11 +1,12 @@
 use glam::Vec2;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use crate::internal::{MineProgress, expose_state};
 use crate::invalid::{self, Invalid};
 
 /// How far a mine has got.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum MinePhase {
     /// It has not stuck to anything.
@@ -24,7 +25,7 @@ pub enum MinePhase {
 /// With a [`Projectile`](crate::Projectile) it flies as a swept disc. With a dynamic
 /// [`RigidBody`](crate::RigidBody) it flies as that body. With neither, it stays where it is put.
 /// The entity is despawned when it blows up.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MineState {
     /// It ignores bodies of this team, unless that is 0.
     pub team: u32,
@@ -152,8 +153,8 @@ impl MineState {
         self.state.detonate = true;
     }
 
-    /// Makes it let go in the next step. It flies on unarmed, and passes through its old host
-    /// until it is clear of it.
+    /// Makes it let go in the next step. It flies on unarmed from 2 mm off the surface, and sticks
+    /// to whatever it touches next.
     pub fn release(&mut self) {
         self.state.release = true;
     }
@@ -171,7 +172,7 @@ impl MineState {
 
 /// An explosion. Each dynamic body in reach gets one impulse of `impulse × (1 − d/radius)` at its
 /// nearest point, away from the centre; `d` is the distance to that point.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Blast {
     /// Where it goes off.

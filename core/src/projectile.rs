@@ -1,12 +1,13 @@
 use glam::Vec2;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use crate::Filter;
 use crate::internal::{ProjectileState, expose_state};
 use crate::invalid::{self, Invalid};
 
 /// What a projectile does when it hits a solid shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum OnHit {
     /// Gives its momentum to the body, as in a plastic collision, and is despawned.
@@ -30,7 +31,7 @@ pub enum OnHit {
 /// path, so that it never tunnels. It is not a body: it has no contacts and pushes only by hitting.
 ///
 /// Writing the position or velocity of a stuck projectile frees it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Projectile {
     /// m/s.
     pub velocity: Vec2,
@@ -179,7 +180,9 @@ impl Projectile {
             return Err(Invalid::new("max_hits", "is 0, but must be at least 1"));
         }
         match self.on_hit {
-            OnHit::Ricochet { restitution } => invalid::within("restitution", restitution, 0.0, 1.0),
+            OnHit::Ricochet { restitution } => {
+                invalid::within("restitution", restitution, 0.0, 1.0)
+            }
             OnHit::Pierce { retain } => invalid::within("retain", retain, 0.0, 1.0),
             OnHit::Destroy | OnHit::Stick => Ok(()),
         }

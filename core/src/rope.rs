@@ -1,5 +1,6 @@
 use glam::Vec2;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use crate::Anchor;
 use crate::internal::{LinkState, expose_state};
@@ -9,8 +10,9 @@ use crate::invalid::{self, Invalid};
 /// in its mask, except those of its two end bodies, and slides over them without friction.
 ///
 /// An end on a flying [`Projectile`](crate::Projectile) makes a grappling hook: the rope pays out
-/// until the projectile sticks. Writing `from`, `to` or `via` lays the rope afresh.
-#[derive(Clone, Debug, PartialEq)]
+/// until the projectile sticks. Writing `via`, or moving an end to another entity, lays the rope
+/// afresh.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RopeAnchors {
     /// One end.
     pub from: Anchor,

@@ -1,9 +1,10 @@
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::invalid::{self, Invalid};
 
 /// A set of vector instructions. Results are the same with each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SimdLevel {
     /// The best that this processor has.
@@ -18,7 +19,7 @@ pub enum SimdLevel {
 }
 
 /// How a simulation steps.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// Length units per second².

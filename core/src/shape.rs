@@ -1,9 +1,10 @@
 mod validate;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 /// Decides what meets what: two things meet when each one's `layers` overlap the other's `mask`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Filter {
     /// The layers that it is on, one to a bit.
     pub layers: u32,
@@ -32,7 +33,7 @@ impl Filter {
 }
 
 /// The outline of a [`Shape`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Geometry {
     /// A disc of this radius.
@@ -57,7 +58,7 @@ pub enum Geometry {
 }
 
 /// One outline of a body, with its material.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shape {
     /// The outline.

@@ -1,10 +1,11 @@
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::invalid::{self, Invalid};
 use crate::math::Pose;
 
 /// Where an entity is. The simulation writes it each step; writing it yourself teleports.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
     /// The entity's origin. y is up.
     pub position: Vec2,

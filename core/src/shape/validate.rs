@@ -50,7 +50,9 @@ fn polygon(points: &[Vec2]) -> Checked {
     let wrong = |reason: String| Err(Invalid::new("polygon", reason));
     if points.len() > MAX_POLYGON_POINTS {
         let count = points.len();
-        return wrong(format!("has {count} points; the limit is {MAX_POLYGON_POINTS} (use a chain)"));
+        return wrong(format!(
+            "has {count} points; the limit is {MAX_POLYGON_POINTS} (use a chain)"
+        ));
     }
     points.iter().try_for_each(|&point| invalid::vector("polygon", point))?;
     let mut ring: Vec<DVec2> = points.iter().map(|point| point.as_dvec2()).collect();
@@ -66,7 +68,10 @@ fn polygon(points: &[Vec2]) -> Checked {
     for i in 0..count {
         let last = if i == 0 { count - 1 } else { count };
         if let Some(j) = (i + 2..last).find(|&j| edges_meet(edge(i), edge(j))) {
-            return wrong(format!("crosses itself: see the edges from {} and {}", ring[i], ring[j]));
+            return wrong(format!(
+                "crosses itself: see the edges from {} and {}",
+                ring[i], ring[j]
+            ));
         }
     }
     let edges = (0..count).map(edge);

@@ -1,0 +1,64 @@
+//! Copies the results of a step into the user's components.
+
+use hecs::{Entity, World};
+use limpet2d_core::internal::Internal;
+use limpet2d_core::{BodyKind, RigidBody, Transform};
+
+use super::{Bodies, BodyScratch};
+use crate::parallel::Crew;
+
+impl Bodies {
+    pub fn write(&mut self, crew: &Crew, world: &mut World, scratch: &mut BodyScratch) {
+        let state = &self.state;
+        for set in [&self.awake, &self.unwritten] {
+            scratch.slots.clear();
+            crew.members_into(
+                (set, 0),
+                &mut self.mirrors,
+                &mut scratch.slots,
+                |slot, mirror, _| {
+                    let body = &state[slot as usize];
+                    if body.kind != BodyKind::Static {
+                        (mirror.transform, mirror.velocity, mirror.spin) =
+                            (body.transform(), body.velocity, body.spin);
+                    }
+                },
+            );
+        }
+
+        let write = |slot: u32, transform: &mut Transform, rigid: &mut RigidBody| {
+            let (body, mirror) = (&self.state[slot as usize], &self.mirrors[slot as usize]);
+            (*transform, rigid.velocity, rigid.spin) =
+                (mirror.transform, mirror.velocity, mirror.spin);
+            let state = rigid.state_mut();
+            state.asleep = !body.awake;
+            state.mass = if body.inv_mass > 0.0 { 1.0 / body.inv_mass } else { 0.0 };
+        };
+        let is_due = |slot: u32| self.awake.contains(slot) || self.unwritten.contains(slot);
+        // Looking a few bodies up is quicker than walking past all the others.
+        if (self.awake.len() + self.unwritten.len()) * 16 < self.count {
+            for &slot in self.awake.members().iter().chain(self.unwritten.members()) {
+                if let Ok((transform, rigid)) =
+                    world.query_one_mut::<(&mut Transform, &mut RigidBody)>(self.entity(slot))
+                {
+                    write(slot, transform, rigid);
+                }
+            }
+        } else {
+            scratch.slots.clear();
+            crew.scan::<(Entity, &mut Transform, &mut RigidBody), _>(
+                (world, 1024),
+                &mut scratch.slots,
+                |batch, _| {
+                    for (entity, transform, rigid) in batch {
+                        let slot = self.slot_of.get(entity.id());
+                        if is_due(slot) && self.holds(slot, entity) {
+                            write(slot, transform, rigid);
+                        }
+                    }
+                },
+            );
+        }
+        self.unwritten.clear();
+    }
+}

@@ -1,0 +1,65 @@
+//! Turns touches between parts into one beginning and one end for each pair of entities.
+
+use hecs::Entity;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{ContactScratch, Contacts};
+use crate::bodies::Bodies;
+use crate::events::{ContactEvent, Events};
+
+/// A count for each unordered pair of entities.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PairCounts(FxHashMap<(Entity, Entity), u32>);
+
+impl PairCounts {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn contains(&self, a: Entity, b: Entity) -> bool {
+        self.0.contains_key(&(a.min(b), a.max(b)))
+    }
+
+    /// Counts one more, and says whether it is the first.
+    pub fn add(&mut self, a: Entity, b: Entity) -> bool {
+        let count = self.0.entry((a.min(b), a.max(b))).or_default();
+        *count += 1;
+        *count == 1
+    }
+
+    /// Counts one fewer, and says whether it was the last.
+    pub fn subtract(&mut self, a: Entity, b: Entity) -> bool {
+        let std::collections::hash_map::Entry::Occupied(mut entry) =
+            self.0.entry((a.min(b), a.max(b)))
+        else {
+            return false;
+        };
+        *entry.get_mut() -= 1;
+        *entry.get() == 0 && entry.remove() == 0
+    }
+}
+
+impl Contacts {
+    /// Beginnings are counted first, so that sliding from one part to the next is no event.
+    pub fn report_touches(
+        &mut self,
+        began: impl Iterator<Item = u32>,
+        bodies: &Bodies,
+        events: &mut Events,
+        scratch: &ContactScratch,
+    ) {
+        let parted = scratch.findings.iter().flat_map(|found| &found.parted);
+        for (index, began) in
+            began.map(|index| (index, true)).chain(parted.map(|&index| (index, false)))
+        {
+            let contact = &self.list[index as usize];
+            let [a, b] = contact.parts.map(|id| bodies.parts.info[id as usize].entity);
+            if if began { self.touches.add(a, b) } else { self.touches.subtract(a, b) } {
+                let (point, normal) = contact.place(bodies);
+                let impulse = if began { contact.impulse } else { 0.0 };
+                events.contacts.push(ContactEvent { began, a, b, point, normal, impulse });
+            }
+        }
+    }
+}

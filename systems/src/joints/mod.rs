@@ -1,0 +1,191 @@
+//! Joints: reads the components, offers them to the solver, and writes their forces back.
+
+mod link;
+
+use hecs::{Entity, World};
+use limpet2d_core::internal::Internal;
+use limpet2d_core::math::wrap_angle;
+use limpet2d_core::{Joint, JointKind};
+pub use link::{DriveSettings, Link};
+use serde::{Deserialize, Serialize};
+
+use crate::bodies::{Bodies, Census};
+use crate::contacts::Contacts;
+use crate::events::BreakCause;
+use crate::faults::blame;
+use crate::parallel::{Crew, Page, Pages};
+use crate::riders::{Mount, Riders, Unmounted};
+use crate::solver::Edge;
+use crate::step::Report;
+use crate::storage::Table;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Joints {
+    pub table: Table<Link>,
+}
+
+/// The edges of some joints or ropes, and the sleepers that they tie to a moving body.
+#[derive(Debug, Default)]
+pub struct Ties {
+    pub edges: Vec<Edge>,
+    pub woken: Vec<u32>,
+}
+
+impl Page for Ties {
+    fn clear(&mut self) {
+        self.edges.clear();
+        self.woken.clear();
+    }
+}
+
+/// What reading a joint or rope needs.
+pub struct Reader<'a> {
+    pub world: &'a World,
+    pub bodies: &'a mut Bodies,
+    pub riders: &'a Riders,
+}
+
+impl Joints {
+    pub fn read(
+        &mut self,
+        crew: &Crew,
+        reader: &mut Reader,
+        contacts: &mut Contacts,
+        report: &mut Report,
+        census: &mut Pages<Census>,
+    ) {
+        let (world, riders, bodies) = (reader.world, reader.riders, &*reader.bodies);
+        census.clear();
+        crew.scan::<(Entity, &Joint), _>((world, 512), census, |batch, page| {
+            for (entity, joint) in batch {
+                let link = self.table.get(entity);
+                page.known += usize::from(link.is_some());
+                let holds = |link: &Link| {
+                    link.joint == *joint
+                        && link.mounts[0].holds(joint.a, bodies, riders)
+                        && link.mounts[1].holds(joint.b, bodies, riders)
+                };
+                if !link.is_some_and(holds) {
+                    page.changed.push(entity);
+                }
+            }
+        });
+        let mut cursor = if census.known() < self.table.len() { usize::MAX } else { 0 };
+        while let Some(entity) =
+            self.table.next_back(&mut cursor, |entity, _| !world.satisfies::<&Joint>(entity))
+        {
+            self.remove(entity, reader.bodies, contacts);
+        }
+        for entity in census.changed() {
+            if let Ok(mut joint) = world.get::<&mut Joint>(entity) {
+                self.take_in(entity, &mut joint, reader, contacts, report);
+            }
+        }
+    }
+
+    fn take_in(
+        &mut self,
+        entity: Entity,
+        joint: &mut Joint,
+        reader: &mut Reader,
+        contacts: &mut Contacts,
+        report: &mut Report,
+    ) {
+        let mount = |anchor| Mount::find(anchor, reader.world, reader.bodies, reader.riders);
+        let mounts =
+            match (blame(entity, "Joint", joint.validate()), mount(joint.a), mount(joint.b)) {
+                (Err(fault), ..) => Err(report.faults.add(fault)),
+                (_, Ok(a), Ok(b)) => Ok([a, b]),
+                (_, Err(Unmounted::Gone), _) | (_, _, Err(Unmounted::Gone)) => {
+                    Err(report.snap::<Joint>(entity, BreakCause::EndRemoved))
+                }
+                (_, a, _) => Err(report.faults.add(Unmounted::fault(
+                    entity,
+                    "Joint",
+                    if a.is_err() { "a" } else { "b" },
+                ))),
+            };
+        let Ok(mounts) = mounts else { return self.remove(entity, reader.bodies, contacts) };
+
+        let mut link = Link::new(joint.clone(), mounts);
+        link.measure(reader.bodies);
+        joint.rest_angle.get_or_insert_with(|| wrap_angle(link.relative_angle(reader.bodies)));
+        if joint.kind == JointKind::Distance {
+            joint.length.get_or_insert(link.offset.length());
+        }
+        (link.joint, link.angle) = (joint.clone(), 0.0);
+        // A joint that is only retuned, as a motor often is, keeps its place and its load.
+        let ties = |link: &Link| (link.joint.a.entity, link.joint.b.entity, link.joint.collide);
+        let form = |link: &Link| {
+            (link.joint.kind, link.is_pin(), link.locks(), link.mounts.map(|mount| mount.slot))
+        };
+        match self.table.get(entity) {
+            Some(old) if ties(old) == ties(&link) && form(old) == form(&link) => {
+                (link.forces, link.angle) = (old.forces, old.angle);
+                link.forget_unused_forces();
+            }
+            _ => {
+                self.remove(entity, reader.bodies, contacts);
+                if let Some((a, b)) = muted_pair(joint) {
+                    contacts.newly_muted |= contacts.muted.add(a, b);
+                }
+            }
+        }
+        mounts.iter().for_each(|mount| reader.bodies.wake(mount.slot));
+        self.table.insert(entity, link);
+    }
+
+    fn remove(&mut self, entity: Entity, bodies: &mut Bodies, contacts: &mut Contacts) {
+        let Some(link) = self.table.remove(entity) else { return };
+        let unmuted = muted_pair(&link.joint).is_some_and(|(a, b)| contacts.muted.subtract(a, b));
+        for Mount { slot, .. } in link.mounts {
+            bodies.wake(slot);
+            if unmuted && bodies.state[slot as usize].is_dynamic() {
+                bodies.records[slot as usize].parts.iter().for_each(|&id| bodies.parts.refresh(id));
+            }
+        }
+    }
+
+    /// Measures the joints that have an awake body, and lists their edges.
+    pub fn offer(&mut self, crew: &Crew, bodies: &Bodies, ties: &mut Pages<Ties>) {
+        crew.chunks_into((self.table.values_mut(), 256), ties, |start, links, ties| {
+            for (link, id) in links.iter_mut().zip(start as u32..) {
+                let slots = link.mounts.map(|mount| mount.slot);
+                let [a, b] = slots.map(|slot| &bodies.state[slot as usize]);
+                if (a.awake | b.awake) & (a.is_dynamic() | b.is_dynamic()) & (slots[0] != slots[1])
+                {
+                    link.measure(bodies);
+                    ties.edges.push(link.edge(id, bodies));
+                    ties.woken.extend(slots.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
+                }
+            }
+        });
+    }
+
+    /// Writes each joint's force, and breaks those that carry too much.
+    pub fn write(
+        &mut self,
+        crew: &Crew,
+        world: &World,
+        report: &mut Report,
+        overloaded: &mut Pages<Census>,
+    ) {
+        overloaded.clear();
+        crew.scan::<(Entity, &mut Joint), _>((world, 1024), overloaded, |batch, page| {
+            for (entity, joint) in batch {
+                let force = self.table.get(entity).map_or(0.0, |link| link.force);
+                joint.state_mut().force = force;
+                if force > joint.break_force {
+                    page.changed.push(entity);
+                }
+            }
+        });
+        overloaded
+            .changed()
+            .for_each(|entity| report.snap::<Joint>(entity, BreakCause::Overloaded));
+    }
+}
+
+fn muted_pair(joint: &Joint) -> Option<(Entity, Entity)> {
+    joint.a.entity.zip(joint.b.entity).filter(|_| !joint.collide)
+}

@@ -1,0 +1,114 @@
+//! A coarse map of where targets are, so that a mine with none near costs one look-up.
+//!
+//! It only rules targets out, so nothing but speed depends on how it is laid.
+
+use glam::Vec2;
+use limpet2d_collision::Aabb;
+use smallvec::SmallVec;
+
+use crate::storage::NONE;
+
+const MANY: u32 = NONE - 1;
+/// A target that covers more cells than this is checked by every mine instead.
+const MAX_CELLS: f32 = 256.0;
+const MAX_LARGE: usize = 4;
+
+/// The mines that a radar serves.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Band {
+    /// How far they sense, with how far they are carried in a step.
+    pub reach: f32,
+    /// Their team, whose bodies are left off the map, or 0.
+    pub team: u32,
+}
+
+/// What may be in reach of a mine.
+pub enum Sighting {
+    Nothing,
+    Part(u32),
+    Unknown,
+}
+
+#[derive(Debug, Default)]
+pub struct Radar {
+    band: Band,
+    per_cell: f32,
+    /// Cells wrap round in both directions, at this power of two.
+    side: u32,
+    /// The part near each cell: `NONE`, one, or `MANY`.
+    cells: Vec<u32>,
+    large: SmallVec<[(u32, Aabb); MAX_LARGE + 1]>,
+    /// How many more targets it has room for.
+    room: usize,
+}
+
+impl Radar {
+    /// Until it is reset, it rules nothing out.
+    pub fn turn_off(&mut self) {
+        (self.band, self.room) = (Band { reach: -1.0, team: 0 }, 0);
+    }
+
+    pub fn has_room(&self, band: Band, targets: usize) -> bool {
+        self.band == band && self.room >= targets && !self.cells.is_empty()
+    }
+
+    pub fn reset(&mut self, band: Band, targets: usize) {
+        self.room = targets + targets / 2 + 16;
+        self.side = ((self.room * 48).isqrt() as u32).next_power_of_two().min(2048);
+        (self.band, self.per_cell) = (band, 1.0 / (1.5 * band.reach));
+        self.cells.clear();
+        self.cells.resize((self.side * self.side) as usize, NONE);
+        self.large.clear();
+    }
+
+    #[inline]
+    fn cell_of(&self, point: Vec2) -> [u32; 2] {
+        // The offset makes truncation round down.
+        (point * self.per_cell).to_array().map(|x| (f64::from(x) + 2_147_483_648.0) as i64 as u32)
+    }
+
+    #[inline]
+    fn index(&self, [x, y]: [u32; 2]) -> usize {
+        ((y & (self.side - 1)) * self.side + (x & (self.side - 1))) as usize
+    }
+
+    #[inline]
+    pub fn mark(&mut self, part: u32, bounds: Aabb) {
+        self.room = self.room.saturating_sub(1);
+        let bounds = bounds.grown(self.band.reach + bounds.rounding());
+        if (bounds.size() * self.per_cell + 1.0).element_product() > MAX_CELLS {
+            if self.large.len() <= MAX_LARGE {
+                self.large.push((part, bounds));
+            }
+            return;
+        }
+        let (low, high) = (self.cell_of(bounds.min), self.cell_of(bounds.max));
+        for y in 0..=high[1].wrapping_sub(low[1]).min(self.side) {
+            for x in 0..=high[0].wrapping_sub(low[0]).min(self.side) {
+                let index = self.index([low[0].wrapping_add(x), low[1].wrapping_add(y)]);
+                let cell = &mut self.cells[index];
+                *cell = if (*cell == NONE) | (*cell == part) { part } else { MANY };
+            }
+        }
+    }
+
+    #[inline]
+    pub fn look(&self, position: Vec2, mine: Band) -> Sighting {
+        let served = (mine.reach <= self.band.reach)
+            & ((self.band.team == 0) | (self.band.team == mine.team));
+        if !served || self.cells.is_empty() || self.large.len() > MAX_LARGE {
+            return Sighting::Unknown;
+        }
+        let mut seen = self.cells[self.index(self.cell_of(position))];
+        for (part, _) in
+            self.large.iter().filter(|(_, bounds)| bounds.contains(&Aabb::at(position)))
+        {
+            seen = if seen == NONE { *part } else { MANY };
+        }
+        match seen {
+            NONE => Sighting::Nothing,
+            MANY => Sighting::Unknown,
+            part => Sighting::Part(part),
+        }
+    }
+}

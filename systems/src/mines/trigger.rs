@@ -1,0 +1,221 @@
+//! Finds what comes within an armed mine's reach at any moment of a step.
+
+use glam::Vec2;
+use hecs::Entity;
+use limpet2d_collision::{Aabb, Found, Motion, Path, sweep_disc};
+use limpet2d_core::{BodyKind, MineState};
+
+use super::blast::is_shielded;
+use super::radar::{Band, Radar, Sighting};
+use crate::bodies::{Bodies, Part};
+use crate::tuning::Tuning;
+
+/// The two radars, and the mines that they are laid for.
+#[derive(Debug, Default)]
+pub struct Lookout {
+    moving: Radar,
+    /// Sleepers are added as they doze off and stay until it is full, since they may be many.
+    resting: Radar,
+    band: Band,
+}
+
+/// What the armed mines of a step asked of the radars.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Demand {
+    count: u32,
+    total_reach: f32,
+    widest: f32,
+    /// The bits that are set in any mine's team, and those that are clear in any.
+    team_bits: [u32; 2],
+}
+
+impl Demand {
+    #[inline]
+    fn of(band: Band) -> Self {
+        Self {
+            count: 1,
+            total_reach: band.reach,
+            widest: band.reach,
+            team_bits: [band.team, !band.team],
+        }
+    }
+
+    #[inline]
+    pub fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.total_reach += other.total_reach;
+        self.widest = if other.widest > self.widest { other.widest } else { self.widest };
+        self.team_bits =
+            [self.team_bits[0] | other.team_bits[0], self.team_bits[1] | other.team_bits[1]];
+    }
+}
+
+/// An armed mine, with its way through the step.
+pub struct Watcher<'a> {
+    pub entity: Entity,
+    pub mine: &'a MineState,
+    pub owner: Option<Entity>,
+    pub position: Vec2,
+    /// Its host's motion and its place on it, unless it has stood still.
+    pub carried: Option<(&'a Motion, Vec2)>,
+    /// The share of the step from which it watches.
+    pub since: f64,
+}
+
+fn is_target(part: &Part) -> bool {
+    part.is_hull() & (part.kind != BodyKind::Static)
+}
+
+impl Lookout {
+    /// Lays the radars for mines like those of the last step.
+    pub fn sweep(&mut self, demand: Demand, bodies: &mut Bodies, tuning: &Tuning) {
+        if demand.count < 64 {
+            self.moving.turn_off();
+            self.resting.turn_off();
+            return bodies.dozed.clear();
+        }
+        let reach =
+            demand.widest.min(1.5 * demand.total_reach / demand.count as f32) + tuning.speculative;
+        if reach > self.band.reach || reach < self.band.reach * 0.7 {
+            self.band.reach = reach * 1.1;
+        }
+        self.band.team =
+            if demand.team_bits[0] == !demand.team_bits[1] { demand.team_bits[0] } else { 0 };
+
+        let (parts, band) = (&bodies.parts, self.band);
+        let is_hostile = |&id: &u32| {
+            let part = &parts.info[id as usize];
+            is_target(part)
+                && (band.team == 0 || bodies.mirrors[part.body as usize].team != band.team)
+        };
+        let moving = parts.active.members().iter().copied().filter(is_hostile);
+        self.moving.reset(band, moving.clone().count());
+        moving.for_each(|id| self.moving.mark(id, parts.bounds[id as usize].swept));
+
+        let dozed = bodies
+            .dozed
+            .iter()
+            .flat_map(|&slot| &bodies.records[slot as usize].parts)
+            .copied()
+            .filter(is_hostile);
+        if self.resting.has_room(band, dozed.clone().count()) {
+            dozed.for_each(|id| self.resting.mark(id, parts.bounds[id as usize].tight));
+        } else {
+            let resting = (0..parts.info.len() as u32)
+                .filter(|id| is_hostile(id) && !parts.active.contains(*id));
+            self.resting.reset(band, resting.clone().count());
+            resting.for_each(|id| self.resting.mark(id, parts.bounds[id as usize].tight));
+        }
+        bodies.dozed.clear();
+    }
+
+    /// The first body to come within reach.
+    #[inline]
+    pub fn find_target(
+        &self,
+        watcher: &Watcher,
+        bodies: &Bodies,
+        tuning: &Tuning,
+        demand: &mut Demand,
+    ) -> Option<Entity> {
+        let carried = watcher.carried.map_or(0.0, |(motion, local)| {
+            motion.shift.abs().max_element()
+                + motion.turn.abs().min(2.0) * (local - motion.pivot()).abs().element_sum()
+        });
+        let band = Band { reach: watcher.mine.trigger_radius + carried, team: watcher.mine.team };
+        demand.merge(Demand::of(band));
+        let sightings =
+            [self.moving.look(watcher.position, band), self.resting.look(watcher.position, band)];
+        if matches!(sightings, [Sighting::Nothing, Sighting::Nothing]) {
+            return None;
+        }
+        watcher.inspect(sightings, band.reach, bodies, tuning)
+    }
+}
+
+impl Watcher<'_> {
+    fn inspect(
+        &self,
+        sightings: [Sighting; 2],
+        reach: f32,
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) -> Option<Entity> {
+        let range = Aabb::at(self.position).grown(reach + tuning.allowance);
+        let mut found = Found::new();
+        for (sighting, tree) in
+            sightings.into_iter().zip([&bodies.parts.moving, &bodies.parts.resting])
+        {
+            match sighting {
+                Sighting::Nothing => {}
+                Sighting::Part(id) => found.push(id),
+                Sighting::Unknown => tree.overlapping(&range, &mut found),
+            }
+        }
+        let near = found.iter().copied().filter(|&id| {
+            bodies.parts.bounds[id as usize].swept.overlaps(&range) && self.senses(id, bodies)
+        });
+        let entries = near.filter_map(|id| Some((self.entry_time(id, bodies, tuning)?, id)));
+        let (_, id) = entries.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
+        Some(bodies.parts.info[id as usize].entity)
+    }
+
+    fn senses(&self, id: u32, bodies: &Bodies) -> bool {
+        let (part, mine) = (&bodies.parts.info[id as usize], self.mine);
+        is_target(part)
+            && part.filter.layers & mine.trigger_mask != 0
+            && ![Some(self.entity), mine.host(), self.owner].contains(&Some(part.entity))
+            && (mine.team == 0 || bodies.mirrors[part.body as usize].team != mine.team)
+    }
+
+    fn position_at(&self, time: f64) -> Vec2 {
+        self.carried
+            .map_or(self.position, |(motion, local)| motion.pose_at(time as f32).apply(local))
+    }
+
+    /// The share of the step at which a part is first in reach, and in sight if that matters.
+    fn entry_time(&self, id: u32, bodies: &Bodies, tuning: &Tuning) -> Option<f64> {
+        let (_, piece, body) = bodies.part(id);
+        let radius = f64::from(self.mine.trigger_radius);
+        // A mine on a turning host follows an arc, which is taken in chords.
+        let chords = self
+            .carried
+            .map_or(1.0, |(motion, _)| (motion.turn.abs() / 0.1).ceil().clamp(1.0, 32.0));
+        let span = (1.0 - self.since) / f64::from(chords);
+        let entry = (0..chords as u32).find_map(|chord| {
+            let start = self.since + span * f64::from(chord);
+            let from = self.position_at(start).as_dvec2();
+            let path = Path {
+                from,
+                travel: self.position_at(start + span).as_dvec2() - from,
+                radius,
+                start,
+                span,
+            };
+            let touch = sweep_disc(piece, &body.motion, &path, f64::from(tuning.touch) * 0.1)?;
+            Some(start + span * touch.along)
+        })?;
+        if !self.mine.occlusion {
+            return Some(entry);
+        }
+        // It may come into sight later, so look again each time that it has moved by its thickness.
+        let passing = self.position.distance(self.position_at(0.0))
+            + body.motion.shift.length()
+            + body.motion.turn.abs() * body.reach;
+        let looks =
+            (passing / piece.inner_radius.max(5.0 * tuning.speculative)).ceil().clamp(1.0, 256.0);
+        (0..=looks as u32)
+            .map(|look| entry + (1.0 - entry) * f64::from(look) / f64::from(looks))
+            .find(|&time| {
+                let center = self.position_at(time).as_dvec2();
+                let nearest = piece.nearest_at(body.motion.pose_at(time as f32), center);
+                nearest.distance <= radius + f64::from(tuning.allowance)
+                    && !is_shielded(
+                        center,
+                        center - nearest.normal * nearest.distance.max(0.0),
+                        bodies,
+                        tuning,
+                    )
+            })
+    }
+}

@@ -1,0 +1,217 @@
+//! Parallel loops whose results do not depend on the number of threads.
+//!
+//! Work is cut into tasks by fixed sizes. A task writes only its own items and its own page.
+
+#![allow(unsafe_code)]
+
+mod board;
+mod pages;
+mod shared;
+
+use std::cell::Cell;
+use std::ops::{Deref, DerefMut, Range};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+pub use board::{Leader, Watcher, convene};
+use hecs::{Batch, Query, World};
+pub use pages::{Page, Pages};
+pub use shared::Shared;
+
+use crate::storage::SlotSet;
+
+/// Keeps a value off its neighbours' cache lines.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+pub struct Padded<T>(T);
+
+impl<T> Deref for Padded<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Padded<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// The threads that work on a step.
+#[derive(Default)]
+pub struct Crew<'a> {
+    leader: Option<Leader<'a>>,
+    /// Time spent in jobs of more than one task, if that is being measured.
+    divisible: Cell<Option<Duration>>,
+}
+
+impl<'a> Crew<'a> {
+    pub fn new(leader: Option<Leader<'a>>) -> Self {
+        Self { leader, divisible: Cell::new(Some(Duration::ZERO)) }
+    }
+
+    /// Runs everything on the calling thread, as a task must.
+    pub fn solo() -> Self {
+        Self::default()
+    }
+
+    /// The time spent in work that threads can share, since this was last called.
+    pub fn take_divisible_time(&self) -> Duration {
+        self.divisible.replace(Some(Duration::ZERO)).unwrap_or_default()
+    }
+
+    fn seats(&self) -> usize {
+        self.leader.as_ref().map_or(1, Leader::seats)
+    }
+
+    fn run(&self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {
+        let clock = self.divisible.get().filter(|_| count > 1).map(|total| (total, Instant::now()));
+        match &self.leader {
+            Some(leader) if count > 1 => leader.run(count, task),
+            _ => (0..count).for_each(|index| task(index, 0)),
+        }
+        if let Some((total, start)) = clock {
+            self.divisible.set(Some(total + start.elapsed()));
+        }
+    }
+
+    /// Calls `work` on each run of up to `grain` numbers below `len`.
+    pub fn ranges(&self, len: usize, grain: usize, work: impl Fn(Range<usize>) + Sync) {
+        self.run(len.div_ceil(grain), &|task, _| work(task * grain..len.min((task + 1) * grain)));
+    }
+
+    /// As [`ranges`](Self::ranges), with a new page for each.
+    pub fn ranges_into<P: Page>(
+        &self,
+        (len, grain): (usize, usize),
+        pages: &mut Pages<P>,
+        work: impl Fn(Range<usize>, &mut P) + Sync,
+    ) {
+        self.chunks(pages.open(len.div_ceil(grain)), 1, |task, page| {
+            page[0].clear();
+            work(task * grain..len.min((task + 1) * grain), &mut page[0]);
+        });
+    }
+
+    /// Calls `work` on each run of up to `grain` items, with the index of its first.
+    pub fn chunks<T: Send>(
+        &self,
+        items: &mut [T],
+        grain: usize,
+        work: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        let (len, items) = (items.len(), Shared::new(items));
+        // SAFETY: the ranges do not overlap, and each is handed out once.
+        self.ranges(len, grain, |range| work(range.start, unsafe { items.slice(range) }));
+    }
+
+    /// As [`chunks`](Self::chunks), with a new page for each.
+    pub fn chunks_into<T: Send, P: Page>(
+        &self,
+        (items, grain): (&mut [T], usize),
+        pages: &mut Pages<P>,
+        work: impl Fn(usize, &mut [T], &mut P) + Sync,
+    ) {
+        let (len, items) = (items.len(), Shared::new(items));
+        self.ranges_into((len, grain), pages, |range, page| {
+            // SAFETY: the ranges do not overlap, and each is handed out once.
+            work(range.start, unsafe { items.slice(range) }, page);
+        });
+    }
+
+    /// Calls `work` on the item of each member of `set`, from its `first` member on.
+    pub fn members_into<T: Send, P: Page>(
+        &self,
+        (set, first): (&SlotSet, usize),
+        items: &mut [T],
+        pages: &mut Pages<P>,
+        work: impl Fn(u32, &mut T, &mut P) + Sync,
+    ) {
+        let (members, items) = (&set.members()[first..], Shared::new(items));
+        self.ranges_into((members.len(), 256), pages, |range, page| {
+            for &slot in &members[range] {
+                // SAFETY: a set holds each slot once, so no other task has this item.
+                work(slot, unsafe { items.get(slot as usize) }, page);
+            }
+        });
+    }
+
+    /// Calls `work` on each item, with scratch space that stays in its thread's cache.
+    pub fn each_with<T: Send, W: Default + Send>(
+        &self,
+        items: &mut [T],
+        scratch: &mut Vec<Padded<W>>,
+        work: impl Fn(&mut T, &mut W) + Sync,
+    ) {
+        if scratch.len() < self.seats() {
+            scratch.resize_with(self.seats(), Padded::default);
+        }
+        let (len, items, scratch) = (items.len(), Shared::new(items), Shared::new(scratch));
+        // SAFETY: each task runs once, and a seat runs one task at a time.
+        self.run(len, &|task, seat| unsafe { work(items.get(task), scratch.get(seat)) });
+    }
+
+    /// Calls `work` on each batch of up to `grain` entities that match `Q`, with a new page.
+    pub fn scan<Q: Query, P: Page>(
+        &self,
+        (world, grain): (&World, u32),
+        pages: &mut Pages<P>,
+        work: impl Fn(Batch<'_, Q>, &mut P) + Sync,
+    ) where
+        for<'q> Q::Item<'q>: Send,
+    {
+        let matching = world.archetypes().filter(|archetype| archetype.satisfies::<Q>());
+        let count: u32 = matching.map(|archetype| archetype.len().div_ceil(grain)).sum();
+        if count == 0 {
+            return;
+        }
+        let mut query = world.query::<Q>();
+        let queue = Mutex::new(query.iter_batched(grain).zip(pages.open(count as usize)));
+        self.run(count as usize, &|_, _| {
+            let next = queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+            if let Some((batch, page)) = next {
+                page.clear();
+                work(batch, page);
+            }
+        });
+    }
+}
+
+/// How many entities match `Q`.
+pub fn count<Q: Query>(world: &World) -> usize {
+    let matching = world.archetypes().filter(|archetype| archetype.satisfies::<Q>());
+    matching.map(|archetype| archetype.len() as usize).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_crew<R: Send>(threads: usize, work: impl FnOnce(&Crew) -> R + Send) -> R {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| convene(threads, None, |leader| work(&Crew::new(Some(leader)))))
+    }
+
+    #[test]
+    fn every_task_of_every_job_runs_once() {
+        for threads in [1, 2, 7] {
+            let mut counts = vec![0_u32; 101];
+            with_crew(threads, |crew| {
+                for job in 0..2000 {
+                    crew.chunks(&mut counts, 1 + job % 60, |_, chunk| {
+                        chunk.iter_mut().for_each(|n| *n += 1)
+                    });
+                }
+            });
+            assert_eq!(counts, [2000; 101]);
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "task failed")]
+    fn a_panic_in_a_task_reaches_the_caller() {
+        with_crew(3, |crew| crew.ranges(64, 1, |range| assert!(range.start != 50, "task failed")));
+    }
+}

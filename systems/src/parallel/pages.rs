@@ -1,0 +1,58 @@
+//! Output of parallel tasks: each writes a page of its own, and pages are read in task order.
+
+use super::Padded;
+
+/// A task's output, which keeps its memory from step to step.
+pub trait Page: Default + Send {
+    fn clear(&mut self);
+}
+
+impl<T: Send> Page for Vec<T> {
+    fn clear(&mut self) {
+        Vec::clear(self);
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Pages<P> {
+    pages: Vec<Padded<P>>,
+    used: usize,
+}
+
+impl<P: Page> Pages<P> {
+    pub fn clear(&mut self) {
+        self.used = 0;
+    }
+
+    /// Appends `count` pages, which the caller clears before use.
+    pub(super) fn open(&mut self, count: usize) -> &mut [Padded<P>] {
+        self.used += count;
+        if self.pages.len() < self.used {
+            self.pages.resize_with(self.used, Padded::default);
+        }
+        &mut self.pages[self.used - count..self.used]
+    }
+
+    /// Appends an empty page.
+    pub fn push(&mut self) -> &mut P {
+        let page = &mut self.open(1)[0];
+        page.clear();
+        page
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &P> + Clone {
+        self.pages[..self.used].iter().map(|page| &page.0)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut P> {
+        self.pages[..self.used].iter_mut().map(|page| &mut page.0)
+    }
+}
+
+impl<T: Send> Pages<Vec<T>> {
+    /// Takes every item out, in order.
+    pub fn drain(&mut self) -> impl Iterator<Item = T> {
+        let used = std::mem::take(&mut self.used);
+        self.pages[..used].iter_mut().flat_map(|page| page.drain(..))
+    }
+}

@@ -1,0 +1,271 @@
+//! Projectiles: flown in parallel, in place in the user's world, over the bodies' motion.
+//!
+//! A flight that reaches a dynamic body pauses there. The paused ones push their bodies one after
+//! another, each seeing what the others did, so a volley cannot add energy. Then they fly on.
+
+mod flight;
+mod intercept;
+mod passage;
+mod scenery;
+mod settle;
+mod strike;
+
+pub use flight::{Flight, Halt, Sky, Strike};
+use glam::{DVec2, Vec2};
+use hecs::{Entity, Without, World};
+use limpet2d_collision::Lattice;
+use limpet2d_core::internal::Internal;
+use limpet2d_core::{MineState, Projectile, RigidBody, Transform};
+pub use passage::Passages;
+pub use scenery::{Battlefield, Scenery, lay_lattice};
+pub use settle::Settler;
+
+use crate::bodies::Bodies;
+use crate::events::{Fault, Hit, Spent, SpentCause};
+use crate::faults::blame;
+use crate::mines::MineLog;
+use crate::parallel::{Crew, Page, Pages};
+use crate::riders::carry;
+use crate::storage::Table;
+
+/// A straight stretch of a flight, between two shares of the step.
+#[derive(Clone, Copy, Debug)]
+pub struct Leg {
+    pub from: DVec2,
+    pub travel: DVec2,
+    pub start: f64,
+    pub end: f64,
+}
+
+/// A flight that has been taken out of the parallel pass.
+#[derive(Clone, Debug)]
+pub struct Pending {
+    pub flight: Flight,
+    /// Where it waits. `None` if it has not set out, because it may meet another projectile.
+    pub strike: Option<Strike>,
+}
+
+/// Something that a flight cannot do from its own thread.
+#[derive(Debug)]
+pub enum Note {
+    Spent(Spent),
+    /// A rider no longer holds on.
+    LetGo(Entity),
+    Crossed {
+        sensor: Entity,
+        entity: Entity,
+        entered: bool,
+    },
+    /// What a projectile is inside at the end of the step.
+    Passing(Entity, Passages),
+    /// A mine was hit, which sets it off if it is shootable.
+    Shot(Entity),
+    Fault(Fault),
+}
+
+/// One task's results.
+#[derive(Debug, Default)]
+pub struct Log {
+    pub hits: Vec<Hit>,
+    pub notes: Vec<Note>,
+    pub landings: Vec<(Flight, Strike)>,
+    pub pending: Vec<Pending>,
+    /// Flights that were pending and have ended.
+    finished: Vec<(Flight, Halt)>,
+    /// Bodies whose velocity a hit has changed.
+    pushed: Vec<u32>,
+    /// How many riders were seen.
+    pub riders: usize,
+    pub mines: MineLog,
+    /// The flight is a trial: it pushes nothing, and its legs are recorded.
+    pub rehearsing: bool,
+    pub legs: Vec<Leg>,
+    leg_owners: Vec<u32>,
+}
+
+impl Log {
+    pub fn rehearsal() -> Self {
+        Self { rehearsing: true, ..Self::default() }
+    }
+}
+
+impl Page for Log {
+    fn clear(&mut self) {
+        self.hits.clear();
+        self.notes.clear();
+        self.landings.clear();
+        self.pending.clear();
+        self.finished.clear();
+        self.pushed.clear();
+        self.mines.clear();
+        self.legs.clear();
+        self.leg_owners.clear();
+        (self.riders, self.rehearsing) = (0, false);
+    }
+}
+
+/// Memory that the projectile systems reuse from step to step.
+#[derive(Default)]
+pub struct FlightScratch {
+    pub lattice: Lattice,
+    pub logs: Pages<Log>,
+    pending: Vec<Pending>,
+    interceptor: intercept::Interceptor,
+}
+
+/// What the parallel pass over projectiles or mines reads.
+pub struct Launcher<'a> {
+    pub sky: Sky<'a, Battlefield<'a>>,
+    pub passages: &'a Table<Passages>,
+}
+
+impl Launcher<'_> {
+    pub fn bodies(&self) -> &Bodies {
+        self.sky.scenery.bodies
+    }
+
+    /// Flies every projectile that is not a mine. With `hold_all`, each may meet a mine in flight.
+    pub fn fly_all(&self, crew: &Crew, world: &World, hold_all: bool, logs: &mut Pages<Log>) {
+        type Plain<'a> = Without<
+            Without<(Entity, &'a mut Transform, &'a mut Projectile), &'a MineState>,
+            &'a RigidBody,
+        >;
+        crew.scan::<Plain, _>((world, 512), logs, |batch, log| {
+            for (entity, transform, projectile) in batch {
+                if projectile.state().grip.is_some()
+                    && self.ride(entity, transform, projectile, log)
+                {
+                    continue;
+                }
+                if let Some(flight) = self.prepare(entity, transform, projectile, log) {
+                    self.launch(flight, hold_all, transform, projectile, log);
+                }
+            }
+        });
+    }
+
+    /// `None` if the projectile has been set aside.
+    #[inline]
+    pub fn prepare(
+        &self,
+        entity: Entity,
+        transform: &Transform,
+        projectile: &Projectile,
+        log: &mut Log,
+    ) -> Option<Flight> {
+        if !is_sound(entity, transform, projectile, log) {
+            return None;
+        }
+        let mut flight = Flight::new(entity, transform.position, projectile, self.sky.tuning);
+        if projectile.state().passing {
+            flight.passing = self.passages.get(entity).cloned().unwrap_or_default();
+        }
+        Some(flight)
+    }
+
+    #[inline]
+    pub fn launch(
+        &self,
+        mut flight: Flight,
+        hold: bool,
+        transform: &mut Transform,
+        projectile: &mut Projectile,
+        log: &mut Log,
+    ) {
+        if hold | flight.intercepts {
+            return log.pending.push(Pending { flight, strike: None });
+        }
+        match flight.fly(&self.sky, log) {
+            Halt::Waiting(strike) => log.pending.push(Pending { flight, strike: Some(strike) }),
+            halt => flight.finish(halt, transform, projectile, self.sky.tuning.dt, log),
+        }
+    }
+
+    /// Carries a stuck projectile, and says whether it still is one.
+    #[cold]
+    fn ride(
+        &self,
+        entity: Entity,
+        transform: &mut Transform,
+        projectile: &mut Projectile,
+        log: &mut Log,
+    ) -> bool {
+        let (bodies, dt, before) = (self.bodies(), self.sky.tuning.dt, transform.position);
+        let velocity = projectile.velocity;
+        let grip = projectile.state_mut().grip.as_mut();
+        let Some(grip) = grip.filter(|grip| {
+            bodies.holds(grip.slot, grip.host) && (grip.placed, grip.carried) == (before, velocity)
+        }) else {
+            projectile.state_mut().grip = None;
+            log.notes.push(Note::LetGo(entity));
+            return false;
+        };
+        projectile.velocity = carry(grip, &bodies.state[grip.slot as usize], transform);
+        projectile.state_mut().travel = transform.position - before;
+        log.riders += 1;
+        if is_sound(entity, transform, projectile, log) {
+            age(entity, transform.position, projectile, dt, log);
+        }
+        true
+    }
+}
+
+#[inline]
+fn is_sound(entity: Entity, transform: &Transform, projectile: &Projectile, log: &mut Log) -> bool {
+    let checked = blame(entity, "Transform", transform.validate())
+        .and_then(|()| blame(entity, "Projectile", projectile.validate()));
+    checked.map_err(|fault| log.notes.push(Note::Fault(fault))).is_ok()
+}
+
+/// Counts down the lifetime of a projectile that is stuck.
+#[inline]
+pub fn age(entity: Entity, position: Vec2, projectile: &mut Projectile, dt: f32, log: &mut Log) {
+    if projectile.lifetime <= dt * 1.01 {
+        log.notes.push(Note::Spent(Spent {
+            projectile: entity,
+            cause: SpentCause::Expired,
+            position,
+        }));
+    }
+    projectile.lifetime = (projectile.lifetime - dt).max(0.0);
+}
+
+impl Flight {
+    /// Writes the end of the flight into its components.
+    #[inline]
+    fn finish(
+        mut self,
+        halt: Halt,
+        transform: &mut Transform,
+        projectile: &mut Projectile,
+        dt: f32,
+        log: &mut Log,
+    ) {
+        let position = self.position.as_vec2();
+        (projectile.velocity, projectile.lifetime) =
+            (self.velocity.as_vec2(), (projectile.lifetime - dt).max(0.0));
+        let state = projectile.state_mut();
+        (state.hits, state.delay, state.travel) = (self.hits, 0.0, position - transform.position);
+        transform.position = position;
+        if matches!(halt, Halt::Arrived) & self.passing.is_empty() & !state.passing {
+            return;
+        }
+        if !matches!(halt, Halt::Arrived) {
+            self.leave_all(log);
+        }
+        if state.passing || !self.passing.is_empty() {
+            state.passing = !self.passing.is_empty();
+            log.notes.push(Note::Passing(self.entity, std::mem::take(&mut self.passing)));
+        }
+        match halt {
+            Halt::Spent(SpentCause::Hit) if self.shootable => {
+                log.notes.push(Note::Shot(self.entity))
+            }
+            Halt::Spent(cause) => {
+                log.notes.push(Note::Spent(Spent { projectile: self.entity, cause, position }))
+            }
+            Halt::Landed(strike) => log.landings.push((self, strike)),
+            Halt::Arrived | Halt::Waiting(_) => {}
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Finishes the flights that had to wait, and acts on what all flights left to be done.
+
+use glam::DVec2;
+use hecs::World;
+use limpet2d_collision::{Lattice, Mass};
+use limpet2d_core::internal::Internal;
+use limpet2d_core::{MineState, Projectile, Transform};
+
+use super::strike::Struck;
+use super::{Battlefield, Flight, FlightScratch, Halt, Log, Note, Passages, Pending, Sky, Strike};
+use crate::bodies::Bodies;
+use crate::contacts::Sensors;
+use crate::events::{Spent, SpentCause};
+use crate::mines::Mines;
+use crate::parallel::{Crew, Pages};
+use crate::riders::{Arrival, Riders, carry};
+use crate::step::Report;
+use crate::storage::Table;
+use crate::tuning::Tuning;
+
+/// Everything that flights can change.
+pub struct Settler<'a> {
+    pub world: &'a mut World,
+    pub bodies: &'a mut Bodies,
+    pub riders: &'a mut Riders,
+    pub sensors: &'a mut Sensors,
+    pub passages: &'a mut Table<Passages>,
+    pub mines: &'a mut Mines,
+    pub report: &'a mut Report,
+    pub tuning: &'a Tuning,
+    pub clock: f64,
+}
+
+impl Settler<'_> {
+    /// Takes the projectiles that the user has removed or replaced out of their sensors.
+    pub fn forget_passages(&mut self) {
+        let is_passing = |entity| {
+            self.world.get::<&Projectile>(entity).is_ok_and(|projectile| projectile.state().passing)
+        };
+        let mut cursor = usize::MAX;
+        while let Some(entity) =
+            self.passages.next_back(&mut cursor, |entity, _| !is_passing(entity))
+        {
+            for passage in
+                self.passages.remove(entity).into_iter().flatten().filter(|passage| passage.sensor)
+            {
+                self.sensors.cross(passage.entity, entity, false, &mut self.report.events);
+            }
+        }
+    }
+
+    fn with_sky<R>(&self, lattice: &Lattice, work: impl FnOnce(&Sky<Battlefield>) -> R) -> R {
+        let scenery = &Battlefield { bodies: self.bodies, lattice, tuning: self.tuning };
+        work(&Sky { scenery, tuning: self.tuning, clock: self.clock })
+    }
+
+    /// Flies every pending flight to its end, in rounds.
+    pub fn finish_flights(&mut self, crew: &Crew, scratch: &mut FlightScratch) {
+        let FlightScratch { lattice, logs, pending, interceptor } = scratch;
+        logs.iter_mut().for_each(|log| pending.append(&mut log.pending));
+        let scenery = &Battlefield { bodies: self.bodies, lattice, tuning: self.tuning };
+        interceptor.cut_short(
+            crew,
+            pending,
+            &Sky { scenery, tuning: self.tuning, clock: self.clock },
+            &mut self.report.events,
+        );
+
+        while !pending.is_empty() {
+            let log = logs.push();
+            pending.retain_mut(|pending| self.push_body(pending, lattice, log));
+            self.with_sky(lattice, |sky| {
+                crew.chunks_into((&mut pending[..], 128), logs, |_, flights, log| {
+                    for Pending { flight, .. } in flights {
+                        match flight.fly(sky, log) {
+                            Halt::Waiting(strike) => log
+                                .pending
+                                .push(Pending { flight: flight.clone(), strike: Some(strike) }),
+                            halt => log.finished.push((flight.clone(), halt)),
+                        }
+                    }
+                });
+            });
+            pending.clear();
+            logs.iter_mut().for_each(|log| pending.append(&mut log.pending));
+        }
+        for log in logs.iter_mut() {
+            let mut finished = std::mem::take(&mut log.finished);
+            for (flight, halt) in finished.drain(..) {
+                if let Ok((transform, projectile)) =
+                    self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(flight.entity)
+                {
+                    flight.finish(halt, transform, projectile, self.tuning.dt, log);
+                }
+            }
+            log.finished = finished;
+        }
+    }
+
+    /// Lets a waiting flight strike its body, and says whether it flies on.
+    fn push_body(&mut self, pending: &mut Pending, lattice: &Lattice, log: &mut Log) -> bool {
+        let Some(strike) = pending.strike.take() else { return true };
+        let slot = self.bodies.parts.info[strike.part as usize].body;
+        let mut struck = Struck::live(&self.bodies.state[slot as usize]);
+        let halt =
+            self.with_sky(lattice, |sky| pending.flight.strike(&strike, &mut struck, sky, log));
+        let body = &mut self.bodies.state[slot as usize];
+        let changed = (struck.velocity.as_vec2(), struck.spin as f32);
+        if (body.velocity, body.spin) != changed {
+            (body.velocity, body.spin) = changed;
+            log.pushed.push(slot);
+        }
+        log.finished.extend(halt.map(|halt| (pending.flight.clone(), halt)));
+        halt.is_none()
+    }
+
+    /// Acts on the flights' notes, and hands their hits to the events.
+    pub fn act(&mut self, lattice: &Lattice, logs: &mut Pages<Log>) {
+        let mut riders = 0;
+        for log in logs.iter_mut() {
+            log.pushed.drain(..).for_each(|slot| self.bodies.wake(slot));
+            for note in &log.notes {
+                if let Note::LetGo(entity) = note {
+                    self.riders.detach(*entity, self.bodies, self.tuning);
+                }
+            }
+            riders += log.riders;
+        }
+        if riders != self.riders.table.len() {
+            self.riders.audit(self.world, self.bodies, self.tuning);
+        }
+        for log in logs.iter_mut() {
+            let mut landings = std::mem::take(&mut log.landings);
+            landings
+                .drain(..)
+                .for_each(|(flight, strike)| self.land(flight, &strike, lattice, log));
+            log.landings = landings;
+            log.notes.drain(..).for_each(|note| self.note(note));
+            std::mem::swap(self.report.events.hits.push(), &mut log.hits);
+        }
+    }
+
+    fn note(&mut self, note: Note) {
+        match note {
+            Note::Spent(spent) => {
+                self.riders.detach(spent.projectile, self.bodies, self.tuning);
+                self.report.events.spent.push(spent);
+                self.report.doomed.push(spent.projectile);
+            }
+            Note::Crossed { sensor, entity, entered } => {
+                self.sensors.cross(sensor, entity, entered, &mut self.report.events)
+            }
+            Note::Passing(entity, passages) if passages.is_empty() => {
+                drop(self.passages.remove(entity))
+            }
+            Note::Passing(entity, passages) => self.passages.insert(entity, passages),
+            Note::Shot(entity) => {
+                if self.world.get::<&MineState>(entity).is_ok_and(|mine| mine.shootable) {
+                    self.mines.set_off(entity);
+                }
+            }
+            Note::Fault(fault) => self.report.faults.add(fault),
+            Note::LetGo(_) => {}
+        }
+    }
+
+    fn land(&mut self, mut flight: Flight, strike: &Strike, lattice: &Lattice, log: &mut Log) {
+        let (slot, entity) = (self.bodies.parts.info[strike.part as usize].body, flight.entity);
+        let host = &self.bodies.state[slot as usize];
+        let Ok(&mut Transform { angle, .. }) = self.world.query_one_mut::<&mut Transform>(entity)
+        else {
+            return;
+        };
+        let (origin, time) = (host.motion.start.position, flight.time as f32);
+        let position = host
+            .motion
+            .seen_from(origin)
+            .pose_at(time)
+            .localize((flight.position - origin.as_dvec2()).as_vec2());
+        let local =
+            Transform::new(position, angle - (host.angle - host.motion.turn * (1.0 - time)));
+        let (mass, radius) = (f64::from(flight.mass), f64::from(flight.radius));
+        let mass = Mass::lump(mass, DVec2::ZERO, mass * radius * radius / 2.0);
+        let arrival =
+            Arrival { slot, local, mass, velocity: flight.velocity.as_vec2(), spin: 0.0, time };
+        if flight.is_mine {
+            return self.stick_mine(entity, &arrival);
+        }
+
+        let (mut grip, impulse) = self.riders.attach(entity, &arrival, self.bodies, self.tuning);
+        self.with_sky(lattice, |sky| flight.report(strike, impulse.as_dvec2(), sky, log));
+        let Ok((transform, projectile)) =
+            self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(entity)
+        else {
+            return;
+        };
+        projectile.velocity = carry(&mut grip, &self.bodies.state[slot as usize], transform);
+        (projectile.state_mut().grip, projectile.state_mut().hits) = (Some(grip), flight.hits);
+        if flight.hits >= flight.max_hits {
+            log.notes.push(Note::Spent(Spent {
+                projectile: entity,
+                cause: SpentCause::Hit,
+                position: transform.position,
+            }));
+        }
+    }
+}

@@ -1,0 +1,342 @@
+//! Ropes: a path of pivots that is swept after the bodies have moved, and one constraint on it.
+
+mod lay;
+mod path;
+mod read;
+mod redirect;
+mod tackle;
+mod wrap;
+
+use glam::Vec2;
+use hecs::{Entity, World};
+use limpet2d_collision::Found;
+use limpet2d_core::{BodyKind, Projectile, RopeAnchors, Transform};
+use path::Path;
+use redirect::{Redirection, gradient};
+use serde::{Deserialize, Serialize};
+pub use tackle::Tackle;
+use wrap::{Change, Changes, Obstacles};
+
+use crate::bodies::Bodies;
+use crate::events::{BreakCause, RopeEvent};
+use crate::joints::Ties;
+use crate::parallel::{Crew, Pages};
+use crate::riders::Mount;
+use crate::solver::{Edge, EdgeKind};
+use crate::step::Report;
+use crate::storage::Table;
+use crate::tuning::Tuning;
+
+/// A step's sweep is cut into at most this many stretches where a span turns fast.
+const SLICES: u32 = 16;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct End {
+    mount: Mount,
+    /// It is on a projectile in flight, and `mount` is where that now is.
+    flying: bool,
+    /// The slot of the body whose shapes the rope passes through.
+    ignored: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rope {
+    pub path: Path,
+    /// The allowed length. Wide, so that slow reeling adds up.
+    pub length: f64,
+    /// The force of the last sub-step, to start the next from.
+    carried: f32,
+    pub tension: f32,
+    ends: [End; 2],
+    /// The component as it was last read or written.
+    anchors: RopeAnchors,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ropes {
+    pub table: Table<Rope>,
+    /// Those with an end in flight, which are swept after the projectiles.
+    hooks: Vec<Entity>,
+    /// `Parts::upheavals` when the ropes last checked their pivots.
+    upheavals: u64,
+}
+
+/// What a rope's sweep leaves to be done.
+pub enum RopeNote {
+    Changed(u32, Change),
+    Redirected(Redirection),
+    Tangled(u32),
+}
+
+impl Change {
+    fn event(&self, rope: Entity, bodies: &Bodies) -> RopeEvent {
+        RopeEvent {
+            kind: self.kind,
+            rope,
+            body: bodies.parts.info[self.part as usize].entity,
+            point: self.point,
+        }
+    }
+}
+
+impl Ropes {
+    /// Lists the edges of the ropes that have an awake body.
+    pub fn offer(&self, crew: &Crew, bodies: &Bodies, ties: &mut Pages<Ties>) {
+        let ropes = self.table.values();
+        crew.ranges_into((ropes.len(), 256), ties, |range, ties| {
+            range.for_each(|id| ropes[id].offer(id as u32, bodies, ties));
+        });
+    }
+
+    /// Sweeps each rope over the motion that the bodies have made.
+    pub fn wrap(
+        &mut self,
+        crew: &Crew,
+        bodies: &mut Bodies,
+        tuning: &Tuning,
+        report: &mut Report,
+        notes: &mut Pages<Vec<RopeNote>>,
+    ) {
+        let shared = &*bodies;
+        crew.chunks_into((self.table.values_mut(), 64), notes, |start, ropes, notes| {
+            for (rope, id) in
+                ropes.iter_mut().zip(start as u32..).filter(|(rope, _)| !rope.is_hook())
+            {
+                rope.wrap(id, shared, tuning, notes);
+            }
+        });
+        self.act_on(notes, bodies, tuning, report);
+    }
+
+    /// Sweeps the ropes of grappling hooks over their flight, and pays them out.
+    pub fn trail_hooks(
+        &mut self,
+        world: &mut World,
+        bodies: &mut Bodies,
+        tuning: &Tuning,
+        report: &mut Report,
+        notes: &mut Pages<Vec<RopeNote>>,
+    ) {
+        let page = notes.push();
+        for id in self
+            .hooks
+            .iter()
+            .filter_map(|&entity| self.table.index_of(entity))
+            .collect::<smallvec::SmallVec<[usize; 8]>>()
+        {
+            self.table.values_mut()[id].trail(id as u32, world, (bodies, tuning), page);
+        }
+        self.act_on(notes, bodies, tuning, report);
+    }
+
+    /// Forgets every rope.
+    pub fn clear(&mut self, bodies: &mut Bodies) {
+        self.table.values().iter().for_each(|rope| rope.wake(bodies));
+        *self = Self::default();
+    }
+
+    /// Fills `points` with a rope's path. With `sag`, its slack hangs in that direction.
+    pub fn trace(
+        &self,
+        entity: Entity,
+        bodies: &Bodies,
+        sag: Option<Vec2>,
+        points: &mut Vec<Vec2>,
+    ) {
+        points.clear();
+        let Some(rope) = self.table.get(entity) else { return };
+        let slack = (rope.length / rope.path.length - 1.0).min(1e3) as f32;
+        let down = sag.and_then(Vec2::try_normalize).filter(|_| slack > 1e-3);
+        rope.path.trace(bodies, |point, straight| {
+            if let (Some(down), Some(&last), true) = (down, points.last(), straight) {
+                // A shallow parabola of depth d is longer than its chord by 8d²/3L.
+                let depth = down * last.distance(point) * (0.375 * slack).sqrt().max(0.5 * slack);
+                let shares = (1..12).map(|step| step as f32 / 12.0);
+                points.extend(
+                    shares.map(|share| {
+                        last.lerp(point, share) + depth * (4.0 * share * (1.0 - share))
+                    }),
+                );
+            }
+            points.push(point);
+        });
+    }
+
+    fn act_on(
+        &self,
+        notes: &mut Pages<Vec<RopeNote>>,
+        bodies: &mut Bodies,
+        tuning: &Tuning,
+        report: &mut Report,
+    ) {
+        for note in notes.drain() {
+            match note {
+                RopeNote::Changed(id, change) => {
+                    report
+                        .events
+                        .ropes
+                        .push(change.event(self.table.entities()[id as usize], bodies));
+                    bodies.wake(bodies.parts.info[change.part as usize].body);
+                    self.table.values()[id as usize].wake(bodies);
+                }
+                RopeNote::Redirected(redirection) => redirection.apply(bodies, tuning),
+                RopeNote::Tangled(id) => report.snap::<RopeAnchors>(
+                    self.table.entities()[id as usize],
+                    BreakCause::TooManyPivots,
+                ),
+            }
+        }
+        bodies.parts.commit();
+    }
+}
+
+impl Rope {
+    fn new(anchors: RopeAnchors, ends: [End; 2], path: Path) -> Self {
+        Self { path, length: f64::NAN, carried: 0.0, tension: 0.0, ends, anchors }
+    }
+
+    fn is_hook(&self) -> bool {
+        self.ends[0].flying | self.ends[1].flying
+    }
+
+    fn obstacles<'a>(&self, bodies: &'a Bodies, tuning: &'a Tuning, moving: bool) -> Obstacles<'a> {
+        Obstacles {
+            bodies,
+            tuning,
+            mask: self.anchors.mask,
+            ignored: self.ends.map(|end| end.ignored),
+            moving,
+        }
+    }
+
+    fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {
+        self.path.live_nodes().map(|index| self.path.nodes[index].slot)
+    }
+
+    fn wake(&self, bodies: &mut Bodies) {
+        for slot in self.live_slots() {
+            if bodies.is_sleeping(slot) || bodies.state[slot as usize].still_time > 0.0 {
+                bodies.wake(slot);
+            }
+        }
+    }
+
+    #[inline]
+    fn offer(&self, id: u32, bodies: &Bodies, ties: &mut Ties) {
+        let body = |slot: u32| &bodies.state[slot as usize];
+        let (mut first, mut awake, mut driven) = (None, false, false);
+        self.live_slots().for_each(|slot| {
+            first = first.or(body(slot).is_dynamic().then_some(slot));
+            (awake, driven) = (awake | body(slot).awake, driven | body(slot).is_driven());
+        });
+        let Some(first) = first.filter(|_| awake && !self.is_hook()) else { return };
+        let mut edge = Edge::new(EdgeKind::Rope, id, [first; 2], (body(first), body(first)));
+        edge.restless = driven || self.anchors.reel != 0.0;
+        ties.edges.push(edge);
+        self.live_slots().filter(|&slot| body(slot).is_dynamic()).for_each(|slot| {
+            if slot != first {
+                ties.edges.push(Edge::new(
+                    EdgeKind::Tie,
+                    id,
+                    [first, slot],
+                    (body(first), body(slot)),
+                ));
+            }
+            ties.woken.extend((!body(slot).awake).then_some(slot));
+        });
+    }
+
+    #[inline]
+    fn wrap(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, notes: &mut Vec<RopeNote>) {
+        let obstacles = self.obstacles(bodies, tuning, true);
+        let mut stirred = false;
+        if !self.path.quiet.is_empty() {
+            let mut found = Found::new();
+            bodies.parts.moving.overlapping(&self.path.quiet_bounds, &mut found);
+            stirred = found.iter().any(|&part| obstacles.includes(part));
+        }
+        let quiet = if stirred { std::mem::replace(&mut self.path.quiet, 0..0) } else { 0..0 };
+        for index in self.path.live_nodes() {
+            self.path.nodes[index].goal = self.path.nodes[index].locate(bodies);
+        }
+
+        let (mut changes, mut before) = (Changes::new(), None);
+        if !self
+            .path
+            .sweep(obstacles, SLICES, &mut changes, |path| before = Some(gradient(path, bodies)))
+        {
+            notes.push(RopeNote::Tangled(id));
+        }
+        if changes.is_empty() {
+            self.path.quiet = if stirred { quiet } else { self.path.quiet.clone() };
+            self.path.measure();
+        } else {
+            self.path.find_quiet(bodies, self.ends.map(|end| !end.flying));
+        }
+        self.reel(tuning);
+        if !changes.is_empty() && !self.is_hook() {
+            let fixed =
+                |change: &Change| bodies.parts.info[change.part as usize].kind == BodyKind::Static;
+            let before = before.filter(|_| self.carried > 0.0 && changes.iter().all(fixed));
+            let (after, stretch) = (gradient(&self.path, bodies), self.path.length - self.length);
+            notes.push(RopeNote::Redirected(Redirection { before, after, stretch }));
+        }
+        notes.extend(changes.into_iter().map(|change| RopeNote::Changed(id, change)));
+    }
+
+    /// Pays out, or keeps what the winch has won.
+    #[inline]
+    fn reel(&mut self, tuning: &Tuning) {
+        let (reel, most) =
+            (f64::from(self.anchors.reel * tuning.dt), f64::from(self.anchors.max_length));
+        if self.is_hook() {
+            self.length = self.length.max(self.path.length.min(most));
+            (self.carried, self.tension) = (0.0, 0.0);
+        } else if reel > 0.0 {
+            self.length = self.length.max((self.length + reel).min(most));
+        } else if reel < 0.0 {
+            // Much shorter, and its direction would be lost in rounding.
+            let least = f64::from(tuning.speculative);
+            self.length = self.path.length.max(self.length + reel).max(least).min(self.length);
+        }
+        self.anchors.length = Some(self.length as f32);
+    }
+
+    fn trail(
+        &mut self,
+        id: u32,
+        world: &mut World,
+        (bodies, tuning): (&Bodies, &Tuning),
+        notes: &mut Vec<RopeNote>,
+    ) {
+        let flying = [(self.anchors.from, self.ends[0]), (self.anchors.to, self.ends[1])]
+            .map(|(anchor, end)| anchor.entity.filter(|_| end.flying));
+        let node_of = |path: &Path, end: usize| end * (path.nodes.len() - 1);
+        for (end, anchor) in [self.anchors.from, self.anchors.to].into_iter().enumerate() {
+            if let Some(transform) =
+                flying[end].and_then(|entity| world.get::<&Transform>(entity).ok())
+            {
+                let index = node_of(&self.path, end);
+                self.path.nodes[index].local = transform.to_world(anchor.point);
+            }
+        }
+        self.wrap(id, bodies, tuning, notes);
+
+        // At the end of its rope a hook stops short, and swings.
+        let Some(end) = flying.iter().rposition(Option::is_some) else { return };
+        let hook = flying[end].and_then(|entity| {
+            world.query_one_mut::<(&mut Transform, &mut Projectile)>(entity).ok()
+        });
+        let span = self.path.span(end * (self.path.nodes.len() - 2), 0.0);
+        let excess = (self.path.length - self.length).min(span.length) as f32;
+        if let Some((transform, projectile)) =
+            hook.filter(|(_, projectile)| excess > 0.0 && projectile.host().is_none())
+        {
+            let outward = span.direction.as_vec2() * if end == 0 { -1.0 } else { 1.0 };
+            transform.position -= outward * excess;
+            projectile.velocity -= outward * projectile.velocity.dot(outward).max(0.0);
+            let index = node_of(&self.path, end);
+            self.path.nodes[index].local -= outward * excess;
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Takes some islands through all the sub-steps of a step.
+
+#![allow(unsafe_code)]
+
+use super::colouring::{Colouring, Palette, Seating};
+use super::contact::ContactBundle;
+use super::joint::JointBundle;
+use super::pin::PinBundle;
+use super::stage::{Pace, Pass, Stage};
+use super::{Edge, EdgeKind, Rows};
+use crate::bodies::Body;
+use crate::contacts::Contact;
+use crate::joints::Link;
+use crate::parallel::{Crew, Pages, Shared};
+use crate::ropes::{Rope, Tackle};
+use crate::tuning::Tuning;
+
+/// What all batches share. Each writes only its own islands' bodies and constraints, and reads
+/// besides only bodies that are not dynamic, which none writes.
+pub struct Job<'a> {
+    pub tuning: &'a Tuning,
+    pub row_of: &'a [u32],
+    pub bodies: Shared<'a, Body>,
+    pub contacts: Shared<'a, Contact>,
+    pub joints: Shared<'a, Link>,
+    pub ropes: Shared<'a, Rope>,
+}
+
+/// A thread's memory for one batch at a time.
+#[derive(Default)]
+pub struct Workspace {
+    rows: Rows,
+    palette: Palette,
+    joints: Stage<JointBundle>,
+    pins: Stage<PinBundle>,
+    contacts: Stage<ContactBundle>,
+    tackle: Tackle,
+}
+
+/// Whole islands that take the same number of sub-steps.
+#[derive(Default)]
+pub struct Batch {
+    /// The slots of its dynamic bodies, in the order of their rows.
+    pub bodies: Vec<u32>,
+    pub edges: Vec<Edge>,
+    boost: u8,
+    /// Whether the fields below match `edges`.
+    dealt: bool,
+    extras: Vec<u32>,
+    /// How many of `extras` the colourings use. Ropes take theirs afresh in each step.
+    dealt_extras: usize,
+    joints: Colouring,
+    pins: Colouring,
+    contacts: Colouring,
+    ropes: Vec<u32>,
+    began: Pages<Vec<u32>>,
+}
+
+impl Batch {
+    pub fn resize(&mut self, (bodies, edges): (usize, usize), filler: Edge, boost: u8) {
+        self.bodies.resize(bodies, 0);
+        self.edges.resize(edges, filler);
+        (self.boost, self.dealt) = (boost, false);
+    }
+
+    pub fn began(&self) -> impl Iterator<Item = u32> {
+        self.began.iter().flatten().copied()
+    }
+
+    fn deal(&mut self, row_of: &[u32], palette: &mut Palette) {
+        self.extras.clear();
+        let mut seating = Seating { row_of, dynamic: self.bodies.len(), extras: &mut self.extras };
+        self.joints.deal(EdgeKind::Joint, &self.edges, &mut seating, palette);
+        self.pins.deal(EdgeKind::Pin, &self.edges, &mut seating, palette);
+        self.contacts.deal(EdgeKind::Contact, &self.edges, &mut seating, palette);
+        self.ropes.clear();
+        self.ropes.extend(
+            self.edges.iter().filter(|edge| edge.kind == EdgeKind::Rope).map(|edge| edge.id),
+        );
+        (self.dealt, self.dealt_extras) = (true, self.extras.len());
+    }
+
+    pub fn solve(&mut self, crew: &Crew, job: &Job, work: &mut Workspace) {
+        if !self.dealt {
+            self.deal(job.row_of, &mut work.palette);
+        }
+        let substeps = job.tuning.substeps << self.boost;
+        let pace = &Pace::new(job.tuning, substeps);
+        let bouncy = self.load(crew, job, pace, work);
+        let turning =
+            !(self.joints.lanes.is_empty() && self.pins.lanes.is_empty()) || work.tackle.has_arms();
+
+        for _ in 0..substeps {
+            work.rows.accelerate(crew);
+            work.tackle.warm(&mut work.rows);
+            self.pass(crew, Pass::Warm, pace, work);
+            work.tackle.pull(&mut work.rows, true);
+            self.pass(crew, Pass::Push, pace, work);
+            work.rows.advance(crew, pace.h, turning);
+            work.tackle.pull(&mut work.rows, false);
+            self.pass(crew, Pass::Relax, pace, work);
+        }
+        if bouncy {
+            // SAFETY: the colouring was dealt for these rows.
+            unsafe {
+                work.contacts.solve(crew, &self.contacts, Pass::Bounce, &mut work.rows, pace)
+            };
+        }
+        self.store(crew, job, pace, work);
+    }
+
+    /// Returns whether any contact bounces.
+    fn load(&mut self, crew: &Crew, job: &Job, pace: &Pace, work: &mut Workspace) -> bool {
+        // SAFETY: no batch writes a body while another can read it; see `Job`.
+        let body = |slot: u32| unsafe { job.bodies.read(slot as usize) };
+        self.extras.truncate(self.dealt_extras);
+        let mut seating =
+            Seating { row_of: job.row_of, dynamic: self.bodies.len(), extras: &mut self.extras };
+        work.tackle.clear(pace.h, job.tuning);
+        for &id in &self.ropes {
+            // SAFETY: the rope belongs to this batch.
+            let rope = unsafe { job.ropes.read(id as usize) };
+            work.tackle.add(rope, body, |slot| seating.row(slot, body(slot).is_dynamic()));
+        }
+        let (own, extras) = (&self.bodies, &self.extras);
+        work.rows.load(crew, own.len() + extras.len(), pace.h, |row| {
+            body(own.get(row).copied().unwrap_or_else(|| extras[row - own.len()]))
+        });
+        // SAFETY: the colourings were dealt for these rows, from constraints of this batch.
+        unsafe {
+            work.joints.prepare(crew, &self.joints, job.joints, &mut work.rows, pace);
+            work.pins.prepare(crew, &self.pins, job.joints, &mut work.rows, pace);
+            work.contacts.prepare(crew, &self.contacts, job.contacts, &mut work.rows, pace)
+        }
+    }
+
+    /// Contacts come last, so that a joint does not pull a body into a wall.
+    fn pass(&self, crew: &Crew, pass: Pass, pace: &Pace, work: &mut Workspace) {
+        // SAFETY: the colourings were dealt for these rows.
+        unsafe {
+            work.joints.solve(crew, &self.joints, pass, &mut work.rows, pace);
+            work.pins.solve(crew, &self.pins, pass, &mut work.rows, pace);
+            work.contacts.solve(crew, &self.contacts, pass, &mut work.rows, pace);
+        }
+    }
+
+    fn store(&mut self, crew: &Crew, job: &Job, pace: &Pace, work: &Workspace) {
+        self.began.clear();
+        // SAFETY: all of these constraints and bodies belong to this batch, and each appears once.
+        unsafe {
+            work.joints.store(crew, &self.joints, job.joints, pace, &mut self.began);
+            work.pins.store(crew, &self.pins, job.joints, pace, &mut self.began);
+            work.contacts.store(crew, &self.contacts, job.contacts, pace, &mut self.began);
+            for (index, &id) in self.ropes.iter().enumerate() {
+                work.tackle.store(index, job.ropes.get(id as usize), pace.dt);
+            }
+            let (rows, slots) = (&work.rows, &self.bodies);
+            crew.ranges(slots.len(), 512, |range| {
+                range.for_each(|row| rows.store(row, job.bodies.get(slots[row] as usize)));
+            });
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Deals constraints into colours, within which no two share a body, and colours into lanes.
+
+use limpet2d_collision::lanes::LANES;
+
+use super::{Edge, EdgeKind};
+use crate::bodies::GROUND;
+
+/// The last colour takes what fits in no other, one constraint to a bundle and in order.
+const COLOURS: usize = 64;
+
+/// Up to eight constraints that are solved at once. No row appears twice, except the one that the
+/// unused lanes share.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lanes {
+    pub rows: [[u32; LANES]; 2],
+    /// The unused lanes repeat the first.
+    pub ids: [u32; LANES],
+    pub count: u32,
+}
+
+/// The constraints of one kind in one batch.
+#[derive(Debug, Default)]
+pub struct Colouring {
+    pub lanes: Vec<Lanes>,
+    /// Where each colour ends in `lanes`, and whether its bundles may be solved in any order.
+    pub colours: Vec<(usize, bool)>,
+}
+
+/// Gives a batch's bodies their rows. A body that is not dynamic gets a row for each use, so that
+/// no two lanes ever write the same one.
+pub struct Seating<'a> {
+    pub row_of: &'a [u32],
+    pub dynamic: usize,
+    /// The slots of the rows that follow the dynamic ones.
+    pub extras: &'a mut Vec<u32>,
+}
+
+impl Seating<'_> {
+    #[inline]
+    pub fn row(&mut self, slot: u32, dynamic: bool) -> u32 {
+        if dynamic {
+            return self.row_of[slot as usize];
+        }
+        self.extras.push(slot);
+        (self.dynamic + self.extras.len() - 1) as u32
+    }
+}
+
+#[derive(Default)]
+pub struct Palette {
+    /// For each row, a bit for each colour that uses it.
+    taken: Vec<u64>,
+    colour_of: Vec<u8>,
+}
+
+impl Colouring {
+    pub fn deal(
+        &mut self,
+        kind: EdgeKind,
+        edges: &[Edge],
+        seating: &mut Seating,
+        palette: &mut Palette,
+    ) {
+        self.lanes.clear();
+        self.colours.clear();
+        if !edges.iter().any(|edge| edge.kind == kind) {
+            return;
+        }
+        let counts = palette.choose(kind, edges, seating);
+        let mut cursors = [0; COLOURS];
+        let mut end = 0;
+        for (colour, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+            let overflow = colour == COLOURS - 1;
+            cursors[colour] = end * LANES;
+            end += if overflow { count } else { count.div_ceil(LANES) };
+            self.colours.push((end, !overflow));
+        }
+        self.lanes.resize(end, Lanes::default());
+
+        for (edge, &colour) in
+            edges.iter().zip(&palette.colour_of).filter(|(edge, _)| edge.kind == kind)
+        {
+            let cursor = &mut cursors[usize::from(colour)];
+            let (lanes, lane) = (&mut self.lanes[*cursor / LANES], *cursor % LANES);
+            *cursor += if usize::from(colour) == COLOURS - 1 { LANES } else { 1 };
+            lanes.ids[lane] = edge.id;
+            lanes.count += 1;
+            for side in 0..2 {
+                lanes.rows[side][lane] = seating.row(edge.bodies[side], edge.is_dynamic(side));
+            }
+        }
+        for lanes in self.lanes.iter_mut().filter(|lanes| (lanes.count as usize) < LANES) {
+            let (used, first, spare) =
+                (lanes.count as usize, lanes.ids[0], seating.row(GROUND, false));
+            lanes.ids[used..].fill(first);
+            lanes.rows.iter_mut().for_each(|rows| rows[used..].fill(spare));
+        }
+    }
+}
+
+impl Palette {
+    /// Colours greedily, and returns how many edges got each colour.
+    fn choose(&mut self, kind: EdgeKind, edges: &[Edge], seating: &Seating) -> [usize; COLOURS] {
+        self.taken.clear();
+        self.taken.resize(seating.dynamic, 0);
+        self.colour_of.resize(edges.len(), 0);
+        let mut counts = [0; COLOURS];
+        // A body's constraints with the scenery come after its others, so they have the last word.
+        for mutual in [true, false] {
+            let is_due = |edge: &Edge| edge.kind == kind && (edge.dynamic == 3) == mutual;
+            for (edge, colour_of) in
+                edges.iter().zip(&mut self.colour_of).filter(|(edge, _)| is_due(edge))
+            {
+                let a = seating.row_of[edge.anchor() as usize] as usize;
+                let b = if mutual { seating.row_of[edge.bodies[1] as usize] as usize } else { a };
+                let taken = self.taken[a] | self.taken[b];
+                let free =
+                    if mutual { taken.trailing_ones() } else { u64::BITS - taken.leading_zeros() };
+                let colour = (free as usize).min(COLOURS - 1);
+                self.taken[a] |= 1 << colour;
+                self.taken[b] |= 1 << colour;
+                *colour_of = colour as u8;
+                counts[colour] += 1;
+            }
+        }
+        counts
+    }
+}

@@ -1,0 +1,349 @@
+//! The schedule: what happens in one step, and in which order.
+
+use hecs::{Component, Entity, Or, World};
+use limpet2d_core::{MineState, Projectile, RigidBody};
+use serde::{Deserialize, Serialize};
+
+use crate::bodies::{Bodies, BodyScratch};
+use crate::contacts::{ContactScratch, Contacts};
+use crate::emitters;
+use crate::events::{BreakCause, Broke, Events};
+use crate::faults::Faults;
+use crate::joints::{Joints, Reader, Ties};
+use crate::mines::{MineScratch, Mines, tend_all};
+use crate::parallel::{Crew, Pages, count};
+use crate::profile::Stopwatch;
+use crate::projectiles::{
+    Battlefield, FlightScratch, Launcher, Passages, Settler, Sky, lay_lattice,
+};
+use crate::riders::Riders;
+use crate::ropes::{RopeNote, Ropes};
+use crate::simulation::Mechanics;
+use crate::solver::Solver;
+use crate::storage::Table;
+use crate::tuning::Tuning;
+
+/// Everything outside the user's world that later steps depend on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    pub steps: u64,
+    /// Simulated seconds.
+    pub clock: f64,
+    pub bodies: Bodies,
+    pub contacts: Contacts,
+    pub joints: Joints,
+    pub ropes: Ropes,
+    pub riders: Riders,
+    pub passages: Table<Passages>,
+    pub mines: Mines,
+}
+
+impl State {
+    pub fn new(tuning: &Tuning) -> Self {
+        Self {
+            steps: 0,
+            clock: 0.0,
+            bodies: Bodies::new(tuning.level),
+            contacts: Contacts::default(),
+            joints: Joints::default(),
+            ropes: Ropes::default(),
+            riders: Riders::default(),
+            passages: Table::default(),
+            mines: Mines::default(),
+        }
+    }
+}
+
+/// Buffers and caches. No result depends on what they hold between steps.
+#[derive(Default)]
+pub struct Scratch {
+    bodies: BodyScratch,
+    contacts: ContactScratch,
+    solver: Solver,
+    flights: FlightScratch,
+    pub mines: MineScratch,
+    ties: Pages<Ties>,
+    rope_notes: Pages<Vec<RopeNote>>,
+    entities: Pages<Vec<Entity>>,
+    shots: Vec<emitters::Shot>,
+}
+
+/// What a step tells the user, and what it leaves to be removed from their world.
+#[derive(Default)]
+pub struct Report {
+    pub events: Events,
+    pub faults: Faults,
+    pub doomed: Vec<Entity>,
+    snapped: Vec<(Entity, fn(&mut World, Entity))>,
+}
+
+impl Report {
+    /// Breaks the joint or rope `T` of an entity.
+    pub fn snap<T: Component>(&mut self, entity: Entity, cause: BreakCause) {
+        self.events.broken.push(Broke { entity, cause });
+        self.snapped.push((entity, |world, entity| {
+            let is_more = world.satisfies::<Or<&RigidBody, &Projectile>>(entity);
+            if !(is_more && world.remove_one::<T>(entity).is_ok()) && world.satisfies::<&T>(entity)
+            {
+                _ = world.despawn(entity);
+            }
+        }));
+    }
+
+    /// Removes what was spent, blown up or broken. Returns how much that was.
+    pub fn clean_up(&mut self, world: &mut World) -> usize {
+        let count = self.doomed.len() + self.snapped.len();
+        self.snapped.drain(..).for_each(|(entity, remove)| remove(world, entity));
+        // A user's system may have despawned it first.
+        self.doomed.drain(..).for_each(|entity| _ = world.despawn(entity));
+        count
+    }
+}
+
+pub struct Step<'a> {
+    pub world: &'a mut World,
+    pub state: &'a mut State,
+    pub scratch: &'a mut Scratch,
+    pub report: &'a mut Report,
+    pub tuning: &'a Tuning,
+    pub mechanics: Mechanics,
+}
+
+impl Step<'_> {
+    pub fn run(&mut self, crew: &Crew, watch: &mut Stopwatch) {
+        watch.time("emitters", || self.fire_emitters());
+        watch.time("read", || self.read(crew));
+        // A touch can wake an island, whose own pairs are then needed too.
+        let (mut predicted, mut updated) = ((0, 0), 0);
+        self.scratch.contacts.findings.clear();
+        loop {
+            watch.time("broad_phase", || self.find_pairs(crew, &mut predicted));
+            watch.time("contacts", || self.find_constraints(crew, &mut updated));
+            if predicted.0 == self.state.bodies.awake.len() {
+                break;
+            }
+        }
+        watch.time("solver", || self.solve(crew));
+        watch.time("integrate", || self.move_bodies(crew));
+        watch.time("ropes", || self.wrap_ropes(crew));
+        watch.time("contacts", || self.report_touches(crew));
+        watch.time("projectiles", || self.prepare_flights(crew));
+        watch.time("mines", || self.tend_mines(crew));
+        watch.time("projectiles", || self.fly_projectiles(crew));
+        watch.time("mines", || self.blow_up(crew));
+        watch.time("ropes", || self.trail_hooks());
+        watch.time("write", || self.write(crew));
+        self.state.steps += 1;
+        self.state.clock += f64::from(self.tuning.dt);
+    }
+
+    fn fire_emitters(&mut self) -> usize {
+        let before = self.report.events.fired.len();
+        if self.mechanics.emitters {
+            emitters::fire(
+                self.world,
+                &self.state.bodies,
+                self.tuning.dt,
+                self.report,
+                &mut self.scratch.shots,
+            );
+        }
+        self.report.events.fired.len() - before
+    }
+
+    fn read(&mut self, crew: &Crew) -> usize {
+        let Self { world, state, scratch, report, tuning, mechanics } = self;
+        report.faults.find_incomplete(world);
+        state.bodies.read(crew, world, tuning, &mut report.faults, &mut scratch.bodies);
+        state.riders.read(crew, world, &mut state.bodies, tuning, &mut scratch.entities);
+        let mut reader = Reader { world, bodies: &mut state.bodies, riders: &state.riders };
+        state.joints.read(
+            crew,
+            &mut reader,
+            &mut state.contacts,
+            report,
+            &mut scratch.bodies.census,
+        );
+        if mechanics.ropes {
+            state.ropes.read(crew, &mut reader, tuning, report, &mut scratch.bodies.census);
+        } else {
+            state.ropes.clear(&mut state.bodies);
+        }
+        state.bodies.wake_disturbed(tuning);
+        state.bodies.len() + state.joints.table.len() + state.ropes.table.len()
+    }
+
+    fn find_pairs(&mut self, crew: &Crew, predicted: &mut (usize, usize)) -> usize {
+        let State { bodies, contacts, .. } = self.state;
+        bodies.predict(crew, *predicted, self.tuning, &mut self.scratch.bodies);
+        *predicted = (bodies.awake.len(), bodies.parts.active.len());
+        contacts.find_pairs(crew, bodies, &mut self.scratch.contacts);
+        predicted.1
+    }
+
+    fn find_constraints(&mut self, crew: &Crew, updated: &mut usize) -> usize {
+        let State { bodies, contacts, joints, ropes, .. } = self.state;
+        let ties = &mut self.scratch.ties;
+        ties.clear();
+        joints.offer(crew, bodies, ties);
+        ropes.offer(crew, bodies, ties);
+        contacts.update(crew, *updated, bodies, self.tuning, &mut self.scratch.contacts);
+        ties.iter().flat_map(|ties| &ties.woken).for_each(|&slot| bodies.wake(slot));
+        *updated = contacts.list.len();
+        *updated
+    }
+
+    fn solve(&mut self, crew: &Crew) -> usize {
+        let State { bodies, contacts, joints, ropes, .. } = self.state;
+        let Scratch { contacts: found, solver, ties, .. } = self.scratch;
+        contacts.newly_muted = false;
+        contacts.drop_later_impacts(bodies, found);
+        let edges = ties
+            .iter()
+            .map(|ties| &ties.edges[..])
+            .chain(found.findings.iter().map(|found| &found.edges[..]));
+        solver.plan(edges.clone(), bodies);
+        solver.solve(crew, bodies, contacts, (joints, ropes), self.tuning);
+        edges.map(<[_]>::len).sum()
+    }
+
+    fn move_bodies(&mut self, crew: &Crew) -> usize {
+        let State { bodies, contacts, .. } = self.state;
+        bodies.finish(
+            crew,
+            self.tuning,
+            &mut self.report.events,
+            &mut self.report.faults,
+            &mut self.scratch.bodies,
+        );
+        bodies.guard(crew, self.tuning, &contacts.muted, &mut self.scratch.bodies);
+        bodies.awake.len()
+    }
+
+    fn wrap_ropes(&mut self, crew: &Crew) -> usize {
+        let State { bodies, ropes, .. } = self.state;
+        ropes.wrap(crew, bodies, self.tuning, self.report, &mut self.scratch.rope_notes);
+        ropes.table.len()
+    }
+
+    fn report_touches(&mut self, crew: &Crew) -> usize {
+        let State { bodies, contacts, .. } = self.state;
+        let events = &mut self.report.events;
+        contacts.report_touches(
+            self.scratch.solver.began(),
+            bodies,
+            events,
+            &self.scratch.contacts,
+        );
+        contacts.sensors.update(crew, bodies, self.tuning, events, &mut self.scratch.contacts);
+        bodies.parts.recycle();
+        0
+    }
+
+    fn prepare_flights(&mut self, crew: &Crew) -> usize {
+        self.settler().0.forget_passages();
+        self.scratch.flights.logs.clear();
+        lay_lattice(
+            &mut self.scratch.flights.lattice,
+            crew,
+            self.world,
+            &self.state.bodies,
+            self.tuning,
+        );
+        0
+    }
+
+    fn tend_mines(&mut self, crew: &Crew) -> usize {
+        let Scratch { flights, mines, .. } = self.scratch;
+        mines.lookout.sweep(mines.demand, &mut self.state.bodies, self.tuning);
+        if !self.mechanics.mines {
+            return 0;
+        }
+        let scenery = &Battlefield {
+            bodies: &self.state.bodies,
+            lattice: &flights.lattice,
+            tuning: self.tuning,
+        };
+        let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
+        tend_all(
+            crew,
+            self.world,
+            &Launcher { sky, passages: &self.state.passages },
+            &mines.lookout,
+            &mut flights.logs,
+        );
+        count::<&MineState>(self.world)
+    }
+
+    fn fly_projectiles(&mut self, crew: &Crew) -> usize {
+        let FlightScratch { lattice, logs, .. } = &mut self.scratch.flights;
+        if self.mechanics.projectiles {
+            let scenery = &Battlefield { bodies: &self.state.bodies, lattice, tuning: self.tuning };
+            let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
+            let hold_all = logs.iter().any(|log| log.mines.shootable_in_flight);
+            Launcher { sky, passages: &self.state.passages }
+                .fly_all(crew, self.world, hold_all, logs);
+        }
+        let (mut settler, scratch) = self.settler();
+        settler.finish_flights(crew, &mut scratch.flights);
+        count::<hecs::Without<&Projectile, &MineState>>(self.world)
+    }
+
+    fn blow_up(&mut self, crew: &Crew) -> usize {
+        let (mut settler, Scratch { flights, mines, .. }) = self.settler();
+        settler.announce_mines(&mut flights.logs);
+        settler.act(&flights.lattice, &mut flights.logs);
+        settler.blow_up(crew, &mut flights.logs, mines);
+        0
+    }
+
+    fn trail_hooks(&mut self) -> usize {
+        let State { bodies, ropes, .. } = self.state;
+        ropes.trail_hooks(
+            self.world,
+            bodies,
+            self.tuning,
+            self.report,
+            &mut self.scratch.rope_notes,
+        );
+        0
+    }
+
+    fn write(&mut self, crew: &Crew) -> usize {
+        let Self { world, state, scratch, report, tuning, .. } = self;
+        if tuning.sleep {
+            scratch.solver.put_islands_to_sleep(
+                &mut state.bodies,
+                &state.contacts,
+                &mut scratch.contacts,
+            );
+        }
+        state.bodies.put_loners_to_sleep(&scratch.bodies);
+        state.bodies.parts.commit();
+        state.contacts.compact(&mut scratch.contacts);
+        state.bodies.write(crew, world, &mut scratch.bodies);
+        state.joints.write(crew, world, report, &mut scratch.bodies.census);
+        state.ropes.write(crew, world, tuning, report, &mut scratch.bodies.census);
+        report.faults.publish(&mut report.events);
+        state.bodies.awake.len()
+    }
+
+    fn settler(&mut self) -> (Settler<'_>, &mut Scratch) {
+        let State { bodies, contacts, riders, passages, mines, clock, .. } = self.state;
+        let (world, report, sensors) = (&mut *self.world, &mut *self.report, &mut contacts.sensors);
+        (
+            Settler {
+                world,
+                bodies,
+                riders,
+                sensors,
+                passages,
+                mines,
+                report,
+                tuning: self.tuning,
+                clock: *clock,
+            },
+            self.scratch,
+        )
+    }
+}

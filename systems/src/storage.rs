@@ -1,0 +1,189 @@
+//! Small containers keyed by slot or by entity.
+
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+
+/// No slot.
+pub const NONE: u32 = u32::MAX;
+
+/// A number for some of the small integers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sparse(Vec<u32>);
+
+impl Sparse {
+    #[inline]
+    pub fn get(&self, key: u32) -> u32 {
+        self.0.get(key as usize).copied().unwrap_or(NONE)
+    }
+
+    #[inline]
+    pub fn set(&mut self, key: u32, value: u32) {
+        if self.0.len() <= key as usize {
+            self.0.resize(key as usize + 1, NONE);
+        }
+        self.0[key as usize] = value;
+    }
+}
+
+/// A set of slots that can be walked without gaps.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(try_from = "(Vec<u32>, Sparse)", into = "(Vec<u32>, Sparse)")]
+pub struct SlotSet {
+    members: Vec<u32>,
+    place: Sparse,
+}
+
+impl From<SlotSet> for (Vec<u32>, Sparse) {
+    fn from(set: SlotSet) -> Self {
+        (set.members, set.place)
+    }
+}
+
+/// Parallel loops rely on each member being there once, so a file is not trusted on that.
+impl TryFrom<(Vec<u32>, Sparse)> for SlotSet {
+    type Error = &'static str;
+
+    fn try_from((members, place): (Vec<u32>, Sparse)) -> Result<Self, Self::Error> {
+        let listed = members.iter().zip(0..).all(|(&slot, index)| place.get(slot) == index);
+        let complete = place.0.iter().filter(|&&index| index != NONE).count() == members.len();
+        if listed && complete {
+            Ok(Self { members, place })
+        } else {
+            Err("a set of slots is inconsistent")
+        }
+    }
+}
+
+impl SlotSet {
+    /// Each member once.
+    pub fn members(&self) -> &[u32] {
+        &self.members
+    }
+
+    pub fn len(&self) -> usize {
+        self.members.len()
+    }
+
+    #[inline]
+    pub fn contains(&self, slot: u32) -> bool {
+        self.place.get(slot) != NONE
+    }
+
+    /// New members go to the end.
+    #[inline]
+    pub fn insert(&mut self, slot: u32) {
+        if !self.contains(slot) {
+            self.place.set(slot, self.members.len() as u32);
+            self.members.push(slot);
+        }
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        let place = self.place.get(slot);
+        if place != NONE {
+            self.members.swap_remove(place as usize);
+            if let Some(&moved) = self.members.get(place as usize) {
+                self.place.set(moved, place);
+            }
+            self.place.set(slot, NONE);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.members.drain(..).for_each(|slot| self.place.set(slot, NONE));
+    }
+}
+
+/// A value for some entities, stored without gaps. It holds one generation of an id at a time, so
+/// a despawned entity must be removed before its successor is inserted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Table<T> {
+    entities: Vec<Entity>,
+    values: Vec<T>,
+    place: Sparse,
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self { entities: Vec::new(), values: Vec::new(), place: Sparse::default() }
+    }
+}
+
+impl<T> Table<T> {
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.values
+    }
+
+    #[inline]
+    pub fn index_of(&self, entity: Entity) -> Option<usize> {
+        let place = self.place.get(entity.id()) as usize;
+        (self.entities.get(place) == Some(&entity)).then_some(place)
+    }
+
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<&T> {
+        self.index_of(entity).map(|index| &self.values[index])
+    }
+
+    pub fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {
+        self.index_of(entity).map(|index| &mut self.values[index])
+    }
+
+    pub fn insert(&mut self, entity: Entity, value: T) {
+        if let Some(old) = self.get_mut(entity) {
+            *old = value;
+        } else {
+            debug_assert_eq!(
+                self.place.get(entity.id()),
+                NONE,
+                "an older generation is still here"
+            );
+            self.place.set(entity.id(), self.values.len() as u32);
+            self.entities.push(entity);
+            self.values.push(value);
+        }
+    }
+
+    pub fn remove(&mut self, entity: Entity) -> Option<T> {
+        let index = self.index_of(entity)?;
+        self.entities.swap_remove(index);
+        if let Some(moved) = self.entities.get(index) {
+            self.place.set(moved.id(), index as u32);
+        }
+        self.place.set(entity.id(), NONE);
+        Some(self.values.swap_remove(index))
+    }
+
+    /// The last entity before index `*cursor` that is `unwanted`. Removing it leaves the cursor
+    /// valid, so a loop that starts from `usize::MAX` sees every entry once.
+    pub fn next_back(
+        &self,
+        cursor: &mut usize,
+        unwanted: impl Fn(Entity, &T) -> bool,
+    ) -> Option<Entity> {
+        let unseen = 0..self.len().min(*cursor);
+        *cursor = unseen.rev().find(|&i| unwanted(self.entities[i], &self.values[i]))?;
+        Some(self.entities[*cursor])
+    }
+}
+
+/// Puts `value` in a free slot of `items`, or a new one, and returns which.
+pub fn occupy<T>(items: &mut Vec<T>, free: Option<u32>, value: T) -> u32 {
+    match free {
+        Some(slot) => items[slot as usize] = value,
+        None => items.push(value),
+    }
+    free.unwrap_or(items.len() as u32 - 1)
+}

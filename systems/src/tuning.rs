@@ -1,0 +1,84 @@
+//! The settings, with the tolerances that follow from them. The solver's values are Box2D's.
+
+use std::f32::consts::TAU;
+
+use fearless_simd::Level;
+use glam::Vec2;
+use limpet2d_collision::lanes::level_for;
+use limpet2d_core::Settings;
+
+/// Seconds that an island must be still for before it sleeps.
+pub const SLEEP_DELAY: f32 = 0.5;
+
+/// The cosine of the widest angle from its solid side at which a one-way shape is solid.
+pub const ONE_WAY_COSINE: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    pub dt: f32,
+    pub substeps: u32,
+    pub gravity: Vec2,
+    pub sleep: bool,
+    pub max_speed: f32,
+    pub level: Level,
+    /// One metre, in the user's units.
+    pub metre: f32,
+    /// Shapes this close are in touch: 0.5 mm.
+    pub touch: f32,
+    /// A projectile that overlaps a shape by more than this is inside it: 1 mm.
+    pub allowance: f32,
+    /// Shapes that were in touch have parted at this distance: 5 mm.
+    pub slop: f32,
+    /// Shapes this close get a contact, in case they close the gap: 2 cm.
+    pub speculative: f32,
+    /// The speed at which overlap is pushed out: 3 m/s.
+    pub max_push: f32,
+    /// A body slower than this is still: 5 cm/s.
+    pub sleep_speed: f32,
+    /// A slower impact does not bounce, or bodies would never settle under gravity.
+    pub bounce_speed: f32,
+}
+
+impl Tuning {
+    pub fn new(settings: &Settings) -> Self {
+        let (metre, dt) = (settings.length_unit, settings.dt());
+        Self {
+            dt,
+            substeps: settings.substeps,
+            gravity: settings.gravity,
+            sleep: settings.sleep,
+            max_speed: settings.max_speed,
+            level: level_for(settings.simd),
+            metre,
+            touch: 0.0005 * metre,
+            allowance: 0.001 * metre,
+            slop: 0.005 * metre,
+            speculative: 0.02 * metre,
+            max_push: 3.0 * metre,
+            sleep_speed: 0.05 * metre,
+            bounce_speed: (3.0 * settings.gravity.length() * dt).max(0.02 * metre),
+        }
+    }
+
+    /// Seconds per sub-step.
+    pub fn h(&self) -> f32 {
+        self.dt / self.substeps as f32
+    }
+}
+
+/// A constraint that acts as a damped spring, whatever the masses are.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Softness {
+    /// The speed that it aims at, per unit of error.
+    pub rate: f32,
+    /// How much of the impulse so far is given back, relative to the constraint's own response.
+    pub give: f32,
+}
+
+impl Softness {
+    pub fn new(hz: f32, damping: f32, h: f32) -> Self {
+        let omega = TAU * hz;
+        let resistance = 2.0 * damping + h * omega;
+        Self { rate: omega / resistance, give: (1.0 / (h * omega * resistance)).min(1e12) }
+    }
+}
