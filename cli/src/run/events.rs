@@ -1,0 +1,205 @@
+//! A step's events, counted and as JSON.
+
+use limpet2d::hecs::Entity;
+use limpet2d::{BreakCause, ContactEvent, MineEventKind, RopeEventKind, SensorEvent, SpentCause};
+use limpet2d_scene::Scene;
+use serde_json::{Value, json};
+
+use super::state::{label, point};
+use crate::output;
+
+/// Every kind, in the order of the report.
+const KINDS: [&str; 19] = [
+    "hit",
+    "intercept",
+    "crushed",
+    "stuck",
+    "released",
+    "armed",
+    "triggered",
+    "detonated",
+    "wrapped",
+    "unwrapped",
+    "crossed",
+    "broke",
+    "contact_began",
+    "contact_ended",
+    "sensor_entered",
+    "sensor_left",
+    "speed_limited",
+    "set_aside",
+    "other",
+];
+const MAX_WARNINGS: usize = 10;
+
+fn mine_kind(kind: MineEventKind) -> &'static str {
+    match kind {
+        MineEventKind::Stuck => "stuck",
+        MineEventKind::Released => "released",
+        MineEventKind::Armed => "armed",
+        MineEventKind::Triggered => "triggered",
+        MineEventKind::Detonated => "detonated",
+        _ => "other",
+    }
+}
+
+fn rope_kind(kind: RopeEventKind) -> &'static str {
+    match kind {
+        RopeEventKind::Wrapped => "wrapped",
+        RopeEventKind::Unwrapped => "unwrapped",
+        RopeEventKind::Crossed => "crossed",
+        _ => "other",
+    }
+}
+
+fn contact_kind(contact: &ContactEvent) -> &'static str {
+    if contact.began { "contact_began" } else { "contact_ended" }
+}
+
+fn sensor_kind(crossing: &SensorEvent) -> &'static str {
+    if crossing.entered { "sensor_entered" } else { "sensor_left" }
+}
+
+fn break_cause(cause: BreakCause) -> &'static str {
+    match cause {
+        BreakCause::Overloaded => "overloaded",
+        BreakCause::Cut => "cut",
+        BreakCause::EndRemoved => "end_removed",
+        BreakCause::TooManyPivots => "too_many_pivots",
+        _ => "other",
+    }
+}
+
+/// How many events of each kind a run has had.
+#[derive(Default)]
+pub struct Tally {
+    counts: [u64; KINDS.len()],
+    warnings: usize,
+}
+
+impl Tally {
+    pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        KINDS.into_iter().zip(self.counts).filter(|&(kind, count)| kind != "other" || count > 0)
+    }
+
+    /// Counts the last step's events, and warns of those that show a fault in the scene.
+    pub fn add(&mut self, scene: &Scene) {
+        let events = scene.simulation.events();
+        let mut count = |kind: &str, count: usize| {
+            KINDS
+                .iter()
+                .zip(&mut self.counts)
+                .filter(|(known, _)| **known == kind)
+                .for_each(|(_, sum)| *sum += count as u64);
+        };
+        count("hit", events.hit_count());
+        count("intercept", events.intercepts().len());
+        count(
+            "crushed",
+            events.spent().iter().filter(|spent| spent.cause == SpentCause::Crushed).count(),
+        );
+        count("broke", events.broken().len());
+        count("speed_limited", events.speed_limited().len());
+        count("set_aside", events.faults().len());
+        events.mines().iter().for_each(|event| count(mine_kind(event.kind), 1));
+        events.ropes().iter().for_each(|event| count(rope_kind(event.kind), 1));
+        events.contacts().iter().for_each(|contact| count(contact_kind(contact), 1));
+        events.sensors().iter().for_each(|crossing| count(sensor_kind(crossing), 1));
+
+        let name = |entity| label(scene, entity);
+        let crossed = events.ropes().iter().filter(|event| event.kind == RopeEventKind::Crossed);
+        let crossed = crossed.map(|event| {
+            format!(
+                "rope {} starts through body {} at {}; use `via` to lead it round",
+                name(event.rope),
+                name(event.body),
+                event.point
+            )
+        });
+        let faults = events
+            .faults()
+            .iter()
+            .map(|fault| format!("{} was set aside: {}", name(fault.entity), fault.error));
+        for warning in crossed.chain(faults).take(MAX_WARNINGS - self.warnings) {
+            output::note(&format!("warning: step {}: {warning}", scene.simulation.steps()));
+            self.warnings += 1;
+        }
+    }
+}
+
+/// The last step's events. Hits come in the order of time.
+pub fn describe(scene: &Scene) -> Vec<Value> {
+    let (events, mut lines) = (scene.simulation.events(), Vec::new());
+    let name = |entity: Entity| label(scene, entity);
+    let mut add = |kind: &str, keys: Value| {
+        let mut line = json!({"step": scene.simulation.steps(), "kind": kind});
+        keys.as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, value)| !value.is_null())
+            .for_each(|(key, value)| line[key] = value.clone());
+        lines.push(line);
+    };
+    for fault in events.faults() {
+        add(
+            "set_aside",
+            json!({"entity": name(fault.entity), "field": fault.error.field, "reason": fault.error.reason}),
+        );
+    }
+    for contact in events
+        .contacts()
+        .iter()
+        .filter(|contact| scene.name(contact.a).or(scene.name(contact.b)).is_some())
+    {
+        let (at, normal, impulse) =
+            (point(contact.point), point(contact.normal), super::state::number(contact.impulse));
+        add(
+            contact_kind(contact),
+            json!({"a": name(contact.a), "b": name(contact.b), "point": at, "normal": normal, "impulse": impulse}),
+        );
+    }
+    events
+        .speed_limited()
+        .iter()
+        .for_each(|&entity| add("speed_limited", json!({"entity": name(entity)})));
+    for event in events.ropes() {
+        add(
+            rope_kind(event.kind),
+            json!({"rope": name(event.rope), "body": name(event.body), "point": point(event.point)}),
+        );
+    }
+    for crossing in events.sensors() {
+        add(
+            sensor_kind(crossing),
+            json!({"sensor": name(crossing.sensor), "entity": name(crossing.entity)}),
+        );
+    }
+    let mut hits: Vec<_> = events.hits().collect();
+    hits.sort_by(|a, b| a.time.total_cmp(&b.time));
+    for hit in hits {
+        let (at, normal, impulse) = (point(hit.point), point(hit.normal), point(hit.impulse));
+        add(
+            "hit",
+            json!({"projectile": name(hit.projectile), "body": name(hit.body), "point": at, "normal": normal, "time": hit.time, "impulse": impulse}),
+        );
+    }
+    for meeting in events.intercepts() {
+        add(
+            "intercept",
+            json!({"a": name(meeting.a), "b": name(meeting.b), "point": point(meeting.point), "time": meeting.time}),
+        );
+    }
+    for spent in events.spent().iter().filter(|spent| spent.cause == SpentCause::Crushed) {
+        add(
+            "crushed",
+            json!({"projectile": name(spent.projectile), "point": point(spent.position)}),
+        );
+    }
+    events.mines().iter().for_each(|event| {
+        add(mine_kind(event.kind), json!({"mine": name(event.mine), "body": event.body.map(name)}))
+    });
+    events.broken().iter().for_each(|broke| {
+        add("broke", json!({"entity": name(broke.entity), "cause": break_cause(broke.cause)}))
+    });
+    lines
+}

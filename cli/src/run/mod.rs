@@ -1,0 +1,121 @@
+//! `limpet2d run`.
+
+mod events;
+mod report;
+mod state;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::Result;
+use events::Tally;
+use limpet2d_scene::Scene;
+use serde_json::json;
+
+use crate::output::{self, Replacement, Stream};
+use crate::source::{self, INTERRUPTED, Interrupt, ThreadCount};
+use crate::timeline::Timeline;
+use crate::timings::Timings;
+
+#[derive(clap::Args, Default)]
+pub struct Options {
+    /// A scene file, or the name of a built-in scene
+    #[arg(required_unless_present = "resume")]
+    pub scene: Option<PathBuf>,
+    /// How many steps to take [default: the scene's `steps`]
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    #[command(flatten)]
+    threads: ThreadCount,
+    /// Print one JSON object instead of a summary
+    #[arg(long)]
+    json: bool,
+    /// Write each event as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
+    /// Write the named things after each step, as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Write a timeline of each thread, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    /// Write a snapshot at the end
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Go on from a snapshot instead of a scene
+    #[arg(long, value_name = "FILE", conflicts_with = "scene")]
+    resume: Option<PathBuf>,
+}
+
+/// The files that are written step by step.
+struct Logs {
+    events: Option<Stream>,
+    trace: Option<Stream>,
+    timeline: Option<Timeline>,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let scene = match &options.resume {
+        Some(snapshot) => Scene::resume(snapshot)?,
+        None => source::open(&options.scene.clone().unwrap_or_default())?,
+    };
+    let [events, trace, profile, save] =
+        [&options.events, &options.trace, &options.profile, &options.save].map(Option::as_deref);
+    output::ensure_distinct(&[options.scene.as_deref()], &[events, trace, profile, save])?;
+    // Saving over the snapshot that was resumed is safe, since that is atomic.
+    output::ensure_distinct(&[options.resume.as_deref()], &[events, trace, profile])?;
+    let save = save.map(Replacement::prepare).transpose()?;
+    let mut logs = Logs {
+        events: events.map(Stream::create).transpose()?,
+        trace: trace.map(Stream::create).transpose()?,
+        timeline: profile.map(Timeline::create).transpose()?,
+    };
+
+    let threads = options.threads.start()?;
+    let mut scene = scene.with_threads(threads.clone());
+    scene.simulation.record_timeline(logs.timeline.is_some());
+    let steps = options.steps.unwrap_or(scene.planned_steps());
+    let (interrupt, mut timings, mut tally) =
+        (Interrupt::watch(), Timings::default(), Tally::default());
+    threads.install(|| -> Result<()> {
+        while timings.steps() < steps && !interrupt.is_pressed() {
+            let start = Instant::now();
+            scene.step();
+            timings.add(start.elapsed(), scene.simulation.profile());
+            tally.add(&scene);
+            logs.add(&scene)?;
+        }
+        logs.finish()
+    })?;
+
+    if let Some(save) = save {
+        save.commit(&scene.simulation.save(&scene.world)?)?;
+    }
+    let report = if options.json { report::json } else { report::summary };
+    output::print(&report(&scene, &timings, &tally))?;
+    if timings.steps() < steps {
+        output::note(&format!("interrupted after {} of {steps} steps", timings.steps()));
+        return Ok(ExitCode::from(INTERRUPTED));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Logs {
+    fn add(&mut self, scene: &Scene) -> Result<()> {
+        if let Some(stream) = &mut self.events {
+            events::describe(scene).iter().try_for_each(|event| stream.line(event))?;
+        }
+        if let Some(stream) = &mut self.trace {
+            stream.line(
+                &json!({"step": scene.simulation.steps(), "entities": state::entities(scene)}),
+            )?;
+        }
+        self.timeline.as_mut().map_or(Ok(()), |timeline| timeline.add(&scene.simulation))
+    }
+
+    fn finish(self) -> Result<()> {
+        [self.events, self.trace].into_iter().flatten().try_for_each(Stream::finish)?;
+        self.timeline.map_or(Ok(()), Timeline::finish)
+    }
+}

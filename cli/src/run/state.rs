@@ -1,0 +1,62 @@
+//! The state of a scene's things, as JSON.
+
+use limpet2d::prelude::*;
+use limpet2d_scene::Scene;
+use serde_json::{Map, Value, json};
+
+/// The shortest decimal that gives the same single-precision number back.
+pub fn number(value: f32) -> Value {
+    json!(value.to_string().parse::<f64>().ok())
+}
+
+pub fn point(value: Vec2) -> Value {
+    json!([number(value.x), number(value.y)])
+}
+
+/// Its name, or its id if it has none.
+pub fn label(scene: &Scene, entity: Entity) -> Value {
+    scene.name(entity).map_or_else(|| entity.id().into(), Value::from)
+}
+
+/// Every named thing. One that has been removed is null.
+pub fn entities(scene: &Scene) -> Map<String, Value> {
+    scene
+        .named()
+        .map(|(name, entity)| (name.into(), describe(scene, entity).unwrap_or_default()))
+        .collect()
+}
+
+fn describe(scene: &Scene, entity: Entity) -> Option<Value> {
+    let found = scene.world.entity(entity).ok()?;
+    if let Some(rope) = found.get::<&RopeAnchors>() {
+        let path: Vec<Value> = scene.simulation.rope_path(entity).into_iter().map(point).collect();
+        return Some(
+            json!({"path": path, "length": rope.length.map(number), "tension": number(rope.tension())}),
+        );
+    } else if let Some(joint) = found.get::<&Joint>() {
+        return Some(json!({"force": number(joint.force())}));
+    } else if let Some(emitter) = found.get::<&Emitter>() {
+        return Some(json!({"fired": emitter.fired()}));
+    }
+    let transform = found.get::<&Transform>()?;
+    let mut state = json!({"position": point(transform.position)});
+    if let Some(body) = found.get::<&RigidBody>() {
+        state["angle"] = number(transform.angle);
+        state["velocity"] = point(body.velocity);
+        state["spin"] = number(body.spin);
+        state["mass"] = number(body.mass());
+        state["awake"] = body.is_awake().into();
+    } else if let Some(projectile) = found.get::<&Projectile>() {
+        state["velocity"] = point(projectile.velocity);
+    }
+    if let Some(mine) = found.get::<&MineState>() {
+        state["state"] = json!(match mine.phase() {
+            MinePhase::Stuck => "stuck",
+            MinePhase::Armed => "armed",
+            MinePhase::Triggered => "triggered",
+            _ => "flying",
+        });
+        state["host"] = json!(mine.host().map(|host| label(scene, host)));
+    }
+    Some(state)
+}

@@ -1,0 +1,61 @@
+//! What the commands share: finding a scene, choosing threads, and stopping at Ctrl-C.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result};
+use limpet2d::Threads;
+use limpet2d_scene::{Scene, built_in_scenes};
+
+use crate::output;
+
+/// The shell's status for a program that Ctrl-C stopped.
+pub const INTERRUPTED: u8 = 130;
+
+/// Loads a file, or else the built-in scene of that name, and prints its warnings.
+pub fn open(scene: &Path) -> Result<Scene> {
+    let built_in = built_in_scenes()
+        .iter()
+        .find(|built_in| scene == Path::new(built_in.name()) && !scene.is_file());
+    let scene = built_in.map_or_else(|| Scene::load(scene), |built_in| Ok(built_in.build()))?;
+    scene.warnings.iter().for_each(|warning| output::note(&format!("warning: {warning}")));
+    Ok(scene)
+}
+
+/// The `--threads` flag.
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct ThreadCount {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub threads: Option<u16>,
+}
+
+impl ThreadCount {
+    pub fn start(self) -> Result<Threads> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Threads::new(self.threads.map_or(cores, usize::from)).context("cannot start the threads")
+    }
+}
+
+/// Whether Ctrl-C has been pressed. A second press ends the program at once.
+#[derive(Clone, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    pub fn watch() -> Self {
+        let pressed = Self::default();
+        let flag = pressed.0.clone();
+        // Without a handler, Ctrl-C just ends the program.
+        _ = ctrlc::set_handler(move || {
+            if flag.swap(true, Ordering::Relaxed) {
+                std::process::exit(INTERRUPTED.into());
+            }
+        });
+        pressed
+    }
+
+    pub fn is_pressed(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

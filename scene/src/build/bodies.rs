@@ -1,0 +1,60 @@
+use limpet2d::prelude::*;
+
+use super::{Builder, Built, copy_keys, filter, needed, needed_point, whole};
+use crate::SceneError;
+use crate::format::{self, Point};
+
+impl Builder {
+    pub(super) fn body(&mut self, table: &format::Body) -> Built<()> {
+        let mut transform = Transform::default();
+        copy_keys!(table => transform; position, angle);
+        let mut body = RigidBody::new(match table.kind {
+            Some(format::BodyKind::Static) => BodyKind::Static,
+            Some(format::BodyKind::Kinematic) => BodyKind::Kinematic,
+            Some(format::BodyKind::Dynamic) | None => BodyKind::Dynamic,
+        });
+        copy_keys!(table => body; velocity, spin, linear_damping, angular_damping, gravity_scale, lock_rotation);
+        body.team = whole(table.team, 0);
+        let shapes = needed("shapes", &table.shapes)?.iter().enumerate();
+        let shapes = shapes.map(|(index, table)| {
+            shape(table).map_err(|error| error.within(format_args!("shapes[{index}]")))
+        });
+        let collider = Collider::new(shapes.collect::<Built<Vec<_>>>()?);
+        transform.validate()?;
+        body.validate()?;
+        limpet2d::mass_of(&collider, body.kind)?;
+        self.spawn(&table.name, (transform, body, collider))
+    }
+}
+
+fn shape(table: &format::Shape) -> Built<Shape> {
+    let points =
+        |points: &Vec<Point>| points.iter().map(|&point| Vec2::from(point)).collect::<Vec<_>>();
+    let capsule =
+        table.capsule.as_ref().map(capsule).transpose().map_err(|error| error.within("capsule"))?;
+    let geometries = [
+        table.circle.map(Shape::circle),
+        table.rect.map(|[width, height]| Shape::rect(width, height)),
+        capsule,
+        table.polygon.as_ref().map(points).map(Shape::polygon),
+        table.segment.map(|[a, b]| Shape::segment(a.into(), b.into())),
+        table.chain.as_ref().map(points).map(Shape::chain),
+    ];
+    let mut given = geometries.into_iter().flatten();
+    let (Some(mut shape), None) = (given.next(), given.next()) else {
+        let cause =
+            "needs exactly one of `circle`, `box`, `capsule`, `polygon`, `segment` and `chain`";
+        return Err(SceneError::new("", cause));
+    };
+    copy_keys!(table => shape; offset, angle, rounding, density, friction, restitution, sensor);
+    shape.one_way = table.one_way.map(Vec2::from);
+    Ok(shape.with_filter(filter(table.layers, table.mask)))
+}
+
+fn capsule(table: &format::Capsule) -> Built<Shape> {
+    Ok(Shape::capsule(
+        needed_point("a", &table.a)?,
+        needed_point("b", &table.b)?,
+        *needed("radius", &table.radius)?,
+    ))
+}

@@ -1,0 +1,459 @@
+//! The keys of a scene file. The doc comments here become the JSON Schema's descriptions.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use schemars::JsonSchema;
+use serde::de::{Error, MapAccess, Visitor, value::MapAccessDeserializer};
+use serde::{Deserialize, Deserializer};
+
+pub const VERSION: u32 = 1;
+
+/// `[x, y]`, with y up.
+pub type Point = [f32; 2];
+
+/// A whole number, which may be written with a decimal point.
+#[derive(Clone, Copy, Debug, JsonSchema)]
+#[schemars(transparent)]
+pub struct Whole<T>(pub T);
+
+impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = serde_json::Number::deserialize(deserializer)?;
+        let rounded =
+            number.as_f64().filter(|value| value.fract() == 0.0 && (0.0..9e15).contains(value));
+        let value = number
+            .as_u64()
+            .or(rounded.map(|value| value as u64))
+            .and_then(|value| T::try_from(value).ok());
+        let most = u64::MAX >> (64 - 8 * size_of::<T>());
+        value.map(Self).ok_or_else(|| {
+            D::Error::custom(format!("is {number}, but must be a whole number from 0 to {most}"))
+        })
+    }
+}
+
+/// Declares tables whose keys are all optional to the parser, and none of them unknown.
+macro_rules! tables {
+    ($($(#[doc = $doc:literal])* $name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty,)* })*) => {$(
+        $(#[doc = $doc])*
+        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+        #[serde(remote = "Self", default, deny_unknown_fields)]
+        #[schemars(!remote, !default)]
+        pub struct $name {
+            $($(#[$meta])* pub $key: Option<$kind>,)*
+        }
+
+        /// The derived code would also take a list, and read its items as the keys in order.
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_map(TableVisitor::<$name>(PhantomData))
+            }
+        }
+
+        impl<'de> Visitor<'de> for TableVisitor<$name> {
+            type Value = $name;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a table of keys")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<$name, A::Error> {
+                $name::deserialize(MapAccessDeserializer::new(map))
+            }
+        }
+    )*};
+}
+
+struct TableVisitor<T>(PhantomData<T>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BodyKind {
+    Static,
+    Kinematic,
+    Dynamic,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum JointKind {
+    Weld,
+    Revolute,
+    Prismatic,
+    Wheel,
+    Distance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnHit {
+    Destroy,
+    Stick,
+    Ricochet,
+    Pierce,
+}
+
+/// One speed, or the lowest and the highest.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "must be a number, or [low, high]")]
+pub enum Speed {
+    Fixed(f32),
+    Range([f32; 2]),
+}
+
+tables! {
+    /// A Limpet2D scene. Metres, kilograms, seconds and radians; y is up.
+    SceneFile {
+        /// For editors. It is not read.
+        #[serde(rename = "$schema")]
+        _schema: String,
+        /// The format's version: 1.
+        version: Whole<u32>,
+        /// How it is simulated.
+        world: World,
+        /// Solid things.
+        bodies: Vec<Body>,
+        /// Ties between bodies.
+        joints: Vec<Joint>,
+        /// Swept discs.
+        projectiles: Vec<Projectile>,
+        /// Sticky proximity mines.
+        mines: Vec<Mine>,
+        /// Ropes that wrap round corners.
+        ropes: Vec<Rope>,
+        /// Sources of projectiles and mines.
+        emitters: Vec<Emitter>,
+        /// What is done at given steps.
+        script: Vec<Action>,
+    }
+
+    /// How a scene is simulated.
+    World {
+        /// Default: [0, -9.81].
+        gravity: Point,
+        /// Steps a second. Default: 60.
+        hz: f32,
+        /// Solver passes per step. Default: 4.
+        substeps: Whole<u32>,
+        /// Whether still bodies sleep. Default: true.
+        sleep: bool,
+        /// How many steps `run` takes. Default: 600.
+        steps: Whole<u64>,
+        /// How many of the scene's length units make a metre. Default: 1.
+        length_unit: f32,
+        /// A faster dynamic body is slowed to this. Default: no limit.
+        max_speed: f32,
+    }
+
+    /// A rigid body.
+    Body {
+        /// Unique. Named things appear in the report.
+        name: String,
+        /// Default: dynamic.
+        kind: BodyKind,
+        /// Of its origin.
+        position: Point,
+        /// Counter-clockwise.
+        angle: f32,
+        /// Of its centre of mass.
+        velocity: Point,
+        /// Radians a second.
+        spin: f32,
+        /// Decay of velocity, per second.
+        linear_damping: f32,
+        /// Decay of spin, per second.
+        angular_damping: f32,
+        /// Default: 1.
+        gravity_scale: f32,
+        /// Keeps it from turning.
+        lock_rotation: bool,
+        /// Mines of the same team ignore it. 0 is no team.
+        team: Whole<u32>,
+        /// At least one.
+        #[schemars(required)]
+        shapes: Vec<Shape>,
+    }
+
+    /// One outline of a body, in the body's coordinates. It has exactly one geometry key.
+    Shape {
+        /// A disc of this radius.
+        circle: f32,
+        /// A rectangle of this full width and height.
+        #[serde(rename = "box")]
+        rect: Point,
+        /// A line with round ends.
+        capsule: Capsule,
+        /// A polygon that does not cross itself, convex or not, in either winding.
+        polygon: Vec<Point>,
+        /// A line of no thickness.
+        segment: [Point; 2],
+        /// A polyline for terrain.
+        chain: Vec<Point>,
+        /// Where it sits on the body.
+        offset: Point,
+        /// How it is turned on the body.
+        angle: f32,
+        /// Grows it by this much on every side, which rounds its corners.
+        rounding: f32,
+        /// kg/m². Default: 1.
+        density: f32,
+        /// Default: 0.6.
+        friction: f32,
+        /// From 0 to 1. Default: 0.
+        restitution: f32,
+        /// Reports what enters and leaves, and stops nothing.
+        sensor: bool,
+        /// Solid only to what arrives from this side.
+        one_way: Point,
+        /// The layers that it is on, as bits. Default: 1.
+        layers: Whole<u32>,
+        /// The layers that it meets. Default: all.
+        mask: Whole<u32>,
+    }
+
+    /// Everything within `radius` of the line from `a` to `b`.
+    Capsule {
+        /// The centre of one cap.
+        #[schemars(required)]
+        a: Point,
+        /// The centre of the other.
+        #[schemars(required)]
+        b: Point,
+        /// Half of its thickness.
+        #[schemars(required)]
+        radius: f32,
+    }
+
+    /// A tie between two bodies. Its points are in the world.
+    Joint {
+        /// Unique.
+        name: String,
+        /// What it leaves free.
+        #[schemars(required)]
+        kind: JointKind,
+        /// One body's name.
+        #[schemars(required)]
+        a: String,
+        /// The other's.
+        #[schemars(required)]
+        b: String,
+        /// Whether the two still collide. Default: false.
+        collide: bool,
+        /// It breaks under more newtons than this.
+        break_force: f32,
+        /// Where they are tied. Needed by all kinds but distance.
+        anchor: Point,
+        /// The direction of the slide. Needed by prismatic and wheel.
+        axis: Point,
+        /// A distance joint's end on `a`.
+        anchor_a: Point,
+        /// A distance joint's end on `b`.
+        anchor_b: Point,
+        /// A distance joint's length. Default: as placed.
+        length: f32,
+        /// The lowest and highest angle, slide or length.
+        limits: [f32; 2],
+        /// Drives it.
+        motor: Motor,
+        /// Draws it back to rest.
+        spring: Spring,
+    }
+
+    /// Drives a joint at a speed.
+    Motor {
+        /// rad/s or m/s.
+        #[schemars(required)]
+        speed: f32,
+        /// N·m or N.
+        #[schemars(required)]
+        max_force: f32,
+    }
+
+    /// Draws a joint back to rest.
+    Spring {
+        /// Its natural frequency.
+        #[schemars(required)]
+        hz: f32,
+        /// The damping ratio. Default: 0.
+        damping: f32,
+    }
+
+    /// A swept disc.
+    Projectile {
+        /// Unique.
+        name: String,
+        /// Needed, except in an emitter.
+        position: Point,
+        /// Needed, except in an emitter.
+        velocity: Point,
+        /// 0 is a ray. Default: 0.02.
+        radius: f32,
+        /// Default: 0.01.
+        mass: f32,
+        /// Default: 1.
+        gravity_scale: f32,
+        /// Quadratic: the acceleration is -drag·|v|·v.
+        drag: f32,
+        /// Seconds until it is removed.
+        lifetime: f32,
+        /// The name of a body that it never hits.
+        owner: String,
+        /// The layers that it is on, as bits. Default: 1.
+        layers: Whole<u32>,
+        /// The layers that it meets. Default: all.
+        mask: Whole<u32>,
+        /// It is removed at this hit.
+        max_hits: Whole<u32>,
+        /// Default: destroy.
+        on_hit: OnHit,
+        /// The share of its closing speed that a ricochet keeps. Default: 1.
+        restitution: f32,
+        /// The share of its speed that it keeps when it pierces. Default: 1.
+        retain: f32,
+        /// Two projectiles that both set this destroy each other when they meet.
+        intercept: bool,
+    }
+
+    /// A sticky proximity mine.
+    Mine {
+        /// Unique.
+        name: String,
+        /// Needed, except in an emitter.
+        position: Point,
+        /// Default: at rest.
+        velocity: Point,
+        /// Default: 0.12.
+        radius: f32,
+        /// Default: 0.1.
+        mass: f32,
+        /// Default: 1.
+        gravity_scale: f32,
+        /// Seconds until it is removed without a blast.
+        lifetime: f32,
+        /// The name of a body that it neither sticks to nor is triggered by.
+        owner: String,
+        /// It ignores bodies of this team, unless that is 0.
+        team: Whole<u32>,
+        /// The layers that it is on, as bits. Default: 1.
+        layers: Whole<u32>,
+        /// The layers that it sticks to. Default: all.
+        mask: Whole<u32>,
+        /// Seconds from sticking to being armed. Default: 0.5.
+        arm_delay: f32,
+        /// Default: 1.2.
+        trigger_radius: f32,
+        /// The layers that targets are on. Default: all.
+        trigger_mask: Whole<u32>,
+        /// Seconds from trigger to blast. Default: 0.
+        fuse: f32,
+        /// Default: 1.5 times the trigger radius.
+        blast_radius: f32,
+        /// N·s at no distance. Default: 1.33.
+        blast_impulse: f32,
+        /// Bodies collide with it.
+        solid: bool,
+        /// Static shapes block its trigger and blast.
+        occlusion: bool,
+        /// Another blast that reaches its centre sets it off.
+        chain: bool,
+        /// A projectile's hit sets it off.
+        shootable: bool,
+    }
+
+    /// A massless rope that pulls and never pushes.
+    Rope {
+        /// Unique.
+        name: String,
+        /// One end.
+        #[schemars(required)]
+        from: RopeEnd,
+        /// The other.
+        #[schemars(required)]
+        to: RopeEnd,
+        /// Points that it is threaded through, before it is pulled tight.
+        via: Vec<Point>,
+        /// Default: that of its tight path.
+        length: f32,
+        /// Paying out stops at this length.
+        max_length: f32,
+        /// m/s. Negative winds in.
+        reel: f32,
+        /// Winding in stalls at this tension. Default: ten times the weight on the rope.
+        reel_force: f32,
+        /// It breaks at more newtons than this.
+        break_force: f32,
+        /// The layers that it bends round. Default: all.
+        mask: Whole<u32>,
+    }
+
+    /// Where a rope is fastened.
+    RopeEnd {
+        /// In the world.
+        #[schemars(required)]
+        point: Point,
+        /// The name of a body, or of a projectile to trail from. Default: the world.
+        body: String,
+    }
+
+    /// Fires projectiles or mines at a steady rate.
+    Emitter {
+        /// Unique.
+        name: String,
+        /// The muzzle, in the world.
+        #[schemars(required)]
+        position: Point,
+        /// The name of a body that carries it.
+        body: String,
+        /// The middle of the fan of shots. Default: 0, along x.
+        angle: f32,
+        /// The whole width of the fan. Default: 0.
+        spread: f32,
+        /// m/s, or [low, high].
+        #[schemars(required)]
+        speed: Speed,
+        /// Shots a second.
+        #[schemars(required)]
+        rate: f32,
+        /// Picks the sequence of angles and speeds.
+        seed: Whole<u64>,
+        /// It stops after this many.
+        count: Whole<u64>,
+        /// What it fires. Default: a plain projectile.
+        projectile: Box<Projectile>,
+        /// Fires this mine instead.
+        mine: Box<Mine>,
+    }
+
+    /// Something that is done before a step. It has one of `despawn`, `detonate`, `release`, `set`
+    /// and `impulse`.
+    Action {
+        /// The first step is 1.
+        #[schemars(required)]
+        step: Whole<u64>,
+        /// Removes the thing of this name.
+        despawn: String,
+        /// Sets off this mine.
+        detonate: String,
+        /// Makes this mine let go.
+        release: String,
+        /// Writes `position`, `angle`, `velocity`, `spin` or `reel` of this thing.
+        set: String,
+        /// Applies `value` to this body, at `point`.
+        impulse: String,
+        /// For `set`.
+        position: Point,
+        /// For `set`.
+        angle: f32,
+        /// For `set`.
+        velocity: Point,
+        /// For `set`.
+        spin: f32,
+        /// For `set`, on a rope.
+        reel: f32,
+        /// For `impulse`, in N·s.
+        value: Point,
+        /// For `impulse`, in the world. Default: the centre of mass.
+        point: Point,
+    }
+}

@@ -1,0 +1,142 @@
+//! Parses JSON or TOML into a scene's description, with errors that say where and what was meant.
+
+use std::marker::PhantomData;
+
+use serde::Deserialize;
+use serde::de::DeserializeSeed;
+
+use crate::SceneError;
+use crate::error::nearest;
+use crate::format::{SceneFile, VERSION, Whole};
+use crate::locate::Finder;
+use crate::text::position_of;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    Toml,
+}
+
+/// A scene's text, kept to find the line of a fault that shows only after parsing.
+pub struct Source {
+    text: String,
+    syntax: Syntax,
+}
+
+impl Source {
+    pub fn new(mut text: String, syntax: Syntax) -> Result<Self, SceneError> {
+        if text.contains('\r') && !text.contains('\n') {
+            text = text.replace('\r', "\n");
+        }
+        if syntax == Syntax::Json {
+            // Comments and trailing commas become spaces, so positions hold.
+            json_strip_comments::strip(&mut text).map_err(|_| {
+                SceneError::new("", "has a stray `/`, or a comment that never ends")
+            })?;
+        }
+        let start = text.trim_start();
+        if start.is_empty() {
+            return Err(SceneError::new("", "is empty"));
+        }
+        if syntax == Syntax::Json && !start.starts_with('{') {
+            let error = SceneError::new("", "must be one JSON object, which starts with `{`");
+            return Err(SceneError {
+                position: Some(position_of(&text, text.len() - start.len())),
+                ..error
+            });
+        }
+        Ok(Self { text, syntax })
+    }
+
+    pub fn parse(&self) -> Result<SceneFile, SceneError> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: Option<Whole<u32>>,
+        }
+        let parsed = self.read(PhantomData::<SceneFile>);
+        // A later version's new keys would otherwise be reported as typing errors.
+        let version = match &parsed {
+            Ok(file) => file.version,
+            Err(_) => self.read(PhantomData::<Header>).ok().and_then(|header| header.version),
+        };
+        match version {
+            Some(Whole(version)) if version != VERSION => Err(self.locate(SceneError::new(
+                "version",
+                format!("is {version}, but this build reads version {VERSION}"),
+            ))),
+            _ => parsed,
+        }
+    }
+
+    /// Adds the line and column of an error's place.
+    pub fn locate(&self, error: SceneError) -> SceneError {
+        if error.position.is_some() || error.file.is_some() {
+            return error;
+        }
+        SceneError {
+            position: self.read(Finder::new(&error.place)).err().and_then(|found| found.position),
+            ..error
+        }
+    }
+
+    fn read<T, S: for<'de> DeserializeSeed<'de, Value = T>>(
+        &self,
+        seed: S,
+    ) -> Result<T, SceneError> {
+        let mut track = serde_path_to_error::Track::new();
+        let result = match self.syntax {
+            Syntax::Json => {
+                let mut json = serde_json::Deserializer::from_str(&self.text);
+                let value =
+                    seed.deserialize(serde_path_to_error::Deserializer::new(&mut json, &mut track));
+                value.and_then(|value| json.end().map(|()| value)).map_err(|error| {
+                    let (message, position) =
+                        (error.to_string(), (error.line(), error.column().max(1)));
+                    let message = message
+                        .rsplit_once(" at line ")
+                        .map_or(&message[..], |(message, _)| message);
+                    (message.replace("EOF while parsing", "the file ends inside"), Some(position))
+                })
+            }
+            Syntax::Toml => toml::Deserializer::parse(&self.text)
+                .and_then(|toml| {
+                    seed.deserialize(serde_path_to_error::Deserializer::new(toml, &mut track))
+                })
+                .map_err(|error| {
+                    (
+                        error.message().into(),
+                        error.span().map(|span| position_of(&self.text, span.start)),
+                    )
+                }),
+        };
+        result.map_err(|(message, position)| {
+            let place = track.path().to_string();
+            SceneError {
+                position,
+                ..SceneError::new(place.trim_end_matches(['.', '?']), reword(&message))
+            }
+        })
+    }
+}
+
+/// Puts serde's message in the words of the scene format, and suggests the nearest known word.
+pub fn reword(message: &str) -> String {
+    let message =
+        if message.len() > 2000 { &message[..message.floor_char_boundary(200)] } else { message };
+    for (prefix, noun) in [("unknown field `", "key"), ("unknown variant `", "value")] {
+        if let Some((word, known)) =
+            message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, expected"))
+        {
+            let hint = nearest(word, known.split('`').skip(1).step_by(2)).unwrap_or_default();
+            return format!("unknown {noun} `{word}`; the nearest is `{hint}`");
+        }
+    }
+    let swaps = [
+        (" field `", " key `"),
+        ("expected f32", "expected a number"),
+        ("a sequence", "a list"),
+        ("type: sequence", "type: list"),
+        ("type: map", "type: table"),
+    ];
+    swaps.iter().fold(message.into(), |message: String, (from, to)| message.replace(from, to))
+}

@@ -1,0 +1,148 @@
+//! A loaded scene: a world, its simulation, and its names and script.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use limpet2d::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::parse::{Source, Syntax};
+use crate::script::Cue;
+use crate::{SceneError, build, text};
+
+pub const DEFAULT_STEPS: u64 = 600;
+
+/// What a scene has besides its entities.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Playbill {
+    pub steps: u64,
+    pub entities: BTreeMap<String, Entity>,
+    pub names: BTreeMap<Entity, String>,
+    /// In order of their steps.
+    pub cues: Vec<Cue>,
+}
+
+impl Playbill {
+    pub fn name(&mut self, name: &str, entity: Entity) {
+        self.entities.insert(name.into(), entity);
+        self.names.insert(entity, name.into());
+    }
+}
+
+/// The playbill is kept on an entity of its own too, so that saved files hold it.
+#[derive(Clone, Serialize, Deserialize)]
+struct Posted(Arc<Playbill>);
+
+/// A world that is ready to be stepped.
+#[non_exhaustive]
+pub struct Scene {
+    /// Its entities.
+    pub world: World,
+    /// Its simulation. Step it through [`Scene::step`], so that the script runs.
+    pub simulation: Simulation,
+    /// What the loader passed over or approximated.
+    pub warnings: Vec<String>,
+    playbill: Arc<Playbill>,
+}
+
+impl Scene {
+    pub(crate) fn assemble(
+        mut world: World,
+        mut simulation: Simulation,
+        playbill: Playbill,
+    ) -> Self {
+        let playbill = Arc::new(playbill);
+        simulation.register_named::<Posted>("limpet2d.Scene");
+        world.spawn((Posted(playbill.clone()),));
+        Self { world, simulation, warnings: Vec::new(), playbill }
+    }
+
+    /// A scene with no names and no script.
+    pub fn new(world: World, simulation: Simulation) -> Self {
+        Self::assemble(world, simulation, Playbill { steps: DEFAULT_STEPS, ..Playbill::default() })
+    }
+
+    /// Loads a `.json` or `.toml` file. With any other extension, its first character decides.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let path = path.as_ref();
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let load = || {
+            let text = text::decode(text::read_bytes(path)?)?;
+            let json = extension == "json"
+                || extension != "toml" && text.trim_start().starts_with(['{', '/']);
+            Self::from_text(text, if json { Syntax::Json } else { Syntax::Toml })
+        };
+        load().map_err(|error| error.in_file(path))
+    }
+
+    /// Reads a scene from JSON, which may have comments and trailing commas.
+    pub fn from_json(text: &str) -> Result<Self, SceneError> {
+        Self::from_text(text.trim_start_matches('\u{feff}').into(), Syntax::Json)
+    }
+
+    /// Reads a scene from TOML.
+    pub fn from_toml(text: &str) -> Result<Self, SceneError> {
+        Self::from_text(text.into(), Syntax::Toml)
+    }
+
+    fn from_text(text: String, syntax: Syntax) -> Result<Self, SceneError> {
+        let source = Source::new(text, syntax)?;
+        build::scene(&source.parse()?).map_err(|error| source.locate(error))
+    }
+
+    /// Goes on from a file that holds the bytes of [`Simulation::save`].
+    pub fn resume(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let resume = || {
+            let mut scene = Self::new(World::new(), Simulation::default());
+            let loaded = scene.simulation.load(&mut scene.world, &text::read_bytes(path.as_ref())?);
+            loaded.map_err(|error| SceneError::new("", format!("cannot be resumed: {error}")))?;
+            if let Some(posted) = scene.world.query_mut::<&Posted>().into_iter().next() {
+                scene.playbill = posted.0.clone();
+            }
+            Ok(scene)
+        };
+        resume().map_err(|error: SceneError| error.in_file(path.as_ref()))
+    }
+
+    /// The JSON Schema of scene files, for editors.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(crate::format::SceneFile).as_value())
+    }
+
+    /// Chooses the threads that it runs on.
+    #[must_use]
+    pub fn with_threads(self, threads: Threads) -> Self {
+        Self { simulation: self.simulation.with_threads(threads), ..self }
+    }
+
+    /// Runs the script's entries for the next step, and takes it.
+    pub fn step(&mut self) {
+        let (step, cues) = (self.simulation.steps() + 1, &self.playbill.cues);
+        let due = cues[cues.partition_point(|cue| cue.step < step)..]
+            .iter()
+            .take_while(|cue| cue.step == step);
+        due.for_each(|cue| cue.run(&mut self.world));
+        self.simulation.step(&mut self.world);
+    }
+
+    /// How many steps the scene asks to be run for.
+    pub fn planned_steps(&self) -> u64 {
+        self.playbill.steps
+    }
+
+    /// The entity of a name. It may have been despawned since.
+    pub fn entity(&self, name: &str) -> Option<Entity> {
+        self.playbill.entities.get(name).copied()
+    }
+
+    /// An entity's name, even after it has been despawned.
+    pub fn name(&self, entity: Entity) -> Option<&str> {
+        self.playbill.names.get(&entity).map(String::as_str)
+    }
+
+    /// Every name with its entity, in the order of the names.
+    pub fn named(&self) -> impl Iterator<Item = (&str, Entity)> {
+        self.playbill.entities.iter().map(|(name, &entity)| (name.as_str(), entity))
+    }
+}

@@ -1,0 +1,57 @@
+//! Reads a file's text, however an editor encoded it.
+
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::SceneError;
+
+/// A scene of a million projectiles takes about a fifth of this.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, SceneError> {
+    let unreadable =
+        |error: std::io::Error| SceneError::new("", format!("cannot be read: {error}"));
+    let too_large =
+        || SceneError::new("", format!("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
+    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    if size > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    // A pipe does not tell its size.
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark.
+pub fn decode(mut bytes: Vec<u8>) -> Result<String, SceneError> {
+    // A scene starts with an ASCII character, so a zero byte gives unmarked UTF-16 away.
+    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
+        [0, 1..=255, ..] => (UTF_16BE, 0),
+        [1..=255, 0, ..] => (UTF_16LE, 0),
+        _ => (UTF_8, 0),
+    });
+    bytes.drain(..mark);
+    if encoding != UTF_8 {
+        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
+        let text = text.filter(|text| !text.contains('\0'));
+        return text.map(String::from).ok_or_else(|| {
+            SceneError::new("", "is neither UTF-8 nor UTF-16 text; save it as UTF-8")
+        });
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        let error = SceneError::new("", "holds a byte that is not UTF-8; save the file as UTF-8");
+        SceneError { position: Some(position_of(&valid, valid.len())), ..error }
+    })
+}
+
+/// The line and column of a byte offset.
+pub fn position_of(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    (before.matches('\n').count() + 1, line.chars().count() + 1)
+}

@@ -1,0 +1,1 @@
+//! Draws a world into pixels, and shows them in a window.
