@@ -14,13 +14,29 @@ use crate::output;
 pub const INTERRUPTED: u8 = 130;
 
 /// Loads a file, or else the built-in scene of that name, and prints its warnings.
-pub fn open(scene: &Path) -> Result<Scene> {
+pub fn open(scene: &Path, _scale: MapScale) -> Result<Scene> {
     let built_in = built_in_scenes()
         .iter()
         .find(|built_in| scene == Path::new(built_in.name()) && !scene.is_file());
     let scene = built_in.map_or_else(|| Scene::load(scene), |built_in| Ok(built_in.build()))?;
     scene.warnings.iter().for_each(|warning| output::note(&format!("warning: {warning}")));
     Ok(scene)
+}
+
+/// A line for each built-in scene.
+pub fn list_built_in() -> String {
+    built_in_scenes()
+        .iter()
+        .map(|scene| format!("{:<12} {}\n", scene.name(), scene.summary()))
+        .collect()
+}
+
+/// The `--pixels-per-metre` flag.
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+pub struct MapScale {
+    /// The scale of a Tiled map
+    #[arg(long, value_name = "PIXELS")]
+    pub pixels_per_metre: Option<f32>,
 }
 
 /// The `--threads` flag.

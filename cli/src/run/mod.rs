@@ -14,7 +14,7 @@ use limpet2d_scene::Scene;
 use serde_json::json;
 
 use crate::output::{self, Replacement, Stream};
-use crate::source::{self, INTERRUPTED, Interrupt, ThreadCount};
+use crate::source::{self, INTERRUPTED, Interrupt, MapScale, ThreadCount};
 use crate::timeline::Timeline;
 use crate::timings::Timings;
 
@@ -28,6 +28,8 @@ pub struct Options {
     steps: Option<u64>,
     #[command(flatten)]
     threads: ThreadCount,
+    #[command(flatten)]
+    scale: MapScale,
     /// Print one JSON object instead of a summary
     #[arg(long)]
     json: bool,
@@ -58,7 +60,7 @@ struct Logs {
 pub fn run(options: &Options) -> Result<ExitCode> {
     let scene = match &options.resume {
         Some(snapshot) => Scene::resume(snapshot)?,
-        None => source::open(&options.scene.clone().unwrap_or_default())?,
+        None => source::open(&options.scene.clone().unwrap_or_default(), options.scale)?,
     };
     let [events, trace, profile, save] =
         [&options.events, &options.trace, &options.profile, &options.save].map(Option::as_deref);

@@ -1,0 +1,1 @@
+//! Limpet2D capi.
