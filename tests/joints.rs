@@ -1,0 +1,130 @@
+//! Joints against closed forms.
+
+mod common;
+
+use std::f32::consts::TAU;
+
+use common::*;
+use limpet2d::BreakCause;
+use limpet2d::prelude::*;
+
+/// A 2 m arm of 1 kg, level, tied to the world by its left end.
+fn arm(joint: impl FnOnce(Vec2, Anchor) -> Joint) -> (Lab, Entity, Entity) {
+    let mut lab = Lab::earth();
+    let arm = lab.resting([1.0, 0.0], block(2.0, 0.2, 1.0));
+    let joint = lab.world.spawn((joint(Vec2::ZERO, Anchor::on(arm, Vec2::NEG_X)),));
+    (lab, arm, joint)
+}
+
+#[test]
+fn a_weld_holds_reports_the_weight_and_breaks_past_its_limit() {
+    let (mut lab, body, joint) = arm(Joint::weld);
+    lab.run(120);
+    assert_near(lab.position(body), Vec2::X, 0.002);
+    assert_near(lab.get::<Joint>(joint).force(), G, 0.05);
+    lab.edit::<Joint>(joint).break_force = 9.0;
+    let [broke] = lab.gather(30, |events| events.broken())[..] else { panic!() };
+    assert!((broke.entity, broke.cause) == (joint, BreakCause::Overloaded) && !lab.world.contains(joint));
+    assert!(lab.position(body).y < -1.0);
+}
+
+#[test]
+fn a_hinge_obeys_its_limits_motor_and_spring() {
+    let angle_after = |joint: fn(Vec2, Anchor) -> Joint| {
+        let (mut lab, body, _) = arm(joint);
+        lab.run(60);
+        lab.get::<Transform>(body).angle
+    };
+    assert_near(angle_after(|a, b| Joint::revolute(a, b).with_limits(-0.5, 0.5)), -0.5, 0.01);
+    assert_near(angle_after(|a, b| Joint::revolute(a, b).with_motor(2.0, 1000.0)), 2.0, 0.03);
+    // A limit may lie more than half a turn away.
+    assert_near(angle_after(|a, b| Joint::revolute(a, b).with_motor(9.0, 100.0).with_limits(0.0, 4.0)), 4.0 - TAU, 0.02);
+    assert!(angle_after(|a, b| Joint::revolute(a, b).with_motor(2.0, 5.0)) < -0.5);
+    let stiffness = 4.04 / 12.0 * (TAU * 5.0).powi(2);
+    assert_near(angle_after(|a, b| Joint::revolute(a, b).with_spring(5.0, 2.0)), -G / stiffness, 0.003);
+}
+
+#[test]
+fn a_pendulum_has_the_period_of_theory() {
+    for rod in [false, true] {
+        let mut lab = Lab::new(Settings::default().with_sleep(false));
+        let bob = lab.moving([0.0, -2.0], [0.3, 0.0], ball(0.1, 1.0));
+        lab.world.spawn((if rod { Joint::distance(Vec2::ZERO, bob) } else { Joint::revolute(Vec2::ZERO, Anchor::on(bob, vec2(0.0, 2.0))) },));
+        lab.run(5);
+        let half_period = (6..200).find(|_| (lab.run(1), lab.position(bob).x).1 < 0.0).unwrap();
+        assert_near(half_period as f32 * DT, TAU / 2.0 * (2.0 / G).sqrt(), 1.5 * DT);
+    }
+}
+
+#[test]
+fn sliders_and_springs_settle_where_theory_says() {
+    let sag = G / (TAU * 2.0).powi(2);
+    let cases: [(fn(Entity) -> Joint, f32); 5] = [
+        (|body| Joint::prismatic(Vec2::ZERO, body, Vec2::Y).with_limits(-1.0, 1.0), -1.0),
+        (|body| Joint::prismatic(Vec2::ZERO, body, Vec2::Y).with_limits(-1.0, 1.0).with_motor(1.0, 50.0), 1.0),
+        (|body| Joint::wheel(Vec2::ZERO, body, Vec2::Y).with_spring(2.0, 1.0), -sag),
+        (|body| Joint::distance(vec2(0.0, 3.0), body).with_spring(2.0, 1.0), -sag),
+        (|body| Joint::distance(vec2(0.0, 3.0), body).with_limits(0.0, 5.0), -2.0),
+    ];
+    for (joint, height) in cases {
+        let mut lab = Lab::earth();
+        let body = lab.resting([0.0, 0.0], block(1.0, 1.0, 3.0));
+        lab.world.spawn((joint(body),));
+        lab.run(180);
+        assert_near(lab.position(body), Vec2::Y * height, 0.004);
+    }
+}
+
+#[test]
+fn a_car_drives_at_the_speed_of_its_wheels() {
+    let mut lab = Lab::earth();
+    lab.floor();
+    let chassis = lab.resting([0.0, 0.8], block(3.0, 0.6, 20.0));
+    for x in [-1.0, 1.0] {
+        let wheel = lab.resting([x, 0.4], ball(0.4, 2.0).with_friction(1.0));
+        let axle = Joint::wheel(Anchor::on(chassis, vec2(x, -0.4)), wheel, Vec2::Y);
+        lab.world.spawn((axle.with_spring(8.0, 0.7).with_motor(-10.0, 20.0),));
+    }
+    lab.run(240);
+    assert_near(lab.velocity(chassis), vec2(4.0, 0.0), 0.03);
+}
+
+#[test]
+fn a_drag_joint_follows_its_target_with_bounded_force() {
+    let mut lab = Lab::space();
+    let body = lab.resting([0.0, 0.0], block(1.0, 1.0, 2.0));
+    let drag = lab.world.spawn((Joint::drag(vec2(50.0, 0.0), body, 10.0),));
+    lab.run(30);
+    assert_near(lab.velocity(body), vec2(2.5, 0.0), 0.02);
+    *lab.edit::<Joint>(drag) = Joint::drag(vec2(1.0, 1.0), body, 1000.0);
+    lab.run(90);
+    assert_near(lab.position(body), Vec2::ONE, 0.002);
+}
+
+#[test]
+fn jointed_bodies_collide_only_once_the_joint_is_gone() {
+    let mut lab = Lab::space();
+    let [a, b] = [0.0, 0.5].map(|x| lab.resting([x, 0.0], Shape::rect(1.0, 1.0)));
+    let joint = lab.world.spawn((Joint::distance(a, b),));
+    assert_eq!(lab.gather(30, |events| events.contacts()), []);
+    lab.world.despawn(joint).unwrap();
+    lab.run(90);
+    assert_near(lab.position(b).x - lab.position(a).x, 1.0, 0.02);
+}
+
+#[test]
+fn removing_a_body_with_joints_ropes_and_mines_on_it_leaves_the_rest_to_carry_on() {
+    let mut lab = Lab::earth();
+    lab.floor();
+    let hub = lab.wall([0.0, 5.0], 1.0, 1.0);
+    let [pinned, hung] = [-2.0, 2.0].map(|x| lab.resting([x, 3.0], Shape::rect(1.0, 1.0)));
+    let ties = [lab.world.spawn((Joint::weld(Anchor::on(hub, Vec2::splat(-2.0)), pinned),)), lab.world.spawn((RopeAnchors::new(Anchor::on(hub, vec2(2.0, 0.0)), hung),))];
+    let mine = lab.throw([0.0, 6.0], [0.0, 0.0], MineState::default().with_trigger_radius(0.1));
+    lab.run(120);
+    lab.world.despawn(hub).unwrap();
+    let broken = lab.gather(120, |events| events.broken());
+    assert!(broken.iter().map(|broke| (broke.entity, broke.cause)).eq(ties.map(|tie| (tie, BreakCause::EndRemoved))));
+    for (entity, height) in [(pinned, 0.5), (hung, 0.5), (mine, 0.12)] {
+        assert_near(lab.position(entity).y, height, 0.01);
+    }
+}
