@@ -22,7 +22,13 @@ impl Churn {
         let mut lab = Lab::new(Settings::default().with_simd(simd));
         lab.sim = lab.sim.with_threads(Threads::new(threads).unwrap());
         (-20..20).for_each(|x| _ = lab.wall([x as f32, -0.5], 1.0, 1.0));
-        Self { lab, rng: Rng::with_seed(seed), things: Vec::new(), touching: HashSet::new(), inside: HashSet::new() }
+        Self {
+            lab,
+            rng: Rng::with_seed(seed),
+            things: Vec::new(),
+            touching: HashSet::new(),
+            inside: HashSet::new(),
+        }
     }
 
     fn point(&mut self) -> Vec2 {
@@ -34,10 +40,21 @@ impl Churn {
     }
 
     fn shape(&mut self) -> Shape {
-        let (rng, corners) = (&mut self.rng, [(0.0, 0.0), (1.0, 0.0), (0.3, 0.3), (0.0, 1.0)].map(Vec2::from));
+        let (rng, corners) =
+            (&mut self.rng, [(0.0, 0.0), (1.0, 0.0), (0.3, 0.3), (0.0, 1.0)].map(Vec2::from));
         let size = between(rng, 0.1, 0.7);
-        let shapes = [Shape::circle(size), Shape::rect(size, 0.6), Shape::capsule(Vec2::ZERO, Vec2::X, 0.2), Shape::polygon(corners), Shape::chain(corners)];
-        let shape = rng.choice(shapes).unwrap().with_restitution(rng.f32() * 0.5).with_density(between(rng, 1.0, 30.0));
+        let shapes = [
+            Shape::circle(size),
+            Shape::rect(size, 0.6),
+            Shape::capsule(Vec2::ZERO, Vec2::X, 0.2),
+            Shape::polygon(corners),
+            Shape::chain(corners),
+        ];
+        let shape = rng
+            .choice(shapes)
+            .unwrap()
+            .with_restitution(rng.f32() * 0.5)
+            .with_density(between(rng, 1.0, 30.0));
         match rng.u8(..12) {
             0 => shape.sensor(),
             1 => shape.one_way(Vec2::Y),
@@ -47,27 +64,54 @@ impl Churn {
 
     fn mine(&mut self) -> MineState {
         let mut mine = MineState::default().with_team(self.rng.u32(..2)).with_fuse(self.rng.f32());
-        [mine.solid, mine.chain, mine.occlusion, mine.shootable] = [(); 4].map(|()| self.rng.u8(..3) == 0);
+        [mine.solid, mine.chain, mine.occlusion, mine.shootable] =
+            [(); 4].map(|()| self.rng.u8(..3) == 0);
         mine
     }
 
     fn spawn(&mut self) {
-        let (at, velocity) = (Transform::new(self.point(), self.rng.f32()), heading(&mut self.rng) * self.rng.f32().powi(4) * 200.0);
-        let (a, b, collider, mine) = (self.any(), self.any(), Collider::from(self.shape()), self.mine());
+        let (at, velocity) = (
+            Transform::new(self.point(), self.rng.f32()),
+            heading(&mut self.rng) * self.rng.f32().powi(4) * 200.0,
+        );
+        let (a, b, collider, mine) =
+            (self.any(), self.any(), Collider::from(self.shape()), self.mine());
         let shot = Projectile::new(velocity).with_lifetime(3.0);
         let (rng, world) = (&mut self.rng, &mut self.lab.world);
         let thing = match rng.u8(..20) {
-            0..6 => world.spawn((at, RigidBody::dynamic().with_velocity(velocity * 0.1).with_team(rng.u32(..2)), collider)),
+            0..6 => world.spawn((
+                at,
+                RigidBody::dynamic().with_velocity(velocity * 0.1).with_team(rng.u32(..2)),
+                collider,
+            )),
             6 => world.spawn((at, RigidBody::fixed(), collider)),
             7 => world.spawn((at, RigidBody::kinematic().with_spin(1.0), collider)),
-            8..12 => world.spawn((at, rng.choice([shot.clone().stick(), shot.clone().ricochet(0.8), shot.clone().pierce(0.9), shot.intercepting()]).unwrap())),
+            8..12 => world.spawn((
+                at,
+                rng.choice([
+                    shot.clone().stick(),
+                    shot.clone().ricochet(0.8),
+                    shot.clone().pierce(0.9),
+                    shot.intercepting(),
+                ])
+                .unwrap(),
+            )),
             12..15 => world.spawn((at, Projectile::mine(velocity), mine)),
             15 => world.spawn((at, RigidBody::dynamic().with_velocity(velocity), collider, mine)),
-            16 => world.spawn((RopeAnchors::new(at.position, a).with_reel(between(rng, -1.0, 1.0)),)),
+            16 => {
+                world.spawn((RopeAnchors::new(at.position, a).with_reel(between(rng, -1.0, 1.0)),))
+            }
             17 => world.spawn((RopeAnchors::new(a, b).with_break_force(5000.0),)),
             18 => {
-                let kinds = [JointKind::Weld, JointKind::Revolute, JointKind::Prismatic, JointKind::Wheel, JointKind::Distance];
-                world.spawn((Joint::new(rng.choice(kinds).unwrap(), a, b).with_break_force(5000.0),))
+                let kinds = [
+                    JointKind::Weld,
+                    JointKind::Revolute,
+                    JointKind::Prismatic,
+                    JointKind::Wheel,
+                    JointKind::Distance,
+                ];
+                world
+                    .spawn((Joint::new(rng.choice(kinds).unwrap(), a, b).with_break_force(5000.0),))
             }
             _ => world.spawn((Emitter::new(a, 10.0, shot.with_lifetime(0.5)).with_spread(3.0),)),
         };
@@ -75,15 +119,25 @@ impl Churn {
     }
 
     fn edit(&mut self) {
-        let (thing, point, shape, mine, choice) = (self.any(), self.point(), self.shape(), self.mine(), self.rng.u8(..12));
-        let kind = self.rng.choice([BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic]).unwrap();
+        let (thing, point, shape, mine, choice) =
+            (self.any(), self.point(), self.shape(), self.mine(), self.rng.u8(..12));
+        let kind =
+            self.rng.choice([BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic]).unwrap();
         let world = &mut self.lab.world;
         match choice {
             0 | 1 => _ = world.get::<&mut Transform>(thing).map(|mut at| at.position = point),
             2 => _ = world.get::<&mut Transform>(thing).map(|mut at| at.angle = f32::NAN),
             3 => _ = world.get::<&mut RigidBody>(thing).map(|mut body| body.kind = kind),
-            4 => _ = world.get::<&mut RigidBody>(thing).map(|mut body| body.apply_impulse_at(Vec2::Y * 5.0, point)),
-            5 => _ = world.get::<&mut Collider>(thing).map(|mut collider| collider.shapes_mut().push(shape)),
+            4 => {
+                _ = world
+                    .get::<&mut RigidBody>(thing)
+                    .map(|mut body| body.apply_impulse_at(Vec2::Y * 5.0, point))
+            }
+            5 => {
+                _ = world
+                    .get::<&mut Collider>(thing)
+                    .map(|mut collider| collider.shapes_mut().push(shape))
+            }
             6 => _ = world.get::<&mut MineState>(thing).map(|mut mine| mine.release()),
             7 => _ = world.get::<&mut MineState>(thing).map(|mut mine| mine.detonate()),
             8 => _ = world.get::<&mut MineState>(thing).map(|mut old| *old = mine),
@@ -98,11 +152,21 @@ impl Churn {
         let events = self.lab.step();
         for contact in events.contacts() {
             let pair = (contact.a.min(contact.b), contact.a.max(contact.b));
-            assert!(if contact.began { self.touching.insert(pair) } else { self.touching.remove(&pair) }, "{contact:?}");
+            assert!(
+                if contact.began {
+                    self.touching.insert(pair)
+                } else {
+                    self.touching.remove(&pair)
+                },
+                "{contact:?}"
+            );
         }
         for crossing in events.sensors() {
             let pair = (crossing.sensor, crossing.entity);
-            assert!(if crossing.entered { self.inside.insert(pair) } else { self.inside.remove(&pair) }, "{crossing:?}");
+            assert!(
+                if crossing.entered { self.inside.insert(pair) } else { self.inside.remove(&pair) },
+                "{crossing:?}"
+            );
         }
     }
 
@@ -117,7 +181,13 @@ impl Churn {
             }
             self.step();
         }
-        assert!(self.lab.world.query_mut::<&RigidBody>().into_iter().all(|body| body.velocity.is_finite()));
+        assert!(
+            self.lab
+                .world
+                .query_mut::<&RigidBody>()
+                .into_iter()
+                .all(|body| body.velocity.is_finite())
+        );
         self.lab.sim.hash(&self.lab.world)
     }
 
@@ -126,7 +196,12 @@ impl Churn {
         let all: Vec<Entity> = self.lab.world.iter().map(|entity| entity.entity()).collect();
         all.into_iter().for_each(|entity| self.lab.world.despawn(entity).unwrap());
         (0..2).for_each(|_| self.step());
-        assert!(self.touching.is_empty() && self.inside.is_empty(), "{:?} {:?}", self.touching, self.inside);
+        assert!(
+            self.touching.is_empty() && self.inside.is_empty(),
+            "{:?} {:?}",
+            self.touching,
+            self.inside
+        );
         self.lab.sim.save(&self.lab.world).unwrap().len()
     }
 }

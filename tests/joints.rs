@@ -24,7 +24,10 @@ fn a_weld_holds_reports_the_weight_and_breaks_past_its_limit() {
     assert_near(lab.get::<Joint>(joint).force(), G, 0.05);
     lab.edit::<Joint>(joint).break_force = 9.0;
     let [broke] = lab.gather(30, |events| events.broken())[..] else { panic!() };
-    assert!((broke.entity, broke.cause) == (joint, BreakCause::Overloaded) && !lab.world.contains(joint));
+    assert!(
+        (broke.entity, broke.cause) == (joint, BreakCause::Overloaded)
+            && !lab.world.contains(joint)
+    );
     assert!(lab.position(body).y < -1.0);
 }
 
@@ -38,10 +41,18 @@ fn a_hinge_obeys_its_limits_motor_and_spring() {
     assert_near(angle_after(|a, b| Joint::revolute(a, b).with_limits(-0.5, 0.5)), -0.5, 0.01);
     assert_near(angle_after(|a, b| Joint::revolute(a, b).with_motor(2.0, 1000.0)), 2.0, 0.03);
     // A limit may lie more than half a turn away.
-    assert_near(angle_after(|a, b| Joint::revolute(a, b).with_motor(9.0, 100.0).with_limits(0.0, 4.0)), 4.0 - TAU, 0.02);
+    assert_near(
+        angle_after(|a, b| Joint::revolute(a, b).with_motor(9.0, 100.0).with_limits(0.0, 4.0)),
+        4.0 - TAU,
+        0.02,
+    );
     assert!(angle_after(|a, b| Joint::revolute(a, b).with_motor(2.0, 5.0)) < -0.5);
     let stiffness = 4.04 / 12.0 * (TAU * 5.0).powi(2);
-    assert_near(angle_after(|a, b| Joint::revolute(a, b).with_spring(5.0, 2.0)), -G / stiffness, 0.003);
+    assert_near(
+        angle_after(|a, b| Joint::revolute(a, b).with_spring(5.0, 2.0)),
+        -G / stiffness,
+        0.003,
+    );
 }
 
 #[test]
@@ -49,7 +60,11 @@ fn a_pendulum_has_the_period_of_theory() {
     for rod in [false, true] {
         let mut lab = Lab::new(Settings::default().with_sleep(false));
         let bob = lab.moving([0.0, -2.0], [0.3, 0.0], ball(0.1, 1.0));
-        lab.world.spawn((if rod { Joint::distance(Vec2::ZERO, bob) } else { Joint::revolute(Vec2::ZERO, Anchor::on(bob, vec2(0.0, 2.0))) },));
+        lab.world.spawn((if rod {
+            Joint::distance(Vec2::ZERO, bob)
+        } else {
+            Joint::revolute(Vec2::ZERO, Anchor::on(bob, vec2(0.0, 2.0)))
+        },));
         lab.run(5);
         let half_period = (6..200).find(|_| (lab.run(1), lab.position(bob).x).1 < 0.0).unwrap();
         assert_near(half_period as f32 * DT, TAU / 2.0 * (2.0 / G).sqrt(), 1.5 * DT);
@@ -61,7 +76,14 @@ fn sliders_and_springs_settle_where_theory_says() {
     let sag = G / (TAU * 2.0).powi(2);
     let cases: [(fn(Entity) -> Joint, f32); 5] = [
         (|body| Joint::prismatic(Vec2::ZERO, body, Vec2::Y).with_limits(-1.0, 1.0), -1.0),
-        (|body| Joint::prismatic(Vec2::ZERO, body, Vec2::Y).with_limits(-1.0, 1.0).with_motor(1.0, 50.0), 1.0),
+        (
+            |body| {
+                Joint::prismatic(Vec2::ZERO, body, Vec2::Y)
+                    .with_limits(-1.0, 1.0)
+                    .with_motor(1.0, 50.0)
+            },
+            1.0,
+        ),
         (|body| Joint::wheel(Vec2::ZERO, body, Vec2::Y).with_spring(2.0, 1.0), -sag),
         (|body| Joint::distance(vec2(0.0, 3.0), body).with_spring(2.0, 1.0), -sag),
         (|body| Joint::distance(vec2(0.0, 3.0), body).with_limits(0.0, 5.0), -2.0),
@@ -118,12 +140,20 @@ fn removing_a_body_with_joints_ropes_and_mines_on_it_leaves_the_rest_to_carry_on
     lab.floor();
     let hub = lab.wall([0.0, 5.0], 1.0, 1.0);
     let [pinned, hung] = [-2.0, 2.0].map(|x| lab.resting([x, 3.0], Shape::rect(1.0, 1.0)));
-    let ties = [lab.world.spawn((Joint::weld(Anchor::on(hub, Vec2::splat(-2.0)), pinned),)), lab.world.spawn((RopeAnchors::new(Anchor::on(hub, vec2(2.0, 0.0)), hung),))];
+    let ties = [
+        lab.world.spawn((Joint::weld(Anchor::on(hub, Vec2::splat(-2.0)), pinned),)),
+        lab.world.spawn((RopeAnchors::new(Anchor::on(hub, vec2(2.0, 0.0)), hung),)),
+    ];
     let mine = lab.throw([0.0, 6.0], [0.0, 0.0], MineState::default().with_trigger_radius(0.1));
     lab.run(120);
     lab.world.despawn(hub).unwrap();
     let broken = lab.gather(120, |events| events.broken());
-    assert!(broken.iter().map(|broke| (broke.entity, broke.cause)).eq(ties.map(|tie| (tie, BreakCause::EndRemoved))));
+    assert!(
+        broken
+            .iter()
+            .map(|broke| (broke.entity, broke.cause))
+            .eq(ties.map(|tie| (tie, BreakCause::EndRemoved)))
+    );
     for (entity, height) in [(pinned, 0.5), (hung, 0.5), (mine, 0.12)] {
         assert_near(lab.position(entity).y, height, 0.01);
     }

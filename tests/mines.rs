@@ -36,7 +36,11 @@ fn sticking_conserves_momentum_and_the_host_gets_its_mass_back() {
         assert_near(lab.body(host).mass(), 5.0, 1e-4);
         for _ in 0..3000 {
             lab.run(1);
-            assert_near(lab.get::<Transform>(host).to_local(lab.position(mine)), vec2(-0.62, 0.3), 6e-4);
+            assert_near(
+                lab.get::<Transform>(host).to_local(lab.position(mine)),
+                vec2(-0.62, 0.3),
+                6e-4,
+            );
         }
         let (momentum, carried) = (lab.velocity(host) * 5.0, lab.velocity(mine));
         lab.world.despawn(mine).unwrap();
@@ -50,7 +54,11 @@ fn sticking_conserves_momentum_and_the_host_gets_its_mass_back() {
 fn a_fast_spinning_box_sticks_where_it_first_touches() {
     let mut lab = Lab::space();
     let wall = lab.wall([5.0, 0.0], 0.01, 8.0);
-    let mine = lab.add([0.0, 0.0], RigidBody::dynamic().with_velocity(vec2(500.0, 100.0)).with_spin(20.0), Shape::rect(0.4, 0.2));
+    let mine = lab.add(
+        [0.0, 0.0],
+        RigidBody::dynamic().with_velocity(vec2(500.0, 100.0)).with_spin(20.0),
+        Shape::rect(0.4, 0.2),
+    );
     lab.world.insert_one(mine, MineState::default()).unwrap();
     assert_eq!(kinds(&mut lab, 60), [Stuck, Armed]);
     let pose = lab.get::<Transform>(mine);
@@ -81,7 +89,8 @@ fn it_ignores_scenery_friends_its_owner_sensors_and_masked_layers() {
     let owner = lab.add([0.0, 1.0], RigidBody::kinematic(), Shape::circle(0.2));
     lab.add([-0.5, 0.8], RigidBody::kinematic(), Shape::circle(0.1).sensor());
     lab.add([0.8, 0.8], RigidBody::kinematic(), Shape::circle(0.1).with_filter(Filter::new(2, 2)));
-    (lab.edit::<MineState>(mine).owner, lab.edit::<MineState>(mine).trigger_mask) = (Some(owner), 1);
+    (lab.edit::<MineState>(mine).owner, lab.edit::<MineState>(mine).trigger_mask) =
+        (Some(owner), 1);
     assert_eq!(kinds(&mut lab, 90), [Stuck, Armed]);
     lab.edit::<RigidBody>(friend).team = 2;
     assert_eq!(kinds(&mut lab, 1), [Triggered, Detonated]);
@@ -92,7 +101,11 @@ fn triggering_is_swept_both_ways() {
     for (height, expected) in [(1.5, &[Triggered, Detonated][..]), (1.54, &[])] {
         let (mut lab, _) = mined(MineState::default());
         lab.run(60);
-        lab.add([-12.5, height], RigidBody::kinematic().with_velocity(vec2(300.0, 0.0)), Shape::circle(0.2));
+        lab.add(
+            [-12.5, height],
+            RigidBody::kinematic().with_velocity(vec2(300.0, 0.0)),
+            Shape::circle(0.2),
+        );
         assert_eq!(kinds(&mut lab, 9), expected);
 
         let mut lab = Lab::new(Settings::default().with_gravity(Vec2::ZERO));
@@ -109,25 +122,44 @@ fn triggering_is_swept_both_ways() {
 /// There are enough of them for the radar to be used.
 #[test]
 fn a_minefield_triggers_exactly_the_mines_that_a_target_comes_near() {
-    let (mut lab, rng) = (Lab::new(Settings::default().with_gravity(Vec2::ZERO)), &mut Rng::with_seed(4));
+    let (mut lab, rng) =
+        (Lab::new(Settings::default().with_gravity(Vec2::ZERO)), &mut Rng::with_seed(4));
     let mut place = |_| {
         let (at, radius) = (vec2(rng.f32(), rng.f32()) * 100.0 - 50.0, between(rng, 0.5, 2.0));
-        (lab.world.spawn((Transform::new(at, 0.0), MineState::default().with_trigger_radius(radius).with_blast(0.0, 0.0))), at, radius)
+        (
+            lab.world.spawn((
+                Transform::new(at, 0.0),
+                MineState::default().with_trigger_radius(radius).with_blast(0.0, 0.0),
+            )),
+            at,
+            radius,
+        )
     };
     let mines: Vec<_> = (0..2000).map(&mut place).collect();
     lab.run(40);
-    let trips: Vec<_> = (0..30).map(|i| (vec2(i as f32 * 3.0 - 45.0, between(rng, -50.0, 0.0)), (i % 3) as f32 * 20.0)).collect();
+    let trips: Vec<_> = (0..30)
+        .map(|i| (vec2(i as f32 * 3.0 - 45.0, between(rng, -50.0, 0.0)), (i % 3) as f32 * 20.0))
+        .collect();
     trips.iter().for_each(|&(from, speed)| _ = lab.moving(from, [0.0, speed], Shape::circle(0.3)));
     lab.run(60);
     for (mine, at, radius) in mines {
-        let nearest = trips.iter().map(|&(from, length)| at.distance(vec2(from.x, at.y.clamp(from.y, from.y + length)))).fold(f32::MAX, f32::min);
-        assert!((nearest - 0.3 - radius).abs() < 1e-3 || lab.world.contains(mine) == (nearest - 0.3 > radius));
+        let nearest = trips
+            .iter()
+            .map(|&(from, length)| at.distance(vec2(from.x, at.y.clamp(from.y, from.y + length))))
+            .fold(f32::MAX, f32::min);
+        assert!(
+            (nearest - 0.3 - radius).abs() < 1e-3
+                || lab.world.contains(mine) == (nearest - 0.3 > radius)
+        );
     }
 }
 
 #[test]
 fn a_blast_wakes_sleepers_is_finite_at_its_centre_and_can_be_blocked() {
-    for (blast, hidden_speed) in [(Blast::new(Vec2::ZERO, 2.0, 4.0), 2.0), (Blast::new(Vec2::ZERO, 2.0, 4.0).occluded(), 0.0)] {
+    for (blast, hidden_speed) in [
+        (Blast::new(Vec2::ZERO, 2.0, 4.0), 2.0),
+        (Blast::new(Vec2::ZERO, 2.0, 4.0).occluded(), 0.0),
+    ] {
         let mut lab = Lab::new(Settings::default().with_gravity(Vec2::ZERO));
         lab.wall([0.5, 0.0], 0.05, 6.0);
         let [centred, hider] = [0.0, 1.1].map(|x| lab.resting([x, 0.0], ball(0.1, 1.0)));
@@ -137,12 +169,16 @@ fn a_blast_wakes_sleepers_is_finite_at_its_centre_and_can_be_blocked() {
         assert_near(lab.velocity(centred).length(), 4.0, 1e-3);
         assert_near(lab.velocity(hider).x, hidden_speed, 1e-3);
     }
-    assert_eq!(Lab::space().sim.blast(Blast::new(Vec2::NAN, 1.0, 1.0)).unwrap_err().field, "center");
+    assert_eq!(
+        Lab::space().sim.blast(Blast::new(Vec2::NAN, 1.0, 1.0)).unwrap_err().field,
+        "center"
+    );
 }
 
 #[test]
 fn a_wall_blocks_the_trigger_only_with_occlusion() {
-    for (mine, goes_off) in [(MineState::default(), true), (MineState::default().occluded(), false)] {
+    for (mine, goes_off) in [(MineState::default(), true), (MineState::default().occluded(), false)]
+    {
         let (mut lab, mine) = mined(mine);
         lab.wall([0.4, 1.0], 0.05, 2.0);
         lab.resting([0.9, 0.2], Shape::circle(0.2));
@@ -165,10 +201,13 @@ fn a_hundred_thousand_mines_go_off_in_one_chain() {
 #[test]
 fn a_shootable_mine_goes_off_when_hit_stuck_or_in_flight() {
     for shootable in [false, true] {
-        let make = || if shootable { MineState::default().shootable() } else { MineState::default() };
+        let make =
+            || if shootable { MineState::default().shootable() } else { MineState::default() };
         let (mut lab, stuck) = mined(make());
         let flying = lab.throw([0.0, 9.0], [0.0, 6.0], make());
-        [0.12, 10.0].into_iter().for_each(|y| _ = lab.shoot([-50.0, y], Projectile::new(vec2(300.0, 0.0))));
+        [0.12, 10.0]
+            .into_iter()
+            .for_each(|y| _ = lab.shoot([-50.0, y], Projectile::new(vec2(300.0, 0.0))));
         assert_eq!(lab.hits(20).len(), 2 * usize::from(shootable));
         assert_eq!([stuck, flying].map(|mine| lab.world.contains(mine)), [!shootable; 2]);
     }
@@ -179,7 +218,11 @@ fn a_solid_mine_holds_a_plank_up_until_it_stops_being_solid() {
     let mut lab = Lab::earth();
     lab.floor();
     let mine = lab.throw([0.0, 0.2], [0.0, -10.0], MineState::default().with_team(1).solid());
-    let plank = lab.add([0.0, 1.0], RigidBody::dynamic().with_team(1).with_locked_rotation(), Shape::rect(2.0, 0.2));
+    let plank = lab.add(
+        [0.0, 1.0],
+        RigidBody::dynamic().with_team(1).with_locked_rotation(),
+        Shape::rect(2.0, 0.2),
+    );
     lab.run(120);
     assert_near(lab.position(plank).y, 0.34, 0.01);
     lab.edit::<MineState>(mine).solid = false;

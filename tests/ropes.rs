@@ -30,10 +30,16 @@ fn awake() -> Lab {
 
 #[test]
 fn a_pendulum_keeps_its_energy_through_wraps() {
-    let pegs = [None, Some(Shape::rect(0.04, 0.04)), Some(Shape::circle(0.3)), Some(Shape::capsule(Vec2::ZERO, vec2(-0.5, 0.2), 0.1))];
+    let pegs = [
+        None,
+        Some(Shape::rect(0.04, 0.04)),
+        Some(Shape::circle(0.3)),
+        Some(Shape::capsule(Vec2::ZERO, vec2(-0.5, 0.2), 0.1)),
+    ];
     for peg in pegs {
         let mut lab = awake();
-        let (bob, rope) = hang(&mut lab, Vec2::ZERO, Vec2::from_angle(-PI / 4.0) * 4.0, Vec2::ZERO, 1.0);
+        let (bob, rope) =
+            hang(&mut lab, Vec2::ZERO, Vec2::from_angle(-PI / 4.0) * 4.0, Vec2::ZERO, 1.0);
         let pegged = peg.map(|peg| lab.add([-0.3, -2.0], RigidBody::fixed(), peg)).is_some();
         let (start, mut wraps) = (energy(&lab, bob), 0);
         for _ in 0..600 {
@@ -47,15 +53,28 @@ fn a_pendulum_keeps_its_energy_through_wraps() {
 
 #[test]
 fn it_winds_many_turns_and_unwinds_exactly() {
-    let tiles = Collider::new([(-1., -1.), (1., -1.), (1., 1.), (-1., 1.)].map(|at| Shape::rect(0.5, 0.5).with_offset(Vec2::from(at) * 0.25)));
-    let fence = Shape::chain([(0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5)].map(Vec2::from));
-    for post in [Collider::rect(1.0, 1.0), Collider::circle(0.5), tiles, fence.into(), Shape::segment(Vec2::NEG_Y * 0.5, Vec2::Y * 0.5).into()] {
+    let tiles = Collider::new(
+        [(-1., -1.), (1., -1.), (1., 1.), (-1., 1.)]
+            .map(|at| Shape::rect(0.5, 0.5).with_offset(Vec2::from(at) * 0.25)),
+    );
+    let fence = Shape::chain(
+        [(0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5)].map(Vec2::from),
+    );
+    for post in [
+        Collider::rect(1.0, 1.0),
+        Collider::circle(0.5),
+        tiles,
+        fence.into(),
+        Shape::segment(Vec2::NEG_Y * 0.5, Vec2::Y * 0.5).into(),
+    ] {
         let mut lab = Lab::space();
         lab.world.spawn((Transform::default(), RigidBody::fixed(), post));
         let (bob, rope) = hang(&mut lab, vec2(0.6, -1.0), vec2(30.6, -1.0), vec2(0.0, 120.0), 1.0);
         lab.run(300);
         let path = lab.sim.rope_path(rope);
-        assert!(lab.position(bob).length() < 24.0 && path.iter().all(|point| point.length() > 0.499));
+        assert!(
+            lab.position(bob).length() < 24.0 && path.iter().all(|point| point.length() > 0.499)
+        );
         assert_near(length(&path), 30.0, 0.05);
         assert_near(lab.velocity(bob).length(), 120.0, 1.0);
         lab.edit::<RigidBody>(bob).velocity *= -1.0;
@@ -67,7 +86,8 @@ fn it_winds_many_turns_and_unwinds_exactly() {
 #[test]
 fn thin_pegs_passed_in_one_step_wrap_in_order() {
     let mut lab = Lab::space();
-    let pegs = [(3.0, 0.05), (5.0, 0.10), (7.0, 0.16)].map(|(radius, angle)| lab.wall(Vec2::from_angle(angle) * radius, 0.02, 0.02));
+    let pegs = [(3.0, 0.05), (5.0, 0.10), (7.0, 0.16)]
+        .map(|(radius, angle)| lab.wall(Vec2::from_angle(angle) * radius, 0.02, 0.02));
     hang(&mut lab, Vec2::ZERO, vec2(10.0, 0.0), vec2(0.0, 200.0), 1.0);
     assert!(lab.step().ropes().iter().map(|event| event.body).eq(pegs));
 }
@@ -97,10 +117,14 @@ fn it_never_pushes_and_barely_stretches() {
 fn atwoods_machine_and_a_sling() {
     let mut lab = Lab::earth();
     lab.add([0.0, 0.0], RigidBody::fixed(), Shape::circle(0.5));
-    let [light, heavy] = [(-0.5, 1.0), (0.5, 3.0)].map(|(x, mass)| lab.resting([x, -5.0], ball(0.1, mass)));
-    let machine = lab.world.spawn((RopeAnchors::new(light, heavy).via([vec2(-0.6, 1.0), vec2(0.6, 1.0)]),));
+    let [light, heavy] =
+        [(-0.5, 1.0), (0.5, 3.0)].map(|(x, mass)| lab.resting([x, -5.0], ball(0.1, mass)));
+    let machine =
+        lab.world.spawn((RopeAnchors::new(light, heavy).via([vec2(-0.6, 1.0), vec2(0.6, 1.0)]),));
     let load = lab.resting([9.0, -3.0], ball(0.5, 8.0));
-    let sling = lab.world.spawn((RopeAnchors::new(vec2(8.5, 0.0), vec2(9.5, 0.0)).via([vec2(8.4, -4.0), vec2(9.6, -4.0)]),));
+    let sling =
+        lab.world.spawn((RopeAnchors::new(vec2(8.5, 0.0), vec2(9.5, 0.0))
+            .via([vec2(8.4, -4.0), vec2(9.6, -4.0)]),));
     lab.run(60);
     assert_near(lab.get::<RopeAnchors>(machine).length.unwrap(), 10.0 + PI / 2.0, 1e-3);
     assert_near(lab.velocity(heavy), vec2(0.0, -G / 2.0), 0.01);
@@ -115,7 +139,8 @@ fn atwoods_machine_and_a_sling() {
 #[test]
 fn a_tight_line_catches_a_falling_ball() {
     let mut lab = Lab::earth();
-    let rope = lab.world.spawn((RopeAnchors::new(vec2(-2.0, 0.0), vec2(2.0, 0.0)).with_length(4.1),));
+    let rope =
+        lab.world.spawn((RopeAnchors::new(vec2(-2.0, 0.0), vec2(2.0, 0.0)).with_length(4.1),));
     let ball = lab.resting([0.0, 3.0], ball(0.3, 5.0));
     lab.run(240);
     assert!((-0.2..-0.1).contains(&lab.position(ball).y));
@@ -141,12 +166,18 @@ fn a_moving_obstacle_bends_a_sleeping_rope_and_its_removal_frees_it() {
 #[test]
 fn a_freed_rope_catches_on_what_lay_inside_its_bend() {
     let mut lab = Lab::space();
-    let [outer, _inner] = [2.0, 1.0].map(|y| lab.add([0.0, y], RigidBody::fixed(), Shape::circle(0.2)));
-    let rope = lab.world.spawn((RopeAnchors::new(vec2(-3.0, 0.0), vec2(3.0, 0.0)).via([vec2(0.0, 3.0)]),));
+    let [outer, _inner] =
+        [2.0, 1.0].map(|y| lab.add([0.0, y], RigidBody::fixed(), Shape::circle(0.2)));
+    let rope =
+        lab.world.spawn((RopeAnchors::new(vec2(-3.0, 0.0), vec2(3.0, 0.0)).via([vec2(0.0, 3.0)]),));
     lab.run(1);
     lab.world.despawn(outer).unwrap();
     lab.run(1);
-    assert_near(lab.sim.rope_path(rope).iter().map(|point| point.y).fold(0.0, f32::max), 1.2, 0.005);
+    assert_near(
+        lab.sim.rope_path(rope).iter().map(|point| point.y).fold(0.0, f32::max),
+        1.2,
+        0.005,
+    );
 }
 
 #[test]
@@ -170,7 +201,8 @@ fn a_grappling_hook_wraps_in_flight_and_then_holds() {
     let mut lab = Lab::earth();
     let beam = lab.add([4.0, 2.5], RigidBody::fixed(), Shape::circle(0.3));
     let floor = lab.wall([0.0, -0.5], 40.0, 1.0);
-    let player = lab.add([0.0, 0.5], RigidBody::dynamic().with_locked_rotation(), Shape::rect(0.5, 1.0));
+    let player =
+        lab.add([0.0, 0.5], RigidBody::dynamic().with_locked_rotation(), Shape::rect(0.5, 1.0));
     let hook = lab.shoot([0.0, 0.5], Projectile::new(vec2(5.0, 9.0)).stick().with_owner(player));
     let rope = lab.world.spawn((RopeAnchors::new(player, hook),));
     assert_eq!(lab.gather(150, |events| events.ropes())[0].body, beam);
@@ -179,7 +211,9 @@ fn a_grappling_hook_wraps_in_flight_and_then_holds() {
     lab.edit::<RopeAnchors>(rope).reel = -1.0;
     lab.run(180);
     assert!(lab.position(player).y > 0.6 || lab.position(player).x > 3.0);
-    assert!(length(&lab.sim.rope_path(rope)) < lab.get::<RopeAnchors>(rope).length.unwrap() + 0.005);
+    assert!(
+        length(&lab.sim.rope_path(rope)) < lab.get::<RopeAnchors>(rope).length.unwrap() + 0.005
+    );
 }
 
 #[test]
@@ -190,7 +224,11 @@ fn bad_ropes_are_reported() {
     lab.world.spawn((through.clone(),));
     lab.world.spawn((through.with_length(-1.0),));
     let laps = (0..4096).map(|i| vec2(20.0, 0.0) + Vec2::from_angle(i as f32 * 1.5) * 3.0);
-    lab.add([20.0, 0.0], RigidBody::fixed(), Shape::polygon((0..8).map(|i| Vec2::from_angle(i as f32 * PI / 4.0))));
+    lab.add(
+        [20.0, 0.0],
+        RigidBody::fixed(),
+        Shape::polygon((0..8).map(|i| Vec2::from_angle(i as f32 * PI / 4.0))),
+    );
     lab.world.spawn((RopeAnchors::new(vec2(23.0, -1.0), vec2(20.0, 9.0)).via(laps),));
     let events = lab.step();
     assert_eq!((events.ropes()[0].kind, events.ropes()[0].body), (RopeEventKind::Crossed, wall));
@@ -200,18 +238,24 @@ fn bad_ropes_are_reported() {
 
 /// One obstacle to a cell of a grid round the hook, clear of the rope as it starts along the x axis.
 fn scatter(lab: &mut Lab, rng: &mut Rng, moving: bool) {
-    for cell in (-3..3).flat_map(|x| (-3..3).map(move |y| vec2(x as f32 + 0.5, y as f32 + 0.5) * 2.4)) {
+    for cell in
+        (-3..3).flat_map(|x| (-3..3).map(move |y| vec2(x as f32 + 0.5, y as f32 + 0.5) * 2.4))
+    {
         let size = between(rng, 0.02, 0.45);
         let shape = match rng.u8(..9) {
             0 => Shape::circle(size),
             1 => Shape::rect(size * 1.4, between(rng, 0.02, 0.5)),
             2 => Shape::capsule(Vec2::X * -0.3, Vec2::X * 0.3, size / 3.0),
-            3 => Shape::polygon([vec2(size, 0.0), vec2(-0.3, 0.2), vec2(0.0, 0.0), vec2(-0.3, -0.2)]),
+            3 => {
+                Shape::polygon([vec2(size, 0.0), vec2(-0.3, 0.2), vec2(0.0, 0.0), vec2(-0.3, -0.2)])
+            }
             4 => Shape::segment(Vec2::X * -size, Vec2::X * size),
             _ => continue,
         };
         let body = match moving && rng.bool() {
-            true => RigidBody::kinematic().with_velocity(heading(rng) * 0.1).with_spin(between(rng, -3.0, 3.0)),
+            true => RigidBody::kinematic()
+                .with_velocity(heading(rng) * 0.1)
+                .with_spin(between(rng, -3.0, 3.0)),
             false => RigidBody::fixed(),
         };
         lab.add(cell + heading(rng) * 0.2, body, shape.with_angle(between(rng, 0.0, 6.0)));
@@ -221,30 +265,63 @@ fn scatter(lab: &mut Lab, rng: &mut Rng, moving: bool) {
 fn swing_through_a_field(seed: u64, moving: bool) -> usize {
     let (mut lab, rng) = (awake(), &mut Rng::with_seed(seed));
     scatter(&mut lab, rng, moving);
-    let (bob, rope) = hang(&mut lab, Vec2::ZERO, vec2(between(rng, 5.0, 9.0), 0.0), Vec2::Y * between(rng, -25.0, 25.0), 1.0);
+    let (bob, rope) = hang(
+        &mut lab,
+        Vec2::ZERO,
+        vec2(between(rng, 5.0, 9.0), 0.0),
+        Vec2::Y * between(rng, -25.0, 25.0),
+        1.0,
+    );
     let (start, mut wraps) = (energy(&lab, bob), 0);
     // A spinning obstacle can wind the rope in until the bob is jammed, and then nothing can give.
     for step in 0..240 {
         wraps += lab.step().ropes().len();
         let (path, anchors) = (lab.sim.rope_path(rope), lab.get::<RopeAnchors>(rope));
-        let jammed = moving && lab.sim.queries(&lab.world).nearest(lab.position(bob), 0.12, QueryFilter::default().excluding(bob)).is_some();
+        let jammed = moving
+            && lab
+                .sim
+                .queries(&lab.world)
+                .nearest(lab.position(bob), 0.12, QueryFilter::default().excluding(bob))
+                .is_some();
         if jammed {
             break;
         }
         let stretch = length(&path) - anchors.length.unwrap();
         assert!(stretch < 0.005, "seed {seed}, step {step}: {stretch} m too long");
-        assert!(moving || energy(&lab, bob) < start + 0.01 * (start + 9.0 * G), "seed {seed}, step {step}: energy grew");
-        let (queries, filter) = (lab.sim.queries(&lab.world), QueryFilter::default().excluding(bob));
+        assert!(
+            moving || energy(&lab, bob) < start + 0.01 * (start + 9.0 * G),
+            "seed {seed}, step {step}: energy grew"
+        );
+        let (queries, filter) =
+            (lab.sim.queries(&lab.world), QueryFilter::default().excluding(bob));
         for ends in path.windows(2) {
             for hit in queries.ray_all(ends[0], ends[1], filter) {
                 let shape = lab.get::<Collider>(hit.entity).shapes()[0].clone();
-                let back = queries.ray_all(ends[1], ends[0], filter).into_iter().find(|back| back.entity == hit.entity).unwrap_or(hit);
-                let depth = -queries.nearest(hit.point.midpoint(back.point), 1.0, filter).unwrap().distance;
-                let tips = if let limpet2d::Geometry::Segment(a, b) = shape.geometry { vec![a, b] } else { vec![] };
+                let back = queries
+                    .ray_all(ends[1], ends[0], filter)
+                    .into_iter()
+                    .find(|back| back.entity == hit.entity)
+                    .unwrap_or(hit);
+                let depth =
+                    -queries.nearest(hit.point.midpoint(back.point), 1.0, filter).unwrap().distance;
+                let tips = if let limpet2d::Geometry::Segment(a, b) = shape.geometry {
+                    vec![a, b]
+                } else {
+                    vec![]
+                };
                 let pose = lab.get::<Transform>(hit.entity);
-                let from_tip = tips.iter().map(|&tip| pose.to_world(Vec2::from_angle(shape.angle).rotate(tip)).distance(hit.point)).reduce(f32::min);
+                let from_tip = tips
+                    .iter()
+                    .map(|&tip| {
+                        pose.to_world(Vec2::from_angle(shape.angle).rotate(tip)).distance(hit.point)
+                    })
+                    .reduce(f32::min);
                 let square_on = hit.normal.dot((ends[0] - ends[1]).normalize()) > 0.05;
-                assert!(depth < 0.004 && !(square_on && from_tip > Some(0.01)), "seed {seed}, step {step}: through {:?}", shape.geometry);
+                assert!(
+                    depth < 0.004 && !(square_on && from_tip > Some(0.01)),
+                    "seed {seed}, step {step}: through {:?}",
+                    shape.geometry
+                );
             }
         }
     }

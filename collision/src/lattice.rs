@@ -9,7 +9,7 @@ use limpet2d_core::math::Pose;
 use serde::{Deserialize, Serialize};
 
 use crate::lanes::{Column, LANES, set_bits};
-use crate::{Aabb, Found};
+use crate::{Aabb, Found, prefetch};
 
 const BAND_ROWS: usize = 8;
 const MAX_SIDE: f32 = 2048.0;
@@ -136,8 +136,8 @@ impl Lattice {
             .max(size.max_element() / MAX_SIDE);
         let extent = (size / cell).ceil().max(Vec2::ONE);
         let per_cell = (cell + 2.0 * reach + room.sqrt() / 3.0).powi(2) / room;
-        // Listing a box in a cell costs about an eighth of what the grid saves on a search.
-        let cost = extent.element_product() * (per_cell + 1.0) / 8.0;
+        // Listing a box in a cell costs about a fifth of what the grid saves on a search.
+        let cost = extent.element_product() * (per_cell + 1.0) / 5.0 + boxes as f32 / 2.0;
         if !(cell > 0.0 && per_cell < MAX_BOXES as f32 / 2.0 && cost < paths as f32) {
             return &mut [];
         }
@@ -155,52 +155,86 @@ impl Lattice {
         &mut self.bands[..count]
     }
 
-    /// Appends the boxes within `margin` of the line from `middle - half` to `middle + half`.
-    /// Returns false, having appended nothing, if the grid cannot tell.
+    /// The cell that lists every box within `margin` of the line from `from` to `to`, if one does.
     #[inline(always)]
-    pub fn along<S: Simd>(
-        &self,
-        simd: S,
-        middle: Vec2,
-        half: Vec2,
-        margin: f32,
-        found: &mut Found,
-    ) -> bool {
+    pub fn cell(&self, from: Vec2, to: Vec2, margin: f32) -> Option<Cell<'_>> {
+        let (middle, half) = (from.midpoint(to), (to - from) * 0.5);
         let place = (middle - self.origin) * self.per_cell;
         let inside = (place.x >= 0.0)
             & (place.y >= 0.0)
             & (place.x < self.extent.x)
             & (place.y < self.extent.y);
         if !(inside & (half.abs().max_element() + margin <= self.reach)) {
-            return false;
+            return None;
         }
-        let (column, row) = (place.x as u32 as usize, place.y as u32 as usize);
+        let (column, row) = (place.x as i32 as usize, place.y as i32 as usize);
         let band = &self.bands[row / BAND_ROWS];
-        let mut packet = &band.packets[row % BAND_ROWS * band.columns + column];
+        let packet = &band.packets[row % BAND_ROWS * band.columns + column];
+        Some(Cell { band, packet, middle, half, margin: margin + self.slack })
+    }
+}
+
+/// A line, and the cell under it.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell<'a> {
+    band: &'a Band,
+    packet: &'a Packet,
+    middle: Vec2,
+    half: Vec2,
+    margin: f32,
+}
+
+impl Cell<'_> {
+    /// Starts to load it.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(self.packet, size_of::<Packet>() / 64);
+    }
+
+    /// Whether the line may touch a box, and the id of a likely one.
+    #[inline(always)]
+    pub fn any<S: Simd>(&self, simd: S) -> (bool, u32) {
+        let (mut packet, mut touched) = (self.packet, self.test(simd, self.packet));
+        while (packet.count as usize > LANES) & (touched == 0) {
+            if packet.count > MAX_BOXES {
+                return (true, packet.ids[0]);
+            }
+            packet = &self.band.packets[packet.rest as usize];
+            touched = self.test(simd, packet);
+        }
+        (touched != 0, packet.ids[touched.trailing_zeros() as usize % LANES])
+    }
+
+    /// Appends the boxes that the line touches. Returns false instead if the cell is too crowded.
+    #[inline(always)]
+    pub fn all<S: Simd>(&self, simd: S, found: &mut Found) -> bool {
+        let mut packet = self.packet;
         if packet.count > MAX_BOXES {
             return false;
         }
-        let margin = margin + self.slack;
         loop {
-            let (axis_x, axis_y) = (packet.axis[0].load(simd), packet.axis[1].load(simd));
-            let (x, y) =
-                (packet.center[0].load(simd) - middle.x, packet.center[1].load(simd) - middle.y);
-            let (x, y) = (axis_x * x + axis_y * y, axis_x * y - axis_y * x);
-            let (run, rise) =
-                (axis_x * half.x + axis_y * half.y, axis_x * half.y - axis_y * half.x);
-            let (wide, tall) =
-                (packet.half[0].load(simd) + margin, packet.half[1].load(simd) + margin);
-            let hit = x.abs().simd_le(wide + run.abs())
-                & y.abs().simd_le(tall + rise.abs())
-                & (x * rise - y * run).abs().simd_le(wide * rise.abs() + tall * run.abs());
-            let filled = packet.count.min((packet.count.wrapping_sub(1)) % LANES as u32 + 1);
-            for lane in set_bits(hit.to_bitmask() & ((1 << filled) - 1)) {
-                found.push(packet.ids[lane % LANES]);
-            }
+            set_bits(self.test(simd, packet)).for_each(|lane| found.push(packet.ids[lane % LANES]));
             if packet.count as usize <= LANES {
                 return true;
             }
-            packet = &band.packets[packet.rest as usize];
+            packet = &self.band.packets[packet.rest as usize];
         }
+    }
+
+    /// A bit for each box that no axis separates from the line.
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, packet: &Packet) -> u64 {
+        let Self { middle, half, margin, .. } = *self;
+        let (axis_x, axis_y) = (packet.axis[0].load(simd), packet.axis[1].load(simd));
+        let (x, y) =
+            (packet.center[0].load(simd) - middle.x, packet.center[1].load(simd) - middle.y);
+        let (x, y) = (axis_x * x + axis_y * y, axis_x * y - axis_y * x);
+        let (run, rise) = (axis_x * half.x + axis_y * half.y, axis_x * half.y - axis_y * half.x);
+        let (wide, tall) = (packet.half[0].load(simd) + margin, packet.half[1].load(simd) + margin);
+        let hit = x.abs().simd_le(wide + run.abs())
+            & y.abs().simd_le(tall + rise.abs())
+            & (x * rise - y * run).abs().simd_le(wide * rise.abs() + tall * run.abs());
+        let filled = packet.count.min(packet.count.wrapping_sub(1) % LANES as u32 + 1);
+        hit.to_bitmask() & ((1 << filled) - 1)
     }
 }

@@ -10,15 +10,17 @@ mod lattice;
 mod manifold;
 mod motion;
 mod pieces;
+mod prefetch;
 mod sweep;
 mod tree;
 
 pub use aabb::Aabb;
 pub use convex::{Convex, Nearest};
 pub use impact::{Impact, time_of_impact};
-pub use lattice::{Band, Lattice, Obb};
+pub use lattice::{Band, Cell, Lattice, Obb};
 pub use manifold::{Manifold, collide};
 pub use motion::Motion;
 pub use pieces::{Mass, convex_pieces};
+pub use prefetch::prefetch;
 pub use sweep::{Path, Touch, sweep_disc};
 pub use tree::{Found, Tree};

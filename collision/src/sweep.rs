@@ -80,7 +80,7 @@ pub fn sweep_disc(piece: &Convex, motion: &Motion, path: &Path, allowance: f64) 
             return Some(Touch { along, normal: rotation.rotate(normal), depth: (-gap).max(0.0) });
         }
         // The piece lies behind its tangent here, so the disc is free until it can reach that.
-        let free = if closing > 0.0 { gap } else { gap.max(allowance * 0.02) };
+        let free = if closing > 0.0 { gap } else { gap.max(allowance * 0.005) };
         let pace = closing + (closing * closing + 2.0 * bend * free).sqrt();
         if pace * (leave - along) < 2.0 * free || pace.is_nan() {
             break;

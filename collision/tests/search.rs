@@ -32,33 +32,57 @@ fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
         let (area, mut found) = (Aabb::around(point(rng, 100.0), point(rng, 30.0)), Found::new());
         tree.overlapping(&area, &mut found);
         found.sort_unstable();
-        assert!(boxes.iter().filter(|(_, bounds)| bounds.overlaps(&area)).map(|(id, _)| id).eq(&found), "round {round}");
+        assert!(
+            boxes.iter().filter(|(_, bounds)| bounds.overlaps(&area)).map(|(id, _)| id).eq(&found),
+            "round {round}"
+        );
 
         let (from, to, mut found) = (point(rng, 100.0), point(rng, 100.0), Found::new());
         tree.along(from, to, 0.5, &mut found);
-        let touched = |bounds: &Aabb| (0..=100).any(|i| bounds.overlaps(&Aabb::at(from.lerp(to, i as f32 / 100.0)).grown(0.5)));
-        assert!(boxes.iter().all(|(id, bounds)| !touched(bounds) || found.contains(id)), "round {round}");
+        let touched = |bounds: &Aabb| {
+            (0..=100)
+                .any(|i| bounds.overlaps(&Aabb::at(from.lerp(to, i as f32 / 100.0)).grown(0.5)))
+        };
+        assert!(
+            boxes.iter().all(|(id, bounds)| !touched(bounds) || found.contains(id)),
+            "round {round}"
+        );
     }
 }
 
 #[test]
 fn the_grid_misses_no_box_on_a_path() {
     let rng = &mut Rng::with_seed(2);
-    let random_box = |_| Obb { center: point(rng, 100.0), axis: Vec2::from_angle(rng.f32() * 6.3), half: point(rng, 2.0) };
+    let random_box = |_| Obb {
+        center: point(rng, 100.0),
+        axis: Vec2::from_angle(rng.f32() * 6.3),
+        half: point(rng, 2.0),
+    };
     let boxes: Vec<Obb> = (0..400).map(random_box).collect();
     let mut lattice = Lattice::default();
-    for band in lattice.lay_out(Aabb::between(Vec2::ZERO, Vec2::splat(100.0)), boxes.len(), 2.5, 100_000) {
+    for band in
+        lattice.lay_out(Aabb::between(Vec2::ZERO, Vec2::splat(100.0)), boxes.len(), 2.5, 100_000)
+    {
         band.clear();
         boxes.iter().zip(0..).for_each(|(obb, id)| band.insert(id, obb));
     }
     let mut answered = 0;
     for _ in 0..2000 {
-        let (middle, half, mut found) = (point(rng, 104.0) - 2.0, point(rng, 5.0) - 2.5, Found::new());
-        if dispatch!(Level::new(), simd => lattice.along(simd, middle, half, 0.01, &mut found)) {
+        let (middle, half, mut found) =
+            (point(rng, 104.0) - 2.0, point(rng, 5.0) - 2.5, Found::new());
+        let Some(cell) = lattice.cell(middle - half, middle + half, 0.01) else { continue };
+        if dispatch!(Level::new(), simd => cell.all(simd, &mut found)) {
+            assert_eq!(dispatch!(Level::new(), simd => cell.any(simd)).0, !found.is_empty());
             answered += 1;
             for (obb, id) in boxes.iter().zip(0..) {
-                let local = |i: i32| (obb.axis * vec2(1.0, -1.0)).rotate(middle + half * (i as f32 / 10.0) - obb.center);
-                assert!(found.contains(&id) || !(-10..=10).any(|i| local(i).abs().cmple(obb.half).all()));
+                let local = |i: i32| {
+                    (obb.axis * vec2(1.0, -1.0))
+                        .rotate(middle + half * (i as f32 / 10.0) - obb.center)
+                };
+                assert!(
+                    found.contains(&id)
+                        || !(-10..=10).any(|i| local(i).abs().cmple(obb.half).all())
+                );
             }
         }
     }

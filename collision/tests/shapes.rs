@@ -12,12 +12,14 @@ use reference::{between, corners, heading, ring_distance};
 
 fn near_pair(rng: &mut Rng, spread: f64) -> [(Convex, Motion); 2] {
     let (first, mut second) = (reference::motion(rng, 5.0, 1.0), reference::motion(rng, 5.0, 1.0));
-    second.start.position = first.start.position + (heading(rng) * between(rng, 0.0, spread)).as_vec2();
+    second.start.position =
+        first.start.position + (heading(rng) * between(rng, 0.0, spread)).as_vec2();
     [(reference::piece(rng, 4.0), first), (reference::piece(rng, 4.0), second)]
 }
 
 fn gap([(a, motion_a), (b, motion_b)]: &[(Convex, Motion); 2], time: f64) -> f64 {
-    ring_distance(&corners(a, motion_a, time), &corners(b, motion_b, time)) - f64::from(a.radius + b.radius)
+    ring_distance(&corners(a, motion_a, time), &corners(b, motion_b, time))
+        - f64::from(a.radius + b.radius)
 }
 
 #[test]
@@ -43,9 +45,13 @@ fn impacts_are_never_late_and_seldom_early() {
         let pair = near_pair(&mut Rng::with_seed(seed), 3.0);
         let [(a, motion_a), (b, motion_b)] = &pair;
         let impact = time_of_impact((a, motion_a), (b, motion_b), 0.0005);
-        let truth = reference::first_time(|time| gap(&pair, time), 0.0, 20.0, 2e-5).filter(|&time| time > 0.0);
+        let truth = reference::first_time(|time| gap(&pair, time), 0.0, 20.0, 2e-5)
+            .filter(|&time| time > 0.0);
         if let Some(truth) = truth {
-            assert!(impact.is_some_and(|impact| f64::from(impact.time) <= truth + 1e-4), "seed {seed}: {impact:?} for {truth}");
+            assert!(
+                impact.is_some_and(|impact| f64::from(impact.time) <= truth + 1e-4),
+                "seed {seed}: {impact:?} for {truth}"
+            );
             hits += 1;
         }
         early += u32::from(impact.is_some_and(|impact| gap(&pair, impact.time.into()) > 0.005));
@@ -56,13 +62,20 @@ fn impacts_are_never_late_and_seldom_early() {
 fn mass_of(shape: &Shape) -> Mass {
     let mut pieces = Vec::new();
     shape.validate().and_then(|()| convex_pieces(shape, &mut pieces)).unwrap();
-    pieces.iter().map(|piece| Mass::of(piece, shape.density, 0.01)).fold(Mass::default(), |sum, mass| sum + mass)
+    pieces
+        .iter()
+        .map(|piece| Mass::of(piece, shape.density, 0.01))
+        .fold(Mass::default(), |sum, mass| sum + mass)
 }
 
 #[test]
 fn masses_match_closed_forms() {
-    let close = |found: f64, truth: f64| assert!((found / truth - 1.0).abs() < 1e-4, "{found} against {truth}");
-    let block = mass_of(&Shape::rect(2.0, 3.0).with_density(5.0).with_offset(vec2(100.0, 7.0)).with_angle(1.0));
+    let close = |found: f64, truth: f64| {
+        assert!((found / truth - 1.0).abs() < 1e-4, "{found} against {truth}")
+    };
+    let block = mass_of(
+        &Shape::rect(2.0, 3.0).with_density(5.0).with_offset(vec2(100.0, 7.0)).with_angle(1.0),
+    );
     close(block.total, 30.0);
     close(block.inertia(), 30.0 * 13.0 / 12.0);
     assert!(block.center().distance(DVec2::new(100.0, 7.0)) < 1e-4);
@@ -79,13 +92,19 @@ fn any_simple_polygon_splits_into_pieces_of_the_same_area() {
     for seed in 0..1500 {
         let rng = &mut Rng::with_seed(seed);
         let (count, roughness) = (rng.u32(4..60), [0.0, 0.05, 0.9][rng.usize(..3)]);
-        let corner = |i: u32| DVec2::from_angle(f64::from(i) * TAU / f64::from(count)) * 20.0 * (1.0 - roughness * rng.f64());
+        let corner = |i: u32| {
+            DVec2::from_angle(f64::from(i) * TAU / f64::from(count))
+                * 20.0
+                * (1.0 - roughness * rng.f64())
+        };
         let mut points: Vec<Vec2> = (0..count).map(corner).map(|point| point.as_vec2()).collect();
         if seed % 3 == 0 {
             // Drawn on a grid, as in an editor, which gives collinear and repeated points.
             points.iter_mut().for_each(|point| *point = point.round());
         }
-        let area: f32 = (0..points.len()).map(|i| points[i].perp_dot(points[(i + 1) % points.len()]) / 2.0).sum();
+        let area: f32 = (0..points.len())
+            .map(|i| points[i].perp_dot(points[(i + 1) % points.len()]) / 2.0)
+            .sum();
         if rng.bool() {
             points.reverse();
         }

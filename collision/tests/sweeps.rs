@@ -33,7 +33,11 @@ fn check(seed: u64, tally: &mut Tally) {
     let aside = heading(rng) * between(rng, 0.0, 3.0 * (radius + f64::from(piece.radius)) + 0.02);
     let from = reference::to_world(&motion, moment, on_core.as_dvec2()) + aside - travel * moment;
 
-    let gap = |time: f64| reference::distance(&reference::corners(&piece, &motion, time), from + travel * time) - radius - f64::from(piece.radius);
+    let gap = |time: f64| {
+        reference::distance(&reference::corners(&piece, &motion, time), from + travel * time)
+            - radius
+            - f64::from(piece.radius)
+    };
     if gap(0.0) < 2.0 * ALLOWANCE {
         return;
     }
@@ -42,16 +46,27 @@ fn check(seed: u64, tally: &mut Tally) {
     // Single precision holds a long shape's corners only to this.
     let graze = GRAZE + f64::from(piece.reach_from(Vec2::ZERO)) * 2e-7;
     let earliest = reference::first_time(gap, graze, rate, graze * 0.01);
-    let latest = earliest.and_then(|_| reference::first_time(gap, -graze.min(radius * 0.9), rate, graze * 0.01));
+    let latest = earliest
+        .and_then(|_| reference::first_time(gap, -graze.min(radius * 0.9), rate, graze * 0.01));
 
-    let touch = sweep_disc(&piece, &motion, &Path { from, travel, radius, start: 0.0, span: 1.0 }, ALLOWANCE);
+    let touch = sweep_disc(
+        &piece,
+        &motion,
+        &Path { from, travel, radius, start: 0.0, span: 1.0 },
+        ALLOWANCE,
+    );
     match (touch, earliest, latest) {
         (None, _, Some(time)) => panic!("seed {seed}: missed a hit at {time}"),
         (Some(touch), None, _) => panic!("seed {seed}: invented a hit at {}", touch.along),
         (Some(touch), Some(earliest), latest) => {
-            assert!(touch.along >= earliest && touch.along <= latest.unwrap_or(1.0), "seed {seed}: not the first touch");
+            assert!(
+                touch.along >= earliest && touch.along <= latest.unwrap_or(1.0),
+                "seed {seed}: not the first touch"
+            );
             let point = from + travel * touch.along - touch.normal * radius;
-            let error = reference::distance(&reference::corners(&piece, &motion, touch.along), point) - f64::from(piece.radius);
+            let error =
+                reference::distance(&reference::corners(&piece, &motion, touch.along), point)
+                    - f64::from(piece.radius);
             assert!(error.abs() < 0.001, "seed {seed}: the point is {error} m off the surface");
             let worst = &mut tally.worst_error[usize::from(motion.turn != 0.0)];
             *worst = worst.max(error.abs());
@@ -68,7 +83,10 @@ fn check_cases(count: u32) -> Tally {
     while tally.hits + tally.misses + tally.grazes < count {
         check(seeds.next().unwrap(), &mut tally);
     }
-    assert!(tally.hits > count / 3 && tally.misses > count / 50 && tally.grazes < count / 50, "{tally:?}");
+    assert!(
+        tally.hits > count / 3 && tally.misses > count / 50 && tally.grazes < count / 50,
+        "{tally:?}"
+    );
     tally
 }
 
@@ -90,13 +108,36 @@ fn finds_a_hit_that_parry_misses() {
     use parry2d::shape::{Ball, Cuboid};
     let half = Vec2::new(0.010243276, 4.8036003);
     let (from, travel) = (Vec2::new(-2.5274825, 15.655661), Vec2::new(2.8049932, -12.106333));
-    let path = Path { from: from.as_dvec2(), travel: travel.as_dvec2(), radius: 0.01, start: 0.0, span: 1.0 };
-    let touch = sweep_disc(&Convex::rect(Pose::IDENTITY, half, 0.0), &Motion::still(Pose::IDENTITY), &path, ALLOWANCE).unwrap();
-    let ring = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|corner| half.as_dvec2() * DVec2::from(corner));
-    assert!((reference::distance(&ring, path.from + path.travel * touch.along) - 0.01).abs() < 1e-6);
+    let path = Path {
+        from: from.as_dvec2(),
+        travel: travel.as_dvec2(),
+        radius: 0.01,
+        start: 0.0,
+        span: 1.0,
+    };
+    let touch = sweep_disc(
+        &Convex::rect(Pose::IDENTITY, half, 0.0),
+        &Motion::still(Pose::IDENTITY),
+        &path,
+        ALLOWANCE,
+    )
+    .unwrap();
+    let ring = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+        .map(|corner| half.as_dvec2() * DVec2::from(corner));
+    assert!(
+        (reference::distance(&ring, path.from + path.travel * touch.along) - 0.01).abs() < 1e-6
+    );
 
     let at = |position| parry2d::math::Pose::new(position, 0.0);
     let options = ShapeCastOptions::with_max_time_of_impact(1.0);
-    let parry = cast_shapes(&at(from), travel, &Ball::new(0.01), &at(Vec2::ZERO), Vec2::ZERO, &Cuboid::new(half), options);
+    let parry = cast_shapes(
+        &at(from),
+        travel,
+        &Ball::new(0.01),
+        &at(Vec2::ZERO),
+        Vec2::ZERO,
+        &Cuboid::new(half),
+        options,
+    );
     println!("parry2d finds {:?}", parry.unwrap().map(|hit| hit.time_of_impact));
 }

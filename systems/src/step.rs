@@ -257,8 +257,11 @@ impl Step<'_> {
         let Scratch { flights, mines, .. } = self.scratch;
         mines.lookout.sweep(mines.demand, &mut self.state.bodies, self.tuning);
         if !self.mechanics.mines {
+            mines.forget();
             return 0;
         }
+        let upheavals = self.state.bodies.parts.upheavals;
+        let upheaval = mines.upheavals.replace(upheavals) != Some(upheavals);
         let scenery = &Battlefield {
             bodies: &self.state.bodies,
             lattice: &flights.lattice,
@@ -269,7 +272,7 @@ impl Step<'_> {
             crew,
             self.world,
             &Launcher { sky, passages: &self.state.passages },
-            &mines.lookout,
+            (&mines.lookout, upheaval),
             &mut flights.logs,
         );
         count::<&MineState>(self.world)

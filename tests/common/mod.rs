@@ -19,7 +19,10 @@ pub struct Lab {
 
 impl Lab {
     pub fn new(settings: Settings) -> Self {
-        Self { world: World::new(), sim: Simulation::new(settings).unwrap().with_threads(Threads::None) }
+        Self {
+            world: World::new(),
+            sim: Simulation::new(settings).unwrap().with_threads(Threads::None),
+        }
     }
 
     pub fn earth() -> Self {
@@ -44,7 +47,12 @@ impl Lab {
         self.wall([0.0, -0.5], 200.0, 1.0)
     }
 
-    pub fn moving(&mut self, at: impl Into<Vec2>, velocity: impl Into<Vec2>, shape: Shape) -> Entity {
+    pub fn moving(
+        &mut self,
+        at: impl Into<Vec2>,
+        velocity: impl Into<Vec2>,
+        shape: Shape,
+    ) -> Entity {
         self.add(at, RigidBody::dynamic().with_velocity(velocity.into()), shape)
     }
 
@@ -56,7 +64,12 @@ impl Lab {
         self.world.spawn((Transform::new(at.into(), 0.0), projectile))
     }
 
-    pub fn throw(&mut self, at: impl Into<Vec2>, velocity: impl Into<Vec2>, mine: MineState) -> Entity {
+    pub fn throw(
+        &mut self,
+        at: impl Into<Vec2>,
+        velocity: impl Into<Vec2>,
+        mine: MineState,
+    ) -> Entity {
         self.world.spawn((Transform::new(at.into(), 0.0), Projectile::mine(velocity.into()), mine))
     }
 
@@ -95,7 +108,9 @@ impl Lab {
     }
 
     pub fn velocity(&self, entity: Entity) -> Vec2 {
-        self.world.get::<&Projectile>(entity).map_or_else(|_| self.body(entity).velocity, |shot| shot.velocity)
+        self.world
+            .get::<&Projectile>(entity)
+            .map_or_else(|_| self.body(entity).velocity, |shot| shot.velocity)
     }
 }
 

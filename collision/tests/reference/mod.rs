@@ -23,8 +23,10 @@ pub fn heading(rng: &mut Rng) -> DVec2 {
 
 /// A disc, capsule, segment, box or polygon, up to `longest` long and down to a millimetre thick.
 pub fn piece(rng: &mut Rng, longest: f64) -> Convex {
-    let pose = Pose { position: (heading(rng) * rng.f64()).as_vec2(), rotation: heading(rng).as_vec2() };
-    let half = Vec2::new(magnitude(rng, 0.01, longest / 2.0) as f32, magnitude(rng, 0.0005, 1.0) as f32);
+    let pose =
+        Pose { position: (heading(rng) * rng.f64()).as_vec2(), rotation: heading(rng).as_vec2() };
+    let half =
+        Vec2::new(magnitude(rng, 0.01, longest / 2.0) as f32, magnitude(rng, 0.0005, 1.0) as f32);
     let ends = [-half.x, half.x].map(|x| pose.apply(Vec2::X * x));
     let rounding = if rng.u8(..4) == 0 { magnitude(rng, 0.001, 0.3) as f32 } else { 0.0 };
     match rng.u8(..5) {
@@ -34,9 +36,14 @@ pub fn piece(rng: &mut Rng, longest: f64) -> Convex {
         3 => Convex::rect(pose, half, rounding),
         _ => {
             let count = rng.u32(3..=8);
-            let corner = |i: u32| DVec2::from_angle((f64::from(i) + rng.f64() * 0.4) * std::f64::consts::TAU / f64::from(count));
+            let corner = |i: u32| {
+                DVec2::from_angle(
+                    (f64::from(i) + rng.f64() * 0.4) * std::f64::consts::TAU / f64::from(count),
+                )
+            };
             let half = Vec2::new(half.x.min(20.0), half.y.max(0.005));
-            let points: Vec<Vec2> = (0..count).map(corner).map(|point| pose.apply(point.as_vec2() * half)).collect();
+            let points: Vec<Vec2> =
+                (0..count).map(corner).map(|point| pose.apply(point.as_vec2() * half)).collect();
             Convex::polygon(&points, rounding)
         }
     }
@@ -44,13 +51,24 @@ pub fn piece(rng: &mut Rng, longest: f64) -> Convex {
 
 /// Still, moving, or moving and turning by up to `most_turn`.
 pub fn motion(rng: &mut Rng, most_shift: f64, most_turn: f64) -> Motion {
-    let start = Pose { position: (heading(rng) * between(rng, 0.0, 50.0)).as_vec2(), rotation: heading(rng).as_vec2() };
+    let start = Pose {
+        position: (heading(rng) * between(rng, 0.0, 50.0)).as_vec2(),
+        rotation: heading(rng).as_vec2(),
+    };
     let style = rng.u8(..3);
     Motion {
         start,
         arm: (heading(rng) * rng.f64()).as_vec2(),
-        shift: if style > 0 { (heading(rng) * magnitude(rng, 0.001, most_shift)).as_vec2() } else { Vec2::ZERO },
-        turn: if style > 1 { (magnitude(rng, 0.001, most_turn) * heading(rng).x.signum()) as f32 } else { 0.0 },
+        shift: if style > 0 {
+            (heading(rng) * magnitude(rng, 0.001, most_shift)).as_vec2()
+        } else {
+            Vec2::ZERO
+        },
+        turn: if style > 1 {
+            (magnitude(rng, 0.001, most_turn) * heading(rng).x.signum()) as f32
+        } else {
+            0.0
+        },
     }
 }
 
@@ -81,11 +99,17 @@ pub fn distance(ring: &[DVec2], point: DVec2) -> f64 {
 
 /// Between two convex rings, or 0 if they meet.
 pub fn ring_distance(first: &[DVec2], second: &[DVec2]) -> f64 {
-    let straddles = |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
-    if edges(first).any(|one| edges(second).any(|other| straddles(one, other) && straddles(other, one))) {
+    let straddles = |(a, b): (DVec2, DVec2), (c, d): (DVec2, DVec2)| {
+        (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
+    };
+    if edges(first)
+        .any(|one| edges(second).any(|other| straddles(one, other) && straddles(other, one)))
+    {
         return 0.0;
     }
-    let from = |a: &[DVec2], b: &[DVec2]| a.iter().map(|&point| distance(b, point)).fold(f64::MAX, f64::min);
+    let from = |a: &[DVec2], b: &[DVec2]| {
+        a.iter().map(|&point| distance(b, point)).fold(f64::MAX, f64::min)
+    };
     from(first, second).min(from(second, first)).max(0.0)
 }
 

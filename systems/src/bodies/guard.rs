@@ -46,6 +46,32 @@ impl Bodies {
         }
     }
 
+    /// Whether nothing that could stop a body is within `margin` of it.
+    pub fn is_clear(&self, slot: u32, margin: f32) -> bool {
+        self.records[slot as usize].parts.iter().all(|&id| {
+            let (part, piece, body) = self.part(id);
+            let near =
+                || self.parts.overlapping(&self.parts.bounds[id as usize].tight.grown(margin));
+            !body.is_dynamic()
+                || near().into_iter().map(|other| self.part(other)).all(
+                    |(other, other_piece, other_body)| {
+                        let meets = other.role == Role::Solid
+                            && other.body != slot
+                            && other.filter.meets(part.filter);
+                        !meets
+                            || collide(
+                                piece,
+                                other_piece,
+                                body.pose.relative(other_body.pose),
+                                margin,
+                            )
+                            .count
+                                == 0
+                    },
+                )
+        })
+    }
+
     fn sweep_part(&self, id: u32, tuning: &Tuning, muted: &PairCounts, stops: &mut Vec<Stop>) {
         let (part, piece, body) = self.part(id);
         if part.role != Role::Solid {

@@ -14,7 +14,7 @@ pub use build::{Blueprint, mass_of};
 use fearless_simd::Level;
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_collision::{Aabb, Convex};
+use limpet2d_collision::{Aabb, Convex, prefetch};
 use limpet2d_core::{BodyKind, RigidBody, Transform};
 pub use parts::{Part, Parts, Role};
 pub use read::Census;
@@ -121,6 +121,16 @@ impl Bodies {
     pub fn part(&self, id: u32) -> (&Part, &Convex, &Body) {
         let part = &self.parts.info[id as usize];
         (part, &self.parts.pieces[id as usize], &self.state[part.body as usize])
+    }
+
+    /// Starts to load what a loop over parts will soon need, given the ids that it has yet to visit.
+    #[inline]
+    pub fn prefetch_parts(&self, ahead: &[u32]) {
+        if let Some(&[soon, .., later]) = ahead.get(4..12) {
+            prefetch(&self.parts.info[later as usize], 1);
+            prefetch(&self.parts.pieces[later as usize], 2);
+            prefetch(self.part(soon).2, 1);
+        }
     }
 
     /// Applies an impulse `arm` from a body's centre of mass, and wakes it.

@@ -129,8 +129,10 @@ pub struct Parts {
     pub moved: SlotSet,
     /// Those of them for which `Bounds::paired` does not tell which pairs exist.
     pub fresh: SlotSet,
-    /// Goes up whenever a part is removed or jumps, or a resting one starts to move.
+    /// Goes up whenever a part is removed or jumps.
     pub upheavals: u64,
+    /// Goes up whenever a part comes to rest.
+    pub resting_changes: u64,
     retired: Vec<u32>,
     free: Vec<u32>,
 }
@@ -147,6 +149,7 @@ impl Parts {
             moved: SlotSet::default(),
             fresh: SlotSet::default(),
             upheavals: 0,
+            resting_changes: 0,
             retired: Vec::new(),
             free: Vec::new(),
         }
@@ -182,6 +185,7 @@ impl Parts {
         } else {
             self.moving.remove(id);
             self.resting.set(id, padded);
+            self.resting_changes += 1;
             self.active.remove(id);
         }
     }
@@ -194,6 +198,7 @@ impl Parts {
 
     pub fn retire(&mut self, id: u32) {
         self.info[id as usize].role = Role::Retired;
+        self.bounds[id as usize].paired = Aabb::EMPTY;
         self.moving.remove(id);
         self.resting.remove(id);
         self.active.remove(id);

@@ -9,7 +9,6 @@ mod touches;
 use glam::Vec2;
 use limpet2d_collision::Manifold;
 use limpet2d_collision::lanes::Quad;
-use limpet2d_core::math::Pose;
 use rustc_hash::FxHashSet;
 pub use sensors::Sensors;
 use serde::{Deserialize, Serialize};
@@ -24,12 +23,6 @@ use crate::parallel::Pages;
 pub struct Contact {
     pub parts: [u32; 2],
     pub bodies: [u32; 2],
-    /// The pose of the second body in the first's frame when `manifold` was found.
-    seen_at: Pose,
-    /// How far the bodies may drift before `manifold` is found again. 0 if it cannot be reused.
-    tolerance: f32,
-    friction: f32,
-    restitution: f32,
     /// The solver has it in this step.
     pub active: bool,
     /// It pushed at some time in the last step.
@@ -42,13 +35,24 @@ pub struct Contact {
     one_way: bool,
     /// A part may have hidden faces.
     seamed: bool,
+    /// Its manifold is of two faces, and can be reused while the bodies drift a little.
+    flat: bool,
     /// The summed impulse along the normal in the last step.
     pub impulse: f32,
+    restitution: f32,
+    /// When `terms` were worked out: the way from centre to centre, and the two rotations.
+    stance: [Vec2; 3],
+    /// The position and rotation of the second body in the first's frame when `manifold` was found.
+    seen_position: Vec2,
     pub terms: Terms,
+    seen_rotation: Vec2,
     manifold: Manifold,
     /// The manifold's points on the second part, local to its body.
     far_points: [Vec2; 2],
 }
+
+// A contact at rest is handled within its first two cache lines.
+const _: () = assert!(size_of::<Contact>() == 192 && std::mem::offset_of!(Contact, terms) == 64);
 
 /// What the solver reads of a contact, in the order that it loads them.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -5,11 +5,11 @@
 //! things nor bounce off corners that they would have missed.
 
 use glam::Vec2;
-use limpet2d_collision::{Manifold, collide, time_of_impact};
+use limpet2d_collision::{Manifold, collide, prefetch, time_of_impact};
 use limpet2d_core::math::Pose;
 
 use super::{Contact, ContactScratch, Contacts, NO_POINT, Terms, seams};
-use crate::bodies::{Bodies, Body, Role};
+use crate::bodies::{Bodies, Body};
 use crate::parallel::{Crew, Page};
 use crate::solver::{Edge, EdgeKind, boost_for};
 use crate::tuning::Tuning;
@@ -53,7 +53,18 @@ impl Contacts {
             (&mut self.list[first..], 128),
             &mut scratch.findings,
             |start, chunk, found| {
-                for (contact, index) in chunk.iter_mut().zip((first + start) as u32..) {
+                for offset in 0..chunk.len() {
+                    if let Some(ahead) = chunk.get(offset + 6) {
+                        ahead
+                            .parts
+                            .iter()
+                            .for_each(|&id| prefetch(&shared.parts.bounds[id as usize], 1));
+                        ahead
+                            .bodies
+                            .iter()
+                            .for_each(|&slot| prefetch(&shared.state[slot as usize], 1));
+                    }
+                    let (contact, index) = (&mut chunk[offset], (first + start + offset) as u32);
                     let [a, b] = contact.bodies;
                     let muted = muted
                         .is_some_and(|muted| muted.contains(shared.entity(a), shared.entity(b)));
@@ -112,20 +123,18 @@ impl Contact {
     ) {
         let [bounds_a, bounds_b] = self.parts.map(|id| &bodies.parts.bounds[id as usize]);
         let [a, b] = self.bodies.map(|slot| &bodies.state[slot as usize]);
-        let retired =
-            self.parts.iter().any(|&id| bodies.parts.info[id as usize].role == Role::Retired);
         let was_active = std::mem::replace(&mut self.active, false);
         self.loaded &= was_active;
         let mut gap = f32::MAX;
         // The pair of two resting bodies is found again when either wakes.
         let idle = !(a.awake | b.awake) | !(a.is_dynamic() | b.is_dynamic());
-        if retired | muted | idle | !bounds_a.paired.overlaps(&bounds_b.paired) {
+        if muted | idle | !bounds_a.paired.overlaps(&bounds_b.paired) {
             self.ended = true;
             found.doomed.push(index);
         } else if bounds_a.swept.overlaps(&bounds_b.swept)
-            && let Some(time) = self.collide(was_active, (a, b), bodies, tuning)
+            && let Some(time) = self.refresh(was_active, (a, b), bodies, tuning)
         {
-            gap = self.set_terms(was_active, (a, b), time, tuning);
+            gap = self.terms.points[0][2].min(self.terms.points[1][2]);
             self.active = true;
             found.edges.push(self.edge(index, (a, b), tuning));
             if !(a.awake & b.awake) {
@@ -146,8 +155,37 @@ impl Contact {
         }
     }
 
-    /// Brings the manifold up to date. Returns the share of the step at which it holds, or `None`
-    /// if the solver need not look at this contact.
+    /// Brings the terms up to date. Returns the share of the step at which they hold, or `None` if
+    /// the solver need not look at this contact.
+    #[inline]
+    fn refresh(
+        &mut self,
+        was_active: bool,
+        (a, b): (&Body, &Body),
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) -> Option<f32> {
+        let (from, to) = (&a.motion, &b.motion);
+        let apart = (to.start.position - from.start.position) + (to.arm - from.arm);
+        let stance = [apart, from.start.rotation, to.start.rotation];
+        let change = |i: usize| (stance[i] - self.stance[i]).abs().element_sum();
+        let moved = change(0) + change(1) * apart.abs().element_sum() + change(2) * b.reach;
+        // Between bodies that have hardly moved, the gaps that the solver ended with still hold.
+        let calm = self.loaded | ((to.shift - from.shift).abs().element_sum() < tuning.touch);
+        if was_active
+            & calm
+            & (self.restitution == 0.0)
+            & (moved < tuning.allowance.min(0.01 * b.reach))
+        {
+            return Some(0.0);
+        }
+        let time = self.collide(was_active, (a, b), bodies, tuning)?;
+        self.set_terms(was_active, (a, b), time, tuning);
+        self.stance = if time == 0.0 { stance } else { [Vec2::ZERO; 3] };
+        Some(time)
+    }
+
+    /// Brings the manifold up to date, and returns as [`refresh`](Self::refresh) does.
     #[inline]
     fn collide(
         &mut self,
@@ -157,10 +195,11 @@ impl Contact {
         tuning: &Tuning,
     ) -> Option<f32> {
         let relative = a.motion.start.relative(b.motion.start);
-        let drift = (relative.position - self.seen_at.position).abs().element_sum()
-            + (relative.rotation - self.seen_at.rotation).abs().element_sum() * b.reach;
+        let drift = (relative.position - self.seen_position).abs().element_sum()
+            + (relative.rotation - self.seen_rotation).abs().element_sum() * b.reach;
         let slide = (b.motion.shift - a.motion.shift).abs().element_sum();
-        if was_active & (drift < self.tolerance) & (self.loaded | (slide < tuning.slop)) {
+        let tolerance = (0.03 * b.reach).min(tuning.speculative);
+        if was_active & self.flat & (drift < tolerance) & (self.loaded | (slide < tuning.slop)) {
             return Some(0.0);
         }
 
@@ -200,9 +239,7 @@ impl Contact {
             return None;
         }
         self.adopt(manifold, poses[0].relative(poses[1]));
-        let flat = manifold.count == 2 && time == 0.0 && manifold.distance < tuning.slop;
-        let thinnest = piece_a.inner_radius.max(piece_b.inner_radius).min(b.reach);
-        self.tolerance = if flat { (0.05 * thinnest).min(tuning.speculative) } else { 0.0 };
+        self.flat = manifold.count == 2 && time == 0.0 && manifold.distance < tuning.slop;
         Some(time)
     }
 
@@ -232,18 +269,12 @@ impl Contact {
         self.loaded &= manifold.normal.dot(self.manifold.normal) > 0.7;
         self.far_points = [0, 1]
             .map(|i| relative.localize(manifold.points[i] + manifold.normal * manifold.gaps[i]));
-        (self.manifold, self.seen_at) = (manifold, relative);
+        (self.manifold, self.seen_position, self.seen_rotation) =
+            (manifold, relative.position, relative.rotation);
     }
 
-    /// Returns the smaller gap.
     #[inline]
-    fn set_terms(
-        &mut self,
-        was_active: bool,
-        (a, b): (&Body, &Body),
-        time: f32,
-        tuning: &Tuning,
-    ) -> f32 {
+    fn set_terms(&mut self, was_active: bool, (a, b): (&Body, &Body), time: f32, tuning: &Tuning) {
         // Everything is measured from the first body's origin, to keep precision far from the world's.
         let (mut motion_a, mut motion_b) = (
             a.motion.seen_from(a.motion.start.position),
@@ -282,14 +313,13 @@ impl Contact {
         }
         terms.frame =
             [normal.x, normal.y, (middle - center_a).dot(normal), (middle - center_b).dot(normal)];
-        terms.friction = [self.friction, self.terms.friction[1] * carried, 0.0, 0.0];
+        terms.friction = [self.terms.friction[0], self.terms.friction[1] * carried, 0.0, 0.0];
         if self.restitution > 0.0 {
             for i in 0..self.manifold.count.min(2) as usize {
                 terms.friction[2 + i] = self.rebound(terms.points[i], normal, (a, b), tuning);
             }
         }
         self.terms = terms;
-        terms.points[0][2].min(terms.points[1][2])
     }
 
     /// The speed at which a point leaves if it is struck in this step. It is taken from the energy

@@ -3,7 +3,6 @@
 use glam::Vec2;
 use limpet2d_collision::{Found, Manifold};
 use limpet2d_core::BodyKind;
-use limpet2d_core::math::Pose;
 
 use super::{Contact, ContactScratch, Contacts, Terms};
 use crate::bodies::{Bodies, Part, Role};
@@ -107,9 +106,10 @@ impl Contact {
         Self {
             parts,
             bodies: [a.body, b.body],
-            seen_at: Pose::IDENTITY,
-            tolerance: 0.0,
-            friction: a.root_friction * b.root_friction,
+            flat: false,
+            stance: [Vec2::ZERO; 3],
+            seen_position: Vec2::ZERO,
+            seen_rotation: Vec2::X,
             restitution: a.restitution.max(b.restitution),
             active: false,
             loaded: false,
@@ -118,7 +118,10 @@ impl Contact {
             one_way: a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO,
             seamed: a.seamed || b.seamed,
             impulse: 0.0,
-            terms: Terms::default(),
+            terms: Terms {
+                friction: [a.root_friction * b.root_friction, 0.0, 0.0, 0.0],
+                ..Terms::default()
+            },
             manifold: Manifold::default(),
             far_points: [Vec2::ZERO; 2],
         }

@@ -4,7 +4,7 @@
 //! are not on the surface of their union. A body sliding over them would catch on those.
 
 use glam::{DVec2, Vec2};
-use limpet2d_collision::{Aabb, Convex, Manifold};
+use limpet2d_collision::{Aabb, Convex, Found, Manifold};
 use limpet2d_core::BodyKind;
 use limpet2d_core::math::{Pose, unrotate};
 
@@ -51,43 +51,46 @@ fn hides(
     }
     let face = (piece.normals().iter().position(|face| face.dot(normal) > 0.99999))
         .filter(|_| !piece.is_disc());
-    // The middle of a long face is hidden only by what covers it, which the visitor meets first.
-    let near_corner =
-        |corner: &Vec2| corner.distance(point) < piece.radius + 4.0 * tuning.speculative;
-    if face.is_some() && !piece.points().iter().any(near_corner) {
-        return false;
-    }
-    let probe = face.map(|face| just_outside(piece, face, point, tuning));
-
-    let spot = body.pose.apply(point);
-    let tolerance = tuning.allowance + Aabb::at(spot).rounding();
+    let spot = Aabb::at(body.pose.apply(point));
+    let tolerance = tuning.allowance + spot.rounding();
     let visitor = &bodies.parts.info[visitor as usize];
     let tree = if body.awake { &bodies.parts.moving } else { &bodies.parts.resting };
-    let mut found = Default::default();
-    tree.overlapping(&Aabb::at(spot).grown(tolerance), &mut found);
-    found.into_iter().any(|other_id| {
-        let (other, other_piece, other_body) = bodies.part(other_id);
-        if other_id == id || !continues(part, other, visitor) {
-            return false;
+    let mut found = Found::new();
+    tree.overlapping(&spot.grown(tolerance + 2.0 * tuning.speculative), &mut found);
+    found.retain(|&mut other| {
+        other != id && continues(part, &bodies.parts.info[other as usize], visitor)
+    });
+    // Each neighbour, with the pose that takes the part's points to its own body's frame.
+    let neighbours = found.iter().map(|&other| {
+        let (other, piece, other_body) = bodies.part(other);
+        (
+            piece,
+            if other.body == part.body {
+                Pose::IDENTITY
+            } else {
+                other_body.pose.relative(body.pose)
+            },
+        )
+    });
+    let within = |point: Vec2, reach: f32| {
+        neighbours.clone().filter(move |(piece, frame)| {
+            piece.nearest(DVec2::from(frame.apply(point))).distance < reach.into()
+        })
+    };
+    match face {
+        // A wall that is sunk into a floor is covered on one side of the point, and bare on the other.
+        Some(face) => {
+            let is_covered = |side: f32| {
+                within(just_outside(piece, face, point, side, tuning), tuning.touch)
+                    .next()
+                    .is_some()
+            };
+            within(point, tolerance).next().is_some() && is_covered(-1.0) && is_covered(1.0)
         }
-        let frame = if other.body == part.body {
-            Pose::IDENTITY
-        } else {
-            other_body.pose.relative(body.pose)
-        };
-        let distance =
-            |local: Vec2| other_piece.nearest(DVec2::from(frame.apply(local))).distance as f32;
-        distance(point) < tolerance
-            && match probe {
-                Some(probe) => distance(probe) < -tuning.touch,
-                None => rises_above(
-                    other_piece,
-                    frame.apply(point),
-                    frame.rotation.rotate(normal),
-                    tolerance,
-                ),
-            }
-    })
+        None => within(point, tolerance).any(|(piece, frame)| {
+            rises_above(piece, frame.apply(point), frame.rotation.rotate(normal), tolerance)
+        }),
+    }
 }
 
 /// Whether `other` moves with `part`, and stops `visitor` wherever that would.
@@ -98,13 +101,13 @@ fn continues(part: &Part, other: &Part, visitor: &Part) -> bool {
     rigid && as_solid && other.is_hull() && other.filter.meets(visitor.filter)
 }
 
-/// A point just off a face, near `point` but clear of the face's ends.
-fn just_outside(piece: &Convex, face: usize, point: Vec2, tuning: &Tuning) -> Vec2 {
+/// A point just off a face, a little to one `side` of `point` but clear of the face's ends.
+fn just_outside(piece: &Convex, face: usize, point: Vec2, side: f32, tuning: &Tuning) -> Vec2 {
     let (points, normal) = (piece.points(), piece.normals()[face]);
     let (start, end) = (points[face], points[(face + 1) % points.len()]);
     let length = start.distance(end);
     let inset = tuning.speculative.min(length / 2.0);
-    let along = unrotate(normal, point - start).y.max(inset).min(length - inset);
+    let along = (unrotate(normal, point - start).y + side * inset).max(inset).min(length - inset);
     start + normal.rotate(Vec2::new(piece.radius + 2.0 * tuning.allowance, along))
 }
 

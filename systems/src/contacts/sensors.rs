@@ -8,7 +8,7 @@ use limpet2d_core::math::Pose;
 use serde::{Deserialize, Serialize};
 
 use super::ContactScratch;
-use crate::bodies::{Bodies, Role};
+use crate::bodies::Bodies;
 use crate::events::{Events, SensorEvent};
 use crate::parallel::Crew;
 use crate::tuning::Tuning;
@@ -96,10 +96,7 @@ impl Sensors {
 impl Pair {
     fn is_near(&self, bodies: &Bodies) -> bool {
         let [a, b] = self.parts.map(|id| id as usize);
-        let parts = &bodies.parts;
-        parts.info[a].role != Role::Retired
-            && parts.info[b].role != Role::Retired
-            && parts.bounds[a].paired.overlaps(&parts.bounds[b].paired)
+        bodies.parts.bounds[a].paired.overlaps(&bodies.parts.bounds[b].paired)
     }
 
     fn update(&mut self, bodies: &Bodies, tuning: &Tuning) -> Option<Crossing> {

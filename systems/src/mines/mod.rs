@@ -55,9 +55,18 @@ pub struct MineScratch {
     pub lookout: Lookout,
     /// That of the last step.
     pub demand: Demand,
+    /// `Parts::upheavals` when the mines were tended in the last step, if they were.
+    pub upheavals: Option<u64>,
     explosions: Vec<Explosion>,
     victims: Pages<Vec<(u32, BlastHit)>>,
     chain: blast::Chain,
+}
+
+impl MineScratch {
+    /// Drops what it knows of the last step.
+    pub fn forget(&mut self) {
+        (self.demand, self.upheavals) = (Demand::default(), None);
+    }
 }
 
 impl Mines {

@@ -35,7 +35,9 @@ pub struct Radar {
     per_cell: f32,
     /// Cells wrap round in both directions, at this power of two.
     side: u32,
-    /// The part near each cell: `NONE`, one, or `MANY`.
+    /// A bit for each cell that has a part near it. It fits in the fastest cache.
+    marked: Vec<u64>,
+    /// The part near each marked cell, or `MANY`.
     cells: Vec<u32>,
     large: SmallVec<[(u32, Aabb); MAX_LARGE + 1]>,
     /// How many more targets it has room for.
@@ -56,8 +58,9 @@ impl Radar {
         self.room = targets + targets / 2 + 16;
         self.side = ((self.room * 48).isqrt() as u32).next_power_of_two().min(2048);
         (self.band, self.per_cell) = (band, 1.0 / (1.5 * band.reach));
-        self.cells.clear();
         self.cells.resize((self.side * self.side) as usize, NONE);
+        self.marked.clear();
+        self.marked.resize(self.cells.len().div_ceil(64), 0);
         self.large.clear();
     }
 
@@ -70,6 +73,11 @@ impl Radar {
     #[inline]
     fn index(&self, [x, y]: [u32; 2]) -> usize {
         ((y & (self.side - 1)) * self.side + (x & (self.side - 1))) as usize
+    }
+
+    #[inline]
+    fn is_marked(&self, index: usize) -> bool {
+        self.marked[index / 64] >> (index % 64) & 1 != 0
     }
 
     #[inline]
@@ -86,8 +94,8 @@ impl Radar {
         for y in 0..=high[1].wrapping_sub(low[1]).min(self.side) {
             for x in 0..=high[0].wrapping_sub(low[0]).min(self.side) {
                 let index = self.index([low[0].wrapping_add(x), low[1].wrapping_add(y)]);
-                let cell = &mut self.cells[index];
-                *cell = if (*cell == NONE) | (*cell == part) { part } else { MANY };
+                self.cells[index] = if self.is_marked(index) { MANY } else { part };
+                self.marked[index / 64] |= 1 << (index % 64);
             }
         }
     }
@@ -99,7 +107,8 @@ impl Radar {
         if !served || self.cells.is_empty() || self.large.len() > MAX_LARGE {
             return Sighting::Unknown;
         }
-        let mut seen = self.cells[self.index(self.cell_of(position))];
+        let index = self.index(self.cell_of(position));
+        let mut seen = if self.is_marked(index) { self.cells[index] } else { NONE };
         for (part, _) in
             self.large.iter().filter(|(_, bounds)| bounds.contains(&Aabb::at(position)))
         {

@@ -10,7 +10,7 @@ use super::trigger::{Lookout, Watcher};
 use crate::events::{MineEvent, MineEventKind};
 use crate::faults::blame;
 use crate::parallel::{Crew, Pages};
-use crate::projectiles::{Launcher, Log, Note, age};
+use crate::projectiles::{Flight, Launcher, Log, Note, age, is_sound};
 use crate::riders::carry;
 
 /// One mine's components.
@@ -20,6 +20,9 @@ struct Mine<'a> {
     mine: &'a mut MineState,
     projectile: Option<&'a mut Projectile>,
     rigid: Option<&'a mut RigidBody>,
+    /// Its host has neither moved nor gone since the last step, and need not be looked at.
+    settled: bool,
+    upheaval: bool,
 }
 
 type Components<'a> = (
@@ -30,16 +33,21 @@ type Components<'a> = (
     Option<&'a mut RigidBody>,
 );
 
+/// `upheaval` says whether any part has been removed or has jumped since the last pass.
 pub fn tend_all(
     crew: &Crew,
     world: &World,
     launcher: &Launcher,
-    lookout: &Lookout,
+    (lookout, upheaval): (&Lookout, bool),
     logs: &mut Pages<Log>,
 ) {
+    let awake = &launcher.bodies().awake;
     crew.scan::<Components, _>((world, 512), logs, |batch, log| {
         for (entity, transform, mine, projectile, rigid) in batch {
-            Mine { entity, transform, mine, projectile, rigid }.tend(launcher, lookout, log);
+            let still = |grip: &Grip| (grip.carried == Vec2::ZERO) & !awake.contains(grip.slot);
+            let settled = !upheaval && mine.state().grip.as_ref().is_some_and(still);
+            Mine { entity, transform, mine, projectile, rigid, settled, upheaval }
+                .tend(launcher, lookout, log);
         }
     });
 }
@@ -73,7 +81,7 @@ impl Mine<'_> {
     }
 
     /// Carries it on its host, and says whether it still has one.
-    #[inline]
+    #[inline(always)]
     fn ride(&mut self, launcher: &Launcher, log: &mut Log) -> bool {
         let (bodies, before, wanted) =
             (launcher.bodies(), self.transform.position, [self.mine.solid, self.mine.shootable]);
@@ -85,13 +93,16 @@ impl Mine<'_> {
             _ => &mut grip.carried.clone(),
         };
         let untouched = (grip.placed == before) & (grip.carried == *velocity);
-        if !(bodies.holds(grip.slot, grip.host) & untouched & !state.release) {
+        if !(untouched && !state.release && (!self.upheaval || bodies.holds(grip.slot, grip.host)))
+        {
             let grip = *grip;
             self.let_go(grip, launcher, log);
             return false;
         }
         let host = &bodies.state[grip.slot as usize];
-        *velocity = carry(grip, host, self.transform);
+        if !self.settled {
+            *velocity = carry(grip, host, self.transform);
+        }
         log.riders += 1;
         if state.casing != wanted {
             log.mines.recase.push(self.entity);
@@ -133,19 +144,30 @@ impl Mine<'_> {
     }
 
     /// Flies a mine that has no host. Returns true if it is instead one that stays where it is put.
+    #[inline(never)]
     fn set_out(&mut self, launcher: &Launcher, log: &mut Log) -> bool {
         self.mine.state_mut().release = false;
         match (&mut self.projectile, &self.rigid) {
             (Some(_), Some(_)) => {}
             (Some(projectile), None) => {
-                if let Some(mut flight) =
-                    launcher.prepare(self.entity, self.transform, projectile, log)
-                {
+                if is_sound(self.entity, self.transform, projectile, log) {
+                    let mut flight = Flight::new(
+                        self.entity,
+                        self.transform.position,
+                        projectile,
+                        launcher.sky.tuning,
+                    );
                     (flight.is_mine, flight.on_hit, flight.shootable) =
                         (true, OnHit::Stick, self.mine.shootable);
                     flight.owner = self.mine.owner.or(flight.owner);
                     log.mines.shootable_in_flight |= self.mine.shootable;
-                    launcher.launch(flight, self.mine.shootable, self.transform, projectile, log);
+                    launcher.launch(
+                        &mut flight,
+                        self.mine.shootable,
+                        self.transform,
+                        projectile,
+                        log,
+                    );
                 }
             }
             (None, Some(rigid)) if rigid.kind == BodyKind::Dynamic => {
@@ -171,11 +193,11 @@ impl Mine<'_> {
         let (bodies, tuning) = (launcher.bodies(), launcher.sky.tuning);
         let dt = f64::from(tuning.dt);
         let is_over = |elapsed: f64, delay: f32| elapsed >= f64::from(delay) - dt * 1e-3;
-        let (state, mut since) = (*self.mine.state(), 0.0);
-        if state.phase != MinePhase::Armed {
-            let elapsed = state.elapsed + dt;
+        let (phase, mut since) = (self.mine.phase(), 0.0);
+        if phase != MinePhase::Armed {
+            let elapsed = self.mine.state().elapsed + dt;
             self.mine.state_mut().elapsed = elapsed;
-            if state.phase == MinePhase::Triggered {
+            if phase == MinePhase::Triggered {
                 return log
                     .mines
                     .due
@@ -190,13 +212,15 @@ impl Mine<'_> {
             since = (1.0 - (elapsed - f64::from(self.mine.arm_delay)) / dt).clamp(0.0, 1.0);
         }
 
-        let own_body = || {
-            self.rigid
-                .as_ref()
-                .and_then(|_| bodies.slot(self.entity))
-                .map(|slot| (slot, Vec2::ZERO))
+        let own_body = || self.rigid.as_ref().and_then(|_| bodies.slot(self.entity));
+        let (mount, position) = match &self.mine.state().grip {
+            Some(grip) => {
+                ((!self.settled).then_some((grip.slot, grip.local.position)), grip.placed)
+            }
+            None => own_body().map_or((None, self.transform.position), |slot| {
+                (Some((slot, Vec2::ZERO)), bodies.state[slot as usize].pose.position)
+            }),
         };
-        let mount = state.grip.map(|grip| (grip.slot, grip.local.position)).or_else(own_body);
         let watcher = Watcher {
             entity: self.entity,
             mine: self.mine,
@@ -204,9 +228,7 @@ impl Mine<'_> {
                 .mine
                 .owner
                 .or(self.projectile.as_ref().and_then(|projectile| projectile.owner)),
-            position: mount.map_or(self.transform.position, |(slot, local)| {
-                bodies.state[slot as usize].pose.apply(local)
-            }),
+            position,
             carried: mount.map(|(slot, local)| (&bodies.state[slot as usize].motion, local)),
             since,
         };

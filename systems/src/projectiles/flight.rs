@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 use hecs::Entity;
 use limpet2d_collision::{Found, Path, Touch, sweep_disc};
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{BodyKind, Filter, OnHit, Projectile};
+use limpet2d_core::{BodyKind, Filter, OnHit, Projectile, Transform};
 use smallvec::SmallVec;
 
 use super::passage::Passages;
@@ -80,6 +80,41 @@ pub struct Flight {
     pub passing: Passages,
 }
 
+/// The position and velocity after a step that meets nothing, if that is one plain leg. They are
+/// the same bits that a [`Flight`] gives.
+#[inline(always)]
+pub fn free_step(
+    transform: &Transform,
+    projectile: &Projectile,
+    tuning: &Tuning,
+) -> Option<(Vec2, Vec2)> {
+    let (state, dt) = (projectile.state(), f64::from(tuning.dt));
+    let gravity = (tuning.gravity * projectile.gravity_scale).as_dvec2();
+    let plain = state.grip.is_none()
+        & !state.passing
+        & !projectile.intercept
+        & (state.delay == 0.0)
+        & (projectile.drag == 0.0)
+        & (projectile.lifetime > tuning.dt * 1.01)
+        & (sagitta(gravity, dt) <= MAX_SAGITTA * f64::from(tuning.metre));
+    let (travel, velocity) = fall(projectile.velocity.as_dvec2(), gravity, dt);
+    let end = ((transform.position.as_dvec2() + travel).as_vec2(), velocity.as_vec2());
+    (plain && transform.validate().is_ok() && projectile.validate().is_ok()).then_some(end)
+}
+
+/// The displacement and the final velocity after `seconds` without drag.
+#[inline(always)]
+fn fall(velocity: DVec2, gravity: DVec2, seconds: f64) -> (DVec2, DVec2) {
+    let gain = gravity * seconds;
+    ((velocity + gain * 0.5) * seconds, velocity + gain)
+}
+
+/// At least how far a parabola strays from its chord.
+#[inline(always)]
+fn sagitta(gravity: DVec2, seconds: f64) -> f64 {
+    gravity.abs().element_sum() * seconds * seconds / 8.0
+}
+
 impl Flight {
     #[inline]
     pub fn new(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
@@ -132,10 +167,10 @@ impl Flight {
     /// The displacement and the final velocity after `seconds` of free flight.
     #[inline]
     fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
-        let fall = self.gravity * seconds;
         if self.drag == 0.0 {
-            return ((self.velocity + fall * 0.5) * seconds, self.velocity + fall);
+            return fall(self.velocity, self.gravity, seconds);
         }
+        let fall = self.gravity * seconds;
         let slowing = f64::from(self.drag) * self.velocity.length() * seconds;
         let mean = if slowing > 1e-9 { libm::log1p(slowing) / slowing } else { 1.0 };
         ((self.velocity * mean + fall * 0.5) * seconds, self.velocity / (1.0 + slowing) + fall)
@@ -145,7 +180,7 @@ impl Flight {
     #[inline]
     fn leg_span(&self, tuning: &Tuning) -> f64 {
         let (left, dt) = (self.end - self.time, f64::from(tuning.dt));
-        let sagitta = self.gravity.abs().element_sum() * (left * dt) * (left * dt) / 8.0;
+        let sagitta = sagitta(self.gravity, left * dt);
         let most = MAX_SAGITTA * f64::from(tuning.metre);
         if sagitta <= most {
             left
@@ -252,7 +287,7 @@ impl Flight {
             let own = path.from.abs().max((path.from + path.travel).abs()).max_element();
             let bounds = piece.bounds(motion.start).swept(motion.shift);
             radius =
-                radius.max(allowance * 0.02 + (own * 1e-6).min(bounds.rounding().into()) * 0.25);
+                radius.max(allowance * 0.05 + (own * 1e-6).min(bounds.rounding().into()) * 0.25);
         }
         let Some(Touch { along, normal, depth }) =
             sweep_disc(piece, &motion, &Path { radius, ..*path }, allowance)

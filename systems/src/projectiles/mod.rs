@@ -9,6 +9,7 @@ mod passage;
 mod scenery;
 mod settle;
 mod strike;
+mod volley;
 
 pub use flight::{Flight, Halt, Sky, Strike};
 use glam::{DVec2, Vec2};
@@ -131,52 +132,51 @@ impl Launcher<'_> {
             &'a RigidBody,
         >;
         crew.scan::<Plain, _>((world, 512), logs, |batch, log| {
-            for (entity, transform, projectile) in batch {
-                if projectile.state().grip.is_some()
-                    && self.ride(entity, transform, projectile, log)
-                {
-                    continue;
-                }
-                if let Some(flight) = self.prepare(entity, transform, projectile, log) {
-                    self.launch(flight, hold_all, transform, projectile, log);
-                }
+            if hold_all {
+                batch.for_each(|(entity, transform, projectile)| {
+                    self.fly_one(entity, transform, projectile, true, log)
+                });
+            } else {
+                self.fly_volley(batch, log);
             }
         });
     }
 
-    /// `None` if the projectile has been set aside.
-    #[inline]
-    pub fn prepare(
+    fn fly_one(
         &self,
         entity: Entity,
-        transform: &Transform,
-        projectile: &Projectile,
+        transform: &mut Transform,
+        projectile: &mut Projectile,
+        hold: bool,
         log: &mut Log,
-    ) -> Option<Flight> {
-        if !is_sound(entity, transform, projectile, log) {
-            return None;
+    ) {
+        let riding =
+            projectile.state().grip.is_some() && self.ride(entity, transform, projectile, log);
+        if !riding && is_sound(entity, transform, projectile, log) {
+            let mut flight = Flight::new(entity, transform.position, projectile, self.sky.tuning);
+            self.launch(&mut flight, hold, transform, projectile, log);
         }
-        let mut flight = Flight::new(entity, transform.position, projectile, self.sky.tuning);
-        if projectile.state().passing {
-            flight.passing = self.passages.get(entity).cloned().unwrap_or_default();
-        }
-        Some(flight)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn launch(
         &self,
-        mut flight: Flight,
+        flight: &mut Flight,
         hold: bool,
         transform: &mut Transform,
         projectile: &mut Projectile,
         log: &mut Log,
     ) {
+        if projectile.state().passing {
+            flight.passing = self.passages.get(flight.entity).cloned().unwrap_or_default();
+        }
         if hold | flight.intercepts {
-            return log.pending.push(Pending { flight, strike: None });
+            return log.pending.push(Pending { flight: flight.clone(), strike: None });
         }
         match flight.fly(&self.sky, log) {
-            Halt::Waiting(strike) => log.pending.push(Pending { flight, strike: Some(strike) }),
+            Halt::Waiting(strike) => {
+                log.pending.push(Pending { flight: flight.clone(), strike: Some(strike) })
+            }
             halt => flight.finish(halt, transform, projectile, self.sky.tuning.dt, log),
         }
     }
@@ -211,7 +211,12 @@ impl Launcher<'_> {
 }
 
 #[inline]
-fn is_sound(entity: Entity, transform: &Transform, projectile: &Projectile, log: &mut Log) -> bool {
+pub fn is_sound(
+    entity: Entity,
+    transform: &Transform,
+    projectile: &Projectile,
+    log: &mut Log,
+) -> bool {
     let checked = blame(entity, "Transform", transform.validate())
         .and_then(|()| blame(entity, "Projectile", projectile.validate()));
     checked.map_err(|fault| log.notes.push(Note::Fault(fault))).is_ok()
@@ -234,7 +239,7 @@ impl Flight {
     /// Writes the end of the flight into its components.
     #[inline]
     fn finish(
-        mut self,
+        &mut self,
         halt: Halt,
         transform: &mut Transform,
         projectile: &mut Projectile,
@@ -264,7 +269,7 @@ impl Flight {
             Halt::Spent(cause) => {
                 log.notes.push(Note::Spent(Spent { projectile: self.entity, cause, position }))
             }
-            Halt::Landed(strike) => log.landings.push((self, strike)),
+            Halt::Landed(strike) => log.landings.push((self.clone(), strike)),
             Halt::Arrived | Halt::Waiting(_) => {}
         }
     }

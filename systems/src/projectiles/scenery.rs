@@ -30,9 +30,8 @@ pub struct Battlefield<'a> {
 impl Scenery for Battlefield<'_> {
     #[inline]
     fn along(&self, from: Vec2, to: Vec2, margin: f32, found: &mut Found) {
-        let (middle, half) = (from.midpoint(to), (to - from) * 0.5);
-        if !dispatch!(self.tuning.level, simd => self.lattice.along(simd, middle, half, margin, found))
-        {
+        let cell = self.lattice.cell(from, to, margin);
+        if !cell.is_some_and(|cell| dispatch!(self.tuning.level, simd => cell.all(simd, found))) {
             self.bodies.parts.along(from, to, margin, found);
         }
     }
@@ -111,7 +110,8 @@ pub fn lay_lattice(
         let mut found = std::mem::take(&mut band.scratch);
         parts.moving.overlapping(&area, &mut found);
         parts.resting.overlapping(&area, &mut found);
-        for id in found.drain(..) {
+        for (index, &id) in found.iter().enumerate() {
+            bodies.prefetch_parts(&found[index..]);
             let (_, piece, body) = bodies.part(id);
             let mut obb = piece.obb(body.motion.start);
             let swing = (obb.center - body.motion.center_at(0.0)).abs().element_sum()
@@ -122,6 +122,7 @@ pub fn lay_lattice(
             obb.half += obb.half.max_element() * 1e-6 + obb.center.abs().max_element() * 1e-6;
             band.insert(id, &obb);
         }
+        found.clear();
         band.scratch = found;
     });
 }

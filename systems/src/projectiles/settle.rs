@@ -86,11 +86,11 @@ impl Settler<'_> {
         }
         for log in logs.iter_mut() {
             let mut finished = std::mem::take(&mut log.finished);
-            for (flight, halt) in finished.drain(..) {
+            for (flight, halt) in &mut finished {
                 if let Ok((transform, projectile)) =
                     self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(flight.entity)
                 {
-                    flight.finish(halt, transform, projectile, self.tuning.dt, log);
+                    flight.finish(*halt, transform, projectile, self.tuning.dt, log);
                 }
             }
             log.finished = finished;

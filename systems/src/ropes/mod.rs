@@ -4,17 +4,19 @@ mod lay;
 mod path;
 mod read;
 mod redirect;
+mod surroundings;
 mod tackle;
 mod wrap;
 
 use glam::Vec2;
 use hecs::{Entity, World};
-use limpet2d_collision::Found;
+use limpet2d_collision::{Found, prefetch};
 use limpet2d_core::{BodyKind, Projectile, RopeAnchors, Transform};
 use path::Path;
 use redirect::{Redirection, gradient};
 use serde::{Deserialize, Serialize};
-pub use tackle::Tackle;
+use surroundings::Surroundings;
+pub use tackle::{RECOVERY, Tackle};
 use wrap::{Change, Changes, Obstacles};
 
 use crate::bodies::Bodies;
@@ -39,14 +41,28 @@ struct End {
     ignored: u32,
 }
 
+/// The one moving span of a rope, as the step starts.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Tether {
+    /// From each body's centre of mass to its end of the span.
+    pub arms: [Vec2; 2],
+    pub apart: Vec2,
+    /// How long the span may be.
+    pub length: f32,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(C, align(64))]
 pub struct Rope {
-    pub path: Path,
+    pub tether: Tether,
+    /// The force of the last sub-step, to start the next from.
+    pub carried: f32,
+    pub tension: f32,
     /// The allowed length. Wide, so that slow reeling adds up.
     pub length: f64,
-    /// The force of the last sub-step, to start the next from.
-    carried: f32,
-    pub tension: f32,
+    pub path: Path,
+    #[serde(skip)]
+    surroundings: Surroundings,
     ends: [End; 2],
     /// The component as it was last read or written.
     anchors: RopeAnchors,
@@ -81,10 +97,12 @@ impl Change {
 
 impl Ropes {
     /// Lists the edges of the ropes that have an awake body.
-    pub fn offer(&self, crew: &Crew, bodies: &Bodies, ties: &mut Pages<Ties>) {
-        let ropes = self.table.values();
-        crew.ranges_into((ropes.len(), 256), ties, |range, ties| {
-            range.for_each(|id| ropes[id].offer(id as u32, bodies, ties));
+    pub fn offer(&mut self, crew: &Crew, bodies: &Bodies, ties: &mut Pages<Ties>) {
+        crew.chunks_into((self.table.values_mut(), 256), ties, |start, ropes, ties| {
+            for index in 0..ropes.len() {
+                ropes.get(index + 4).inspect(|rope| rope.prefetch());
+                ropes[index].offer((start + index) as u32, bodies, ties);
+            }
         });
     }
 
@@ -99,10 +117,11 @@ impl Ropes {
     ) {
         let shared = &*bodies;
         crew.chunks_into((self.table.values_mut(), 64), notes, |start, ropes, notes| {
-            for (rope, id) in
-                ropes.iter_mut().zip(start as u32..).filter(|(rope, _)| !rope.is_hook())
-            {
-                rope.wrap(id, shared, tuning, notes);
+            for index in 0..ropes.len() {
+                ropes.get(index + 2).inspect(|rope| rope.prefetch());
+                if !ropes[index].is_hook() {
+                    ropes[index].wrap((start + index) as u32, shared, tuning, notes);
+                }
             }
         });
         self.act_on(notes, bodies, tuning, report);
@@ -192,7 +211,30 @@ impl Ropes {
 
 impl Rope {
     fn new(anchors: RopeAnchors, ends: [End; 2], path: Path) -> Self {
-        Self { path, length: f64::NAN, carried: 0.0, tension: 0.0, ends, anchors }
+        let (tether, surroundings) = Default::default();
+        Self {
+            tether,
+            carried: 0.0,
+            tension: 0.0,
+            length: f64::NAN,
+            path,
+            surroundings,
+            ends,
+            anchors,
+        }
+    }
+
+    /// Records the forces of a step. One that has overflowed is not carried over.
+    #[inline]
+    pub fn carry(&mut self, last: f32, mean: f32) {
+        (self.carried, self.tension) = if mean.is_finite() { (last, mean) } else { (0.0, 0.0) };
+    }
+
+    /// Starts to load the nodes at the ends of the path.
+    #[inline]
+    fn prefetch(&self) {
+        let nodes = &self.path.nodes;
+        prefetch(&nodes[nodes.len().saturating_sub(3)], 4);
     }
 
     fn is_hook(&self) -> bool {
@@ -206,6 +248,7 @@ impl Rope {
             mask: self.anchors.mask,
             ignored: self.ends.map(|end| end.ignored),
             moving,
+            surroundings: None,
         }
     }
 
@@ -222,8 +265,30 @@ impl Rope {
     }
 
     #[inline]
-    fn offer(&self, id: u32, bodies: &Bodies, ties: &mut Ties) {
+    fn offer(&mut self, id: u32, bodies: &Bodies, ties: &mut Ties) {
         let body = |slot: u32| &bodies.state[slot as usize];
+        if let Some([from, to]) =
+            self.path.only_live_span().filter(|_| self.anchors.reel == 0.0 && !self.is_hook())
+            && from.bend == to.bend
+            && from.slot != to.slot
+        {
+            let (slots, a, b) = ([from.slot, to.slot], body(from.slot), body(to.slot));
+            if (a.awake | b.awake) & (a.is_dynamic() | b.is_dynamic()) {
+                let arms = [
+                    a.pose.rotation.rotate(from.local - a.local_center),
+                    b.pose.rotation.rotate(to.local - b.local_center),
+                ];
+                let apart = (to.locate(bodies) - from.locate(bodies)).as_vec2();
+                let length = (self.length - self.path.length + from.at.distance(to.at)) as f32;
+                self.tether = Tether { arms, apart, length };
+                ties.edges.push(Edge::new(EdgeKind::Tether, id, slots, (a, b)));
+                slots
+                    .into_iter()
+                    .filter(|&slot| bodies.is_sleeping(slot))
+                    .for_each(|slot| ties.woken.push(slot));
+            }
+            return;
+        }
         let (mut first, mut awake, mut driven) = (None, false, false);
         self.live_slots().for_each(|slot| {
             first = first.or(body(slot).is_dynamic().then_some(slot));
@@ -248,16 +313,23 @@ impl Rope {
 
     #[inline]
     fn wrap(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, notes: &mut Vec<RopeNote>) {
-        let obstacles = self.obstacles(bodies, tuning, true);
-        let mut stirred = false;
-        if !self.path.quiet.is_empty() {
-            let mut found = Found::new();
-            bodies.parts.moving.overlapping(&self.path.quiet_bounds, &mut found);
-            stirred = found.iter().any(|&part| obstacles.includes(part));
-        }
-        let quiet = if stirred { std::mem::replace(&mut self.path.quiet, 0..0) } else { 0..0 };
+        let mut obstacles = self.obstacles(bodies, tuning, true);
+        let mut live = limpet2d_collision::Aabb::EMPTY;
         for index in self.path.live_nodes() {
-            self.path.nodes[index].goal = self.path.nodes[index].locate(bodies);
+            let node = &mut self.path.nodes[index];
+            node.goal = node.locate(bodies);
+            live = live.union(node.bounds());
+        }
+        let live = live.grown(live.rounding() + tuning.speculative);
+        let mut movers = Found::new();
+        bodies.parts.moving.overlapping(&live.union(self.path.quiet_bounds), &mut movers);
+        movers.retain(|part| obstacles.includes(*part));
+        let stirred = movers.iter().any(|&part| {
+            bodies.parts.bounds[part as usize].swept.overlaps(&self.path.quiet_bounds)
+        });
+        let quiet = if stirred { std::mem::replace(&mut self.path.quiet, 0..0) } else { 0..0 };
+        if movers.is_empty() && self.surroundings.cover(&live, &bodies.parts) {
+            obstacles.surroundings = Some(&self.surroundings);
         }
 
         let (mut changes, mut before) = (Changes::new(), None);
@@ -274,12 +346,20 @@ impl Rope {
             self.path.find_quiet(bodies, self.ends.map(|end| !end.flying));
         }
         self.reel(tuning);
-        if !changes.is_empty() && !self.is_hook() {
+        // Where a short span whips round, the sub-steps cannot quite keep up.
+        let stretched =
+            self.path.length - self.length > f64::from(tuning.allowance) && self.tension > 0.0;
+        if (stretched || !changes.is_empty()) && !self.is_hook() {
             let fixed =
                 |change: &Change| bodies.parts.info[change.part as usize].kind == BodyKind::Static;
             let before = before.filter(|_| self.carried > 0.0 && changes.iter().all(fixed));
             let (after, stretch) = (gradient(&self.path, bodies), self.path.length - self.length);
-            notes.push(RopeNote::Redirected(Redirection { before, after, stretch }));
+            notes.push(RopeNote::Redirected(Redirection {
+                before,
+                after,
+                stretch,
+                routine: changes.is_empty(),
+            }));
         }
         notes.extend(changes.into_iter().map(|change| RopeNote::Changed(id, change)));
     }

@@ -56,6 +56,12 @@ impl Node {
         self.at + (self.goal - self.at) * time
     }
 
+    /// Round its way through the sweep.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        Aabb::between(self.at.as_vec2(), self.goal.as_vec2()).grown(self.bend.abs() as f32)
+    }
+
     /// Where a span that runs along `direction` touches it.
     #[inline]
     pub fn touch(&self, center: DVec2, direction: DVec2) -> DVec2 {
@@ -88,6 +94,12 @@ impl Span {
     pub fn between(a: &Node, b: &Node, time: f64) -> Self {
         Self::new(b.center(time) - a.center(time), b.bend - a.bend)
     }
+}
+
+/// The numbers below `count`, without the `skipped` from `first` on.
+#[inline]
+fn skipping(count: usize, first: usize, skipped: usize) -> impl Iterator<Item = usize> + Clone {
+    (0..count - skipped).map(move |index| if index < first { index } else { index + skipped })
 }
 
 /// The angle from one unit vector to another.
@@ -133,15 +145,27 @@ impl Path {
     /// The spans that are not quiet.
     #[inline]
     pub fn live_spans(&self) -> impl Iterator<Item = usize> + Clone + use<> {
-        (0..self.quiet.start).chain(self.quiet.end..self.nodes.len() - 1)
+        skipping(self.nodes.len() - 1, self.quiet.start, self.quiet.len())
     }
 
     /// The nodes that have a live span.
     #[inline]
     pub fn live_nodes(&self) -> impl Iterator<Item = usize> + Clone + use<> {
-        let (quiet, count) = (&self.quiet, self.nodes.len());
-        let inner = if quiet.is_empty() { 0..0 } else { quiet.start + 1..quiet.end };
-        (0..inner.start).chain(inner.end..count)
+        let (count, Range { start, end }) = (self.nodes.len(), self.quiet.clone());
+        let (first, end) = if start == end {
+            (0, 0)
+        } else {
+            (start + usize::from(start > 0), end + usize::from(end == count - 1))
+        };
+        skipping(count, first, end - first)
+    }
+
+    /// The nodes of the only live span, if there is just one.
+    #[inline]
+    pub fn only_live_span(&self) -> Option<[&Node; 2]> {
+        let index = if self.quiet.start == 0 { self.quiet.end } else { 0 };
+        (self.nodes.len() == self.quiet.len() + 2)
+            .then(|| [&self.nodes[index], &self.nodes[index + 1]])
     }
 
     /// How far the rope turns round a pivot at `time`, given that it is near to `Node::turn`.
@@ -189,10 +213,7 @@ impl Path {
     /// Round everything that a span covers in the sweep.
     #[inline]
     pub fn span_bounds(&self, index: usize) -> Aabb {
-        let around = |node: &Node| {
-            Aabb::between(node.at.as_vec2(), node.goal.as_vec2()).grown(node.bend.abs() as f32)
-        };
-        let bounds = around(&self.nodes[index]).union(around(&self.nodes[index + 1]));
+        let bounds = self.nodes[index].bounds().union(self.nodes[index + 1].bounds());
         bounds.grown(bounds.rounding())
     }
 

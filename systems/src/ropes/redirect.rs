@@ -34,7 +34,7 @@ pub fn gradient(path: &Path, bodies: &Bodies) -> Gradient {
     gradient
 }
 
-/// A rope whose pivots changed in this step.
+/// A rope whose pivots changed in this step, or that ended it stretched.
 #[derive(Debug)]
 pub struct Redirection {
     /// Set if the rope was taut and only static pivots changed.
@@ -42,10 +42,17 @@ pub struct Redirection {
     pub after: Gradient,
     /// The path's length, less the allowed one.
     pub stretch: f64,
+    /// No pivot changed, and the rope is only stretched.
+    pub routine: bool,
 }
 
 impl Redirection {
     pub fn apply(&self, bodies: &mut Bodies, tuning: &Tuning) {
+        // A stretch that comes from being held back must not drag a body through what holds it.
+        let margin = tuning.slop + self.stretch as f32;
+        if self.routine && !self.after.iter().all(|&(slot, _)| bodies.is_clear(slot, margin)) {
+            return;
+        }
         let inverse = |slot: u32| {
             let body = &bodies.state[slot as usize];
             DVec2::splat(body.inv_mass.into()).extend(body.inv_inertia.into())

@@ -17,7 +17,7 @@ use crate::storage::NONE;
 use crate::tuning::Tuning;
 
 /// The share of a stretch that is taken back in each sub-step.
-const RECOVERY: f32 = 0.25;
+pub const RECOVERY: f32 = 0.25;
 /// The winch's default strength, as an acceleration in m/s².
 const WINCH_ACCELERATION: f32 = 98.1;
 
@@ -226,8 +226,7 @@ impl Tackle {
 
     pub fn store(&self, index: usize, rope: &mut Rope, dt: f32) {
         let line = &self.lines[index];
-        let finite = |force: f32| if force.is_finite() { force } else { 0.0 };
-        (rope.carried, rope.tension) = (finite(line.impulse / self.h), finite(line.total / dt));
+        rope.carry(line.impulse / self.h, line.total / dt);
     }
 }
 

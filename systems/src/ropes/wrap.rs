@@ -12,12 +12,13 @@ use limpet2d_core::RopeAnchors;
 use smallvec::SmallVec;
 
 use super::path::{Node, Path, Span};
+use super::surroundings::Surroundings;
 use crate::bodies::Bodies;
 use crate::events::RopeEventKind;
 use crate::tuning::Tuning;
 
 /// Bounds the work of one sweep. Whatever is left is caught up with in the next.
-const MAX_CHANGES: usize = 1024;
+const MAX_CHANGES: usize = 128;
 
 /// What a rope can bend round.
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub struct Obstacles<'a> {
     pub ignored: [u32; 2],
     /// Whether bodies make this step's motion, or stand where they are.
     pub moving: bool,
+    /// If set, it holds every obstacle near the spans that are live as the sweep starts.
+    pub surroundings: Option<&'a Surroundings>,
 }
 
 impl Obstacles<'_> {
@@ -87,6 +90,9 @@ struct Sweep<'a> {
     now: f64,
     horizon: f64,
     earliest: Option<(f64, Event)>,
+    /// The corners that have been let go, and when. Among overlapping obstacles one could otherwise be
+    /// taken up and let go again for ever, with no time passing.
+    released: SmallVec<[(u32, Vec2, f64); 4]>,
 }
 
 impl Path {
@@ -100,7 +106,14 @@ impl Path {
         before_change: impl FnOnce(&Path),
     ) -> bool {
         let mut before_change = Some(before_change);
-        let mut sweep = Sweep { path: self, obstacles, now: 0.0, horizon: 0.0, earliest: None };
+        let mut sweep = Sweep {
+            path: self,
+            obstacles,
+            now: 0.0,
+            horizon: 0.0,
+            earliest: None,
+            released: SmallVec::new(),
+        };
         let mut budget = MAX_CHANGES;
         while sweep.now < 1.0 {
             sweep.look_ahead(1.0 / f64::from(slices));
@@ -112,6 +125,7 @@ impl Path {
                 if let Some(before_change) = before_change.take() {
                     before_change(sweep.path);
                 }
+                sweep.obstacles.surroundings = None;
                 changes.push(sweep.apply(event));
                 budget -= 1;
                 // An event at the very end may bring on others.
@@ -212,18 +226,24 @@ impl Sweep<'_> {
     #[inline]
     fn check_span(&mut self, index: usize) {
         let (a, b) = (self.path.nodes[index], self.path.nodes[index + 1]);
-        let (from, to) = (a.center(self.now), b.center(self.now));
-        let reach = |node: &Node, start: DVec2| {
-            (node.center(self.horizon) - start).abs().max_element() + node.bend.abs()
-        };
-        let margin = reach(&a, from).max(reach(&b, to)) as f32 + self.obstacles.tuning.allowance;
+        let spans = [Span::between(&a, &b, self.now), Span::between(&a, &b, self.horizon)];
+        let (from, to, tuning) = (a.center(self.now), b.center(self.now), self.obstacles.tuning);
         let mut found = Found::new();
-        self.obstacles.bodies.parts.along(from.as_vec2(), to.as_vec2(), margin, &mut found);
-        found.retain(|id| self.obstacles.includes(*id));
-        if found.is_empty() {
-            return;
+        if let Some(surroundings) = self.obstacles.surroundings {
+            let margin = a.bend.abs() + f64::from(tuning.speculative);
+            surroundings.near(
+                [(from, spans[0]), (a.center(self.horizon), spans[1])],
+                margin,
+                &mut found,
+            );
+        } else {
+            let reach = |node: &Node, start: DVec2| {
+                (node.center(self.horizon) - start).abs().max_element() + node.bend.abs()
+            };
+            let margin = reach(&a, from).max(reach(&b, to)) as f32 + tuning.speculative;
+            self.obstacles.bodies.parts.along(from.as_vec2(), to.as_vec2(), margin, &mut found);
         }
-        let spans = [self.now, self.horizon].map(|time| Span::between(&a, &b, time));
+        found.retain(|id| self.obstacles.includes(*id));
         for id in found {
             for corner in 0..self.obstacles.bodies.parts.pieces[id as usize].points().len() {
                 self.check_corner(index, (&a, &b), &spans, (id, corner));
@@ -278,6 +298,13 @@ impl Sweep<'_> {
             distance > 2.0 * tolerance && (end.side != 0.0 || distance > radius - doubt)
         };
         if along <= 0.0 || along >= span.length || !is_clear_of(a) || !is_clear_of(b) {
+            return;
+        }
+        if self
+            .released
+            .iter()
+            .any(|&(part, local, when)| (part, local) == (id, node.local) && time < when + 0.01)
+        {
             return;
         }
         // If the part reaches across the rope, the rope was already through it.
@@ -335,6 +362,7 @@ impl Sweep<'_> {
             node.touch(node.center(self.now), path.span(index, self.now).direction).as_vec2();
         if kind == RopeEventKind::Unwrapped {
             path.nodes.remove(index);
+            self.released.push((node.part, node.local, self.now));
             let Range { start, end } = path.quiet;
             let kept = if index <= start {
                 start - usize::from(index < start)..end - 1

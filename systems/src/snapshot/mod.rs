@@ -122,7 +122,7 @@ impl Simulation {
         self.tuning = Tuning::new(&self.settings);
         (self.mechanics, self.state, self.report.faults) = (mechanics, state, faults);
         self.state.bodies.parts.use_level(self.tuning.level);
-        self.scratch.mines.demand = Default::default();
+        self.scratch.mines.forget();
         self.report.events.clear();
         self.pacing.gathered = false;
     }

@@ -7,6 +7,7 @@ use super::contact::ContactBundle;
 use super::joint::JointBundle;
 use super::pin::PinBundle;
 use super::stage::{Pace, Pass, Stage};
+use super::tether::TetherBundle;
 use super::{Edge, EdgeKind, Rows};
 use crate::bodies::Body;
 use crate::contacts::Contact;
@@ -31,6 +32,7 @@ pub struct Job<'a> {
 pub struct Workspace {
     rows: Rows,
     palette: Palette,
+    tethers: Stage<TetherBundle>,
     joints: Stage<JointBundle>,
     pins: Stage<PinBundle>,
     contacts: Stage<ContactBundle>,
@@ -49,6 +51,7 @@ pub struct Batch {
     extras: Vec<u32>,
     /// How many of `extras` the colourings use. Ropes take theirs afresh in each step.
     dealt_extras: usize,
+    tethers: Colouring,
     joints: Colouring,
     pins: Colouring,
     contacts: Colouring,
@@ -70,6 +73,7 @@ impl Batch {
     fn deal(&mut self, row_of: &[u32], palette: &mut Palette) {
         self.extras.clear();
         let mut seating = Seating { row_of, dynamic: self.bodies.len(), extras: &mut self.extras };
+        self.tethers.deal(EdgeKind::Tether, &self.edges, &mut seating, palette);
         self.joints.deal(EdgeKind::Joint, &self.edges, &mut seating, palette);
         self.pins.deal(EdgeKind::Pin, &self.edges, &mut seating, palette);
         self.contacts.deal(EdgeKind::Contact, &self.edges, &mut seating, palette);
@@ -88,7 +92,8 @@ impl Batch {
         let pace = &Pace::new(job.tuning, substeps);
         let bouncy = self.load(crew, job, pace, work);
         let turning =
-            !(self.joints.lanes.is_empty() && self.pins.lanes.is_empty()) || work.tackle.has_arms();
+            [&self.tethers, &self.joints, &self.pins].iter().any(|kind| !kind.lanes.is_empty())
+                || work.tackle.has_arms();
 
         for _ in 0..substeps {
             work.rows.accelerate(crew);
@@ -128,6 +133,7 @@ impl Batch {
         });
         // SAFETY: the colourings were dealt for these rows, from constraints of this batch.
         unsafe {
+            work.tethers.prepare(crew, &self.tethers, job.ropes, &mut work.rows, pace);
             work.joints.prepare(crew, &self.joints, job.joints, &mut work.rows, pace);
             work.pins.prepare(crew, &self.pins, job.joints, &mut work.rows, pace);
             work.contacts.prepare(crew, &self.contacts, job.contacts, &mut work.rows, pace)
@@ -138,6 +144,7 @@ impl Batch {
     fn pass(&self, crew: &Crew, pass: Pass, pace: &Pace, work: &mut Workspace) {
         // SAFETY: the colourings were dealt for these rows.
         unsafe {
+            work.tethers.solve(crew, &self.tethers, pass, &mut work.rows, pace);
             work.joints.solve(crew, &self.joints, pass, &mut work.rows, pace);
             work.pins.solve(crew, &self.pins, pass, &mut work.rows, pace);
             work.contacts.solve(crew, &self.contacts, pass, &mut work.rows, pace);
@@ -148,6 +155,7 @@ impl Batch {
         self.began.clear();
         // SAFETY: all of these constraints and bodies belong to this batch, and each appears once.
         unsafe {
+            work.tethers.store(crew, &self.tethers, job.ropes, pace, &mut self.began);
             work.joints.store(crew, &self.joints, job.joints, pace, &mut self.began);
             work.pins.store(crew, &self.pins, job.joints, pace, &mut self.began);
             work.contacts.store(crew, &self.contacts, job.contacts, pace, &mut self.began);

@@ -84,11 +84,13 @@ impl Bundle for ContactBundle {
     fn store(&self, lane: usize, contact: &mut Contact, pace: &Pace) -> bool {
         let total = self.total.0[lane];
         let keep = |impulse: &Column| {
-            if total.is_finite() { impulse.0[lane] * (1.0 / pace.h) } else { 0.0 }
+            if (total > 0.0) & (total < f32::MAX) { impulse.0[lane] * (1.0 / pace.h) } else { 0.0 }
         };
         contact.terms.points[0][3] = keep(&self.impulses[0]);
         contact.terms.points[1][3] = keep(&self.impulses[1]);
         contact.terms.friction[1] = keep(&self.grip);
+        (contact.terms.points[0][2], contact.terms.points[1][2]) =
+            (self.gaps[0].0[lane], self.gaps[1].0[lane]);
         (contact.loaded, contact.impulse) = (total > 0.0, total);
         if contact.touching {
             return false;

@@ -14,6 +14,7 @@ mod pin;
 mod plan;
 mod rows;
 mod stage;
+mod tether;
 
 use batch::{Batch, Job, Workspace};
 use plan::Plan;
@@ -35,6 +36,8 @@ pub enum EdgeKind {
     /// A revolute joint with no limits, motor or spring, which has a quicker path.
     Pin,
     Joint,
+    /// A rope with one moving span and no winch, which has a quicker path.
+    Tether,
     Rope,
     /// Only puts a further body of a rope in the same island.
     Tie,

@@ -4,6 +4,7 @@
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use limpet2d_collision::lanes::{Wide, set_bits};
+use limpet2d_collision::prefetch;
 
 use super::colouring::{Colouring, Lanes};
 use super::rows::{Access, Rows};
@@ -126,7 +127,12 @@ impl<B: Bundle> Stage<B> {
         let rows = unsafe { rows.access() };
         self.bouncy.clear();
         crew.chunks_into((&mut self.bundles[..count], GRAIN), &mut self.bouncy, |start, bundles, bouncy| {
+            let mut ahead = colouring.lanes.iter().skip(start + 2);
             dispatch!(pace.level, simd => for (bundle, lanes) in bundles.iter_mut().zip(&colouring.lanes[start..]) {
+                for &id in ahead.next().into_iter().flat_map(|lanes| &lanes.ids) {
+                    // SAFETY: sources are only read here.
+                    prefetch(unsafe { sources.read(id as usize) }, 2);
+                }
                 // SAFETY: each source is in one bundle, and is only read here.
                 let source = |lane: usize| unsafe { sources.read(lanes.ids[lane] as usize) };
                 if bundle.prepare(Context { simd, lanes, rows, pace }, source) {
