@@ -1,0 +1,145 @@
+//! Outlines and their materials.
+
+use limpet2d::Geometry;
+use limpet2d::prelude::*;
+
+use crate::memory;
+use crate::status::*;
+use crate::values::*;
+
+/// The outline of a shape.
+pub type L2dShapeKind = u32;
+/// A disc of `radius`.
+pub const L2D_SHAPE_CIRCLE: L2dShapeKind = 0;
+/// A rectangle whose full width and height are `extent`.
+pub const L2D_SHAPE_RECT: L2dShapeKind = 1;
+/// Everything within `radius` of the line from `a` to `b`.
+pub const L2D_SHAPE_CAPSULE: L2dShapeKind = 2;
+/// Up to 1024 `points`, convex or not, in either winding.
+pub const L2D_SHAPE_POLYGON: L2dShapeKind = 3;
+/// The line from `a` to `b`.
+pub const L2D_SHAPE_SEGMENT: L2dShapeKind = 4;
+/// Segments from each of `points` to the next.
+pub const L2D_SHAPE_CHAIN: L2dShapeKind = 5;
+
+/// One outline of a body, with its material.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct L2dShape {
+    /// Set by `l2d_shape_init`.
+    pub size: usize,
+    /// Of a polygon or chain. They are copied.
+    pub points: *const L2dVec2,
+    /// How many `points` there are.
+    pub point_count: usize,
+    /// Says which of the fields are its outline. A circle by default.
+    pub kind: L2dShapeKind,
+    /// Of a circle or capsule. 0.5 by default.
+    pub radius: f32,
+    /// Of a rectangle. (1, 1) by default.
+    pub extent: L2dVec2,
+    /// One end of a capsule or segment.
+    pub a: L2dVec2,
+    /// The other.
+    pub b: L2dVec2,
+    /// Where it sits on the body.
+    pub offset: L2dVec2,
+    /// How it is turned on the body, in radians.
+    pub angle: f32,
+    /// Grows the outline by this much on every side.
+    pub rounding: f32,
+    /// Kilograms per square metre. 1 by default.
+    pub density: f32,
+    /// A pair's friction is the geometric mean of the two. 0.6 by default.
+    pub friction: f32,
+    /// From 0 to 1. A pair's restitution is the larger of the two.
+    pub restitution: f32,
+    /// Unless this is zero, it is solid only to what arrives from this side.
+    pub one_way: L2dVec2,
+    /// The layers that it is on, one to a bit. 1 by default.
+    pub layers: u32,
+    /// The layers that it meets. All by default.
+    pub mask: u32,
+    /// Reports what enters and leaves, and stops nothing.
+    pub sensor: bool,
+}
+
+impl memory::Growable for L2dShape {}
+
+impl L2dShape {
+    fn standard() -> Self {
+        let Shape { angle, rounding, density, friction, restitution, sensor, filter, .. } =
+            Shape::circle(0.5);
+        let zero = L2dVec2::default();
+        Self {
+            size: size_of::<Self>(),
+            points: std::ptr::null(),
+            point_count: 0,
+            kind: L2D_SHAPE_CIRCLE,
+            radius: 0.5,
+            extent: Vec2::ONE.into(),
+            a: zero,
+            b: zero,
+            offset: zero,
+            angle,
+            rounding,
+            density,
+            friction,
+            restitution,
+            one_way: zero,
+            layers: filter.layers,
+            mask: filter.mask,
+            sensor,
+        }
+    }
+
+    unsafe fn geometry(&self) -> Outcome<Geometry> {
+        let points = || -> Outcome<Vec<Vec2>> {
+            // SAFETY: the crate's contract.
+            let points = unsafe { memory::slice("points", self.points, self.point_count) }?;
+            Ok(points.iter().map(|&point| point.into()).collect())
+        };
+        let (a, b) = (self.a.into(), self.b.into());
+        Ok(match self.kind {
+            L2D_SHAPE_CIRCLE => Geometry::Circle(self.radius),
+            L2D_SHAPE_RECT => Geometry::Rect(self.extent.into()),
+            L2D_SHAPE_CAPSULE => Geometry::Capsule { a, b, radius: self.radius },
+            L2D_SHAPE_POLYGON => Geometry::Polygon(points()?),
+            L2D_SHAPE_SEGMENT => Geometry::Segment(a, b),
+            L2D_SHAPE_CHAIN => Geometry::Chain(points()?),
+            other => return Err(Failure::unknown("kind", other)),
+        })
+    }
+}
+
+pub(crate) unsafe fn read_shape(name: &str, shape: *const L2dShape) -> Outcome<Shape> {
+    // SAFETY: the crate's contract.
+    let from = unsafe { memory::read(name, shape) }?;
+    // SAFETY: the contract covers the pointers inside a struct too.
+    let mut shape = Shape::new(unsafe { from.geometry() }?)
+        .with_offset(from.offset.into())
+        .with_angle(from.angle)
+        .with_rounding(from.rounding)
+        .with_density(from.density)
+        .with_friction(from.friction)
+        .with_restitution(from.restitution)
+        .with_filter(Filter::new(from.layers, from.mask));
+    shape.sensor = from.sensor;
+    shape.one_way = Some(from.one_way.into()).filter(|&side| side != Vec2::ZERO);
+    Ok(shape)
+}
+
+pub(crate) unsafe fn read_collider(shapes: *const L2dShape, count: usize) -> Outcome<Collider> {
+    // SAFETY: each shape is reached only after the one before it proved to be of our size.
+    let read = |index| unsafe { read_shape("shapes", shapes.add(index)) };
+    let collider = Collider::new((0..count).map(read).collect::<Outcome<Vec<_>>>()?);
+    collider.validate()?;
+    Ok(collider)
+}
+
+/// Fills in the defaults: a circle. `size` is `sizeof *shape`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn l2d_shape_init(shape: *mut L2dShape, size: usize) -> L2dStatus {
+    // SAFETY: the crate's contract.
+    status_of(unsafe { memory::initialise("shape", shape, size, L2dShape::standard()) })
+}
