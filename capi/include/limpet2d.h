@@ -442,7 +442,7 @@ typedef struct L2dSettings {
 // A blast of the radius `value` went off at `point`. `entity` is its mine, if any.
 #define L2D_EVENT_EXPLOSION 10
 
-// The blast of `entity` gave `other` `impulse` at `point`. `value` falls from 1 to 0 with distance.
+// A blast from `entity` gave `other` `impulse` at `point`. `value` falls from 1 to 0 with range.
 #define L2D_EVENT_BLAST_HIT 11
 
 // The rope `entity` bent round `other` at `point`.
@@ -902,11 +902,9 @@ L2dStatus l2d_set_threads(struct L2dWorld *world, uint32_t count);
 L2dStatus l2d_step(struct L2dWorld *world);
 
 // Takes as many steps as fit in a frame of `seconds`, up to `max_steps` (at least 1), and gathers
-// their events. Part of a step is carried over; time beyond the cap is dropped. `steps` may be null.
-L2dStatus l2d_advance(struct L2dWorld *world,
-                      double seconds,
-                      uint32_t max_steps,
-                      uint32_t *steps);
+// their events. Part of a step is carried over; time beyond the cap is dropped.
+// `steps` may be null.
+L2dStatus l2d_advance(struct L2dWorld *world, double seconds, uint32_t max_steps, uint32_t *steps);
 
 // How many steps have been taken.
 L2dStatus l2d_step_count(struct L2dWorld *world, uint64_t *out);

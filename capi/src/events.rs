@@ -33,7 +33,7 @@ pub const L2D_EVENT_MINE_TRIGGERED: L2dEventKind = 8;
 pub const L2D_EVENT_MINE_DETONATED: L2dEventKind = 9;
 /// A blast of the radius `value` went off at `point`. `entity` is its mine, if any.
 pub const L2D_EVENT_EXPLOSION: L2dEventKind = 10;
-/// The blast of `entity` gave `other` `impulse` at `point`. `value` falls from 1 to 0 with distance.
+/// A blast from `entity` gave `other` `impulse` at `point`. `value` falls from 1 to 0 with range.
 pub const L2D_EVENT_BLAST_HIT: L2dEventKind = 11;
 /// The rope `entity` bent round `other` at `point`.
 pub const L2D_EVENT_ROPE_WRAPPED: L2dEventKind = 12;

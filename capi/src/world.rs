@@ -243,7 +243,8 @@ pub extern "C" fn l2d_step(world: Option<&mut L2dWorld>) -> L2dStatus {
 }
 
 /// Takes as many steps as fit in a frame of `seconds`, up to `max_steps` (at least 1), and gathers
-/// their events. Part of a step is carried over; time beyond the cap is dropped. `steps` may be null.
+/// their events. Part of a step is carried over; time beyond the cap is dropped.
+/// `steps` may be null.
 #[unsafe(no_mangle)]
 pub extern "C" fn l2d_advance(
     world: Option<&mut L2dWorld>,

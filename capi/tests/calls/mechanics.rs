@@ -143,6 +143,21 @@ fn an_emitted_mine_sticks_lets_go_and_blows_up() {
 }
 
 #[test]
+fn a_mine_can_be_placed_or_made_of_a_body() {
+    let mut space = Space::new();
+    let mine = L2dMine { chain: true, trigger_radius: 0.0, ..defaults(l2d_mine_init) };
+    let placed =
+        output(|out| unsafe { l2d_mine_add(space.ptr(), at(1.0, 0.0), &mine, null(), out) });
+    let barrel = space.add(L2D_BODY_DYNAMIC, pose(0.0, 0.0), circle());
+    ok(unsafe { l2d_mine_set(space.ptr(), barrel, &mine) });
+    space.run(1);
+    ok(l2d_mine_detonate(space.ptr(), barrel));
+    let events = space.run(2);
+    let blown = events.iter().filter(|event| event.kind == L2D_EVENT_MINE_DETONATED);
+    assert!(blown.map(|event| event.entity).eq([barrel, placed]));
+}
+
+#[test]
 fn a_joints_motor_runs_to_its_limit_and_the_joint_goes_with_its_body() {
     let mut space = Space::new();
     let slider = space.add(L2D_BODY_DYNAMIC, pose(0.0, 0.0), circle());
