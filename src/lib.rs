@@ -18,6 +18,17 @@ pub mod prelude {
     pub use crate::{
         Anchor, Blast, BodyKind, Collider, Emitter, Filter, Joint, MinePhase, MineState, OnHit,
         Projectile, QueryFilter, RigidBody, RopeAnchors, Settings, Shape, Simulation, Stage,
-        Threads, Transform,
+        SystemContext, Threads, Transform,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/bodies.md")]
+#[doc = include_str!("../docs/projectiles.md")]
+#[doc = include_str!("../docs/mines.md")]
+#[doc = include_str!("../docs/ropes.md")]
+struct Manual;

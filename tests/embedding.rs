@@ -81,7 +81,7 @@ fn each_stage_sees_what_it_promises() {
     );
     assert_eq!(
         seen[4..],
-        [("first", 1, false), ("second", 1, false), ("before", 0, false), ("end", 0, false)]
+        [("first", 0, false), ("second", 0, false), ("before", 0, false), ("end", 0, false)]
     );
 
     let names: Vec<_> = sim.profile().systems().iter().map(|system| system.name).collect();

@@ -21,8 +21,7 @@ pub(crate) const MIN_SHARED_ENTITIES: u32 = 400;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {
-    /// Before anything is read: the place to apply forces and input. The events are still those of
-    /// the step before.
+    /// Before anything is read: the place to apply forces and input. There are no events yet.
     Start,
     /// Components and events are up to date, but what was spent, blown up or broken has not been
     /// despawned: the place to read a projectile's own components and deal damage.
@@ -133,6 +132,19 @@ impl Simulation {
         Self { threads, ..self }
     }
 
+    /// Changes the threads that it runs on.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.threads = threads;
+    }
+
+    /// Forgets every entity and starts again from step 0, keeping settings, threads, systems and
+    /// registrations. Call it with `World::clear` or a new world, whose ids repeat the old ones.
+    pub fn reset(&mut self) {
+        (self.state, self.report) = (State::new(&self.tuning), Report::default());
+        (self.pacing.owed, self.pacing.gathered) = (0.0, false);
+        self.scratch.mines.forget();
+    }
+
     /// The threads that it runs on.
     pub fn threads(&self) -> &Threads {
         &self.threads
@@ -181,8 +193,8 @@ impl Simulation {
         self.pacing.gathered = false;
         let start = Instant::now();
         self.profile.clear();
-        self.run_systems(Stage::Start, world);
         self.report.events.clear();
+        self.run_systems(Stage::Start, world);
         world.flush();
 
         let Self { state, scratch, report, tuning, mechanics, profile, .. } = self;

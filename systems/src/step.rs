@@ -186,7 +186,7 @@ impl Step<'_> {
         let ties = &mut self.scratch.ties;
         ties.clear();
         joints.offer(crew, bodies, ties);
-        ropes.offer(crew, bodies, ties);
+        ropes.offer(crew, bodies, self.tuning, ties);
         contacts.update(crew, *updated, bodies, self.tuning, &mut self.scratch.contacts);
         ties.iter().flat_map(|ties| &ties.woken).for_each(|&slot| bodies.wake(slot));
         *updated = contacts.list.len();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bodies::Bodies;
 use crate::riders::Mount;
-use crate::solver::{Edge, EdgeKind, boost_for};
+use crate::solver::{Edge, EdgeKind};
 
 /// What a joint carried in its last sub-step, to start the next from.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -153,18 +153,13 @@ impl Link {
     pub fn edge(&self, id: u32, bodies: &Bodies) -> Edge {
         let slots = self.mounts.map(|mount| mount.slot);
         let [a, b] = slots.map(|slot| &bodies.state[slot as usize]);
-        let mut edge = Edge::new(
+        let mut edge = Edge::tie(
             if self.is_pin() { EdgeKind::Pin } else { EdgeKind::Joint },
             id,
             slots,
             (a, b),
         );
         edge.restless |= self.joint.motor.is_some_and(|motor| motor.speed != 0.0);
-        let (heavy, light) = (a.inv_mass.min(b.inv_mass), a.inv_mass.max(b.inv_mass));
-        if (heavy > 0.0) & (light > 64.0 * heavy) {
-            // Joints are four times as stiff as contacts.
-            edge.boost = boost_for(light / heavy / 4.0);
-        }
         edge
     }
 }

@@ -16,7 +16,7 @@ use path::Path;
 use redirect::{Redirection, gradient};
 use serde::{Deserialize, Serialize};
 use surroundings::Surroundings;
-pub use tackle::{RECOVERY, Tackle};
+pub use tackle::{MAX_STIFFNESS, MIN_SPAN, RECOVERY, Tackle};
 use wrap::{Change, Changes, Obstacles};
 
 use crate::bodies::Bodies;
@@ -97,11 +97,11 @@ impl Change {
 
 impl Ropes {
     /// Lists the edges of the ropes that have an awake body.
-    pub fn offer(&mut self, crew: &Crew, bodies: &Bodies, ties: &mut Pages<Ties>) {
+    pub fn offer(&mut self, crew: &Crew, bodies: &Bodies, tuning: &Tuning, ties: &mut Pages<Ties>) {
         crew.chunks_into((self.table.values_mut(), 256), ties, |start, ropes, ties| {
             for index in 0..ropes.len() {
                 ropes.get(index + 4).inspect(|rope| rope.prefetch());
-                ropes[index].offer((start + index) as u32, bodies, ties);
+                ropes[index].offer((start + index) as u32, bodies, tuning, ties);
             }
         });
     }
@@ -264,8 +264,20 @@ impl Rope {
         }
     }
 
+    /// The [`Edge::boost`] that keeps a taut span from turning by over 0.05 rad in a sub-step.
     #[inline]
-    fn offer(&mut self, id: u32, bodies: &Bodies, ties: &mut Ties) {
+    fn whip(&self, span: Vec2, travel: Vec2, tuning: &Tuning) -> u8 {
+        let (swing, room) =
+            (span.perp_dot(travel).abs(), span.length_squared() * 0.05 * tuning.substeps as f32);
+        if self.carried > 0.0 {
+            [1.0, 2.0, 4.0].map(|times| u8::from(swing > room * times)).iter().sum()
+        } else {
+            0
+        }
+    }
+
+    #[inline]
+    fn offer(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, ties: &mut Ties) {
         let body = |slot: u32| &bodies.state[slot as usize];
         if let Some([from, to]) =
             self.path.only_live_span().filter(|_| self.anchors.reel == 0.0 && !self.is_hook())
@@ -281,7 +293,10 @@ impl Rope {
                 let apart = (to.locate(bodies) - from.locate(bodies)).as_vec2();
                 let length = (self.length - self.path.length + from.at.distance(to.at)) as f32;
                 self.tether = Tether { arms, apart, length };
-                ties.edges.push(Edge::new(EdgeKind::Tether, id, slots, (a, b)));
+                let mut edge = Edge::tie(EdgeKind::Tether, id, slots, (a, b));
+                edge.boost =
+                    edge.boost.max(self.whip(apart, b.motion.shift - a.motion.shift, tuning));
+                ties.edges.push(edge);
                 slots
                     .into_iter()
                     .filter(|&slot| bodies.is_sleeping(slot))
@@ -297,10 +312,15 @@ impl Rope {
         let Some(first) = first.filter(|_| awake && !self.is_hook()) else { return };
         let mut edge = Edge::new(EdgeKind::Rope, id, [first; 2], (body(first), body(first)));
         edge.restless = driven || self.anchors.reel != 0.0;
+        for index in self.path.live_spans() {
+            let (from, to) = (&self.path.nodes[index], &self.path.nodes[index + 1]);
+            let travel = body(to.slot).motion.shift - body(from.slot).motion.shift;
+            edge.boost = edge.boost.max(self.whip((to.at - from.at).as_vec2(), travel, tuning));
+        }
         ties.edges.push(edge);
         self.live_slots().filter(|&slot| body(slot).is_dynamic()).for_each(|slot| {
             if slot != first {
-                ties.edges.push(Edge::new(
+                ties.edges.push(Edge::tie(
                     EdgeKind::Tie,
                     id,
                     [first, slot],

@@ -86,7 +86,7 @@ impl Redirection {
             let body = &bodies.state[slot as usize];
             let distance = step.truncate().length() + step.z.abs() * f64::from(body.reach);
             allowed
-                .min(f64::from(body.inner_radius.max(body.motion.shift.length() * 0.25)) / distance)
+                .min(f64::from(body.inner_radius.max(body.motion.shift.length() * 0.5)) / distance)
         });
         let mut work = 0.0;
         for ((slot, step), inverse) in moves.zip(&inverses).filter(|(_, inverse)| inverse.x > 0.0) {

@@ -18,6 +18,11 @@ use crate::tuning::Tuning;
 
 /// The share of a stretch that is taken back in each sub-step.
 pub const RECOVERY: f32 = 0.25;
+/// A taut rope is a stiff spring across its length, which a sub-step of h follows only while its
+/// (ωh)² is under 4. The pull is capped to keep that at this, so a rope gives way before it explodes.
+pub const MAX_STIFFNESS: f32 = 2.0;
+/// A shorter span is taken to be this long when that is worked out, in metres.
+pub const MIN_SPAN: f32 = 0.05;
 /// The winch's default strength, as an acceleration in m/s².
 const WINCH_ACCELERATION: f32 = 98.1;
 
@@ -59,6 +64,7 @@ struct Line {
     reel: f32,
     reel_impulse: f32,
     mass: f32,
+    max_impulse: f32,
     /// The path's length, less the allowed one.
     stretch: f32,
     /// The speed at which the curvature of the bodies' ways lengthens the path.
@@ -101,7 +107,7 @@ impl Tackle {
         mut row: impl FnMut(u32) -> u32,
     ) {
         let (first_load, first_strand) = (self.loads.len(), self.strands.len());
-        let mut weight = 0.0;
+        let (mut weight, mut stiffness) = (0.0, 0.0_f32);
         for index in rope.path.live_spans() {
             let nodes = [&rope.path.nodes[index], &rope.path.nodes[index + 1]];
             let (mut loads, mut arms, mut centers) =
@@ -136,6 +142,12 @@ impl Tackle {
             }
             if loads != [NONE; 2] {
                 let Span { direction, length } = rope.path.span(index, 0.0);
+                for end in (0..2).filter(|_| loads[0] != loads[1]) {
+                    let Some(load) = self.loads.get(loads[end] as usize) else { continue };
+                    let span = (length as f32).max(MIN_SPAN * self.metre);
+                    stiffness =
+                        stiffness.max(load.inv_mass / span + load.inv_inertia * arms[end].length());
+                }
                 let (apart, step) =
                     ((centers[1] - centers[0]).as_vec2(), (nodes[1].bend - nodes[0].bend) as f32);
                 self.strands.push(Strand {
@@ -157,6 +169,7 @@ impl Tackle {
             reel: settings.reel * self.h,
             reel_impulse: settings.reel_force.unwrap_or(weight) * self.h,
             mass: 0.0,
+            max_impulse: MAX_STIFFNESS / (2.0 * stiffness * self.h),
             stretch: 0.0,
             drift: 0.0,
             impulse: rope.carried * self.h,
@@ -217,7 +230,7 @@ impl Tackle {
             let holding = line.impulse + line.mass * speed;
             let winding =
                 (holding - line.mass * line.reel.min(0.0) * inverse_h).min(line.reel_impulse);
-            let impulse = holding.max(winding).max(0.0);
+            let impulse = holding.max(winding).max(0.0).min(line.max_impulse);
             loads.iter().for_each(|load| load.pull(impulse - line.impulse, rows));
             line.impulse = impulse;
             line.total += if recover { 0.0 } else { impulse };
@@ -256,7 +269,7 @@ impl Strand {
             }
             apart += (Vec2::new(pose[0], pose[1]) + (arms[end] - self.arms[end])) * sign;
             relative += (Vec2::new(x, y) + arms[end].perp() * spin) * sign;
-            inward -= arms[end] * (spin * spin * sign);
+            inward -= arms[end] * (spin.abs() * (spin.abs() * h / 2.0).min(1.0) * sign);
         }
         let span = Span::new(apart.as_dvec2(), self.step.into());
         let (direction, length) = (span.direction.as_vec2(), span.length as f32);
@@ -272,6 +285,6 @@ impl Strand {
         }
         let across = direction.perp_dot(relative).abs();
         let swing = across * (across * h / (2.0 * length + 1e-12)).min(1.0);
-        (longer, swing + direction.dot(inward) * (h / 2.0))
+        (longer, swing + direction.dot(inward))
     }
 }

@@ -28,9 +28,6 @@ struct Contents<'a> {
 pub fn encode(snapshot: &Snapshot, registry: &Registry) -> Result<Vec<u8>, SnapshotError> {
     let mut groups = Vec::new();
     for group in &snapshot.world.groups {
-        if group.entities.is_empty() && group.columns.iter().any(|(kind, _)| kind.codec.is_none()) {
-            continue;
-        }
         let columns = group.columns.iter().map(|(kind, values)| {
             let refuse =
                 |reason: String| SnapshotError::Unsavable { component: kind.type_name, reason };

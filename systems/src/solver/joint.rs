@@ -188,7 +188,10 @@ impl JointBundle {
         for i in 0..3 {
             speeds[i] = pair.speed(axes[i]);
             if pass == Pass::Push {
-                speeds[i] += errors[i] * self.rate.load(simd);
+                let bias = errors[i] * self.rate.load(simd);
+                let unbounded = self.elastic.load(simd).simd_gt(0.0);
+                speeds[i] +=
+                    if i == 2 { bias } else { unbounded.select(bias, context.mending(bias)) };
             }
         }
         let (k01, k02) = (pair.response(axes[0], axes[1]), pair.response(axes[0], axes[2]));

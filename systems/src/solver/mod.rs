@@ -65,6 +65,15 @@ impl Edge {
         Self { id, bodies, kind, dynamic, boost: 0, restless: a.is_driven() | b.is_driven() }
     }
 
+    /// For a joint or rope, which is four times as stiff as a contact.
+    #[inline]
+    pub fn tie(kind: EdgeKind, id: u32, bodies: [u32; 2], (a, b): (&Body, &Body)) -> Self {
+        let (heavy, light) = (a.inv_mass.min(b.inv_mass), a.inv_mass.max(b.inv_mass));
+        let boost =
+            if (heavy > 0.0) & (light > 64.0 * heavy) { boost_for(light / heavy / 4.0) } else { 0 };
+        Self { boost, ..Self::new(kind, id, bodies, (a, b)) }
+    }
+
     #[inline]
     fn is_dynamic(&self, side: usize) -> bool {
         self.dynamic >> side & 1 != 0

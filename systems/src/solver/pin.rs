@@ -68,7 +68,8 @@ impl Bundle for PinBundle {
             let mut speed = (pair.b.velocity + arm_b.perp() * pair.b.spin)
                 - (pair.a.velocity + arm_a.perp() * pair.a.spin);
             if pass == Pass::Push {
-                speed = speed + WideVec::load(simd, &self.error) * context.splat(softness.rate);
+                let bias = WideVec::load(simd, &self.error) * context.splat(softness.rate);
+                speed = speed + WideVec::new(context.mending(bias.x), context.mending(bias.y));
             }
             let (xx, xy, yy) =
                 (self.mass[0].load(simd), self.mass[1].load(simd), self.mass[2].load(simd));

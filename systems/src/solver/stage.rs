@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
-use limpet2d_collision::lanes::{Wide, set_bits};
+use limpet2d_collision::lanes::{Wide, max, min, set_bits};
 use limpet2d_collision::prefetch;
 
 use super::colouring::{Colouring, Lanes};
@@ -22,6 +22,7 @@ pub struct Pace {
     pub h: f32,
     pub max_push: f32,
     pub touch: f32,
+    pub metre: f32,
     pub contact: Softness,
     /// Against a body that does not give way.
     pub firm_contact: Softness,
@@ -39,6 +40,7 @@ impl Pace {
             h,
             max_push: tuning.max_push,
             touch: tuning.touch,
+            metre: tuning.metre,
             contact: Softness::new(hz, 10.0, h),
             firm_contact: Softness::new(2.0 * hz, 10.0, h),
             joint: Softness::new(2.0 * hz, 2.0, h),
@@ -91,6 +93,13 @@ impl<S: Simd> Context<'_, S> {
     #[inline(always)]
     pub fn splat(&self, value: f32) -> Wide<S> {
         Wide::splat(self.simd, value)
+    }
+
+    /// Bounds the speed at which a joint mends an error, so that one made far apart does not explode.
+    #[inline(always)]
+    pub fn mending(&self, speed: Wide<S>) -> Wide<S> {
+        let most = self.splat(10.0 * self.pace.max_push);
+        max(min(speed, most), -most)
     }
 
     /// `1 / value`, or 0 where that is not positive: a lane in which nothing can move.

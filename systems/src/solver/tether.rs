@@ -7,7 +7,7 @@ use limpet2d_collision::lanes::{Column, WideVec, gather, max, min};
 
 use super::rows::{Axis, Masses, Pair};
 use super::stage::{Bundle, Context, Pace, Pass};
-use crate::ropes::{RECOVERY, Rope};
+use crate::ropes::{MAX_STIFFNESS, MIN_SPAN, RECOVERY, Rope};
 
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
@@ -20,6 +20,7 @@ pub struct TetherBundle {
     direction: [Column; 2],
     levers: [Column; 2],
     mass: Column,
+    max_impulse: Column,
     stretch: Column,
     drift: Column,
     impulse: Column,
@@ -47,6 +48,13 @@ impl Bundle for TetherBundle {
         self.arms = [[ax.into(), ay.into()], [bx.into(), by.into()]];
         (self.apart, self.length) = ([x.into(), y.into()], length.into());
         (self.impulse, self.total) = ((force * context.pace.h).into(), Column::default());
+
+        let pair = Pair::at_rest(context.simd, &self.masses);
+        let span = max(length, context.splat(MIN_SPAN * context.pace.metre));
+        let stiffness = (pair.a.inv_mass + pair.b.inv_mass) / span
+            + pair.a.inv_inertia * (ax * ax + ay * ay).sqrt()
+            + pair.b.inv_inertia * (bx * bx + by * by).sqrt();
+        self.max_impulse = (context.invert(stiffness) * (MAX_STIFFNESS / context.pace.h)).into();
         false
     }
 
@@ -68,7 +76,8 @@ impl Bundle for TetherBundle {
             };
             let speed =
                 pair.speed(axis) + self.drift.load(simd) + rate.simd_gt(0.0).select(recovery, rate);
-            let impulse = max(old + speed * self.mass.load(simd), zero);
+            let impulse =
+                min(max(old + speed * self.mass.load(simd), zero), self.max_impulse.load(simd));
             (self.impulse, change) = (impulse.into(), impulse - old);
             if pass == Pass::Relax {
                 self.total = (self.total.load(simd) + impulse).into();
@@ -116,9 +125,11 @@ impl TetherBundle {
         let across = direction
             .cross((b.velocity + arm_b.perp() * b.spin) - (a.velocity + arm_a.perp() * a.spin))
             .abs();
-        let inward = direction.dot(arm_a * (a.spin * a.spin) - arm_b * (b.spin * b.spin));
-        self.drift = (across * min(across * curvature * (h / 2.0), context.splat(1.0))
-            + inward * (h / 2.0))
-            .into();
+        let one = context.splat(1.0);
+        let (spin_a, spin_b) = (a.spin.abs(), b.spin.abs());
+        let inward = arm_a * (spin_a * min(spin_a * (h / 2.0), one))
+            - arm_b * (spin_b * min(spin_b * (h / 2.0), one));
+        self.drift =
+            (across * min(across * curvature * (h / 2.0), one) + direction.dot(inward)).into();
     }
 }
