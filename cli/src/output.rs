@@ -28,11 +28,39 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
+/// One spelling of a path, which need not exist yet.
+fn resolve(path: &Path) -> PathBuf {
+    let in_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.into())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A file beside `path`. Unlike a temporary file's, its permissions are the usual ones.
+fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
+    let create = |draft: &Path| File::create_new(draft);
+    tempfile::Builder::new().prefix(".limpet2d").make_in(folder_of(path), create)
+}
+
+/// Refuses an output that cannot be written, and changes no file.
+pub fn ensure_writable(path: &Path) -> Result<()> {
+    if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+        bail!("{}: it is a folder", cannot_write(path));
+    }
+    let tried = match path.metadata() {
+        Ok(found) if found.is_file() => File::options().write(true).open(path).map(drop),
+        // Opening a pipe would wait for its reader, and closing it would end the reading.
+        Ok(_) => Ok(()),
+        Err(error) if error.kind() == ErrorKind::NotFound => draft_of(path).map(drop),
+        Err(error) => Err(error),
+    };
+    tried.with_context(|| cannot_write(path))
+}
+
 /// Refuses an output that would overwrite an input or another output.
 pub fn ensure_distinct(inputs: &[Option<&Path>], outputs: &[Option<&Path>]) -> Result<()> {
-    let resolve = |path: &Path| {
-        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
-    };
     let mut taken: Vec<PathBuf> = inputs.iter().flatten().map(|path| resolve(path)).collect();
     for path in outputs.iter().flatten().filter(|path| path.is_file() || !path.exists()) {
         if taken.contains(&resolve(path)) {
@@ -69,39 +97,37 @@ impl Stream {
     }
 }
 
-/// A file that is replaced whole or not at all.
+/// A file that is replaced whole or not at all. A pipe or a device is written directly.
 pub struct Replacement {
     path: PathBuf,
-    /// `None` for a pipe or a device, which is written directly.
-    draft: Option<NamedTempFile>,
 }
 
 impl Replacement {
+    /// Leaves nothing on disk, in case the program is killed before it commits.
     pub fn prepare(path: &Path) -> Result<Self> {
-        if path.is_dir() {
-            bail!("{}: it is a folder", cannot_write(path));
+        ensure_writable(path)?;
+        if path.is_file() {
+            draft_of(&resolve(path)).with_context(|| cannot_write(path))?;
         }
-        if path.exists() && !path.is_file() {
-            return Ok(Self { path: path.into(), draft: None });
-        }
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        let folder = target
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        // Unlike a temporary file's, its permissions are the usual ones.
-        let draft = tempfile::Builder::new()
-            .prefix(".limpet2d")
-            .make_in(folder, |draft| File::create_new(draft));
-        Ok(Self { draft: Some(draft.with_context(|| cannot_write(path))?), path: target })
+        Ok(Self { path: path.into() })
     }
 
     pub fn commit(self, bytes: &[u8]) -> Result<()> {
-        let written = match self.draft {
-            None => unless_closed(std::fs::write(&self.path, bytes)),
-            Some(mut draft) => (draft.write_all(bytes).and_then(|()| draft.as_file().sync_all()))
-                .and_then(|()| draft.persist(&self.path).map(drop).map_err(|error| error.error)),
-        };
-        written.with_context(|| cannot_write(&self.path))
+        self.replace(bytes).with_context(|| cannot_write(&self.path))
+    }
+
+    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        let old = self.path.metadata().ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return unless_closed(std::fs::write(&self.path, bytes));
+        }
+        let target = resolve(&self.path);
+        let mut draft = draft_of(&target)?;
+        if let Some(old) = old {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(target).map(drop).map_err(|error| error.error)
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use limpet2d::Threads;
 use limpet2d_scene::{Scene, built_in_scenes};
 
@@ -14,11 +14,21 @@ use crate::output;
 pub const INTERRUPTED: u8 = 130;
 
 /// Loads a file, or else the built-in scene of that name, and prints its warnings.
-pub fn open(scene: &Path, _scale: MapScale) -> Result<Scene> {
+pub fn open(scene: &Path, scale: MapScale) -> Result<Scene> {
     let built_in = built_in_scenes()
         .iter()
         .find(|built_in| scene == Path::new(built_in.name()) && !scene.is_file());
-    let scene = built_in.map_or_else(|| Scene::load(scene), |built_in| Ok(built_in.build()))?;
+    let bare_word = scene.extension().is_none() && scene.components().count() == 1;
+    let scene = match (built_in, scale.pixels_per_metre) {
+        (Some(built_in), None) => built_in.build(),
+        (Some(_), Some(_)) => bail!("--pixels-per-metre does not apply to a built-in scene"),
+        (None, _) if bare_word && !scene.exists() => bail!(
+            "{}: is neither a file nor a built-in scene; `limpet2d scenes` lists those",
+            scene.display()
+        ),
+        (None, Some(pixels)) => Scene::load_scaled(scene, pixels)?,
+        (None, None) => Scene::load(scene)?,
+    };
     scene.warnings.iter().for_each(|warning| output::note(&format!("warning: {warning}")));
     Ok(scene)
 }
@@ -34,8 +44,8 @@ pub fn list_built_in() -> String {
 /// The `--pixels-per-metre` flag.
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct MapScale {
-    /// The scale of a Tiled map
-    #[arg(long, value_name = "PIXELS")]
+    /// The scale of a Tiled map [default: the map's own, or else a metre to a tile]
+    #[arg(long, alias = "pixels-per-meter", value_name = "PIXELS")]
     pub pixels_per_metre: Option<f32>,
 }
 

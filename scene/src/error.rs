@@ -22,10 +22,18 @@ impl SceneError {
         Self { file: None, position: None, place: place.into(), cause: cause.into() }
     }
 
-    /// The same error, in a key of `parent`.
+    /// The same error, in a key of `parent`. One in an included file keeps its own place.
     pub(crate) fn within(self, parent: impl fmt::Display) -> Self {
+        if self.file.is_some() {
+            return self;
+        }
         let dot = if self.place.is_empty() { "" } else { "." };
         Self { place: format!("{parent}{dot}{}", self.place), ..self }
+    }
+
+    /// The same error, at the start of a line.
+    pub(crate) fn on_line(self, line: usize) -> Self {
+        Self { position: self.position.or(Some((line, 1))), ..self }
     }
 
     /// Names the file, unless an included one is already named.
@@ -47,11 +55,19 @@ impl fmt::Display for SceneError {
         let source = file.into_iter().chain(position).collect::<Vec<_>>().join(":");
         let parts = [&source, &self.place, &self.cause].map(String::as_str);
         let line = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
-        // A file's own text must not reach a terminal as control codes.
-        line.chars().try_for_each(|c| {
-            if c.is_control() { write!(f, "{}", c.escape_debug()) } else { write!(f, "{c}") }
-        })
+        f.write_str(&printable(&line))
     }
+}
+
+/// A file's own text must not reach a terminal as control codes.
+pub(crate) fn printable(text: &str) -> String {
+    let escape = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    text.chars().map(escape).collect()
+}
+
+/// As much of a name as a message needs.
+pub(crate) fn brief(name: &str) -> &str {
+    &name[..name.floor_char_boundary(80)]
 }
 
 impl std::error::Error for SceneError {}
@@ -64,7 +80,7 @@ pub(crate) fn nearest<'a>(
     let word: String = word.chars().take(64).flat_map(char::to_lowercase).collect();
     let scored = candidates
         .take(100_000)
-        .map(|candidate| (strsim::jaro_winkler(&word, candidate), candidate));
+        .map(|candidate| (strsim::jaro_winkler(&word, brief(candidate)), candidate));
     scored
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, candidate)| candidate)

@@ -1,4 +1,4 @@
-//! Scene files and built-in scenes for Limpet2D.
+//! Scene files, Tiled maps and built-in scenes for Limpet2D.
 //!
 //! ```
 //! use limpet2d_scene::Scene;
@@ -15,11 +15,13 @@ mod build;
 mod builtin;
 mod error;
 mod format;
+mod level;
 mod locate;
 mod parse;
 mod scene;
 mod script;
 mod text;
+mod warnings;
 
 pub use builtin::{BuiltIn, built_in_scenes};
 pub use error::SceneError;

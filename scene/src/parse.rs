@@ -9,12 +9,25 @@ use crate::SceneError;
 use crate::error::nearest;
 use crate::format::{SceneFile, VERSION, Whole};
 use crate::locate::Finder;
-use crate::text::position_of;
+use crate::text::{position_of, too_large};
+
+/// The most tables in a file: a table takes hundreds of bytes of memory, and three of text.
+const MAX_TABLES: usize = 8_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     Json,
     Toml,
+}
+
+impl Syntax {
+    /// A million projectiles take about 60 MB. Parsing TOML needs many times its size in memory.
+    pub fn max_bytes(self) -> u64 {
+        match self {
+            Self::Json => 1 << 30,
+            Self::Toml => 256 << 20,
+        }
+    }
 }
 
 /// A scene's text, kept to find the line of a fault that shows only after parsing.
@@ -25,6 +38,13 @@ pub struct Source {
 
 impl Source {
     pub fn new(mut text: String, syntax: Syntax) -> Result<Self, SceneError> {
+        if text.len() as u64 > syntax.max_bytes() {
+            return Err(too_large(syntax.max_bytes()));
+        }
+        let headers = if syntax == Syntax::Toml { text.matches("]]").count() } else { 0 };
+        if headers + text.bytes().filter(|&byte| byte == b'{').count() > MAX_TABLES {
+            return Err(SceneError::new("", format!("is past the limit of {MAX_TABLES} tables")));
+        }
         if text.contains('\r') && !text.contains('\n') {
             text = text.replace('\r', "\n");
         }
@@ -64,8 +84,22 @@ impl Source {
                 "version",
                 format!("is {version}, but this build reads version {VERSION}"),
             ))),
-            _ => parsed,
+            _ => parsed.map_err(|error| self.unless_from_tiled(error)),
         }
+    }
+
+    /// Tiled's JSON would otherwise be reported as a scene with a typing error.
+    fn unless_from_tiled(&self, error: SceneError) -> SceneError {
+        if !self.text.contains("\"tiledversion\"") {
+            return error;
+        }
+        SceneError::new("", "is in Tiled's JSON format; save the map as `.tmx`")
+    }
+
+    /// The JSON parser's columns count bytes, and an editor's count characters.
+    fn json_position(&self, error: &serde_json::Error) -> (usize, usize) {
+        let line = self.text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+        (error.line(), position_of(line, error.column().saturating_sub(1)).1)
     }
 
     /// Adds the line and column of an error's place.
@@ -90,8 +124,7 @@ impl Source {
                 let value =
                     seed.deserialize(serde_path_to_error::Deserializer::new(&mut json, &mut track));
                 value.and_then(|value| json.end().map(|()| value)).map_err(|error| {
-                    let (message, position) =
-                        (error.to_string(), (error.line(), error.column().max(1)));
+                    let (message, position) = (error.to_string(), self.json_position(&error));
                     let message = message
                         .rsplit_once(" at line ")
                         .map_or(&message[..], |(message, _)| message);
@@ -134,6 +167,9 @@ pub fn reword(message: &str) -> String {
     let swaps = [
         (" field `", " key `"),
         ("expected f32", "expected a number"),
+        ("expected a JSON number", "expected a whole number"),
+        ("floating point `", "number `"),
+        ("an array of length", "a list of length"),
         ("a sequence", "a list"),
         ("type: sequence", "type: list"),
         ("type: map", "type: table"),

@@ -1,7 +1,7 @@
 //! A loaded scene: a world, its simulation, and its names and script.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use limpet2d::prelude::*;
@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::parse::{Source, Syntax};
 use crate::script::Cue;
-use crate::{SceneError, build, text};
+use crate::{SceneError, build, level, text};
 
 pub const DEFAULT_STEPS: u64 = 600;
+const MAX_SNAPSHOT_BYTES: u64 = 8 << 30;
 
 /// What a scene has besides its entities.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -43,6 +44,8 @@ pub struct Scene {
     pub simulation: Simulation,
     /// What the loader passed over or approximated.
     pub warnings: Vec<String>,
+    /// The files that it was read from: the scene, and its maps, tilesets and templates.
+    pub files: Vec<PathBuf>,
     playbill: Arc<Playbill>,
 }
 
@@ -55,7 +58,7 @@ impl Scene {
         let playbill = Arc::new(playbill);
         simulation.register_named::<Posted>("limpet2d.Scene");
         world.spawn((Posted(playbill.clone()),));
-        Self { world, simulation, warnings: Vec::new(), playbill }
+        Self { world, simulation, warnings: Vec::new(), files: Vec::new(), playbill }
     }
 
     /// A scene with no names and no script.
@@ -63,39 +66,65 @@ impl Scene {
         Self::assemble(world, simulation, Playbill { steps: DEFAULT_STEPS, ..Playbill::default() })
     }
 
-    /// Loads a `.json` or `.toml` file. With any other extension, its first character decides.
+    /// Loads a `.json` or `.toml` scene, or a `.tmx` map from Tiled. With any other extension, the
+    /// file's first character decides.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        Self::from_file(path.as_ref(), None).map_err(|error| error.in_file(path.as_ref()))
+    }
+
+    /// As [`load`](Self::load), with the scale of a map, or of those that a scene includes without
+    /// giving one.
+    pub fn load_scaled(path: impl AsRef<Path>, pixels_per_metre: f32) -> Result<Self, SceneError> {
+        level::checked_scale(pixels_per_metre)?;
         let path = path.as_ref();
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let load = || {
-            let text = text::decode(text::read_bytes(path)?)?;
-            let json = extension == "json"
-                || extension != "toml" && text.trim_start().starts_with(['{', '/']);
-            Self::from_text(text, if json { Syntax::Json } else { Syntax::Toml })
-        };
-        load().map_err(|error| error.in_file(path))
+        Self::from_file(path, Some(pixels_per_metre)).map_err(|error| error.in_file(path))
     }
 
-    /// Reads a scene from JSON, which may have comments and trailing commas.
+    /// Reads a scene from JSON, which may have comments and trailing commas. Its maps are found
+    /// from the current folder.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
-        Self::from_text(text.trim_start_matches('\u{feff}').into(), Syntax::Json)
+        let source = Source::new(text.trim_start_matches('\u{feff}').into(), Syntax::Json)?;
+        Self::from_source(&source, Path::new(""), None)
     }
 
-    /// Reads a scene from TOML.
+    /// Reads a scene from TOML. Its maps are found from the current folder.
     pub fn from_toml(text: &str) -> Result<Self, SceneError> {
-        Self::from_text(text.into(), Syntax::Toml)
+        let source = Source::new(text.trim_start_matches('\u{feff}').into(), Syntax::Toml)?;
+        Self::from_source(&source, Path::new(""), None)
     }
 
-    fn from_text(text: String, syntax: Syntax) -> Result<Self, SceneError> {
-        let source = Source::new(text, syntax)?;
-        build::scene(&source.parse()?).map_err(|error| source.locate(error))
+    fn from_file(path: &Path, scale: Option<f32>) -> Result<Self, SceneError> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let (syntax, limit) = match extension.to_str() {
+            Some("tmx") => return level::scene(path, scale),
+            Some("toml") => (Some(Syntax::Toml), Syntax::Toml.max_bytes()),
+            Some("json") => (Some(Syntax::Json), Syntax::Json.max_bytes()),
+            _ => (None, Syntax::Json.max_bytes()),
+        };
+        let text = text::read(path, limit)?;
+        let syntax = match (syntax, text.trim_start().chars().next()) {
+            (Some(syntax), _) => syntax,
+            (None, Some('<')) => return level::scene(path, scale),
+            (None, Some('{' | '/')) => Syntax::Json,
+            (None, _) => Syntax::Toml,
+        };
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let mut scene = Self::from_source(&Source::new(text, syntax)?, folder, scale)?;
+        scene.files.insert(0, path.into());
+        Ok(scene)
+    }
+
+    fn from_source(source: &Source, folder: &Path, scale: Option<f32>) -> Result<Self, SceneError> {
+        let built = build::scene(&source.parse()?, folder, scale);
+        built.map_err(|error| source.locate(error))
     }
 
     /// Goes on from a file that holds the bytes of [`Simulation::save`].
     pub fn resume(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let resume = || {
             let mut scene = Self::new(World::new(), Simulation::default());
-            let loaded = scene.simulation.load(&mut scene.world, &text::read_bytes(path.as_ref())?);
+            let bytes = text::read_bytes(path.as_ref(), MAX_SNAPSHOT_BYTES)?;
+            let loaded = scene.simulation.load(&mut scene.world, &bytes);
             loaded.map_err(|error| SceneError::new("", format!("cannot be resumed: {error}")))?;
             if let Some(posted) = scene.world.query_mut::<&Posted>().into_iter().next() {
                 scene.playbill = posted.0.clone();

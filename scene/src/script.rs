@@ -56,7 +56,12 @@ impl Cue {
                 edit(world, entity, |body: &mut RigidBody| match point {
                     Some(point) => body.apply_impulse_at(value, point),
                     None => body.apply_impulse(value),
-                })
+                });
+                edit(world, entity, |shot: &mut Projectile| {
+                    if shot.mass > 0.0 {
+                        shot.velocity += value / shot.mass;
+                    }
+                });
             }
         }
     }

@@ -7,27 +7,35 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::SceneError;
 
-/// A scene of a million projectiles takes about a fifth of this.
-pub const MAX_FILE_BYTES: u64 = 1 << 30;
+/// The text of a file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<String, SceneError> {
+    let bytes = read_bytes(path, limit)?;
+    if bytes.starts_with(b"LIMPET2D") {
+        return Err(SceneError::new("", "is a snapshot, which is resumed and not loaded"));
+    }
+    decode(bytes)
+}
 
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, SceneError> {
+pub fn too_large(limit: u64) -> SceneError {
+    SceneError::new("", format!("is larger than the limit of {} MiB", limit >> 20))
+}
+
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, SceneError> {
     let unreadable =
         |error: std::io::Error| SceneError::new("", format!("cannot be read: {error}"));
-    let too_large =
-        || SceneError::new("", format!("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
     let file = std::fs::File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();
-    if size > MAX_FILE_BYTES {
-        return Err(too_large());
+    if size > limit {
+        return Err(too_large(limit));
     }
     // A pipe does not tell its size.
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
 }
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark.
-pub fn decode(mut bytes: Vec<u8>) -> Result<String, SceneError> {
+fn decode(mut bytes: Vec<u8>) -> Result<String, SceneError> {
     // A scene starts with an ASCII character, so a zero byte gives unmarked UTF-16 away.
     let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
         [0, 1..=255, ..] => (UTF_16BE, 0),

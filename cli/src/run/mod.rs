@@ -20,7 +20,7 @@ use crate::timings::Timings;
 
 #[derive(clap::Args, Default)]
 pub struct Options {
-    /// A scene file, or the name of a built-in scene
+    /// A scene file, a Tiled map, or the name of a built-in scene
     #[arg(required_unless_present = "resume")]
     pub scene: Option<PathBuf>,
     /// How many steps to take [default: the scene's `steps`]
@@ -46,7 +46,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Go on from a snapshot instead of a scene
-    #[arg(long, value_name = "FILE", conflicts_with = "scene")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "pixels_per_metre"])]
     resume: Option<PathBuf>,
 }
 
@@ -62,18 +62,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         Some(snapshot) => Scene::resume(snapshot)?,
         None => source::open(&options.scene.clone().unwrap_or_default(), options.scale)?,
     };
-    let [events, trace, profile, save] =
-        [&options.events, &options.trace, &options.profile, &options.save].map(Option::as_deref);
-    output::ensure_distinct(&[options.scene.as_deref()], &[events, trace, profile, save])?;
-    // Saving over the snapshot that was resumed is safe, since that is atomic.
-    output::ensure_distinct(&[options.resume.as_deref()], &[events, trace, profile])?;
-    let save = save.map(Replacement::prepare).transpose()?;
-    let mut logs = Logs {
-        events: events.map(Stream::create).transpose()?,
-        trace: trace.map(Stream::create).transpose()?,
-        timeline: profile.map(Timeline::create).transpose()?,
-    };
-
+    let (mut logs, save) = open_outputs(options, &scene)?;
     let threads = options.threads.start()?;
     let mut scene = scene.with_threads(threads.clone());
     scene.simulation.record_timeline(logs.timeline.is_some());
@@ -91,16 +80,35 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         logs.finish()
     })?;
 
-    if let Some(save) = save {
-        save.commit(&scene.simulation.save(&scene.world)?)?;
-    }
+    // A long run's report is worth printing even if its snapshot cannot be written.
+    let saved = save.map_or(Ok(()), |save| save.commit(&scene.simulation.save(&scene.world)?));
     let report = if options.json { report::json } else { report::summary };
     output::print(&report(&scene, &timings, &tally))?;
+    saved?;
     if timings.steps() < steps {
         output::note(&format!("interrupted after {} of {steps} steps", timings.steps()));
         return Ok(ExitCode::from(INTERRUPTED));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Checks every output before it empties any.
+fn open_outputs(options: &Options, scene: &Scene) -> Result<(Logs, Option<Replacement>)> {
+    let outputs =
+        [&options.events, &options.trace, &options.profile, &options.save].map(Option::as_deref);
+    let [events, trace, profile, save] = outputs;
+    let inputs: Vec<_> = scene.files.iter().map(|file| Some(file.as_path())).collect();
+    output::ensure_distinct(&inputs, &outputs)?;
+    // Saving over the snapshot that was resumed is safe, since that is atomic.
+    output::ensure_distinct(&[options.resume.as_deref()], &[events, trace, profile])?;
+    outputs.into_iter().flatten().try_for_each(output::ensure_writable)?;
+    let save = save.map(Replacement::prepare).transpose()?;
+    let logs = Logs {
+        events: events.map(Stream::create).transpose()?,
+        trace: trace.map(Stream::create).transpose()?,
+        timeline: profile.map(Timeline::create).transpose()?,
+    };
+    Ok((logs, save))
 }
 
 impl Logs {

@@ -6,6 +6,15 @@ use crate::format::{self, Point};
 
 impl Builder {
     pub(super) fn body(&mut self, table: &format::Body) -> Built<()> {
+        let shapes = needed("shapes", &table.shapes)?.iter().enumerate();
+        let shapes = shapes.map(|(index, table)| {
+            shape(table).map_err(|error| error.within(format_args!("shapes[{index}]")))
+        });
+        self.body_of(table, shapes.collect::<Built<_>>()?)
+    }
+
+    /// Adds a body with `shapes` in place of the table's.
+    pub fn body_of(&mut self, table: &format::Body, shapes: Vec<Shape>) -> Built<()> {
         let mut transform = Transform::default();
         copy_keys!(table => transform; position, angle);
         let mut body = RigidBody::new(match table.kind {
@@ -15,11 +24,7 @@ impl Builder {
         });
         copy_keys!(table => body; velocity, spin, linear_damping, angular_damping, gravity_scale, lock_rotation);
         body.team = whole(table.team, 0);
-        let shapes = needed("shapes", &table.shapes)?.iter().enumerate();
-        let shapes = shapes.map(|(index, table)| {
-            shape(table).map_err(|error| error.within(format_args!("shapes[{index}]")))
-        });
-        let collider = Collider::new(shapes.collect::<Built<Vec<_>>>()?);
+        let collider = Collider::new(shapes);
         transform.validate()?;
         body.validate()?;
         limpet2d::mass_of(&collider, body.kind)?;
@@ -41,14 +46,19 @@ fn shape(table: &format::Shape) -> Built<Shape> {
         table.chain.as_ref().map(points).map(Shape::chain),
     ];
     let mut given = geometries.into_iter().flatten();
-    let (Some(mut shape), None) = (given.next(), given.next()) else {
+    let (Some(shape), None) = (given.next(), given.next()) else {
         let cause =
             "needs exactly one of `circle`, `box`, `capsule`, `polygon`, `segment` and `chain`";
         return Err(SceneError::new("", cause));
     };
+    Ok(material(table, shape))
+}
+
+/// Gives `shape` all of the table's keys but its geometry.
+pub fn material(table: &format::Shape, mut shape: Shape) -> Shape {
     copy_keys!(table => shape; offset, angle, rounding, density, friction, restitution, sensor);
     shape.one_way = table.one_way.map(Vec2::from);
-    Ok(shape.with_filter(filter(table.layers, table.mask)))
+    shape.with_filter(filter(table.layers, table.mask))
 }
 
 fn capsule(table: &format::Capsule) -> Built<Shape> {

@@ -46,7 +46,7 @@ impl Builder {
                 let point = table.point.map(|point| checked_point("point", point)).transpose()?;
                 let impulse =
                     Action::Impulse { value: needed_point("value", &table.value)?, point };
-                (self.find::<&RigidBody>(verb, name, "body")?, vec![impulse])
+                (self.find::<&Transform>(verb, name, "body, projectile or mine")?, vec![impulse])
             }
             _ if settings.is_empty() => {
                 return Err(SceneError::new(

@@ -6,19 +6,20 @@ use super::{Builder, Built, copy_keys, filter, needed, needed_point, refuse, who
 use crate::format::{self, Speed};
 
 impl Builder {
-    pub(super) fn projectile(&mut self, table: &format::Projectile) -> Built<()> {
+    pub fn projectile(&mut self, table: &format::Projectile) -> Built<()> {
         let transform = Transform::new(needed_point("position", &table.position)?, 0.0);
         needed("velocity", &table.velocity)?;
-        self.spawn(&table.name, (transform, self.shot(table)?))
+        let shot = self.shot(table)?;
+        self.spawn(&table.name, (transform, shot))
     }
 
-    pub(super) fn mine(&mut self, table: &format::Mine) -> Built<()> {
+    pub fn mine(&mut self, table: &format::Mine) -> Built<()> {
         let transform = Transform::new(needed_point("position", &table.position)?, 0.0);
         let (casing, mine) = self.charge(table)?;
         self.spawn(&table.name, (transform, casing, mine))
     }
 
-    pub(super) fn emitter(&mut self, table: &format::Emitter) -> Built<()> {
+    pub fn emitter(&mut self, table: &format::Emitter) -> Built<()> {
         let unplaced = |name: bool, position: bool, velocity: bool| {
             refuse(
                 &[("name", name), ("position", position), ("velocity", velocity)],
@@ -58,7 +59,7 @@ impl Builder {
         self.spawn(&table.name, (emitter,))
     }
 
-    fn shot(&self, table: &format::Projectile) -> Built<Projectile> {
+    fn shot(&mut self, table: &format::Projectile) -> Built<Projectile> {
         let mut shot = Projectile::new(Vec2::ZERO).with_filter(filter(table.layers, table.mask));
         copy_keys!(table => shot; velocity, radius, mass, gravity_scale, drag, lifetime, intercept);
         shot.owner = self.find_body("owner", &table.owner)?;
@@ -71,6 +72,12 @@ impl Builder {
             }
             Some(format::OnHit::Pierce) => OnHit::Pierce { retain: table.retain.unwrap_or(1.0) },
         };
+        if table.restitution.is_some() && table.on_hit != Some(format::OnHit::Ricochet) {
+            self.warnings.add("", "`restitution` does nothing unless `on_hit` is `ricochet`");
+        }
+        if table.retain.is_some() && table.on_hit != Some(format::OnHit::Pierce) {
+            self.warnings.add("", "`retain` does nothing unless `on_hit` is `pierce`");
+        }
         shot.validate()?;
         Ok(shot)
     }

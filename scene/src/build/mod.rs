@@ -5,29 +5,43 @@ mod cues;
 mod flyers;
 mod ties;
 
+use std::path::{Path, PathBuf};
+
+pub use bodies::material;
 use limpet2d::hecs::{DynamicBundle, Query};
 use limpet2d::prelude::*;
 
 use crate::error::nearest;
 use crate::format::{self, Point, SceneFile, Whole};
+use crate::level::{self, Budget};
 use crate::scene::{DEFAULT_STEPS, Playbill};
+use crate::warnings::Warnings;
 use crate::{Scene, SceneError};
 
-/// The most things that a scene may list.
-const MAX_THINGS: usize = 16_000_000;
+pub type Built<T> = Result<T, SceneError>;
 
-type Built<T> = Result<T, SceneError>;
-
-pub fn scene(file: &SceneFile) -> Built<Scene> {
+/// Builds a scene file, whose maps are found from `folder`.
+pub fn scene(file: &SceneFile, folder: &Path, pixels_per_metre: Option<f32>) -> Built<Scene> {
     let world = file.world.clone().unwrap_or_default();
-    let simulation = Simulation::new(settings(&world))
-        .map_err(|error| SceneError::from(error).within("world"))?;
-    let steps = whole(world.steps, DEFAULT_STEPS);
-    let mut builder =
-        Builder { world: World::new(), playbill: Playbill { steps, ..Playbill::default() } };
-    builder.add(file)?;
-    builder.playbill.cues.sort_by_key(|cue| cue.step);
-    Ok(Scene::assemble(builder.world, simulation, builder.playbill))
+    let mut builder = Builder::default();
+    builder.set_world(&world).map_err(|error| error.within("world"))?;
+    // Things are added in an order that lets each name the ones before.
+    builder.each("bodies", &file.bodies, Builder::body)?;
+    let mut budget = Budget::default();
+    builder.each("maps", &file.maps, |builder, map| {
+        level::include(builder, map, folder, pixels_per_metre, &mut budget)
+    })?;
+    builder.each("projectiles", &file.projectiles, Builder::projectile)?;
+    builder.each("mines", &file.mines, Builder::mine)?;
+    builder.each("joints", &file.joints, Builder::joint)?;
+    builder.each("ropes", &file.ropes, Builder::rope)?;
+    builder.each("emitters", &file.emitters, Builder::emitter)?;
+    builder.each("script", &file.script, Builder::cue)?;
+    let scaled = file.maps.iter().flatten().any(|map| map.pixels_per_metre.is_none());
+    if pixels_per_metre.is_some() && !scaled {
+        builder.warnings.add("", "the scale is unused: the scene has no map without its own");
+    }
+    Ok(builder.finish())
 }
 
 fn settings(world: &format::World) -> Settings {
@@ -40,38 +54,40 @@ fn settings(world: &format::World) -> Settings {
     settings
 }
 
-struct Builder {
+#[derive(Default)]
+pub struct Builder {
     world: World,
+    simulation: Simulation,
     playbill: Playbill,
+    pub warnings: Warnings,
+    pub files: Vec<PathBuf>,
 }
 
 impl Builder {
-    /// Things are added in an order that lets each name the ones before.
-    fn add(&mut self, file: &SceneFile) -> Built<()> {
-        self.each("bodies", &file.bodies, Self::body)?;
-        self.each("projectiles", &file.projectiles, Self::projectile)?;
-        self.each("mines", &file.mines, Self::mine)?;
-        self.each("joints", &file.joints, Self::joint)?;
-        self.each("ropes", &file.ropes, Self::rope)?;
-        self.each("emitters", &file.emitters, Self::emitter)?;
-        self.each("script", &file.script, Self::cue)
+    pub fn set_world(&mut self, table: &format::World) -> Built<()> {
+        self.simulation = Simulation::new(settings(table))?;
+        self.playbill.steps = whole(table.steps, DEFAULT_STEPS);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Scene {
+        self.playbill.cues.sort_by_key(|cue| cue.step);
+        let mut scene = Scene::assemble(self.world, self.simulation, self.playbill);
+        (scene.warnings, scene.files) = (self.warnings.into_lines(), self.files);
+        scene
+    }
+
+    pub fn length_unit(&self) -> f32 {
+        self.simulation.settings().length_unit
     }
 
     fn each<T>(
         &mut self,
         key: &str,
         list: &Option<Vec<T>>,
-        add: fn(&mut Self, &T) -> Built<()>,
+        mut add: impl FnMut(&mut Self, &T) -> Built<()>,
     ) -> Built<()> {
-        let list = list.as_deref().unwrap_or_default();
-        if self.world.len() as usize + list.len() > MAX_THINGS {
-            return Err(SceneError::new(
-                key,
-                format!("takes the scene past the limit of {MAX_THINGS} things"),
-            ));
-        }
-        let mut items = list.iter().enumerate();
-        items.try_for_each(|(index, item)| {
+        list.iter().flatten().enumerate().try_for_each(|(index, item)| {
             add(self, item).map_err(|error| error.within(format_args!("{key}[{index}]")))
         })
     }
@@ -137,11 +153,11 @@ fn filter(layers: Option<Whole<u32>>, mask: Option<Whole<u32>>) -> Filter {
     Filter::new(whole(layers, default.layers), whole(mask, default.mask))
 }
 
-fn needed<'a, T>(key: &str, value: &'a Option<T>) -> Built<&'a T> {
+pub fn needed<'a, T>(key: &str, value: &'a Option<T>) -> Built<&'a T> {
     value.as_ref().ok_or_else(|| SceneError::new("", format!("the key `{key}` is missing")))
 }
 
-fn checked_point(key: &str, point: Point) -> Built<Vec2> {
+pub fn checked_point(key: &str, point: Point) -> Built<Vec2> {
     let checked = Transform::new(point.into(), 0.0).validate();
     checked.map(|()| point.into()).map_err(|error| SceneError::new(key, error.reason))
 }

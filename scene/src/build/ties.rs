@@ -59,7 +59,7 @@ impl Builder {
         self.spawn(&table.name, (joint,))
     }
 
-    pub(super) fn rope(&mut self, table: &format::Rope) -> Built<()> {
+    pub fn rope(&mut self, table: &format::Rope) -> Built<()> {
         let end = |key: &str, end: &Option<format::RopeEnd>| {
             self.rope_end(needed(key, end)?).map_err(|error| error.within(key))
         };

@@ -1,71 +1,20 @@
 //! The keys of a scene file. The doc comments here become the JSON Schema's descriptions.
 
+mod table;
+
 use std::fmt;
 use std::marker::PhantomData;
 
 use schemars::JsonSchema;
-use serde::de::{Error, MapAccess, Visitor, value::MapAccessDeserializer};
+use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
+pub use table::{Table, Whole};
+use table::{TableVisitor, tables};
 
 pub const VERSION: u32 = 1;
 
 /// `[x, y]`, with y up.
 pub type Point = [f32; 2];
-
-/// A whole number, which may be written with a decimal point.
-#[derive(Clone, Copy, Debug, JsonSchema)]
-#[schemars(transparent)]
-pub struct Whole<T>(pub T);
-
-impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = serde_json::Number::deserialize(deserializer)?;
-        let rounded =
-            number.as_f64().filter(|value| value.fract() == 0.0 && (0.0..9e15).contains(value));
-        let value = number
-            .as_u64()
-            .or(rounded.map(|value| value as u64))
-            .and_then(|value| T::try_from(value).ok());
-        let most = u64::MAX >> (64 - 8 * size_of::<T>());
-        value.map(Self).ok_or_else(|| {
-            D::Error::custom(format!("is {number}, but must be a whole number from 0 to {most}"))
-        })
-    }
-}
-
-/// Declares tables whose keys are all optional to the parser, and none of them unknown.
-macro_rules! tables {
-    ($($(#[doc = $doc:literal])* $name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty,)* })*) => {$(
-        $(#[doc = $doc])*
-        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-        #[serde(remote = "Self", default, deny_unknown_fields)]
-        #[schemars(!remote, !default)]
-        pub struct $name {
-            $($(#[$meta])* pub $key: Option<$kind>,)*
-        }
-
-        /// The derived code would also take a list, and read its items as the keys in order.
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_map(TableVisitor::<$name>(PhantomData))
-            }
-        }
-
-        impl<'de> Visitor<'de> for TableVisitor<$name> {
-            type Value = $name;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a table of keys")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<$name, A::Error> {
-                $name::deserialize(MapAccessDeserializer::new(map))
-            }
-        }
-    )*};
-}
-
-struct TableVisitor<T>(PhantomData<T>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -112,6 +61,8 @@ tables! {
         version: Whole<u32>,
         /// How it is simulated.
         world: World,
+        /// Levels made in Tiled.
+        maps: Vec<Map>,
         /// Solid things.
         bodies: Vec<Body>,
         /// Ties between bodies.
@@ -144,6 +95,19 @@ tables! {
         length_unit: f32,
         /// A faster dynamic body is slowed to this. Default: no limit.
         max_speed: f32,
+    }
+
+    /// A level made in Tiled.
+    Map {
+        /// A `.tmx` file, from the scene file's folder.
+        #[schemars(required)]
+        file: String,
+        /// Default: the map's property of this name, or else the width of its tiles.
+        pixels_per_metre: f32,
+        /// Where its top left corner goes.
+        position: Point,
+        /// Put before each of its names.
+        prefix: String,
     }
 
     /// A rigid body.
