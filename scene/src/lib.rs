@@ -11,6 +11,7 @@
 //! # Ok::<(), limpet2d_scene::SceneError>(())
 //! ```
 
+mod batches;
 mod build;
 mod builtin;
 mod error;

@@ -5,11 +5,11 @@ use std::marker::PhantomData;
 use serde::Deserialize;
 use serde::de::DeserializeSeed;
 
-use crate::SceneError;
 use crate::error::nearest;
 use crate::format::{SceneFile, VERSION, Whole};
 use crate::locate::Finder;
 use crate::text::{position_of, too_large};
+use crate::{SceneError, batches};
 
 /// The most tables in a file: a table takes hundreds of bytes of memory, and three of text.
 const MAX_TABLES: usize = 8_000_000;
@@ -21,7 +21,7 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    /// A million projectiles take about 60 MB. Parsing TOML needs many times its size in memory.
+    /// A million projectiles take about 70 MB. TOML can need 40 times its size in memory.
     pub fn max_bytes(self) -> u64 {
         match self {
             Self::Json => 1 << 30,
@@ -49,10 +49,7 @@ impl Source {
             text = text.replace('\r', "\n");
         }
         if syntax == Syntax::Json {
-            // Comments and trailing commas become spaces, so positions hold.
-            json_strip_comments::strip(&mut text).map_err(|_| {
-                SceneError::new("", "has a stray `/`, or a comment that never ends")
-            })?;
+            blank_comments(&mut text)?;
         }
         let start = text.trim_start();
         if start.is_empty() {
@@ -73,7 +70,8 @@ impl Source {
         struct Header {
             version: Option<Whole<u32>>,
         }
-        let parsed = self.read(PhantomData::<SceneFile>);
+        let batched = if self.syntax == Syntax::Toml { batches::parse(&self.text) } else { None };
+        let parsed = batched.map_or_else(|| self.read(PhantomData::<SceneFile>), Ok);
         // A later version's new keys would otherwise be reported as typing errors.
         let version = match &parsed {
             Ok(file) => file.version,
@@ -100,6 +98,13 @@ impl Source {
     fn json_position(&self, error: &serde_json::Error) -> (usize, usize) {
         let line = self.text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
         (error.line(), position_of(line, error.column().saturating_sub(1)).1)
+    }
+
+    /// Word processors and web pages put these where a plain space or quote was meant.
+    fn is_near_odd_character(&self, (line, column): (usize, usize)) -> bool {
+        let line = self.text.split('\n').nth(line.saturating_sub(1)).unwrap_or_default();
+        let mut near = line.chars().skip(column.saturating_sub(3)).take(5);
+        near.any(|c| "\u{a0}\u{200b}\u{202f}\u{3000}\u{feff}“”‘’".contains(c))
     }
 
     /// Adds the line and column of an error's place.
@@ -143,13 +148,34 @@ impl Source {
                 }),
         };
         result.map_err(|(message, position)| {
-            let place = track.path().to_string();
-            SceneError {
-                position,
-                ..SceneError::new(place.trim_end_matches(['.', '?']), reword(&message))
+            let (place, mut cause) = (track.path().to_string(), reword(&message));
+            if position.is_some_and(|position| self.is_near_odd_character(position)) {
+                cause += "; this line has a curly quote or an invisible character";
             }
+            SceneError { position, ..SceneError::new(place.trim_end_matches(['.', '?']), cause) }
         })
     }
+}
+
+/// Turns comments and trailing commas into spaces, so that positions hold.
+fn blank_comments(text: &mut String) -> Result<(), SceneError> {
+    let original = text.clone();
+    // Only a comment that never ends would take this line with it.
+    text.push_str("\n.");
+    let stripped = json_strip_comments::strip(text);
+    let swallowed = text.pop() != Some('.');
+    text.pop();
+    let (offset, cause) = if stripped.is_err() {
+        let blanked =
+            original.bytes().zip(text.bytes()).rposition(|(old, new)| old == b'/' && new != old);
+        (blanked.unwrap_or(0), "has a `/` that starts no comment")
+    } else if swallowed {
+        let end = text.trim_end().len();
+        (end + original[end..].find("/*").unwrap_or(0), "has a comment that never ends")
+    } else {
+        return Ok(());
+    };
+    Err(SceneError { position: Some(position_of(&original, offset)), ..SceneError::new("", cause) })
 }
 
 /// Puts serde's message in the words of the scene format, and suggests the nearest known word.
@@ -169,7 +195,8 @@ pub fn reword(message: &str) -> String {
         ("expected f32", "expected a number"),
         ("expected a JSON number", "expected a whole number"),
         ("floating point `", "number `"),
-        ("an array of length", "a list of length"),
+        ("expected value", "expected a number, a string in double quotes, a list or a table"),
+        ("trailing characters", "goes on after the scene's closing `}`"),
         ("a sequence", "a list"),
         ("type: sequence", "type: list"),
         ("type: map", "type: table"),

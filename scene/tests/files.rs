@@ -79,6 +79,10 @@ fn errors_give_the_line_the_place_and_the_cause() {
         (json(": 2}", ": 2.5}"), 2, "world.substeps", "whole number"),
         (json(": 2}", ": 2, \"substeps\": 3}"), 2, "world", "duplicate key `substeps`"),
         (json("2},", "2}, /* open"), 2, "", "comment"),
+        (json("2},", "2}, / /* */"), 2, "", "`/`"),
+        (json("\"substeps\"", "“substeps”"), 2, "world", "curly quote"),
+        (json("\"position\": [0, 5]", "\"kind\": 3"), 3, "bodies[0].kind", "a word in quotes"),
+        (toml("name = ", "name =\u{a0}"), 3, "", "invisible"),
         (json("2},", "2}"), 3, "", "expected `,`"),
         (toml("circle", "circel"), 5, "bodies[0].shapes[0].circel", "the nearest is `circle`"),
         (toml("0.5", "nan"), 5, "bodies[0].shapes[0].circle", "NaN"),
@@ -196,6 +200,7 @@ fn the_schema_accepts_the_samples_and_refuses_mistakes() {
         json!({"bodies": [{}]}),
         json!({"maps": [{}]}),
         json!({"world": {"gravity": [0]}}),
+        json!({"world": {"gravity": [0, 1, 2]}}),
         json!({"world": {"steps": -1}}),
         json!({"projectiles": [{"on_hit": "bounce"}]}),
     ];

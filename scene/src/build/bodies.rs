@@ -2,7 +2,7 @@ use limpet2d::prelude::*;
 
 use super::{Builder, Built, copy_keys, filter, needed, needed_point, whole};
 use crate::SceneError;
-use crate::format::{self, Point};
+use crate::format::{self, Pair, Point};
 
 impl Builder {
     pub(super) fn body(&mut self, table: &format::Body) -> Built<()> {
@@ -39,10 +39,10 @@ fn shape(table: &format::Shape) -> Built<Shape> {
         table.capsule.as_ref().map(capsule).transpose().map_err(|error| error.within("capsule"))?;
     let geometries = [
         table.circle.map(Shape::circle),
-        table.rect.map(|[width, height]| Shape::rect(width, height)),
+        table.rect.map(|Pair([width, height])| Shape::rect(width, height)),
         capsule,
         table.polygon.as_ref().map(points).map(Shape::polygon),
-        table.segment.map(|[a, b]| Shape::segment(a.into(), b.into())),
+        table.segment.map(|Pair([a, b])| Shape::segment(a.into(), b.into())),
         table.chain.as_ref().map(points).map(Shape::chain),
     ];
     let mut given = geometries.into_iter().flatten();

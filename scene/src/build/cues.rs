@@ -69,7 +69,7 @@ impl Builder {
         table: &format::Action,
         name: &str,
     ) -> Built<Vec<(&'static str, Action)>> {
-        let number = |value: Option<f32>| value.map(|value| [value, 0.0]);
+        let number = |value: Option<f32>| value.map(|value| format::Pair([value, 0.0]));
         type Make = fn(Vec2) -> Action;
         let keys: [(&str, _, Make); 5] = [
             ("position", table.position, Action::Position),

@@ -50,7 +50,7 @@ impl Builder {
         emitter.angle = table.angle.unwrap_or(0.0) - self.transform(carrier).angle;
         emitter.speed = match *needed("speed", &table.speed)? {
             Speed::Fixed(speed) => [speed; 2],
-            Speed::Range(range) => range,
+            Speed::Range(range) => range.0,
         };
         copy_keys!(table => emitter; spread);
         (emitter.seed, emitter.count, emitter.mine) =

@@ -8,16 +8,16 @@ use std::marker::PhantomData;
 use schemars::JsonSchema;
 use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
-pub use table::{Table, Whole};
+pub use table::{Pair, Table, Whole};
 use table::{TableVisitor, tables};
 
 pub const VERSION: u32 = 1;
 
 /// `[x, y]`, with y up.
-pub type Point = [f32; 2];
+pub type Point = Pair<f32>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", variant_identifier, expecting = "a word in quotes")]
 pub enum BodyKind {
     Static,
     Kinematic,
@@ -25,7 +25,7 @@ pub enum BodyKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", variant_identifier, expecting = "a word in quotes")]
 pub enum JointKind {
     Weld,
     Revolute,
@@ -35,7 +35,7 @@ pub enum JointKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", variant_identifier, expecting = "a word in quotes")]
 pub enum OnHit {
     Destroy,
     Stick,
@@ -48,7 +48,7 @@ pub enum OnHit {
 #[serde(untagged, expecting = "must be a number, or [low, high]")]
 pub enum Speed {
     Fixed(f32),
-    Range([f32; 2]),
+    Range(Pair<f32>),
 }
 
 tables! {
@@ -151,7 +151,7 @@ tables! {
         /// A polygon that does not cross itself, convex or not, in either winding.
         polygon: Vec<Point>,
         /// A line of no thickness.
-        segment: [Point; 2],
+        segment: Pair<Point>,
         /// A polyline for terrain.
         chain: Vec<Point>,
         /// Where it sits on the body.
@@ -217,7 +217,7 @@ tables! {
         /// A distance joint's length. Default: as placed.
         length: f32,
         /// The lowest and highest angle, slide or length.
-        limits: [f32; 2],
+        limits: Pair<f32>,
         /// Drives it.
         motor: Motor,
         /// Draws it back to rest.
@@ -403,7 +403,7 @@ tables! {
         release: String,
         /// Writes `position`, `angle`, `velocity`, `spin` or `reel` of this thing.
         set: String,
-        /// Applies `value` to this body, at `point`.
+        /// Applies `value` to this body, projectile or mine, at `point`.
         impulse: String,
         /// For `set`.
         position: Point,

@@ -1,14 +1,16 @@
-//! How the format's tables and whole numbers are read.
+//! How the format's tables, pairs and whole numbers are read.
 
+use std::fmt;
 use std::marker::PhantomData;
 
+use limpet2d::glam::Vec2;
 use schemars::JsonSchema;
-use serde::de::{DeserializeOwned, Error};
+use serde::de::{DeserializeOwned, Error, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 /// A whole number, which may be written with a decimal point.
 #[derive(Clone, Copy, Debug, JsonSchema)]
-#[schemars(transparent)]
+#[schemars(transparent, inline)]
 pub struct Whole<T>(pub T);
 
 impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
@@ -24,6 +26,49 @@ impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
         value.map(Self).ok_or_else(|| {
             D::Error::custom(format!("is {number}, but must be a whole number from 0 to {most}"))
         })
+    }
+}
+
+/// A list of exactly two. From TOML, a plain array would drop any more without a word.
+#[derive(Clone, Copy, Debug, Default, JsonSchema)]
+#[schemars(transparent, inline)]
+pub struct Pair<T>(pub [T; 2]);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Pair<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(PairVisitor(PhantomData))
+    }
+}
+
+struct PairVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for PairVisitor<T> {
+    type Value = Pair<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of 2 items")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Pair<T>, A::Error> {
+        let wrong = |count| A::Error::custom(format!("needs 2 items, but has {count}"));
+        let first = list.next_element()?.ok_or_else(|| wrong("none"))?;
+        let second = list.next_element()?.ok_or_else(|| wrong("one"))?;
+        match list.next_element::<IgnoredAny>()? {
+            Some(_) => Err(wrong("more")),
+            None => Ok(Pair([first, second])),
+        }
+    }
+}
+
+impl From<Pair<f32>> for Vec2 {
+    fn from(pair: Pair<f32>) -> Self {
+        pair.0.into()
+    }
+}
+
+impl From<Vec2> for Pair<f32> {
+    fn from(point: Vec2) -> Self {
+        Self(point.into())
     }
 }
 

@@ -213,7 +213,7 @@ impl Importer<'_> {
             Built::Ok(Some(format::RopeEnd { point: Some(point.into()), body }))
         };
         let (from, to) = (end("from", *from)?, end("to", *to)?);
-        let via = Some(via.iter().map(Vec2::to_array).collect());
+        let via = Some(via.iter().map(|&point| point.into()).collect());
         self.builder.rope(&format::Rope {
             name: placed.name,
             from,

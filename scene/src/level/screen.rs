@@ -35,7 +35,9 @@ pub struct Screened {
 
 pub fn screen(source: &str, folder: &Path, budget: &mut Budget) -> Built<Screened> {
     budget.bytes.spend(source.len() as u64)?;
-    if !source.trim_start().starts_with('<') {
+    if source.trim_start().is_empty() {
+        return Err(fault("is empty"));
+    } else if !source.trim_start().starts_with('<') {
         return Err(fault("is not XML; save it from Tiled as `.tmx`, `.tsx` or `.tx`"));
     }
     let mut reader = Reader::from_str(source);
