@@ -115,7 +115,7 @@ fn alignment(tile: &Tile) -> Vec2 {
 impl Importer<'_> {
     pub(super) fn object(&mut self, object: &Object, inherited: &Inherited) -> Built<()> {
         let class = Class::of(object, inherited.class);
-        let placed = self.place(object, inherited, class.map_or(BODY, Class::keys))?;
+        let placed = self.place(object, inherited, class)?;
         let (name, position) = (placed.name.clone(), placed.position());
         match class {
             Some(Class::Projectile) => {
@@ -136,11 +136,16 @@ impl Importer<'_> {
         &mut self,
         object: &'a Object<'a>,
         inherited: &Inherited,
-        keys: Keys,
+        class: Option<Class>,
     ) -> Built<Placed<'a>> {
+        let keys = class.map_or(BODY, Class::keys);
         let mut size = outline::size(&object.shape);
         let (mut tile, mut centre, mut properties) =
             (None, size / 2.0, inherited.properties.clone());
+        if class == Some(Class::Mine) {
+            // A mine's own `solid` means something else.
+            properties.remove("solid");
+        }
         if let Some(shown) = object.get_tile() {
             let found = tiles::find(shown.get_tileset(), shown.id())?;
             let image = tiles::image_size(&found);

@@ -140,6 +140,18 @@ fn a_layers_class_and_properties_pass_to_its_objects_and_shared_names_get_ids() 
 }
 
 #[test]
+fn a_solid_layer_does_not_make_its_mines_solid() {
+    let solid = properties(&[["solid", "bool", "true"]]);
+    let scene = load(&objects(&format!(
+        r#"{solid}<object id="1" name="plain" type="mine"/><object id="2" name="own" type="mine">{solid}</object>"#
+    )));
+    assert_eq!(
+        ["plain", "own"].map(|name| component::<MineState>(&scene, name).solid),
+        [false, true]
+    );
+}
+
+#[test]
 fn whatever_is_left_out_is_named() {
     let typo = properties(&[["fricton", "float", "1"], ["tint", "color", ""]]);
     let things = objects(&format!(
