@@ -90,9 +90,9 @@ struct Sweep<'a> {
     now: f64,
     horizon: f64,
     earliest: Option<(f64, Event)>,
-    /// The corners that have been let go, and when. Among overlapping obstacles one could otherwise be
-    /// taken up and let go again for ever, with no time passing.
-    released: SmallVec<[(u32, Vec2, f64); 4]>,
+    /// The corners that have been taken up or let go, and when. Among overlapping obstacles one could
+    /// otherwise be taken up again and again, with no time passing.
+    handled: SmallVec<[(u32, Vec2, f64); 4]>,
 }
 
 impl Path {
@@ -112,7 +112,7 @@ impl Path {
             now: 0.0,
             horizon: 0.0,
             earliest: None,
-            released: SmallVec::new(),
+            handled: SmallVec::new(),
         };
         let mut budget = MAX_CHANGES;
         while sweep.now < 1.0 {
@@ -301,7 +301,7 @@ impl Sweep<'_> {
             return;
         }
         if self
-            .released
+            .handled
             .iter()
             .any(|&(part, local, when)| (part, local) == (id, node.local) && time < when + 0.01)
         {
@@ -358,11 +358,12 @@ impl Sweep<'_> {
             Event::Unwrap(index) => (RopeEventKind::Unwrapped, index),
         };
         let node = path.nodes[index];
+ self.handled.push((node.part, node.local, self.now));
         let point =
             node.touch(node.center(self.now), path.span(index, self.now).direction).as_vec2();
         if kind == RopeEventKind::Unwrapped {
             path.nodes.remove(index);
-            self.released.push((node.part, node.local, self.now));
+            
             let Range { start, end } = path.quiet;
             let kept = if index <= start {
                 start - usize::from(index < start)..end - 1

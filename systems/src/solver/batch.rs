@@ -45,6 +45,8 @@ pub struct Batch {
     /// The slots of its dynamic bodies, in the order of their rows.
     pub bodies: Vec<u32>,
     pub edges: Vec<Edge>,
+    /// The rows of the islands whose energy must be kept from growing.
+    pub jams: Vec<std::ops::Range<usize>>,
     boost: u8,
     /// Whether the fields below match `edges`.
     dealt: bool,
@@ -63,7 +65,8 @@ impl Batch {
     pub fn resize(&mut self, (bodies, edges): (usize, usize), filler: Edge, boost: u8) {
         self.bodies.resize(bodies, 0);
         self.edges.resize(edges, filler);
-        (self.boost, self.dealt) = (boost, false);
+        self.jams.clear();
+ (self.boost, self.dealt) = (boost, false);
     }
 
     pub fn began(&self) -> impl Iterator<Item = u32> {
@@ -110,6 +113,10 @@ impl Batch {
             unsafe {
                 work.contacts.solve(crew, &self.contacts, Pass::Bounce, &mut work.rows, pace)
             };
+        }
+        for rows in &self.jams {
+            // SAFETY: the body belongs to this batch.
+            work.rows.cap_energy(rows.clone(), pace.h, |row| unsafe { job.bodies.read(self.bodies[row] as usize) });
         }
         self.store(crew, job, pace, work);
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Batch, Edge, MAX_BOOST};
+use super::{Batch, Edge, EdgeKind, MAX_BOOST};
 use crate::storage::NONE;
 
 /// A batch is closed at this many edges, so that it fits in a core's cache.
@@ -14,6 +14,11 @@ const LARGE_EDGES: u32 = 2048;
 struct Island {
     batch: u32,
     boost: u8,
+    /// A bit for each kind of edge that it has.
+    kinds: u8,
+    /// It has an edge to a body that is not dynamic.
+    grounded: bool,
+    driven: bool,
     /// Its stretch of its batch's lists. While planning, the ends are counts and then cursors.
     bodies: Range<u32>,
     edges: Range<u32>,
@@ -95,6 +100,9 @@ impl Plan {
             let island = &mut self.islands[self.island_of[edge.anchor() as usize] as usize];
             island.edges.end += 1;
             island.boost = island.boost.max(edge.boost);
+            island.kinds |= 1 << edge.kind as u8;
+            island.grounded |= edge.dynamic != 3;
+            island.driven |= edge.restless;
         }
     }
 
@@ -145,6 +153,18 @@ impl Plan {
             self.batches[island.batch as usize].edges[island.edges.end as usize] = *edge;
             island.edges.end += 1;
         }
+        for island in self.islands.iter().filter(|island| island.can_jam()) {
+            self.batches[island.batch as usize].jams.push(island.bodies.start as usize..island.bodies.end as usize);
+        }
+    }
+}
+
+impl Island {
+    /// Whether ropes can wedge its bodies against something, with nothing to supply energy.
+    fn can_jam(&self) -> bool {
+        let has = |kind: EdgeKind| self.kinds >> kind as u8 & 1 != 0;
+        let powered = self.driven || has(EdgeKind::Joint);
+        (has(EdgeKind::Tether) || has(EdgeKind::Rope)) && has(EdgeKind::Contact) && self.grounded && !powered
     }
 }
 
