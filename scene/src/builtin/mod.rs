@@ -1,5 +1,13 @@
 //! Scenes that are made by code.
 
+mod battle;
+mod minefield;
+mod range;
+mod ropes;
+mod set;
+mod stacks;
+mod swarm;
+
 use crate::Scene;
 
 /// A scene that needs no file.
@@ -29,5 +37,39 @@ impl BuiltIn {
 
 /// All of them, the battle first.
 pub fn built_in_scenes() -> &'static [BuiltIn] {
-    &[]
+    &[
+        BuiltIn {
+            name: "battle",
+            summary: "Two teams trade thousands of mines and projectiles among swinging ropes, for ever",
+            build: battle::build,
+        },
+        BuiltIn {
+            name: "minefield",
+            summary: "Boulders and a pendulum set off sticky mines and chains of blasts",
+            build: minefield::build,
+        },
+        BuiltIn {
+            name: "range",
+            summary: "Fast shots at thin, spinning and hanging targets: ricochet, pierce and stick",
+            build: range::build,
+        },
+        BuiltIn {
+            name: "ropes",
+            summary: "A course for the grappling hook, with pulleys and ropes that wrap",
+            build: ropes::build,
+        },
+        BuiltIn {
+            name: "stacks",
+            summary: "Stacks, a bridge, a car and every kind of joint",
+            build: stacks::build,
+        },
+        BuiltIn {
+            name: "swarm",
+            summary: "100,000 projectiles ricochet round an arena",
+            build: swarm::build,
+        },
+    ]
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,75 @@
+//! Bodies.
+
+use limpet2d::prelude::*;
+use limpet2d::{DrawnShape, Geometry};
+
+use super::Painter;
+use crate::camera::Area;
+use crate::palette::{self, Style};
+
+/// A circle needs this radius, in pixels, to have a spoke that shows it turning.
+const MIN_SPOKED_RADIUS: f32 = 6.0;
+
+impl Painter<'_> {
+    pub(super) fn paint_shape(&mut self, shape: &DrawnShape) {
+        let (style, opacity) = (self.style(shape), if shape.shape.sensor { 0.25 } else { 1.0 });
+        let (camera, radius) = (self.camera, shape.radius * self.camera.scale);
+        self.points.clear();
+        self.points.extend(shape.points.iter().map(|&point| camera.to_screen(point)));
+        let (area, canvas) = (Area::of(&self.points, radius), &mut *self.canvas);
+        if area.max.min_element() < -2.0 || (area.min - canvas.size()).max_element() > 2.0 {
+            return;
+        }
+        if area.size().max_element() < 1.5 {
+            return canvas.speck(area.center(), style.rim, opacity);
+        }
+        match self.points[..] {
+            [center] => {
+                canvas.disc(center, radius, style, opacity);
+                if radius >= MIN_SPOKED_RADIUS && shape.body.kind != BodyKind::Static {
+                    let spoke = Vec2::from_angle(-shape.transform.angle) * (radius - 1.0);
+                    canvas.line(
+                        center + spoke * 0.4,
+                        center + spoke,
+                        1.25,
+                        style.rim,
+                        [opacity; 2],
+                    );
+                }
+            }
+            [a, b, c, d] if matches!(shape.shape.geometry, Geometry::Rect(_)) => {
+                canvas.rectangle([a, b, c, d], radius, style, opacity);
+            }
+            _ if shape.closed => canvas.polygon(&self.points, radius, style, opacity),
+            _ => {
+                for &[a, b] in self.points.array_windows() {
+                    if radius < 1.0 {
+                        let color = palette::mix(style.rim, palette::WHITE, 50);
+                        canvas.line(a, b, 2.0, color, [opacity; 2]);
+                    } else {
+                        canvas.capsule(a, b, radius, style, opacity);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Also notes the body's livery.
+    fn style(&mut self, shape: &DrawnShape) -> Style {
+        let (body, id) = (shape.body, shape.entity.id() as usize);
+        let livery = palette::team(body.team);
+        if livery.is_some() {
+            self.liveries.resize(self.liveries.len().max(id + 1), None);
+            self.liveries[id] = livery;
+        }
+        match (body.kind, livery) {
+            _ if shape.shape.sensor => Style::tinted(livery.unwrap_or(palette::LIME)),
+            (BodyKind::Dynamic, _) if self.show_sleep && !body.is_awake() => palette::ASLEEP,
+            _ if self.player == Some(shape.entity) => palette::PLAYER,
+            (_, Some(color)) => Style::tinted(color),
+            (BodyKind::Static, _) => palette::SCENERY,
+            (BodyKind::Kinematic, _) => palette::MACHINE,
+            _ => Style::tinted(palette::CARGO[id % palette::CARGO.len()]),
+        }
+    }
+}
