@@ -19,7 +19,7 @@ pub fn build() -> Scene {
         half.mortars();
         half.wrecking_balls();
     }
-    set.rotor(vec2(0.0, 5.2), 3, 4.4, 0.9);
+    set.rotor(vec2(0.0, 5.9), 3, 4.4, 1.3);
     set.island(vec2(0.0, 17.0), 8.0);
     set.player(vec2(0.0, 17.0), 0);
     set.finish()
@@ -52,7 +52,9 @@ impl Half<'_> {
             (25.0, 8.0),
             (23.0, 5.5),
         ];
-        self.set.fixed(Vec2::ZERO, Shape::polygon(outline.map(|(x, y)| self.at(x, y))));
+        // Slippery, so that the rubble slides back to the rotor.
+        let slope = Shape::polygon(outline.map(|(x, y)| self.at(x, y))).with_friction(0.03);
+        self.set.fixed(Vec2::ZERO, slope);
         self.set.island(self.at(34.0, 24.0), 7.0);
         self.set.island(self.at(17.0, 15.0), 7.0);
         self.set.pyramid(self.at(17.0, 15.0), 5, 0.9, self.team);
@@ -76,12 +78,12 @@ impl Half<'_> {
         for arm in 0..5 {
             let out = heading(TAU * arm as f32 / 5.0);
             let shot = bullet(out * 8.0).with_gravity_scale(0.0).with_lifetime(5.0);
-            self.set.gun(Emitter::new(Anchor::on(spinner, out * 1.2), 36.0, shot));
+            self.set.gun(Emitter::new(Anchor::on(spinner, out * 1.2), 60.0, shot));
         }
         for (x, y, angle, speed) in [(37.5, 13.4, 0.5, 31.0), (26.0, 8.4, 0.2, 24.0)] {
             let shot = bullet(self.aim(angle, speed)).ricochet(0.45).with_max_hits(2);
             self.set.cannon(self.at(x, y), self.team, |cannon| {
-                Emitter::new(cannon, 110.0, shot.with_lifetime(4.0)).with_spread(0.035)
+                Emitter::new(cannon, 170.0, shot.with_lifetime(4.0)).with_spread(0.035)
             });
         }
     }
@@ -104,13 +106,18 @@ impl Half<'_> {
                     .with_mine(mine.clone())
             });
         }
+        // An opening salvo makes up the numbers until the mortars have.
+        let casing = Projectile::mine(self.aim(0.0, 13.0)).with_mass(0.004);
+        let salvo =
+            Emitter::new(self.at(27.0, 29.0), 600.0, casing.with_lifetime(MINE_SECONDS * 0.7));
+        self.set.gun(salvo.with_spread(TAU).with_count(500).with_mine(mine));
     }
 
     fn wrecking_balls(&mut self) {
-        let ball = |radius| Shape::circle(radius).with_density(8.0);
-        self.set.pendulum(self.at(6.0, 41.5), 17.0, 0.3 * self.side, ball(1.2));
-        self.set.pendulum(self.at(18.0, 41.5), 12.0, -0.45 * self.side, ball(0.9));
-        self.set.fixed(self.at(4.2, 32.0), Shape::circle(0.8));
-        self.set.fixed(self.at(19.0, 35.0), regular(4, 0.9));
+        let ball = |radius| Shape::circle(radius).with_density(8.0).with_restitution(0.9);
+        self.set.pendulum(self.at(6.0, 41.5), 17.0, 0.6 * self.side, ball(1.2));
+        self.set.pendulum(self.at(18.0, 41.5), 12.0, 0.7 * self.side, ball(0.9));
+        self.set.fixed(self.at(4.6, 33.0), Shape::circle(0.8));
+        self.set.fixed(self.at(16.2, 35.5), regular(4, 0.9));
     }
 }

@@ -35,16 +35,16 @@ fn ground(x: f32) -> f32 {
 fn sow(set: &mut Set) {
     let mine = MineState::default().with_trigger_radius(0.9).with_fuse(0.4).with_blast(2.2, 6.0);
     let casing = |velocity| Projectile::mine(velocity).with_radius(0.16).with_mass(0.02);
-    // Each of these is within reach of the next one's blast.
-    for index in -9..=9 {
-        let x = index as f32 * 1.7;
+    // Each row goes up as one, since each mine is within reach of the next one's blast.
+    for index in (-16..=16).filter(|index: &i32| !(4..=6).contains(&index.abs())) {
+        let x = index as f32;
         let chained = mine.clone().with_arm_delay(1.0).chained().shootable();
         set.world.spawn((Transform::at(x, ground(x) + 0.6), casing(Vec2::ZERO), chained));
     }
     for (at, team, angle) in [(vec2(-16.5, 15.4), 1, 0.75), (vec2(19.0, 17.4), 2, 2.55)] {
         let mine = mine.clone().with_team(team).with_arm_delay(2.0).shootable();
         set.cannon(at, team, |cannon| {
-            Emitter::new(cannon, 6.0, casing(heading(angle)).with_lifetime(30.0))
+            Emitter::new(cannon, 10.0, casing(heading(angle)).with_lifetime(30.0))
                 .with_speed(5.0, 18.0)
                 .with_spread(0.3)
                 .with_mine(mine)

@@ -42,7 +42,7 @@ fn spinning_blades(set: &mut Set, y: f32) {
 
 fn hanging_sheets(set: &mut Set, y: f32) {
     let shot = Projectile::new(vec2(70.0, 0.0)).pierce(0.82).with_radius(0.06);
-    lane(set, y, 20.0, 0.05, shot.with_lifetime(2.5));
+    lane(set, y, 20.0, 0.05, shot.with_max_hits(10));
     for index in 0..9 {
         let top = vec2(-14.0 + 4.0 * index as f32, y + 2.5);
         let body = RigidBody::dynamic().with_damping(0.2, 0.2);

@@ -136,11 +136,11 @@ impl Set {
     /// A ball that hangs `length` below a turning crank, which keeps it swinging. It starts `angle`
     /// radians from the vertical.
     pub fn pendulum(&mut self, hub: Vec2, length: f32, angle: f32, ball: Shape) {
-        // A little under the natural rate, which falls as the swing widens.
-        let spin = (0.95 * (9.81 / length).sqrt()).copysign(angle);
+        // At the natural rate, and a quarter of a turn ahead of the ball.
+        let spin = (9.81 / length).sqrt().copysign(-angle);
         let crank = self.body(hub, RigidBody::kinematic().with_spin(spin), Shape::circle(1.1));
         let pin = hub - vec2(0.0, 0.9);
-        let body = RigidBody::dynamic().with_damping(0.03, 0.5);
+        let body = RigidBody::dynamic().with_damping(0.06, 0.5);
         let ball = self.body(pin - heading(angle).perp() * length, body, ball);
         self.add(RopeAnchors::new(self.anchor(crank, pin), ball));
     }

@@ -52,6 +52,17 @@ impl Painter<'_> {
                 }
             }
         }
+        if let [a, b] = self.points[..]
+            && style == palette::PLAYER
+        {
+            self.paint_visor(if a.y < b.y { a } else { b }, radius, shape.body.velocity.x < -0.1);
+        }
+    }
+
+    fn paint_visor(&mut self, head: Vec2, radius: f32, leftwards: bool) {
+        let ahead = vec2(if leftwards { -radius } else { radius }, 0.0);
+        let style = Style::flat(palette::SCENERY.fill);
+        self.canvas.capsule(head - ahead * 0.1, head + ahead * 0.55, radius * 0.27, style, 1.0);
     }
 
     /// Also notes the body's livery.
