@@ -7,7 +7,7 @@ use crate::Scene;
 
 pub fn build() -> Scene {
     let mut set = Set::room(56.0, 31.0);
-    tetherball(&mut set, vec2(-20.0, 22.5));
+    tetherball(&mut set, vec2(-21.5, 24.0));
     pegged_pendulum(&mut set, vec2(-4.0, 28.5));
     lift(&mut set, vec2(7.0, 27.0));
     tackle(&mut set, vec2(20.0, 27.0));
@@ -28,14 +28,14 @@ fn weight(set: &mut Set, at: Vec2, team: u32, shape: Shape) -> Entity {
 
 /// A ball that winds itself round a post, bounces off it, and unwinds.
 fn tetherball(set: &mut Set, post: Vec2) {
-    set.fixed(post, regular(5, 1.1).with_restitution(1.0).with_friction(0.0));
-    let body = RigidBody::dynamic().with_team(2).with_velocity(vec2(0.0, -7.0));
-    let ball = set.body(post + vec2(7.0, 0.0), body.with_gravity_scale(0.0), Shape::circle(0.5));
-    set.add(RopeAnchors::hook(post + vec2(1.1, 0.0), ball));
+    set.fixed(post, regular(5, 0.8).with_restitution(1.0).with_friction(0.0));
+    let body = RigidBody::dynamic().with_team(2).with_velocity(vec2(0.0, -6.0));
+    let ball = set.body(post + vec2(6.0, 0.0), body.with_gravity_scale(0.0), Shape::circle(0.5));
+    set.add(RopeAnchors::hook(post + vec2(0.8, 0.0), ball));
 }
 
 fn pegged_pendulum(set: &mut Set, hub: Vec2) {
-    set.pendulum(hub, 12.0, -0.9, Shape::circle(0.8).with_density(3.0));
+    set.pendulum(hub, 12.0, -0.75, Shape::circle(0.8).with_density(3.0));
     set.fixed(hub + vec2(0.9, -5.0), regular(4, 0.8));
     set.fixed(hub + vec2(3.2, -7.4), Shape::circle(0.6));
 }

@@ -1,5 +1,7 @@
 //! Filled shapes, shaded by each pixel's distance from their edge.
 
+use std::hint::select_unpredictable;
+
 use limpet2d::prelude::*;
 
 use super::{Canvas, cover, share};
@@ -8,6 +10,9 @@ use crate::palette::{Color, Style, mix};
 
 /// The width of a shape's rim, in pixels.
 const RIM: f32 = 1.25;
+const RIM_SHARE: i32 = (RIM * 256.0) as i32;
+/// A shape no wider than this many pixels is nearly all edge, so there is nothing to skip.
+const SMALL: usize = 16;
 /// A polygon with more corners is filled by rows, since a distance costs a look at every edge.
 const MAX_SHADED_CORNERS: usize = 12;
 
@@ -26,7 +31,15 @@ impl Canvas {
         let (left, full) = (columns.start as f32 + 0.5, share(opacity));
         for row in rows {
             let pixels = &mut self.pixels[row * self.width..][columns.clone()];
-            let (mut index, y) = (0, row as f32 + 0.5);
+            let (mut index, y) = (0, row as i32 as f32 + 0.5);
+            if full == 256 && pixels.len() <= SMALL {
+                let mut x = left;
+                for pixel in pixels {
+                    *pixel = shade_opaque(*pixel, style, 0.5 - distance(vec2(x, y)));
+                    x += 1.0;
+                }
+                continue;
+            }
             while index < pixels.len() {
                 let depth = 0.5 - distance(vec2(left + index as i32 as f32, y));
                 if depth < -3.0 {
@@ -37,7 +50,7 @@ impl Canvas {
                     index += run;
                 } else {
                     let depth = (depth * 256.0) as i32;
-                    let inside = (depth - (RIM * 256.0) as i32).clamp(0, 256) as u32;
+                    let inside = depth.saturating_sub(RIM_SHARE).clamp(0, 256) as u32;
                     let covered = (depth.clamp(0, 256) as u32 * full) >> 8;
                     pixels[index] = mix(pixels[index], mix(style.rim, style.fill, inside), covered);
                     index += 1;
@@ -120,6 +133,18 @@ impl Canvas {
             }
         }
     }
+}
+
+/// A pixel that is `depth` inside an opaque shape, with one mix and no branch.
+#[inline(always)]
+fn shade_opaque(pixel: Color, style: Style, depth: f32) -> Color {
+    // Floats near this are a 256th apart, so adding it rounds faster than a cast does.
+    const ROUNDER: f32 = 32_768.0;
+    let inside = depth > RIM;
+    let (under, over) = select_unpredictable(inside, (style.rim, style.fill), (pixel, style.rim));
+    let bits = (depth + ROUNDER).to_bits() as i32;
+    let share = bits.saturating_sub(ROUNDER.to_bits() as i32 + i32::from(inside) * RIM_SHARE);
+    mix(under, over, share.clamp(0, 256) as u32)
 }
 
 fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {

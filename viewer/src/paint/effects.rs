@@ -46,7 +46,7 @@ impl Effects {
         for (age, blast) in living(&self.blasts, now, BLAST_SECONDS) {
             let (center, left) = (camera.to_screen(blast.center), 1.0 - age);
             let radius = blast.radius * camera.scale * (1.0 - 0.75 * left.powi(3));
-            canvas.disc(center, radius, Style::flat(palette::FLAME), 0.3 * left * left);
+            canvas.disc(center, radius, Style::flat(palette::FLAME), 0.45 * left * left);
             canvas.ring(center, radius, 1.0 + 1.5 * left, palette::FLAME, 0.9 * left);
             let core = radius * 0.6 * (1.0 - 2.0 * age);
             canvas.disc(center, core, Style::flat(palette::FLASH), 0.9 - 1.8 * age);
