@@ -137,7 +137,8 @@ impl Player {
     /// A mine's casing, on the gentlest throw that passes through `aim` if the arm can reach.
     pub fn casing(self, aim: Vec2, gravity: Vec2) -> Projectile {
         let reach = aim - self.position;
-        let seconds = (2.0 * reach.length() / gravity.length()).sqrt().max(0.05).min(2.0);
+        let pull = gravity.length().max(f32::MIN_POSITIVE);
+        let seconds = (2.0 * reach.length() / pull).sqrt().clamp(0.05, 2.0);
         let velocity = reach / seconds - gravity * (0.5 * seconds);
         Projectile::mine(velocity.clamp_length_max(MAX_THROW_SPEED * self.metre))
             .with_radius(0.18 * self.metre)
