@@ -1,0 +1,105 @@
+//! Measures Limpet2D against its performance budgets, and prints a Markdown table.
+
+mod idle;
+mod record;
+mod row;
+mod special;
+mod workloads;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+use limpet2d_benches::{Workload, parse_scale};
+use row::Row;
+use workloads::Runs;
+
+/// Measures the performance budgets. Exits with 1 if any is missed.
+#[derive(Parser)]
+struct Arguments {
+    /// Which budgets to measure [default: all]
+    budgets: Vec<Budget>,
+    /// Which workloads to measure them on [default: all]
+    #[arg(long, short, value_delimiter = ',')]
+    workloads: Vec<Workload>,
+    /// Multiplies every population. The targets are meant for 1
+    #[arg(long, default_value = "1", value_parser = parse_scale)]
+    scale: f32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Budget {
+    /// The cost of ten times the workload
+    Scale,
+    /// Bytes for each of a million projectiles
+    Memory,
+    /// Two threads against one
+    Threads,
+    /// The share of a step that only one thread can work on
+    Serial,
+    /// Eight threads against two
+    Crowded,
+    /// A 100-body scene with and without threads
+    Small,
+    /// Heap allocations in a steady step
+    Allocations,
+    /// The 99th percentile against the median
+    P99,
+    /// The added cost of 100,000 static tiles
+    Tiles,
+    /// The added cost of 100,000 sleeping bodies
+    Sleepers,
+    /// The added cost of 100,000 idle armed mines
+    IdleMines,
+    /// A rope with thousands of static pivots
+    Pivots,
+    /// Snapshot and restore of 2,000 bodies and 10,000 projectiles
+    Snapshot,
+    /// Memory and step time under endless emitters
+    Endless,
+}
+
+impl Budget {
+    fn measure(self, runs: &mut Runs, chosen: &[Workload]) -> Vec<Row> {
+        let scale = runs.scale;
+        let mut each = |row: fn(&mut Runs, Workload) -> Row| {
+            chosen.iter().map(|&workload| row(runs, workload)).collect()
+        };
+        match self {
+            Self::Scale => each(Runs::tenfold),
+            Self::Threads => each(Runs::speed_up),
+            Self::Serial => each(Runs::serial_share),
+            Self::Crowded => each(Runs::crowded),
+            Self::Allocations => each(Runs::allocations),
+            Self::P99 => chosen.iter().filter_map(|&workload| runs.p99(workload)).collect(),
+            Self::Memory => vec![special::projectile_bytes(scale)],
+            Self::Small => vec![special::small_scene()],
+            Self::Tiles => vec![idle::tiles(scale)],
+            Self::Sleepers => vec![idle::sleepers(scale)],
+            Self::IdleMines => vec![idle::mines(scale)],
+            Self::Pivots => vec![special::pivots(scale)],
+            Self::Snapshot => special::snapshot(scale).into(),
+            Self::Endless => special::endless(scale).into(),
+        }
+    }
+}
+
+fn or_all<T: ValueEnum>(chosen: &[T]) -> &[T] {
+    if chosen.is_empty() { T::value_variants() } else { chosen }
+}
+
+fn main() -> io::Result<ExitCode> {
+    let arguments = Arguments::parse();
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is not a release build, so its times mean little");
+    }
+    let (mut runs, mut out, mut all_met) = (Runs::new(arguments.scale), io::stdout(), true);
+    writeln!(out, "{}", Row::HEADER)?;
+    for budget in or_all(&arguments.budgets) {
+        for row in budget.measure(&mut runs, or_all(&arguments.workloads)) {
+            writeln!(out, "{row}")?;
+            all_met &= row.is_met();
+        }
+    }
+    Ok(if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
