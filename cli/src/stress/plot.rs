@@ -63,6 +63,7 @@ fn draw(title: &str, x_label: &str, lines: &[Line]) -> Result<String> {
     chart
         .configure_mesh()
         .max_light_lines(0)
+        .bold_line_style(RGBColor(220, 220, 220))
         .x_label_formatter(&|x| if x.fract() == 0.0 { format!("{x:.0}") } else { String::new() })
         .label_style((FONT, 16))
         .x_desc(x_label)
@@ -70,8 +71,10 @@ fn draw(title: &str, x_label: &str, lines: &[Line]) -> Result<String> {
         .draw()?;
     for (line, colour) in lines.iter().zip(COLOURS.into_iter().cycle()) {
         let stroke = colour.stroke_width(2);
+        // Some viewers fill a longer path, whatever its style says.
+        chart.draw_series(line.points.windows(2).map(|ends| PathElement::new(ends, stroke)))?;
         chart
-            .draw_series(LineSeries::new(line.points.clone(), stroke.filled()).point_size(4))?
+            .draw_series(line.points.iter().map(|&point| Circle::new(point, 4, colour.filled())))?
             .label(&line.label)
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], stroke));
     }

@@ -22,7 +22,7 @@ impl From<[u32; 4]> for Population {
 impl Population {
     const NAMES: [&str; 4] = ["mines", "projectiles", "ropes", "bodies"];
     pub const DEFAULT: Self = Self { mines: 2000, projectiles: 10_000, ropes: 200, bodies: 1000 };
-    /// These keep the arena within about 6 km of the origin, where an `f32` resolves 0.5 mm.
+    /// These keep the arena within 5 km of the origin, where an `f32` resolves 0.5 mm.
     pub const LIMIT: Self =
         Self { mines: 2_000_000, projectiles: 10_000_000, ropes: 500_000, bodies: 1_000_000 };
 
