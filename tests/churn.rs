@@ -100,8 +100,10 @@ impl Churn {
             15 => world.spawn((at, RigidBody::dynamic().with_velocity(velocity), collider, mine)),
             16 => world.spawn((RopeAnchors::new(at.position, a)
                 .with_reel(between(rng, -1.0, 1.0))
-                .with_break_force(20_000.0),)),
-            17 => world.spawn((RopeAnchors::new(a, b).with_break_force(5000.0),)),
+                .with_break_force(20_000.0)
+                .with_max_length(25.0),)),
+            17 => world
+                .spawn((RopeAnchors::new(a, b).with_break_force(5000.0).with_max_length(25.0),)),
             18 => {
                 let kinds = [
                     JointKind::Weld,

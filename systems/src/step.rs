@@ -68,13 +68,15 @@ pub struct Scratch {
     shots: Vec<emitters::Shot>,
 }
 
+type Remover = fn(&mut World, Entity);
+
 /// What a step tells the user, and what it leaves to be removed from their world.
 #[derive(Default)]
 pub struct Report {
     pub events: Events,
     pub faults: Faults,
     pub doomed: Vec<Entity>,
-    snapped: Vec<(Entity, fn(&mut World, Entity))>,
+    snapped: Vec<(Entity, Remover)>,
 }
 
 impl Report {

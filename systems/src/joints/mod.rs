@@ -92,21 +92,24 @@ impl Joints {
         report: &mut Report,
     ) {
         let mount = |anchor| Mount::find(anchor, reader.world, reader.bodies, reader.riders);
-        let mounts =
-            match (blame(entity, "Joint", joint.validate()), mount(joint.a), mount(joint.b)) {
-                (Err(fault), ..) => Err(report.faults.add(fault)),
-                (_, Ok(a), Ok(b)) => Ok([a, b]),
-                (_, Err(Unmounted::Gone), _) | (_, _, Err(Unmounted::Gone)) => {
-                    Err(report.snap::<Joint>(entity, BreakCause::EndRemoved))
+        let found = [mount(joint.a), mount(joint.b)];
+        let checked = blame(entity, "Joint", joint.validate());
+        let (Ok(()), [Ok(a), Ok(b)]) = (&checked, found) else {
+            match checked {
+                Err(fault) => report.faults.add(fault),
+                _ if found.contains(&Err(Unmounted::Gone)) => {
+                    report.snap::<Joint>(entity, BreakCause::EndRemoved)
                 }
-                (_, a, _) => Err(report.faults.add(Unmounted::fault(
+                _ => report.faults.add(Unmounted::fault(
                     entity,
                     "Joint",
-                    if a.is_err() { "a" } else { "b" },
-                ))),
-            };
-        let Ok(mounts) = mounts else { return self.remove(entity, reader.bodies, contacts) };
+                    if found[0].is_err() { "a" } else { "b" },
+                )),
+            }
+            return self.remove(entity, reader.bodies, contacts);
+        };
 
+        let mounts = [a, b];
         let mut link = Link::new(joint.clone(), mounts);
         link.measure(reader.bodies);
         joint.rest_angle.get_or_insert_with(|| wrap_angle(link.relative_angle(reader.bodies)));

@@ -358,12 +358,12 @@ impl Sweep<'_> {
             Event::Unwrap(index) => (RopeEventKind::Unwrapped, index),
         };
         let node = path.nodes[index];
- self.handled.push((node.part, node.local, self.now));
+        self.handled.push((node.part, node.local, self.now));
         let point =
             node.touch(node.center(self.now), path.span(index, self.now).direction).as_vec2();
         if kind == RopeEventKind::Unwrapped {
             path.nodes.remove(index);
-            
+
             let Range { start, end } = path.quiet;
             let kept = if index <= start {
                 start - usize::from(index < start)..end - 1

@@ -17,10 +17,13 @@ const MAGIC: &[u8; 8] = b"LIMPET2D";
 pub const VERSION: u32 = 1;
 const HEADER: usize = 28;
 
+/// A component's name, and its encoded values.
+type Column = (String, Vec<u8>);
+
 #[derive(Serialize, Deserialize)]
 struct Contents<'a> {
-    /// Each group's entities, and its columns by name.
-    groups: Vec<(Cow<'a, [Entity]>, Vec<(String, Vec<u8>)>)>,
+    /// Each group's entities, and its columns.
+    groups: Vec<(Cow<'a, [Entity]>, Vec<Column>)>,
     free: Cow<'a, [Entity]>,
     engine: Cow<'a, Engine>,
 }

@@ -66,7 +66,7 @@ impl Batch {
         self.bodies.resize(bodies, 0);
         self.edges.resize(edges, filler);
         self.jams.clear();
- (self.boost, self.dealt) = (boost, false);
+        (self.boost, self.dealt) = (boost, false);
     }
 
     pub fn began(&self) -> impl Iterator<Item = u32> {
@@ -116,7 +116,9 @@ impl Batch {
         }
         for rows in &self.jams {
             // SAFETY: the body belongs to this batch.
-            work.rows.cap_energy(rows.clone(), pace.h, |row| unsafe { job.bodies.read(self.bodies[row] as usize) });
+            work.rows.cap_energy(rows.clone(), pace.h, |row| unsafe {
+                job.bodies.read(self.bodies[row] as usize)
+            });
         }
         self.store(crew, job, pace, work);
     }

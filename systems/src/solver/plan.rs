@@ -154,17 +154,22 @@ impl Plan {
             island.edges.end += 1;
         }
         for island in self.islands.iter().filter(|island| island.can_jam()) {
-            self.batches[island.batch as usize].jams.push(island.bodies.start as usize..island.bodies.end as usize);
+            self.batches[island.batch as usize]
+                .jams
+                .push(island.bodies.start as usize..island.bodies.end as usize);
         }
     }
 }
 
 impl Island {
-    /// Whether ropes can wedge its bodies against something, with nothing to supply energy.
+    /// Whether ropes can wedge its bodies or whip them round, with nothing to supply energy.
     fn can_jam(&self) -> bool {
         let has = |kind: EdgeKind| self.kinds >> kind as u8 & 1 != 0;
         let powered = self.driven || has(EdgeKind::Joint);
-        (has(EdgeKind::Tether) || has(EdgeKind::Rope)) && has(EdgeKind::Contact) && self.grounded && !powered
+        (has(EdgeKind::Tether) || has(EdgeKind::Rope))
+            && (has(EdgeKind::Contact) || self.boost > 0)
+            && self.grounded
+            && !powered
     }
 }
 

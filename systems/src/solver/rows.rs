@@ -91,11 +91,20 @@ impl Rows {
     ///
     /// A rope that pulls a body against an obstacle makes a wedge. That multiplies the speed at
     /// which both are pushed apart, by more than one relaxing pass takes back.
-    pub fn cap_energy<'a>(&mut self, rows: std::ops::Range<usize>, h: f32, body_at: impl Fn(usize) -> &'a Body) {
+    pub fn cap_energy<'a>(
+        &mut self,
+        rows: std::ops::Range<usize>,
+        h: f32,
+        body_at: impl Fn(usize) -> &'a Body,
+    ) {
         let (mut allowed, mut found) = (0.0, 0.0);
         for row in rows.clone() {
-            let (body, [x, y, spin, turn], [dx, dy, ..]) = (body_at(row), self.velocity[row], self.pose[row]);
-            let (mass, inertia) = (1.0 / body.inv_mass, if body.inv_inertia > 0.0 { 1.0 / body.inv_inertia } else { 0.0 });
+            let (body, [x, y, spin, turn], [dx, dy, ..]) =
+                (body_at(row), self.velocity[row], self.pose[row]);
+            let (mass, inertia) = (
+                1.0 / body.inv_mass,
+                if body.inv_inertia > 0.0 { 1.0 / body.inv_inertia } else { 0.0 },
+            );
             let velocity = Vec2::new(x, y);
             // Velocities lie half a sub-step behind positions.
             let way = Vec2::new(dx, dy) - (velocity - body.velocity) * (h / 2.0);
@@ -105,7 +114,9 @@ impl Rows {
         }
         if found > allowed.max(0.0) {
             let scale = (allowed.max(0.0) / found).sqrt();
-            self.velocity[rows].iter_mut().for_each(|row| row[..3].iter_mut().for_each(|speed| *speed *= scale));
+            self.velocity[rows]
+                .iter_mut()
+                .for_each(|row| row[..3].iter_mut().for_each(|speed| *speed *= scale));
         }
     }
 
