@@ -15,7 +15,7 @@ pub struct Convex {
     pub radius: f32,
     count: u8,
     /// Whether the core is exactly `frame`, as it is for everything but general polygons.
-    boxy: bool,
+    pub(crate) boxy: bool,
     /// A point well inside.
     pub centroid: Vec2,
     /// The distance from `centroid` to the surface.

@@ -3,12 +3,12 @@
 //! Each cell lists every box within `reach` of it, so a path needs only the cell under its middle.
 //! It is rebuilt each step in front of the trees, when there are enough projectiles to pay for it.
 
-use fearless_simd::{Simd, prelude::*};
+use fearless_simd::{Simd, i32x8, prelude::*};
 use glam::Vec2;
 use limpet2d_core::math::Pose;
 use serde::{Deserialize, Serialize};
 
-use crate::lanes::{Column, LANES, set_bits};
+use crate::lanes::{Column, LANES, Wide, WideVec, set_bits};
 use crate::{Aabb, Found, prefetch};
 
 const BAND_ROWS: usize = 8;
@@ -155,23 +155,78 @@ impl Lattice {
         &mut self.bands[..count]
     }
 
+    /// Whether it has been laid out.
+    pub fn is_on(&self) -> bool {
+        self.extent != Vec2::ZERO
+    }
+
     /// The cell that lists every box within `margin` of the line from `from` to `to`, if one does.
     #[inline(always)]
     pub fn cell(&self, from: Vec2, to: Vec2, margin: f32) -> Option<Cell<'_>> {
-        let (middle, half) = (from.midpoint(to), (to - from) * 0.5);
+        let (middle, half) = ((from + to) * 0.5, (to - from) * 0.5);
         let place = (middle - self.origin) * self.per_cell;
-        let inside = (place.x >= 0.0)
-            & (place.y >= 0.0)
-            & (place.x < self.extent.x)
-            & (place.y < self.extent.y);
-        if !(inside & (half.abs().max_element() + margin <= self.reach)) {
-            return None;
-        }
-        let (column, row) = (place.x as i32 as usize, place.y as i32 as usize);
-        let band = &self.bands[row / BAND_ROWS];
-        let packet = &band.packets[row % BAND_ROWS * band.columns + column];
-        Some(Cell { band, packet, middle, half, margin: margin + self.slack })
+        let inside = place.cmpge(Vec2::ZERO).all() & place.cmplt(self.extent).all();
+        let short = half.abs().max_element() + margin <= self.reach;
+        (inside & short)
+            .then(|| self.cell_at([place.x as u32, place.y as u32], middle, half, margin))
     }
+
+    /// As [`cell`](Self::cell), for a line in each lane.
+    #[inline(always)]
+    pub fn locate<S: Simd>(
+        &self,
+        simd: S,
+        from: WideVec<S>,
+        to: WideVec<S>,
+        margin: Wide<S>,
+    ) -> Located {
+        let one_half = Wide::splat(simd, 0.5);
+        let (middle, half) = ((from + to) * one_half, (to - from) * one_half);
+        let (x, y) = (
+            (middle.x - self.origin.x) * self.per_cell,
+            (middle.y - self.origin.y) * self.per_cell,
+        );
+        let inside =
+            x.simd_ge(0.0) & y.simd_ge(0.0) & x.simd_lt(self.extent.x) & y.simd_lt(self.extent.y);
+        let short = (half.x.abs() + margin).simd_le(self.reach)
+            & (half.y.abs() + margin).simd_le(self.reach);
+        let (served, zero) = (inside & short, Wide::splat(simd, 0.0));
+        let (columns, rows): (i32x8<S>, i32x8<S>) =
+            (served.select(x, zero).to_int(), served.select(y, zero).to_int());
+        Located {
+            served: served.to_bitmask(),
+            places: [*columns, *rows],
+            middle: middle.store(),
+            half: half.store(),
+            margin: margin.into(),
+        }
+    }
+
+    /// The cell of one lane. It means nothing unless that lane is served. The grid must be on.
+    #[inline(always)]
+    pub fn cell_of(&self, lines: &Located, lane: usize) -> Cell<'_> {
+        let vector = |[x, y]: &[Column; 2]| Vec2::new(x.0[lane], y.0[lane]);
+        let place = [lines.places[0][lane] as u32, lines.places[1][lane] as u32];
+        self.cell_at(place, vector(&lines.middle), vector(&lines.half), lines.margin.0[lane])
+    }
+
+    #[inline(always)]
+    fn cell_at(&self, [column, row]: [u32; 2], middle: Vec2, half: Vec2, margin: f32) -> Cell<'_> {
+        let band = &self.bands[row as usize / BAND_ROWS];
+        let packet = &band.packets[row as usize % BAND_ROWS * band.columns + column as usize];
+        Cell { band, packet, middle, half, margin: margin + self.slack }
+    }
+}
+
+/// Eight lines, placed on the grid.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Located {
+    /// A bit for each line that has a cell.
+    pub served: u64,
+    places: [[i32; LANES]; 2],
+    middle: [Column; 2],
+    half: [Column; 2],
+    margin: Column,
 }
 
 /// A line, and the cell under it.

@@ -17,7 +17,7 @@ mod tree;
 pub use aabb::Aabb;
 pub use convex::{Convex, Nearest};
 pub use impact::{Impact, time_of_impact};
-pub use lattice::{Band, Cell, Lattice, Obb};
+pub use lattice::{Band, Cell, Lattice, Located, Obb};
 pub use manifold::{Manifold, collide};
 pub use motion::Motion;
 pub use pieces::{Mass, convex_pieces};

@@ -58,7 +58,11 @@ pub fn sweep_disc(piece: &Convex, motion: &Motion, path: &Path, allowance: f64) 
     let from = unrotate_f64(rotation, path.from - center);
     let travel = unrotate_f64(rotation, path.travel - shift * path.span);
 
-    let (enter, leave) = cross_frame(piece, from + pivot, travel, path.radius + swing)?;
+    let Crossing { enter, leave, face } =
+        cross_frame(piece, from + pivot, travel, path.radius + swing)?;
+    if let Some(normal) = face.filter(|_| piece.boxy & (turn == 0.0)) {
+        return Some(Touch { along: enter, normal: rotation.rotate(normal), depth: 0.0 });
+    }
     // In the turning frame the disc follows a curve that bends by at most this.
     let bend = if turn == 0.0 {
         0.0
@@ -90,17 +94,35 @@ pub fn sweep_disc(piece: &Convex, motion: &Motion, path: &Path, allowance: f64) 
     None
 }
 
-/// The stretch of a line that lies within `margin` of the box round `piece`.
+/// The stretch of a line that lies within some margin of the box round a piece.
+struct Crossing {
+    enter: f64,
+    leave: f64,
+    /// The normal of the face that it comes in over, unless it starts within or comes in by a corner.
+    face: Option<DVec2>,
+}
+
 #[inline]
-fn cross_frame(piece: &Convex, from: DVec2, travel: DVec2, margin: f64) -> Option<(f64, f64)> {
+fn cross_frame(piece: &Convex, from: DVec2, travel: DVec2, margin: f64) -> Option<Crossing> {
     let axis = piece.frame.axis.as_dvec2();
     let from = unrotate_f64(axis, from - piece.frame.center.as_dvec2());
     let travel = unrotate_f64(axis, travel);
     let half = piece.frame.half.as_dvec2() + (margin + f64::from(piece.radius));
     // Mirrored so that the line runs up both axes. The floor stands in for a division by zero.
-    let from = from * DVec2::ONE.copysign(travel);
-    let pace = travel.abs().max(DVec2::splat(1e-200)).recip();
-    let enter = ((-half - from) * pace).max_element().max(0.0);
-    let leave = (((half - from) * pace).min_element() + 1e-12).min(1.0);
-    (enter <= leave).then_some((enter, leave))
+    let mirror = DVec2::ONE.copysign(travel);
+    let (from, travel) = (from * mirror, travel.abs());
+    let pace = travel.max(DVec2::splat(1e-200)).recip();
+    let entries = (-half - from) * pace;
+    let enter = if entries.max_element() > 0.0 { entries.max_element() } else { 0.0 };
+    let leave = ((half - from) * pace).min_element() + 1e-12;
+    let leave = if leave < 1.0 { leave } else { 1.0 };
+    if enter > leave {
+        return None;
+    }
+    let across = f64::from(u8::from(entries.x > entries.y));
+    let side = DVec2::new(across, 1.0 - across);
+    let beyond =
+        ((from + travel * enter).abs() - piece.frame.half.as_dvec2()).dot(DVec2::ONE - side);
+    let face = ((enter > 0.0) & (beyond <= 0.0)).then(|| axis.rotate(-side * mirror));
+    Some(Crossing { enter, leave, face })
 }

@@ -54,7 +54,11 @@ pub(crate) fn within(field: &str, value: f32, low: f32, high: f32) -> Checked {
 
 #[inline]
 pub(crate) fn finite(field: &str, value: f32) -> Checked {
-    within(field, value, -MAX_MAGNITUDE, MAX_MAGNITUDE)
+    if value.abs() <= MAX_MAGNITUDE {
+        Ok(())
+    } else {
+        Err(out_of_range(field, value, -MAX_MAGNITUDE, MAX_MAGNITUDE))
+    }
 }
 
 #[inline]

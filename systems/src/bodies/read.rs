@@ -126,6 +126,9 @@ impl Bodies {
         self.take_census(crew, world, &mut scratch.census);
         self.find_missing(crew, world, scratch.census.known(), &mut scratch.slots);
         scratch.slots.drain().for_each(|slot| self.remove(slot, tuning));
+        self.reserve(
+            scratch.census.changed().filter(|&entity| self.slot(entity).is_none()).count(),
+        );
         for entity in scratch.census.changed() {
             let found = world
                 .query_one_mut::<(&Transform, &mut RigidBody, &Collider, Option<&MineState>)>(
@@ -144,6 +147,17 @@ impl Bodies {
             state.nudged = false;
             state.loads.iter_mut().for_each(|loads| **loads = Default::default());
         }
+    }
+
+    /// Makes room for more bodies, so that loading a level does not copy the arrays as they grow.
+    fn reserve(&mut self, more: usize) {
+        let more = more.saturating_sub(self.free.len());
+        self.state.reserve(more);
+        self.mirrors.reserve(more);
+        self.records.reserve(more);
+        self.parts.info.reserve(more);
+        self.parts.pieces.reserve(more);
+        self.parts.bounds.reserve(more);
     }
 
     /// Leaves gravity as the only force on a body.

@@ -56,6 +56,7 @@ impl Contacts {
             }
         });
 
+        self.list.reserve(scratch.pairs.iter().map(Vec::len).sum());
         for pair in scratch.pairs.drain() {
             let [a, b] = pair.map(|id| &bodies.parts.info[id as usize]);
             if a.role == Role::Sensor || b.role == Role::Sensor {

@@ -3,7 +3,7 @@
 //! It only rules targets out, so nothing but speed depends on how it is laid.
 
 use glam::Vec2;
-use limpet2d_collision::Aabb;
+use limpet2d_collision::{Aabb, prefetch};
 use smallvec::SmallVec;
 
 use crate::storage::NONE;
@@ -66,8 +66,9 @@ impl Radar {
 
     #[inline]
     fn cell_of(&self, point: Vec2) -> [u32; 2] {
-        // The offset makes truncation round down.
-        (point * self.per_cell).to_array().map(|x| (f64::from(x) + 2_147_483_648.0) as i64 as u32)
+        // Adding 1.5 × 2²³ leaves the nearest whole number in the low bits.
+        let cell = (point * self.per_cell + 12_582_912.0).max(Vec2::ZERO);
+        [cell.x.to_bits(), cell.y.to_bits()]
     }
 
     #[inline]
@@ -100,7 +101,15 @@ impl Radar {
         }
     }
 
+    /// Starts to load what [`look`](Self::look) will read.
     #[inline]
+    pub fn prefetch(&self, position: Vec2) {
+        if !self.cells.is_empty() {
+            prefetch(&self.cells[self.index(self.cell_of(position))], 1);
+        }
+    }
+
+    #[inline(always)]
     pub fn look(&self, position: Vec2, mine: Band) -> Sighting {
         let served = (mine.reach <= self.band.reach)
             & ((self.band.team == 0) | (self.band.team == mine.team));

@@ -2,16 +2,20 @@
 
 use glam::Vec2;
 use hecs::{Entity, World};
+use limpet2d_collision::prefetch;
 use limpet2d_core::internal::{Grip, Internal, MineProgress};
 use limpet2d_core::{BodyKind, MinePhase, MineState, OnHit, Projectile, RigidBody, Transform};
+use smallvec::SmallVec;
 
 use super::stick::find_landing;
-use super::trigger::{Lookout, Watcher};
+use super::trigger::{Demand, Lookout, Watcher};
 use crate::events::{MineEvent, MineEventKind};
 use crate::faults::blame;
 use crate::parallel::{Crew, Pages};
 use crate::projectiles::{Flight, Launcher, Log, Note, age, is_sound};
 use crate::riders::carry;
+
+const GROUP: usize = 16;
 
 /// One mine's components.
 struct Mine<'a> {
@@ -41,20 +45,76 @@ pub fn tend_all(
     (lookout, upheaval): (&Lookout, bool),
     logs: &mut Pages<Log>,
 ) {
-    let awake = &launcher.bodies().awake;
-    crew.scan::<Components, _>((world, 512), logs, |batch, log| {
-        for (entity, transform, mine, projectile, rigid) in batch {
-            let still = |grip: &Grip| (grip.carried == Vec2::ZERO) & !awake.contains(grip.slot);
-            let settled = !upheaval && mine.state().grip.as_ref().is_some_and(still);
-            Mine { entity, transform, mine, projectile, rigid, settled, upheaval }
-                .tend(launcher, lookout, log);
+    let bodies = launcher.bodies();
+    crew.scan::<Components, _>((world, 1024), logs, |mut batch, log| {
+        // Idle mines are dealt with at once. The rest wait in a group while their memory loads.
+        let mut busy = SmallVec::<[Mine; GROUP]>::new();
+        let (mut idle, mut chained, mut demand) = (0, 0, Demand::default());
+        loop {
+            for (entity, transform, mine, projectile, rigid) in batch.by_ref() {
+                let still =
+                    |grip: &Grip| (grip.carried == Vec2::ZERO) & !bodies.awake.contains(grip.slot);
+                let settled = !upheaval && mine.state().grip.as_ref().is_some_and(still);
+                let mine = Mine { entity, transform, mine, projectile, rigid, settled, upheaval };
+                if mine.is_idle()
+                    && lookout.is_clear(mine.transform.position, mine.mine, &mut demand)
+                {
+                    (idle, chained) =
+                        (idle + usize::from(settled), chained + usize::from(mine.mine.chain));
+                    continue;
+                }
+                mine.prefetch(launcher, lookout);
+                busy.push(mine);
+                if busy.len() == GROUP {
+                    break;
+                }
+            }
+            if busy.is_empty() {
+                break;
+            }
+            busy.iter_mut().for_each(|mine| mine.tend(launcher, lookout, log));
+            busy.clear();
         }
+        (log.riders, log.mines.chained) = (log.riders + idle, log.mines.chained + chained);
+        log.mines.demand.merge(demand);
     });
 }
 
 impl Mine<'_> {
+    /// Whether it is armed and still, and nothing about it has changed.
+    #[inline(always)]
+    fn is_idle(&self) -> bool {
+        let (mine, state) = (&*self.mine, self.mine.state());
+        let undisturbed = match (&state.grip, &self.projectile) {
+            (Some(grip), Some(casing)) => {
+                self.settled
+                    && (grip.placed == self.transform.position)
+                        & (casing.velocity == Vec2::ZERO)
+                        & (casing.state().travel == Vec2::ZERO)
+                        & (casing.lifetime == f32::INFINITY)
+                        & (state.casing == [mine.solid, mine.shootable])
+            }
+            (None, None) => self.rigid.is_none() && self.transform.validate().is_ok(),
+            _ => false,
+        };
+        undisturbed
+            && (state.phase == MinePhase::Armed) & !state.detonate & !state.release
+            && mine.validate().is_ok()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, launcher: &Launcher, lookout: &Lookout) {
+        let position = self.transform.position;
+        if let Some(grip) = &self.mine.state().grip {
+            launcher.bodies().state.get(grip.slot as usize).inspect(|host| prefetch(*host, 2));
+            lookout.prefetch(position);
+        } else if let Some(cell) = launcher.sky.scenery.lattice.cell(position, position, 0.0) {
+            cell.prefetch();
+        }
+    }
+
     #[inline]
-    fn tend(mut self, launcher: &Launcher, lookout: &Lookout, log: &mut Log) {
+    fn tend(&mut self, launcher: &Launcher, lookout: &Lookout, log: &mut Log) {
         let sound = blame(self.entity, "MineState", self.mine.validate())
             .map_err(|fault| log.notes.push(Note::Fault(fault)))
             .is_ok();

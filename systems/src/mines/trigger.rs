@@ -109,6 +109,21 @@ impl Lookout {
         bodies.dozed.clear();
     }
 
+    /// Whether a mine that stands still surely has no target. If not, it must go on to find out.
+    #[inline(always)]
+    pub fn is_clear(&self, position: Vec2, mine: &MineState, demand: &mut Demand) -> bool {
+        let band = Band { reach: mine.trigger_radius, team: mine.team };
+        demand.merge(Demand::of(band));
+        let is_clear = |radar: &Radar| matches!(radar.look(position, band), Sighting::Nothing);
+        is_clear(&self.moving) && is_clear(&self.resting)
+    }
+
+    /// Starts to load what a mine at `position` will need.
+    #[inline]
+    pub fn prefetch(&self, position: Vec2) {
+        self.moving.prefetch(position);
+    }
+
     /// The first body to come within reach.
     #[inline]
     pub fn find_target(

@@ -80,39 +80,27 @@ pub struct Flight {
     pub passing: Passages,
 }
 
-/// The position and velocity after a step that meets nothing, if that is one plain leg. They are
-/// the same bits that a [`Flight`] gives.
+/// Whether a projectile's step, if it meets nothing, is one leg of [`fall`] and no more.
 #[inline(always)]
-pub fn free_step(
-    transform: &Transform,
-    projectile: &Projectile,
-    tuning: &Tuning,
-) -> Option<(Vec2, Vec2)> {
+pub fn is_plain(transform: &Transform, projectile: &Projectile, tuning: &Tuning) -> bool {
     let (state, dt) = (projectile.state(), f64::from(tuning.dt));
-    let gravity = (tuning.gravity * projectile.gravity_scale).as_dvec2();
+    let weight = tuning.gravity.abs().element_sum() * projectile.gravity_scale.abs();
+    // The margin covers rounding: a projectile that is refused here is only flown more slowly.
+    let flat = f64::from(weight) * (dt * dt / 8.0) < 0.999 * MAX_SAGITTA * f64::from(tuning.metre);
     let plain = state.grip.is_none()
         & !state.passing
         & !projectile.intercept
         & (state.delay == 0.0)
         & (projectile.drag == 0.0)
-        & (projectile.lifetime > tuning.dt * 1.01)
-        & (sagitta(gravity, dt) <= MAX_SAGITTA * f64::from(tuning.metre));
-    let (travel, velocity) = fall(projectile.velocity.as_dvec2(), gravity, dt);
-    let end = ((transform.position.as_dvec2() + travel).as_vec2(), velocity.as_vec2());
-    (plain && transform.validate().is_ok() && projectile.validate().is_ok()).then_some(end)
+        & (projectile.lifetime > tuning.dt * 1.01);
+    plain & flat && transform.validate().is_ok() && projectile.validate().is_ok()
 }
 
-/// The displacement and the final velocity after `seconds` without drag.
+/// The displacement and the final velocity along one axis, after `seconds` without drag.
 #[inline(always)]
-fn fall(velocity: DVec2, gravity: DVec2, seconds: f64) -> (DVec2, DVec2) {
+pub fn fall(velocity: f64, gravity: f64, seconds: f64) -> (f64, f64) {
     let gain = gravity * seconds;
     ((velocity + gain * 0.5) * seconds, velocity + gain)
-}
-
-/// At least how far a parabola strays from its chord.
-#[inline(always)]
-fn sagitta(gravity: DVec2, seconds: f64) -> f64 {
-    gravity.abs().element_sum() * seconds * seconds / 8.0
 }
 
 impl Flight {
@@ -168,7 +156,11 @@ impl Flight {
     #[inline]
     fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
         if self.drag == 0.0 {
-            return fall(self.velocity, self.gravity, seconds);
+            let (x, y) = (
+                fall(self.velocity.x, self.gravity.x, seconds),
+                fall(self.velocity.y, self.gravity.y, seconds),
+            );
+            return (DVec2::new(x.0, y.0), DVec2::new(x.1, y.1));
         }
         let fall = self.gravity * seconds;
         let slowing = f64::from(self.drag) * self.velocity.length() * seconds;
@@ -180,7 +172,7 @@ impl Flight {
     #[inline]
     fn leg_span(&self, tuning: &Tuning) -> f64 {
         let (left, dt) = (self.end - self.time, f64::from(tuning.dt));
-        let sagitta = sagitta(self.gravity, left * dt);
+        let sagitta = self.gravity.abs().element_sum() * (left * dt) * (left * dt) / 8.0;
         let most = MAX_SAGITTA * f64::from(tuning.metre);
         if sagitta <= most {
             left
@@ -233,8 +225,8 @@ impl Flight {
         let (mut from, mut stretch) = (0.0, 32.0 * metre);
         while from < 1.0 && first.is_none_or(|(_, along)| along > from) {
             let to = if stretch < length { (from + stretch / length).min(1.0) } else { 1.0 };
-            let ends = [from, to].map(|along| (path.from + path.travel * along).as_vec2());
-            sky.scenery.along(ends[0], ends[1], margin, &mut found);
+            let at = |along: f64| (path.from + path.travel * along).as_vec2();
+            sky.scenery.along(at(from), at(to), margin, &mut found);
             while let Some(id) = found.pop() {
                 self.test(id, path, ridden, sky, &mut first, &mut sensors);
             }

@@ -41,7 +41,7 @@ impl Interceptor {
         sky: &Sky<S>,
         events: &mut Events,
     ) {
-        let is_held = |pending: &Pending| pending.strike.is_none();
+        let is_held = |pending: &Pending| pending.halt.is_none();
         if !flights.iter().any(is_held) {
             return;
         }

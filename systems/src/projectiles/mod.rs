@@ -42,8 +42,8 @@ pub struct Leg {
 #[derive(Clone, Debug)]
 pub struct Pending {
     pub flight: Flight,
-    /// Where it waits. `None` if it has not set out, because it may meet another projectile.
-    pub strike: Option<Strike>,
+    /// `None` if it is free to fly on, as it is at first if it may meet another projectile.
+    pub halt: Option<Halt>,
 }
 
 /// Something that a flight cannot do from its own thread.
@@ -71,8 +71,6 @@ pub struct Log {
     pub notes: Vec<Note>,
     pub landings: Vec<(Flight, Strike)>,
     pub pending: Vec<Pending>,
-    /// Flights that were pending and have ended.
-    finished: Vec<(Flight, Halt)>,
     /// Bodies whose velocity a hit has changed.
     pushed: Vec<u32>,
     /// How many riders were seen.
@@ -96,7 +94,6 @@ impl Page for Log {
         self.notes.clear();
         self.landings.clear();
         self.pending.clear();
-        self.finished.clear();
         self.pushed.clear();
         self.mines.clear();
         self.legs.clear();
@@ -132,9 +129,9 @@ impl Launcher<'_> {
             &'a RigidBody,
         >;
         crew.scan::<Plain, _>((world, 512), logs, |batch, log| {
-            if hold_all {
+            if hold_all || !self.sky.scenery.lattice.is_on() {
                 batch.for_each(|(entity, transform, projectile)| {
-                    self.fly_one(entity, transform, projectile, true, log)
+                    self.fly_one(entity, transform, projectile, hold_all, log)
                 });
             } else {
                 self.fly_volley(batch, log);
@@ -171,11 +168,11 @@ impl Launcher<'_> {
             flight.passing = self.passages.get(flight.entity).cloned().unwrap_or_default();
         }
         if hold | flight.intercepts {
-            return log.pending.push(Pending { flight: flight.clone(), strike: None });
+            return log.pending.push(Pending { flight: flight.clone(), halt: None });
         }
         match flight.fly(&self.sky, log) {
-            Halt::Waiting(strike) => {
-                log.pending.push(Pending { flight: flight.clone(), strike: Some(strike) })
+            halt @ Halt::Waiting(_) => {
+                log.pending.push(Pending { flight: flight.clone(), halt: Some(halt) })
             }
             halt => flight.finish(halt, transform, projectile, self.sky.tuning.dt, log),
         }
@@ -248,7 +245,7 @@ impl Flight {
     ) {
         let position = self.position.as_vec2();
         (projectile.velocity, projectile.lifetime) =
-            (self.velocity.as_vec2(), (projectile.lifetime - dt).max(0.0));
+            (self.velocity.as_vec2(), projectile.lifetime - dt.min(projectile.lifetime));
         let state = projectile.state_mut();
         (state.hits, state.delay, state.travel) = (self.hits, 0.0, position - transform.position);
         transform.position = position;

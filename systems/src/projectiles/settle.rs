@@ -66,43 +66,44 @@ impl Settler<'_> {
             &mut self.report.events,
         );
 
-        while !pending.is_empty() {
+        let mut waiting = &mut pending[..];
+        while !waiting.is_empty() {
             let log = logs.push();
-            pending.retain_mut(|pending| self.push_body(pending, lattice, log));
+            waiting.iter_mut().for_each(|pending| self.push_body(pending, lattice, log));
             self.with_sky(lattice, |sky| {
-                crew.chunks_into((&mut pending[..], 128), logs, |_, flights, log| {
-                    for Pending { flight, .. } in flights {
-                        match flight.fly(sky, log) {
-                            Halt::Waiting(strike) => log
-                                .pending
-                                .push(Pending { flight: flight.clone(), strike: Some(strike) }),
-                            halt => log.finished.push((flight.clone(), halt)),
-                        }
+                crew.chunks_into((&mut *waiting, 128), logs, |_, flights, log| {
+                    for Pending { flight, halt } in flights {
+                        halt.get_or_insert_with(|| flight.fly(sky, log));
                     }
                 });
             });
-            pending.clear();
-            logs.iter_mut().for_each(|log| pending.append(&mut log.pending));
-        }
-        for log in logs.iter_mut() {
-            let mut finished = std::mem::take(&mut log.finished);
-            for (flight, halt) in &mut finished {
-                if let Ok((transform, projectile)) =
-                    self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(flight.entity)
-                {
-                    flight.finish(*halt, transform, projectile, self.tuning.dt, log);
+            // Those that wait again are gathered at the front.
+            let mut count = 0;
+            for index in 0..waiting.len() {
+                if matches!(waiting[index].halt, Some(Halt::Waiting(_))) {
+                    waiting.swap(count, index);
+                    count += 1;
                 }
             }
-            log.finished = finished;
+            waiting = &mut waiting[..count];
         }
+        let log = logs.push();
+        for Pending { flight, halt } in pending.iter_mut() {
+            let found =
+                self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(flight.entity);
+            if let (Ok((transform, projectile)), Some(halt)) = (found, halt) {
+                flight.finish(*halt, transform, projectile, self.tuning.dt, log);
+            }
+        }
+        pending.clear();
     }
 
-    /// Lets a waiting flight strike its body, and says whether it flies on.
-    fn push_body(&mut self, pending: &mut Pending, lattice: &Lattice, log: &mut Log) -> bool {
-        let Some(strike) = pending.strike.take() else { return true };
+    /// Lets a waiting flight strike its body.
+    fn push_body(&mut self, pending: &mut Pending, lattice: &Lattice, log: &mut Log) {
+        let Some(Halt::Waiting(strike)) = pending.halt else { return };
         let slot = self.bodies.parts.info[strike.part as usize].body;
         let mut struck = Struck::live(&self.bodies.state[slot as usize]);
-        let halt =
+        pending.halt =
             self.with_sky(lattice, |sky| pending.flight.strike(&strike, &mut struck, sky, log));
         let body = &mut self.bodies.state[slot as usize];
         let changed = (struck.velocity.as_vec2(), struck.spin as f32);
@@ -110,8 +111,6 @@ impl Settler<'_> {
             (body.velocity, body.spin) = changed;
             log.pushed.push(slot);
         }
-        log.finished.extend(halt.map(|halt| (pending.flight.clone(), halt)));
-        halt.is_none()
     }
 
     /// Acts on the flights' notes, and hands their hits to the events.

@@ -6,24 +6,25 @@
 use fearless_simd::{Simd, dispatch};
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_collision::{Cell, prefetch};
+use limpet2d_collision::lanes::{Column, LANES, WideVec, set_bits};
+use limpet2d_collision::{Located, prefetch};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{Projectile, Transform};
 use smallvec::SmallVec;
 
-use super::flight::free_step;
+use super::flight::{fall, is_plain};
 use super::{Launcher, Log};
 
-const GROUP: usize = 32;
+const GROUP: usize = 64;
 
 pub type Member<'a> = (Entity, &'a mut Transform, &'a mut Projectile);
 
-/// A projectile's step if it meets nothing.
-#[derive(Clone, Copy)]
-struct Course<'a> {
-    cell: Cell<'a>,
-    end: Vec2,
-    velocity: Vec2,
+/// The steps of eight projectiles, if they meet nothing.
+#[derive(Clone, Copy, Default)]
+struct Courses {
+    lines: Located,
+    end: [Column; 2],
+    velocity: [Column; 2],
 }
 
 impl Launcher<'_> {
@@ -32,76 +33,91 @@ impl Launcher<'_> {
         mut members: impl Iterator<Item = Member<'a>>,
         log: &mut Log,
     ) {
-        let mut group = SmallVec::<[Member; GROUP]>::new();
+        let (bodies, mut group) = (self.bodies(), SmallVec::<[Member; GROUP]>::new());
+        let (mut courses, mut obstacles) = ([Courses::default(); GROUP / LANES], [0; GROUP]);
         loop {
+            group.clear();
             group.extend(members.by_ref().take(GROUP));
-            if group.is_empty() {
-                return;
+            let group = &mut group[..];
+            let Some(all) = u64::MAX.checked_shr((GROUP - group.len()) as u32) else { return };
+            let (clear, blocked) = dispatch!(self.sky.tuning.level, simd => {
+                for (members, courses) in group.chunks(LANES).zip(&mut courses) {
+                    self.plot(simd, members, courses);
+                }
+                self.check(simd, &courses, all, &mut obstacles)
+            });
+            for id in set_bits(blocked).map(|index| obstacles[index] as usize) {
+                prefetch(&bodies.parts.info[id], 1);
+                prefetch(&bodies.parts.pieces[id], 2);
             }
-            let mut busy = [(0, None); GROUP];
-            let count = dispatch!(self.sky.tuning.level, simd => self.fly_the_clear(simd, &mut group, &mut busy));
-            let bodies = self.bodies();
-            for id in busy[..count].iter().filter_map(|(_, obstacle)| *obstacle) {
-                prefetch(bodies.part(id).2, 1);
+            for index in set_bits(clear) {
+                let ((_, transform, projectile), courses) =
+                    (&mut group[index], &courses[index / LANES]);
+                let lane = |[x, y]: &[Column; 2]| Vec2::new(x.0[index % LANES], y.0[index % LANES]);
+                projectile.state_mut().travel = lane(&courses.end) - transform.position;
+                (transform.position, projectile.velocity) =
+                    (lane(&courses.end), lane(&courses.velocity));
+                projectile.lifetime -= self.sky.tuning.dt;
             }
-            for &(index, _) in &busy[..count] {
+            set_bits(blocked).for_each(|index| prefetch(bodies.part(obstacles[index]).2, 1));
+            for index in set_bits(all & !clear) {
                 let (entity, transform, projectile) = &mut group[index];
                 self.fly_one(*entity, transform, projectile, false, log);
             }
-            group.clear();
         }
     }
 
-    /// Moves those that meet nothing. Lists the others, each with an obstacle if one is known, and
-    /// returns how many there are.
+    /// Works out up to eight courses, and starts to load their cells.
     #[inline(always)]
-    fn fly_the_clear<S: Simd>(
-        &self,
-        simd: S,
-        group: &mut [Member],
-        busy: &mut [(usize, Option<u32>); GROUP],
-    ) -> usize {
-        let (tuning, lattice, parts) =
-            (self.sky.tuning, self.sky.scenery.lattice, &self.bodies().parts);
-        let mut courses = [None; GROUP];
-        for ((_, transform, projectile), course) in group.iter().zip(&mut courses) {
-            if let Some((end, velocity)) = free_step(transform, projectile, tuning)
-                && let Some(cell) =
-                    lattice.cell(transform.position, end, projectile.radius + tuning.allowance)
-            {
-                cell.prefetch();
-                *course = Some(Course { cell, end, velocity });
+    fn plot<S: Simd>(&self, simd: S, members: &[Member], courses: &mut Courses) {
+        let (tuning, lattice) = (self.sky.tuning, self.sky.scenery.lattice);
+        let (mut start, mut velocity) = ([Column::default(); 2], [Column::default(); 2]);
+        let (mut scale, mut radius, mut plain) = (Column::default(), Column::default(), 0);
+        for (lane, (_, transform, projectile)) in members.iter().enumerate().take(LANES) {
+            (start[0].0[lane], start[1].0[lane]) = transform.position.into();
+            (velocity[0].0[lane], velocity[1].0[lane]) = projectile.velocity.into();
+            (scale.0[lane], radius.0[lane]) = (projectile.gravity_scale, projectile.radius);
+            plain |= u64::from(is_plain(transform, projectile, tuning)) << lane;
+        }
+        for axis in 0..2 {
+            for lane in 0..LANES {
+                let gravity = tuning.gravity[axis] * scale.0[lane];
+                let (travel, speed) =
+                    fall(velocity[axis].0[lane].into(), gravity.into(), tuning.dt.into());
+                courses.end[axis].0[lane] = (f64::from(start[axis].0[lane]) + travel) as f32;
+                courses.velocity[axis].0[lane] = speed as f32;
             }
         }
-        let mut count = 0;
-        for (index, ((_, transform, projectile), course)) in
-            group.iter_mut().zip(&courses).enumerate()
-        {
-            let Some(course) = course else {
-                busy[count % GROUP] = (index, None);
-                count += 1;
-                continue;
-            };
-            // Whether it is clear is a toss-up, so nothing here branches on that.
-            let (blocked, obstacle) = course.cell.any(simd);
-            busy[count % GROUP] =
-                (index, Some(obstacle).filter(|&id| (id as usize) < parts.info.len()));
-            count += usize::from(blocked);
-            let choose = |old: Vec2, new: Vec2| {
-                let [old, new] = [old, new].map(|value| bytemuck::cast::<_, u64>(value.to_array()));
-                Vec2::from(bytemuck::cast::<_, [f32; 2]>(std::hint::select_unpredictable(
-                    blocked, old, new,
-                )))
-            };
-            projectile.state_mut().travel = course.end - transform.position;
-            transform.position = choose(transform.position, course.end);
-            projectile.velocity = choose(projectile.velocity, course.velocity);
-            projectile.lifetime -= tuning.dt * f32::from(u8::from(!blocked));
+        let (from, to) = (WideVec::load(simd, &start), WideVec::load(simd, &courses.end));
+        courses.lines = lattice.locate(simd, from, to, radius.load(simd) + tuning.allowance);
+        courses.lines.served &= plain;
+        (0..LANES).for_each(|lane| lattice.cell_of(&courses.lines, lane).prefetch());
+    }
+
+    /// Returns a bit for each of `members` that meets nothing, and one for each that has a likely
+    /// obstacle. Which it is is a toss-up, so nothing here branches on that.
+    #[inline(always)]
+    fn check<S: Simd>(
+        &self,
+        simd: S,
+        courses: &[Courses; GROUP / LANES],
+        members: u64,
+        obstacles: &mut [u32; GROUP],
+    ) -> (u64, u64) {
+        let served =
+            courses.iter().rev().fold(0, |served, courses| served << LANES | courses.lines.served)
+                & members;
+        let mut blocked = 0;
+        for index in set_bits(served) {
+            let (any, obstacle) = self
+                .sky
+                .scenery
+                .lattice
+                .cell_of(&courses[index / LANES].lines, index % LANES)
+                .any(simd);
+            obstacles[index] = obstacle;
+            blocked |= u64::from(any) << index;
         }
-        for id in busy[..count].iter().filter_map(|(_, obstacle)| *obstacle) {
-            prefetch(&parts.info[id as usize], 1);
-            prefetch(&parts.pieces[id as usize], 2);
-        }
-        count
+        (served & !blocked, blocked)
     }
 }

@@ -118,7 +118,11 @@ impl Ropes {
         let shared = &*bodies;
         crew.chunks_into((self.table.values_mut(), 64), notes, |start, ropes, notes| {
             for index in 0..ropes.len() {
-                ropes.get(index + 2).inspect(|rope| rope.prefetch());
+                ropes.get(index + 5).inspect(|rope| prefetch(*rope, size_of::<Rope>() / 64));
+                if let Some(next) = ropes.get(index + 2) {
+                    next.prefetch();
+                    next.surroundings.prefetch();
+                }
                 if !ropes[index].is_hook() {
                     ropes[index].wrap((start + index) as u32, shared, tuning, notes);
                 }
@@ -310,7 +314,8 @@ impl Rope {
             (awake, driven) = (awake | body(slot).awake, driven | body(slot).is_driven());
         });
         let Some(first) = first.filter(|_| awake && !self.is_hook()) else { return };
-        let mut edge = Edge::new(EdgeKind::Rope, id, [first; 2], (body(first), body(first)));
+        let other = self.live_slots().find(|&slot| !body(slot).is_dynamic()).unwrap_or(first);
+        let mut edge = Edge::new(EdgeKind::Rope, id, [first, other], (body(first), body(other)));
         edge.restless = driven || self.anchors.reel != 0.0;
         for index in self.path.live_spans() {
             let (from, to) = (&self.path.nodes[index], &self.path.nodes[index + 1]);
@@ -348,7 +353,7 @@ impl Rope {
             bodies.parts.bounds[part as usize].swept.overlaps(&self.path.quiet_bounds)
         });
         let quiet = if stirred { std::mem::replace(&mut self.path.quiet, 0..0) } else { 0..0 };
-        if movers.is_empty() && self.surroundings.cover(&live, &bodies.parts) {
+        if movers.is_empty() && self.surroundings.cover(&live, bodies, tuning.speculative) {
             obstacles.surroundings = Some(&self.surroundings);
         }
 

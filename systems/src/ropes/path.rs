@@ -30,6 +30,8 @@ pub struct Node {
     pub slot: u32,
     /// `NONE` for an end.
     pub part: u32,
+    /// Which of the part's points it is.
+    pub corner: u8,
     /// 1 where the rope turns counter-clockwise, -1 where clockwise, and 0 at an end.
     pub side: f32,
 }
@@ -37,8 +39,17 @@ pub struct Node {
 impl Node {
     pub fn end(slot: u32, local: Vec2, bodies: &Bodies) -> Self {
         let zero = DVec2::ZERO;
-        let node =
-            Self { at: zero, goal: zero, bend: 0.0, turn: 0.0, local, slot, part: NONE, side: 0.0 };
+        let node = Self {
+            at: zero,
+            goal: zero,
+            bend: 0.0,
+            turn: 0.0,
+            local,
+            slot,
+            part: NONE,
+            corner: 0,
+            side: 0.0,
+        };
         let at = node.locate(bodies);
         Self { at, goal: at, ..node }
     }

@@ -1,56 +1,81 @@
-//! Remembers the resting parts round a rope, so that most steps need not search for them.
+//! Remembers the corners of the resting parts round a rope, so that most steps need not search for them.
 //!
-//! It only rules parts out, so nothing but speed depends on when it is refreshed.
+//! It only rules corners out, so nothing but speed depends on when it is refreshed.
 
 use glam::{DVec2, Vec2};
 use limpet2d_collision::{Aabb, Found};
-use smallvec::SmallVec;
 
-use super::path::Span;
-use crate::bodies::Parts;
+use super::path::{Node, Span};
+use crate::bodies::Bodies;
 
-/// With more parts than this, the tree finds those near a span sooner than a list does.
-const MAX_PARTS: usize = 16;
+/// With more corners than this, the tree finds those near a span sooner than a list does.
+const MAX_CORNERS: usize = 48;
+
+#[derive(Clone, Copy, Debug)]
+struct Corner {
+    at: Vec2,
+    /// Its radius, and room for rounding and tolerances.
+    reach: f32,
+    part: u32,
+    index: u8,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
     /// The area that was searched, and `Parts::resting_changes` at that time.
     searched: Option<(Aabb, u64)>,
     crowded: bool,
-    /// Each with a circle round it.
-    parts: SmallVec<[(u32, Vec2, f32); 3]>,
+    corners: Vec<Corner>,
 }
 
 impl Surroundings {
     /// Makes sure that it covers `bounds`, and says whether it can be used.
     #[inline]
-    pub fn cover(&mut self, bounds: &Aabb, parts: &Parts) -> bool {
-        if !self.searched.is_some_and(|(area, changes)| {
-            changes == parts.resting_changes && area.contains(bounds)
-        }) {
+    pub fn cover(&mut self, bounds: &Aabb, bodies: &Bodies, margin: f32) -> bool {
+        let now = bodies.parts.resting_changes;
+        if !self.searched.is_some_and(|(area, changes)| changes == now && area.contains(bounds)) {
             let (area, mut found) = (bounds.grown(bounds.girth() * 0.3), Found::new());
-            parts.resting.overlapping(&area, &mut found);
-            (self.searched, self.crowded) =
-                (Some((area, parts.resting_changes)), found.len() > MAX_PARTS);
-            self.parts.clear();
-            self.parts.extend(found.iter().take_while(|_| !self.crowded).map(|&id| {
-                let padded = parts.bounds[id as usize].padded;
-                (id, padded.center(), padded.size().length() / 2.0)
-            }));
+            bodies.parts.resting.overlapping(&area, &mut found);
+            let corners = found.iter().flat_map(|&part| {
+                let (_, piece, body) = bodies.part(part);
+                let reach = piece.radius + margin + area.rounding();
+                piece.points().iter().zip(0..).map(move |(&point, index)| Corner {
+                    at: body.pose.apply(point),
+                    reach,
+                    part,
+                    index,
+                })
+            });
+            self.corners.clear();
+            self.corners.extend(corners.take(MAX_CORNERS + 1));
+            (self.searched, self.crowded) = (Some((area, now)), self.corners.len() > MAX_CORNERS);
         }
         !self.crowded
     }
 
-    /// Appends the parts that may meet a span, given where it starts and how it runs at two moments.
+    /// Starts to load the corners.
     #[inline]
-    pub fn near(&self, moments: [(DVec2, Span); 2], margin: f64, found: &mut Found) {
-        for &(id, center, radius) in &self.parts {
-            let [first, last] =
-                moments.map(|(start, span)| span.direction.perp_dot(center.as_dvec2() - start));
-            let reach = f64::from(radius) + margin;
-            if (first.min(last) <= reach) & (first.max(last) >= -reach) {
-                found.push(id);
-            }
-        }
+    pub fn prefetch(&self) {
+        self.corners.first().inspect(|first| limpet2d_collision::prefetch(*first, 4));
+    }
+
+    /// The part and index of each corner that may meet the span from `node`, given where that starts
+    /// and how it runs at two moments.
+    #[inline]
+    pub fn near(
+        &self,
+        node: &Node,
+        moments: [(DVec2, Span); 2],
+    ) -> impl Iterator<Item = (u32, usize)> {
+        let [first, last] =
+            moments.map(|(start, span)| (start.as_vec2(), span.direction.as_vec2()));
+        let bend = node.bend.abs() as f32;
+        let near = self.corners.iter().filter(move |corner| {
+            let (first, last) =
+                (first.1.perp_dot(corner.at - first.0), last.1.perp_dot(corner.at - last.0));
+            let reach = corner.reach + bend;
+            ((first <= reach) | (last <= reach)) & ((first >= -reach) | (last >= -reach))
+        });
+        near.map(|corner| (corner.part, corner.index.into()))
     }
 }

@@ -62,6 +62,7 @@ impl Obstacles<'_> {
             local,
             slot: part.body,
             part: id,
+            corner: 0,
             side: 0.0,
         }
     }
@@ -173,8 +174,8 @@ impl Sweep<'_> {
     fn offer(&mut self, time: f64, event: Event) {
         // Ties go by the part, so that the order in which parts are found does not matter.
         let rank = |event: &Event| match event {
-            Event::Wrap(span, node) => (1, *span, node.part),
-            Event::Unwrap(index) => (0, *index, 0),
+            Event::Wrap(span, node) => (1, *span, node.part, node.corner),
+            Event::Unwrap(index) => (0, *index, 0, 0),
         };
         if self
             .earliest
@@ -228,21 +229,23 @@ impl Sweep<'_> {
         let (a, b) = (self.path.nodes[index], self.path.nodes[index + 1]);
         let spans = [Span::between(&a, &b, self.now), Span::between(&a, &b, self.horizon)];
         let (from, to, tuning) = (a.center(self.now), b.center(self.now), self.obstacles.tuning);
-        let mut found = Found::new();
         if let Some(surroundings) = self.obstacles.surroundings {
-            let margin = a.bend.abs() + f64::from(tuning.speculative);
-            surroundings.near(
-                [(from, spans[0]), (a.center(self.horizon), spans[1])],
-                margin,
-                &mut found,
-            );
-        } else {
-            let reach = |node: &Node, start: DVec2| {
-                (node.center(self.horizon) - start).abs().max_element() + node.bend.abs()
-            };
-            let margin = reach(&a, from).max(reach(&b, to)) as f32 + tuning.speculative;
-            self.obstacles.bodies.parts.along(from.as_vec2(), to.as_vec2(), margin, &mut found);
+            for (id, corner) in
+                surroundings.near(&a, [(from, spans[0]), (a.center(self.horizon), spans[1])])
+            {
+                let is_own = |end: &Node| (end.part, usize::from(end.corner)) == (id, corner);
+                if !is_own(&a) && !is_own(&b) && self.obstacles.includes(id) {
+                    self.check_corner(index, (&a, &b), &spans, (id, corner));
+                }
+            }
+            return;
         }
+        let reach = |node: &Node, start: DVec2| {
+            (node.center(self.horizon) - start).abs().max_element() + node.bend.abs()
+        };
+        let margin = reach(&a, from).max(reach(&b, to)) as f32 + tuning.speculative;
+        let mut found = Found::new();
+        self.obstacles.bodies.parts.along(from.as_vec2(), to.as_vec2(), margin, &mut found);
         found.retain(|id| self.obstacles.includes(*id));
         for id in found {
             for corner in 0..self.obstacles.bodies.parts.pieces[id as usize].points().len() {
@@ -317,7 +320,10 @@ impl Sweep<'_> {
         if !reaches_across(corner + 1) && !reaches_across(corner + count - 1) {
             self.offer(
                 time,
-                Event::Wrap(index, Node { bend: radius * side, side: side as f32, ..node }),
+                Event::Wrap(
+                    index,
+                    Node { bend: radius * side, side: side as f32, corner: corner as u8, ..node },
+                ),
             );
         }
     }

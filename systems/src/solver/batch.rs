@@ -93,10 +93,7 @@ impl Batch {
         }
         let substeps = job.tuning.substeps << self.boost;
         let pace = &Pace::new(job.tuning, substeps);
-        let bouncy = self.load(crew, job, pace, work);
-        let turning =
-            [&self.tethers, &self.joints, &self.pins].iter().any(|kind| !kind.lanes.is_empty())
-                || work.tackle.has_arms();
+        let (turning, bouncy) = self.load(crew, job, pace, work);
 
         for _ in 0..substeps {
             work.rows.accelerate(crew);
@@ -123,8 +120,8 @@ impl Batch {
         self.store(crew, job, pace, work);
     }
 
-    /// Returns whether any contact bounces.
-    fn load(&mut self, crew: &Crew, job: &Job, pace: &Pace, work: &mut Workspace) -> bool {
+    /// Returns whether the bodies' rotations are needed, and whether any contact bounces.
+    fn load(&mut self, crew: &Crew, job: &Job, pace: &Pace, work: &mut Workspace) -> (bool, bool) {
         // SAFETY: no batch writes a body while another can read it; see `Job`.
         let body = |slot: u32| unsafe { job.bodies.read(slot as usize) };
         self.extras.truncate(self.dealt_extras);
@@ -142,10 +139,15 @@ impl Batch {
         });
         // SAFETY: the colourings were dealt for these rows, from constraints of this batch.
         unsafe {
-            work.tethers.prepare(crew, &self.tethers, job.ropes, &mut work.rows, pace);
-            work.joints.prepare(crew, &self.joints, job.joints, &mut work.rows, pace);
-            work.pins.prepare(crew, &self.pins, job.joints, &mut work.rows, pace);
-            work.contacts.prepare(crew, &self.contacts, job.contacts, &mut work.rows, pace)
+            let turning =
+                work.tethers.prepare(crew, &self.tethers, job.ropes, &mut work.rows, pace)
+                    | work.joints.prepare(crew, &self.joints, job.joints, &mut work.rows, pace)
+                    | work.pins.prepare(crew, &self.pins, job.joints, &mut work.rows, pace)
+                    | work.tackle.has_arms();
+            (
+                turning,
+                work.contacts.prepare(crew, &self.contacts, job.contacts, &mut work.rows, pace),
+            )
         }
     }
 

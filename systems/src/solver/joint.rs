@@ -63,7 +63,7 @@ impl Bundle for JointBundle {
         self.slide.prepare(context, links.map(Link::slide), links.map(|link| link.forces.slide));
         self.turn.prepare(context, links.map(Link::turn), links.map(|link| link.forces.turn));
         (self.now, self.total) = (self.start, Default::default());
-        false
+        true
     }
 
     #[inline(always)]

@@ -48,7 +48,7 @@ impl Bundle for PinBundle {
         self.impulse = [(force_x * h).into(), (force_y * h).into()];
         self.total = Default::default();
         self.weigh(context, &Pair::at_rest(simd, &self.masses));
-        false
+        true
     }
 
     #[inline(always)]

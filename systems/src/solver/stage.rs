@@ -65,7 +65,8 @@ pub trait Bundle: Default + Clone + Send + Sync {
     /// The constraint as it is kept between steps.
     type Source: Send + Sync;
 
-    /// Loads the lanes' constraints, and says whether any needs [`Pass::Bounce`].
+    /// Loads the lanes' constraints, and says whether any needs the extra work of its kind:
+    /// [`Pass::Bounce`] for a contact, and the bodies' rotations for the others.
     fn prepare<'a, S: Simd>(
         &mut self,
         context: Context<'_, S>,
@@ -112,11 +113,11 @@ impl<S: Simd> Context<'_, S> {
 #[derive(Default)]
 pub struct Stage<B> {
     bundles: Vec<B>,
-    bouncy: Pages<Vec<()>>,
+    demands: Pages<Vec<()>>,
 }
 
 impl<B: Bundle> Stage<B> {
-    /// Returns whether any constraint needs [`Pass::Bounce`].
+    /// Returns as [`Bundle::prepare`] does, for all the bundles.
     ///
     /// # Safety
     /// `colouring` must have been dealt for `rows`, and no other thread may use its sources.
@@ -134,8 +135,8 @@ impl<B: Bundle> Stage<B> {
         }
         // SAFETY: the rows exist, and are only read here.
         let rows = unsafe { rows.access() };
-        self.bouncy.clear();
-        crew.chunks_into((&mut self.bundles[..count], GRAIN), &mut self.bouncy, |start, bundles, bouncy| {
+        self.demands.clear();
+        crew.chunks_into((&mut self.bundles[..count], GRAIN), &mut self.demands, |start, bundles, demands| {
             let mut ahead = colouring.lanes.iter().skip(start + 2);
             dispatch!(pace.level, simd => for (bundle, lanes) in bundles.iter_mut().zip(&colouring.lanes[start..]) {
                 for &id in ahead.next().into_iter().flat_map(|lanes| &lanes.ids) {
@@ -144,12 +145,12 @@ impl<B: Bundle> Stage<B> {
                 }
                 // SAFETY: each source is in one bundle, and is only read here.
                 let source = |lane: usize| unsafe { sources.read(lanes.ids[lane] as usize) };
-                if bundle.prepare(Context { simd, lanes, rows, pace }, source) {
-                    bouncy.push(());
+                if bundle.prepare(Context { simd, lanes, rows, pace }, source) && demands.is_empty() {
+                    demands.push(());
                 }
             });
         });
-        self.bouncy.iter().any(|page| !page.is_empty())
+        self.demands.iter().any(|page| !page.is_empty())
     }
 
     /// # Safety

@@ -55,7 +55,7 @@ impl Bundle for TetherBundle {
             + pair.a.inv_inertia * (ax * ax + ay * ay).sqrt()
             + pair.b.inv_inertia * (bx * bx + by * by).sqrt();
         self.max_impulse = (context.invert(stiffness) * (MAX_STIFFNESS / context.pace.h)).into();
-        false
+        (ax.abs() + ay.abs() + bx.abs() + by.abs()).simd_gt(0.0).any_true()
     }
 
     #[inline(always)]
