@@ -20,9 +20,9 @@ pub enum BodyKind {
 /// Makes an entity with a [`Transform`](crate::Transform) and a [`Collider`](crate::Collider) a
 /// solid body. Any field may be written between steps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// The numbers lie together, so that a step can compare them with its mirror in one go.
+#[repr(C)]
 pub struct RigidBody {
-    /// What moves it.
-    pub kind: BodyKind,
     /// The velocity of its centre of mass, in m/s.
     pub velocity: Vec2,
     /// Radians a second, counter-clockwise.
@@ -33,10 +33,12 @@ pub struct RigidBody {
     pub angular_damping: f32,
     /// Multiplies gravity.
     pub gravity_scale: f32,
-    /// Keeps a dynamic body from turning.
-    pub lock_rotation: bool,
     /// Mines of the same team ignore it. 0 is no team.
     pub team: u32,
+    /// What moves it.
+    pub kind: BodyKind,
+    /// Keeps a dynamic body from turning.
+    pub lock_rotation: bool,
     state: BodyState,
 }
 

@@ -38,6 +38,7 @@ impl Invalid {
 pub(crate) type Checked = Result<(), Invalid>;
 
 #[cold]
+#[inline(never)]
 fn out_of_range(field: &str, value: f32, low: f32, high: f32) -> Invalid {
     let show = |x: f32| {
         let plain = x == 0.0 || (1e-4..1e6).contains(&x.abs());

@@ -160,7 +160,7 @@ impl MineState {
     }
 
     /// Finds the first field that cannot be simulated.
-    #[inline]
+    #[inline(always)]
     pub fn validate(&self) -> Result<(), Invalid> {
         invalid::limit("arm_delay", self.arm_delay)?;
         invalid::non_negative("trigger_radius", self.trigger_radius)?;

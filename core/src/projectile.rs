@@ -168,7 +168,7 @@ impl Projectile {
     }
 
     /// Finds the first field that cannot be simulated.
-    #[inline]
+    #[inline(always)]
     pub fn validate(&self) -> Result<(), Invalid> {
         invalid::vector("velocity", self.velocity)?;
         invalid::non_negative("radius", self.radius)?;

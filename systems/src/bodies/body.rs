@@ -180,7 +180,7 @@ impl Body {
 
 /// The components as they were last read or written. A difference is a write by the user.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub struct Mirror {
     pub entity: Option<Entity>,
     pub collider: Option<Collider>,
@@ -221,23 +221,24 @@ impl Mirror {
     /// Whether the body is where it was, with the same shapes.
     #[inline]
     pub fn has_place(&self, transform: &Transform, collider: &Collider) -> bool {
-        (self.transform.position.x == transform.position.x)
-            & (self.transform.position.y == transform.position.y)
-            & (self.transform.angle == transform.angle)
-            && self.collider.as_ref() == Some(collider)
+        let bits = |Transform { position, angle }: &Transform| {
+            (bytemuck::cast::<_, u64>(position.to_array()), angle.to_bits())
+        };
+        bits(&self.transform) == bits(transform) && self.collider.as_ref() == Some(collider)
     }
 
     #[inline]
     pub fn has_fields(&self, rigid: &RigidBody) -> bool {
-        (self.velocity.x == rigid.velocity.x)
-            & (self.velocity.y == rigid.velocity.y)
-            & (self.spin == rigid.spin)
-            & (self.damping[0] == rigid.linear_damping)
-            & (self.damping[1] == rigid.angular_damping)
-            & (self.gravity_scale == rigid.gravity_scale)
-            & (self.team == rigid.team)
-            & (self.kind == rigid.kind)
-            & (self.lock_rotation == rigid.lock_rotation)
+        let same =
+            |a: [f32; 4], b: [f32; 4]| bytemuck::cast::<_, u128>(a) == bytemuck::cast::<_, u128>(b);
+        let (mine, theirs) = (self.velocity, rigid.velocity);
+        same(
+            [mine.x, mine.y, self.spin, self.damping[0]],
+            [theirs.x, theirs.y, rigid.spin, rigid.linear_damping],
+        ) && self.damping[1].to_bits() == rigid.angular_damping.to_bits()
+            && self.gravity_scale.to_bits() == rigid.gravity_scale.to_bits()
+            && (self.team, self.kind, self.lock_rotation)
+                == (rigid.team, rigid.kind, rigid.lock_rotation)
     }
 }
 

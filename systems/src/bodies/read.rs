@@ -56,20 +56,21 @@ impl Bodies {
     /// Compares every body's components with its mirror.
     pub fn take_census(&self, crew: &Crew, world: &World, census: &mut Pages<Census>) {
         census.clear();
-        crew.scan::<Components, _>((world, 1024), census, |batch, page| {
+        crew.scan::<Components, _>((world, 2048), census, |batch, page| {
             let mut known = 0;
             for (entity, transform, rigid, collider, mine) in batch {
                 if is_riding(mine) {
                     continue;
                 }
-                let unchanged = self.slot(entity).is_some_and(|slot| {
-                    let mirror = &self.mirrors[slot as usize];
-                    known += 1;
+                let mirror = self.mirrors.get(self.slot_of.get(entity.id()) as usize);
+                let mirror = mirror.filter(|mirror| mirror.entity == Some(entity));
+                known += usize::from(mirror.is_some());
+                let is_current = |mirror: &Mirror| {
                     mirror.has_place(transform, collider)
-                        & mirror.has_fields(rigid)
-                        & (mirror.sticky == is_sticky(rigid, mine))
-                });
-                if !unchanged | rigid.state().nudged {
+                        && mirror.has_fields(rigid)
+                        && mirror.sticky == is_sticky(rigid, mine)
+                };
+                if !mirror.is_some_and(is_current) || rigid.state().nudged {
                     page.changed.push(entity);
                 }
             }

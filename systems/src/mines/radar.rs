@@ -4,7 +4,6 @@
 
 use glam::Vec2;
 use limpet2d_collision::{Aabb, prefetch};
-use smallvec::SmallVec;
 
 use crate::storage::NONE;
 
@@ -39,9 +38,11 @@ pub struct Radar {
     marked: Vec<u64>,
     /// The part near each marked cell, or `MANY`.
     cells: Vec<u32>,
-    large: SmallVec<[(u32, Aabb); MAX_LARGE + 1]>,
+    large: Vec<(u32, Aabb)>,
     /// How many more targets it has room for.
     room: usize,
+    /// Nothing has been marked.
+    blank: bool,
 }
 
 impl Radar {
@@ -62,6 +63,7 @@ impl Radar {
         self.marked.clear();
         self.marked.resize(self.cells.len().div_ceil(64), 0);
         self.large.clear();
+        self.blank = true;
     }
 
     #[inline]
@@ -83,7 +85,7 @@ impl Radar {
 
     #[inline]
     pub fn mark(&mut self, part: u32, bounds: Aabb) {
-        self.room = self.room.saturating_sub(1);
+        (self.room, self.blank) = (self.room.saturating_sub(1), false);
         let bounds = bounds.grown(self.band.reach + bounds.rounding());
         if (bounds.size() * self.per_cell + 1.0).element_product() > MAX_CELLS {
             if self.large.len() <= MAX_LARGE {
@@ -109,11 +111,27 @@ impl Radar {
         }
     }
 
+    /// Whether it is laid for a mine like this.
+    #[inline(always)]
+    fn serves(&self, mine: Band) -> bool {
+        mine.reach <= self.band.reach
+            && (self.band.team == mine.team || self.band.team == 0)
+            && self.side > 0
+    }
+
+    /// A quicker test for [`Sighting::Nothing`], which may miss some.
+    #[inline(always)]
+    pub fn is_clear(&self, position: Vec2, mine: Band) -> bool {
+        self.serves(mine)
+            && (self.blank
+                || self.large.is_empty() && !self.is_marked(self.index(self.cell_of(position))))
+    }
+
     #[inline(always)]
     pub fn look(&self, position: Vec2, mine: Band) -> Sighting {
-        let served = (mine.reach <= self.band.reach)
-            & ((self.band.team == 0) | (self.band.team == mine.team));
-        if !served || self.cells.is_empty() || self.large.len() > MAX_LARGE {
+        if self.is_clear(position, mine) {
+            return Sighting::Nothing;
+        } else if !self.serves(mine) || self.large.len() > MAX_LARGE {
             return Sighting::Unknown;
         }
         let index = self.index(self.cell_of(position));

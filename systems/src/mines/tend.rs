@@ -8,7 +8,7 @@ use limpet2d_core::{BodyKind, MinePhase, MineState, OnHit, Projectile, RigidBody
 use smallvec::SmallVec;
 
 use super::stick::find_landing;
-use super::trigger::{Demand, Lookout, Watcher};
+use super::trigger::{Lookout, Watcher};
 use crate::events::{MineEvent, MineEventKind};
 use crate::faults::blame;
 use crate::parallel::{Crew, Pages};
@@ -49,18 +49,16 @@ pub fn tend_all(
     crew.scan::<Components, _>((world, 1024), logs, |mut batch, log| {
         // Idle mines are dealt with at once. The rest wait in a group while their memory loads.
         let mut busy = SmallVec::<[Mine; GROUP]>::new();
-        let (mut idle, mut chained, mut demand) = (0, 0, Demand::default());
+        let (mut idle, mut riders, mut chained) = (0, 0, 0);
         loop {
             for (entity, transform, mine, projectile, rigid) in batch.by_ref() {
                 let still =
                     |grip: &Grip| (grip.carried == Vec2::ZERO) & !bodies.awake.contains(grip.slot);
                 let settled = !upheaval && mine.state().grip.as_ref().is_some_and(still);
                 let mine = Mine { entity, transform, mine, projectile, rigid, settled, upheaval };
-                if mine.is_idle()
-                    && lookout.is_clear(mine.transform.position, mine.mine, &mut demand)
-                {
-                    (idle, chained) =
-                        (idle + usize::from(settled), chained + usize::from(mine.mine.chain));
+                if mine.is_idle() && lookout.is_clear(mine.transform.position, mine.mine) {
+                    (idle, riders) = (idle + 1, riders + usize::from(settled));
+                    chained += usize::from(mine.mine.chain);
                     continue;
                 }
                 mine.prefetch(launcher, lookout);
@@ -75,8 +73,8 @@ pub fn tend_all(
             busy.iter_mut().for_each(|mine| mine.tend(launcher, lookout, log));
             busy.clear();
         }
-        (log.riders, log.mines.chained) = (log.riders + idle, log.mines.chained + chained);
-        log.mines.demand.merge(demand);
+        (log.riders, log.mines.chained) = (log.riders + riders, log.mines.chained + chained);
+        log.mines.demand.merge(lookout.demand_of(idle));
     });
 }
 
@@ -210,7 +208,9 @@ impl Mine<'_> {
         match (&mut self.projectile, &self.rigid) {
             (Some(_), Some(_)) => {}
             (Some(projectile), None) => {
-                if is_sound(self.entity, self.transform, projectile, log) {
+                let flown =
+                    !self.mine.shootable && launcher.fly_if_clear(self.transform, projectile);
+                if !flown && is_sound(self.entity, self.transform, projectile, log) {
                     let mut flight = Flight::new(
                         self.entity,
                         self.transform.position,

@@ -111,11 +111,27 @@ impl Lookout {
 
     /// Whether a mine that stands still surely has no target. If not, it must go on to find out.
     #[inline(always)]
-    pub fn is_clear(&self, position: Vec2, mine: &MineState, demand: &mut Demand) -> bool {
+    pub fn is_clear(&self, position: Vec2, mine: &MineState) -> bool {
         let band = Band { reach: mine.trigger_radius, team: mine.team };
-        demand.merge(Demand::of(band));
-        let is_clear = |radar: &Radar| matches!(radar.look(position, band), Sighting::Nothing);
-        is_clear(&self.moving) && is_clear(&self.resting)
+        self.moving.is_clear(position, band) && self.resting.is_clear(position, band)
+    }
+
+    /// The demand of `count` mines that it has served.
+    pub fn demand_of(&self, count: usize) -> Demand {
+        let Band { reach, team } = self.band;
+        // A team of 0 stands for several.
+        let (reach, team_bits) =
+            (reach * 0.8, if team == 0 { [u32::MAX; 2] } else { [team, !team] });
+        if count == 0 {
+            Demand::default()
+        } else {
+            Demand {
+                count: count as u32,
+                total_reach: reach * count as f32,
+                widest: reach,
+                team_bits,
+            }
+        }
     }
 
     /// Starts to load what a mine at `position` will need.

@@ -13,6 +13,7 @@ use super::strike::Struck;
 use super::{Leg, Log};
 use crate::bodies::Role;
 use crate::events::SpentCause;
+use crate::storage::NONE;
 use crate::tuning::Tuning;
 
 /// A leg strays from the true parabola by at most this, in metres.
@@ -71,6 +72,8 @@ pub struct Flight {
     pub max_hits: u32,
     /// How many times it has been stopped in this step.
     pub stops: u32,
+    /// A part that it is leaving and cannot meet again on its next leg, or `NONE`.
+    pub leaving: u32,
     pub is_mine: bool,
     pub intercepts: bool,
     /// It is a mine that a projectile's hit sets off.
@@ -126,6 +129,7 @@ impl Flight {
             hits: state.hits,
             max_hits: projectile.max_hits,
             stops: 0,
+            leaving: NONE,
             is_mine: false,
             intercepts: projectile.intercept,
             shootable: false,
@@ -221,6 +225,7 @@ impl Flight {
         let margin = self.radius + sky.tuning.allowance;
         let (mut first, mut sensors) = (None, SmallVec::new());
         let mut found = Found::new();
+        let leaving = std::mem::replace(&mut self.leaving, NONE);
         // A long path is searched in growing stretches, since most of it may never be flown.
         let (mut from, mut stretch) = (0.0, 32.0 * metre);
         while from < 1.0 && first.is_none_or(|(_, along)| along > from) {
@@ -228,7 +233,9 @@ impl Flight {
             let at = |along: f64| (path.from + path.travel * along).as_vec2();
             sky.scenery.along(at(from), at(to), margin, &mut found);
             while let Some(id) = found.pop() {
-                self.test(id, path, ridden, sky, &mut first, &mut sensors);
+                if id != leaving {
+                    self.test(id, path, ridden, sky, &mut first, &mut sensors);
+                }
             }
             (from, stretch) = (to, stretch * 4.0);
         }

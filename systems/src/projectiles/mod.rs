@@ -130,9 +130,11 @@ impl Launcher<'_> {
         >;
         crew.scan::<Plain, _>((world, 512), logs, |batch, log| {
             if hold_all || !self.sky.scenery.lattice.is_on() {
-                batch.for_each(|(entity, transform, projectile)| {
-                    self.fly_one(entity, transform, projectile, hold_all, log)
-                });
+                for (entity, transform, projectile) in batch {
+                    if hold_all || !self.fly_if_clear(transform, projectile) {
+                        self.fly_one(entity, transform, projectile, hold_all, log);
+                    }
+                }
             } else {
                 self.fly_volley(batch, log);
             }

@@ -196,6 +196,13 @@ impl Flight {
             });
         }
         self.velocity += normal * (creep - leaving).max(0.0);
+        // Parts are convex, so a straight line that leaves a still one does not come back to it.
+        if surface == DVec2::ZERO
+            && self.gravity == DVec2::ZERO
+            && sky.scenery.motion(strike.part).is_still()
+        {
+            self.leaving = strike.part;
+        }
         // Too slow to stay up for the rest of the step, it slides instead.
         let pressing = -self.gravity.dot(normal);
         if leaving < pressing * (self.end - self.time) * f64::from(sky.tuning.dt) * 0.5 {

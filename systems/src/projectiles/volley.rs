@@ -7,13 +7,13 @@ use fearless_simd::{Simd, dispatch};
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::lanes::{Column, LANES, WideVec, set_bits};
-use limpet2d_collision::{Located, prefetch};
+use limpet2d_collision::{Found, Located, prefetch};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{Projectile, Transform};
 use smallvec::SmallVec;
 
 use super::flight::{fall, is_plain};
-use super::{Launcher, Log};
+use super::{Launcher, Log, Scenery};
 
 const GROUP: usize = 64;
 
@@ -25,6 +25,25 @@ struct Courses {
     lines: Located,
     end: [Column; 2],
     velocity: [Column; 2],
+}
+
+/// The position and the velocity along one axis after a step.
+#[inline(always)]
+fn fall_to(position: f32, velocity: f32, gravity: f32, dt: f32) -> (f32, f32) {
+    let (travel, velocity) = fall(velocity.into(), gravity.into(), dt.into());
+    ((f64::from(position) + travel) as f32, velocity as f32)
+}
+
+#[inline(always)]
+fn arrive(
+    transform: &mut Transform,
+    projectile: &mut Projectile,
+    (end, velocity): (Vec2, Vec2),
+    dt: f32,
+) {
+    projectile.state_mut().travel = end - transform.position;
+    (transform.position, projectile.velocity) = (end, velocity);
+    projectile.lifetime -= dt;
 }
 
 impl Launcher<'_> {
@@ -54,10 +73,12 @@ impl Launcher<'_> {
                 let ((_, transform, projectile), courses) =
                     (&mut group[index], &courses[index / LANES]);
                 let lane = |[x, y]: &[Column; 2]| Vec2::new(x.0[index % LANES], y.0[index % LANES]);
-                projectile.state_mut().travel = lane(&courses.end) - transform.position;
-                (transform.position, projectile.velocity) =
-                    (lane(&courses.end), lane(&courses.velocity));
-                projectile.lifetime -= self.sky.tuning.dt;
+                arrive(
+                    transform,
+                    projectile,
+                    (lane(&courses.end), lane(&courses.velocity)),
+                    self.sky.tuning.dt,
+                );
             }
             set_bits(blocked).for_each(|index| prefetch(bodies.part(obstacles[index]).2, 1));
             for index in set_bits(all & !clear) {
@@ -65,6 +86,25 @@ impl Launcher<'_> {
                 self.fly_one(*entity, transform, projectile, false, log);
             }
         }
+    }
+
+    /// Moves a lone projectile through its step if nothing is near its way, and says whether it did.
+    #[inline]
+    pub fn fly_if_clear(&self, transform: &mut Transform, projectile: &mut Projectile) -> bool {
+        let tuning = self.sky.tuning;
+        if !is_plain(transform, projectile, tuning) {
+            return false;
+        }
+        let (start, gravity) = (transform.position, tuning.gravity * projectile.gravity_scale);
+        let along =
+            |axis: usize| fall_to(start[axis], projectile.velocity[axis], gravity[axis], tuning.dt);
+        let (x, y, mut found) = (along(0), along(1), Found::new());
+        let end = Vec2::new(x.0, y.0);
+        self.sky.scenery.along(start, end, projectile.radius + tuning.allowance, &mut found);
+        if found.is_empty() {
+            arrive(transform, projectile, (end, Vec2::new(x.1, y.1)), tuning.dt);
+        }
+        found.is_empty()
     }
 
     /// Works out up to eight courses, and starts to load their cells.
@@ -82,10 +122,8 @@ impl Launcher<'_> {
         for axis in 0..2 {
             for lane in 0..LANES {
                 let gravity = tuning.gravity[axis] * scale.0[lane];
-                let (travel, speed) =
-                    fall(velocity[axis].0[lane].into(), gravity.into(), tuning.dt.into());
-                courses.end[axis].0[lane] = (f64::from(start[axis].0[lane]) + travel) as f32;
-                courses.velocity[axis].0[lane] = speed as f32;
+                (courses.end[axis].0[lane], courses.velocity[axis].0[lane]) =
+                    fall_to(start[axis].0[lane], velocity[axis].0[lane], gravity, tuning.dt);
             }
         }
         let (from, to) = (WideVec::load(simd, &start), WideVec::load(simd, &courses.end));
