@@ -6,6 +6,8 @@ use common::*;
 use fastrand::Rng;
 use limpet2d::prelude::*;
 
+type Edit = fn(&mut Lab, Entity);
+
 #[test]
 fn friction_stops_a_box_where_coulomb_says() {
     let mut lab = Lab::earth();
@@ -226,7 +228,7 @@ fn passing_a_corner_by_two_millimetres_changes_nothing() {
 
 #[test]
 fn a_sleeper_falls_when_its_support_is_removed_moved_or_resized() {
-    let changes: [fn(&mut Lab, Entity); 4] = [
+    let changes: [Edit; 4] = [
         |lab, shelf| lab.world.despawn(shelf).unwrap(),
         |lab, shelf| lab.edit::<Transform>(shelf).position.x = 9.0,
         |lab, shelf| lab.edit::<Collider>(shelf).shapes_mut()[0] = Shape::rect(0.2, 0.2),
@@ -322,14 +324,14 @@ fn sensors_list_what_is_inside_and_see_fast_bodies() {
 
 #[test]
 fn a_bad_value_sets_only_its_own_entity_aside_until_it_is_put_right() {
-    let spoilers: [(&str, fn(&mut Lab, Entity)); 5] = [
+    let spoilers: [(&str, Edit); 5] = [
         ("position", |lab, victim| lab.edit::<Transform>(victim).position.x = f32::NAN),
         ("velocity", |lab, victim| lab.edit::<RigidBody>(victim).velocity.y = f32::INFINITY),
         ("shapes[0].circle", |lab, victim| *lab.edit::<Collider>(victim) = Collider::circle(0.0)),
         ("density", |lab, victim| lab.edit::<Collider>(victim).shapes_mut()[0].density = 0.0),
         ("Collider", |lab, victim| drop(lab.world.remove_one::<Collider>(victim))),
     ];
-    let run = |spoil: fn(&mut Lab, Entity)| {
+    let run = |spoil: Edit| {
         let mut lab = Lab::earth();
         let (top, _) = stack(&mut lab, Vec2::ZERO, 4, 1.0);
         let victim = lab.resting([20.0, 0.5], Shape::circle(0.5));
@@ -350,5 +352,29 @@ fn a_bad_value_sets_only_its_own_entity_aside_until_it_is_put_right() {
     let untouched = run(|lab, victim| drop(lab.world.remove::<(RigidBody, Collider)>(victim))).1;
     for (field, spoil) in spoilers {
         assert_eq!(run(spoil), (vec![(true, field.into())], untouched));
+    }
+}
+
+#[test]
+fn every_write_to_a_sleeping_body_is_noticed() {
+    let writes: [Edit; 9] = [
+        |lab, body| lab.edit::<Transform>(body).position.x = 1e-20,
+        |lab, body| lab.edit::<Transform>(body).angle = 1.0,
+        |lab, body| lab.edit::<RigidBody>(body).velocity.y = 1e-3,
+        |lab, body| lab.edit::<RigidBody>(body).spin = 1e-3,
+        |lab, body| lab.edit::<RigidBody>(body).linear_damping = 1.0,
+        |lab, body| lab.edit::<RigidBody>(body).gravity_scale = 2.0,
+        |lab, body| lab.edit::<RigidBody>(body).lock_rotation = true,
+        |lab, body| lab.edit::<RigidBody>(body).apply_torque(1e-6),
+        |lab, body| lab.edit::<Collider>(body).shapes_mut()[0].friction = 0.1,
+    ];
+    let mut lab = Lab::new(Settings::default().with_gravity(Vec2::ZERO));
+    let body = lab.resting([0.0, 0.0], Shape::circle(1.0));
+    for write in writes {
+        lab.run(40);
+        assert!(!lab.body(body).is_awake());
+        write(&mut lab, body);
+        lab.run(1);
+        assert!(lab.body(body).is_awake());
     }
 }

@@ -234,6 +234,10 @@ fn other_seeds_keep_the_same_promises() {
 #[test]
 fn the_golden_hash_holds_at_every_simd_level() {
     for simd in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2, SimdLevel::Best] {
-        assert_eq!(format!("{:016x}", Churn::new(0, 2, simd).run(400)), "GOLDEN", "{simd:?}");
+        assert_eq!(
+            format!("{:016x}", Churn::new(0, 2, simd).run(400)),
+            "74db191d5733a9a7",
+            "{simd:?}"
+        );
     }
 }

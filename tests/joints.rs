@@ -74,7 +74,8 @@ fn a_pendulum_has_the_period_of_theory() {
 #[test]
 fn sliders_and_springs_settle_where_theory_says() {
     let sag = G / (TAU * 2.0).powi(2);
-    let cases: [(fn(Entity) -> Joint, f32); 5] = [
+    type Make = fn(Entity) -> Joint;
+    let cases: [(Make, f32); 5] = [
         (|body| Joint::prismatic(Vec2::ZERO, body, Vec2::Y).with_limits(-1.0, 1.0), -1.0),
         (
             |body| {

@@ -101,43 +101,13 @@ fn a_million_sweeps_agree_with_the_reference() {
     println!("{:?}", check_cases(1_000_000));
 }
 
-/// The reason that parry2d's shape cast is not used for projectiles.
 #[test]
-fn finds_a_hit_that_parry_misses() {
-    use parry2d::query::{ShapeCastOptions, cast_shapes};
-    use parry2d::shape::{Ball, Cuboid};
+fn finds_a_shallow_hit_near_the_end_of_a_thin_wall() {
     let half = Vec2::new(0.010243276, 4.8036003);
-    let (from, travel) = (Vec2::new(-2.5274825, 15.655661), Vec2::new(2.8049932, -12.106333));
-    let path = Path {
-        from: from.as_dvec2(),
-        travel: travel.as_dvec2(),
-        radius: 0.01,
-        start: 0.0,
-        span: 1.0,
-    };
-    let touch = sweep_disc(
-        &Convex::rect(Pose::IDENTITY, half, 0.0),
-        &Motion::still(Pose::IDENTITY),
-        &path,
-        ALLOWANCE,
-    )
-    .unwrap();
-    let ring = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
-        .map(|corner| half.as_dvec2() * DVec2::from(corner));
-    assert!(
-        (reference::distance(&ring, path.from + path.travel * touch.along) - 0.01).abs() < 1e-6
-    );
-
-    let at = |position| parry2d::math::Pose::new(position, 0.0);
-    let options = ShapeCastOptions::with_max_time_of_impact(1.0);
-    let parry = cast_shapes(
-        &at(from),
-        travel,
-        &Ball::new(0.01),
-        &at(Vec2::ZERO),
-        Vec2::ZERO,
-        &Cuboid::new(half),
-        options,
-    );
-    println!("parry2d finds {:?}", parry.unwrap().map(|hit| hit.time_of_impact));
+    let (from, travel) = (DVec2::new(-2.5274825, 15.655661), DVec2::new(2.8049932, -12.106333));
+    let path = Path { from, travel, radius: 0.01, start: 0.0, span: 1.0 };
+    let wall = Convex::rect(Pose::IDENTITY, half, 0.0);
+    let touch = sweep_disc(&wall, &Motion::still(Pose::IDENTITY), &path, ALLOWANCE).unwrap();
+    let ring = reference::corners(&wall, &Motion::still(Pose::IDENTITY), 0.0);
+    assert!((reference::distance(&ring, from + travel * touch.along) - 0.01).abs() < 1e-6);
 }

@@ -47,6 +47,19 @@ impl Collider {
     }
 }
 
+impl crate::internal::Internal for Collider {
+    type State = Arc<Vec<Shape>>;
+
+    #[inline]
+    fn state(&self) -> &Self::State {
+        &self.shapes
+    }
+
+    fn state_mut(&mut self) -> &mut Self::State {
+        &mut self.shapes
+    }
+}
+
 impl PartialEq for Collider {
     #[inline]
     fn eq(&self, other: &Self) -> bool {

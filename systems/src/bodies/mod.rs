@@ -5,6 +5,7 @@ mod build;
 mod guard;
 mod integrate;
 mod parts;
+mod prints;
 mod read;
 mod sleep;
 mod write;
@@ -49,6 +50,9 @@ pub struct Bodies {
     risen: Vec<u32>,
     islands: Vec<sleep::Island>,
     free_islands: Vec<u32>,
+    /// Of resting bodies. They hold addresses, so files leave them out.
+    #[serde(skip)]
+    prints: prints::Prints,
     slot_of: Sparse,
     free: Vec<u32>,
     count: usize,
@@ -88,6 +92,7 @@ impl Bodies {
             risen: Vec::new(),
             islands: Vec::new(),
             free_islands: Vec::new(),
+            prints: Default::default(),
             slot_of: Sparse::default(),
             free: Vec::new(),
             count: 0,
@@ -177,6 +182,7 @@ impl Bodies {
         self.detach_parts(slot, None, tuning);
         self.awake.remove(slot);
         self.unwritten.remove(slot);
+        self.prints.forget(self.entity(slot));
         let mirror = &mut self.mirrors[slot as usize];
         (mirror.entity, mirror.collider) = (None, None);
         let body = &mut self.state[slot as usize];

@@ -59,7 +59,13 @@ impl Bodies {
         crew.scan::<Components, _>((world, 2048), census, |batch, page| {
             let mut known = 0;
             for (entity, transform, rigid, collider, mine) in batch {
-                if is_riding(mine) {
+                if mine.is_none()
+                    && !rigid.state().nudged
+                    && self.prints.matches(entity, (transform, rigid, collider))
+                {
+                    known += 1;
+                    continue;
+                } else if is_riding(mine) {
                     continue;
                 }
                 let mirror = self.mirrors.get(self.slot_of.get(entity.id()) as usize);
@@ -196,6 +202,7 @@ impl Bodies {
         if reshaped {
             self.detach_parts(slot, Some(entity), tuning);
         }
+        self.prints.forget(entity);
         let transform = mirror.transform;
         self.mirrors[slot as usize] = mirror;
         self.set_kind(slot, rigid.kind);

@@ -2,7 +2,7 @@
 
 use hecs::{Entity, World};
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{BodyKind, RigidBody, Transform};
+use limpet2d_core::{BodyKind, Collider, RigidBody, Transform};
 
 use super::{Bodies, BodyScratch};
 use crate::parallel::Crew;
@@ -59,6 +59,30 @@ impl Bodies {
                 },
             );
         }
+        for index in 0..self.unwritten.len() {
+            self.take_print(self.unwritten.members()[index], world);
+        }
         self.unwritten.clear();
+    }
+
+    /// Lets colliders that were loaded from a file be compared by address again.
+    pub fn relink(&mut self, world: &mut World) {
+        (0..self.mirrors.len() as u32).for_each(|slot| self.take_print(slot, world));
+    }
+
+    /// If a body's components are as its mirror has them, shares its collider and, if it rests,
+    /// records their print.
+    fn take_print(&mut self, slot: u32, world: &mut World) {
+        let (entity, mirror) = (self.entity(slot), &mut self.mirrors[slot as usize]);
+        if let Ok((transform, rigid, collider)) =
+            world.query_one_mut::<(&Transform, &RigidBody, &Collider)>(entity)
+            && mirror.has_place(transform, collider)
+            && mirror.has_fields(rigid)
+        {
+            mirror.collider = Some(collider.clone());
+            if !self.awake.contains(slot) && !mirror.sticky {
+                self.prints.record(entity, (transform, rigid, collider));
+            }
+        }
     }
 }

@@ -151,8 +151,7 @@ impl Mine<'_> {
             _ => &mut grip.carried.clone(),
         };
         let untouched = (grip.placed == before) & (grip.carried == *velocity);
-        if !(untouched && !state.release && (!self.upheaval || bodies.holds(grip.slot, grip.host)))
-        {
+        if !untouched || state.release || self.upheaval && !bodies.holds(grip.slot, grip.host) {
             let grip = *grip;
             self.let_go(grip, launcher, log);
             return false;

@@ -6,7 +6,7 @@ mod file;
 pub use columns::Registry;
 use columns::{Kind, WorldCopy};
 use hecs::{Component, Entity, World};
-use limpet2d_core::{Collider, Settings};
+use limpet2d_core::Settings;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -136,20 +136,7 @@ impl Simulation {
     /// was forged to pass it, so load only files that you trust.
     pub fn load(&mut self, world: &mut World, bytes: &[u8]) -> Result<(), SnapshotError> {
         self.restore(world, &file::decode(bytes, &self.registry)?);
-        // Sharing its storage again lets a collider be compared by its address.
-        for (entity, collider) in world.query_mut::<(Entity, &Collider)>() {
-            let mirror = self
-                .state
-                .bodies
-                .slot(entity)
-                .map(|slot| &mut self.state.bodies.mirrors[slot as usize]);
-            if let Some(known) = mirror
-                .and_then(|mirror| mirror.collider.as_mut())
-                .filter(|known| *known == collider)
-            {
-                known.clone_from(collider);
-            }
-        }
+        self.state.bodies.relink(world);
         Ok(())
     }
 }
