@@ -127,17 +127,28 @@ impl Tree {
         self.level = level;
     }
 
-    /// Roughly how many items overlap `bounds`, counted by whole nodes of a coarse level.
+    /// Roughly how many items overlap `bounds`. Only the nodes that its edge crosses are opened.
     pub fn count_within(&self, bounds: &Aabb) -> usize {
-        let nodes = self.levels.iter().find(|nodes| nodes.len() <= 64).unwrap_or(&self.levels[0]);
-        let boxes = nodes.iter().flat_map(|node| (0..LANES).map(|lane| node.get(lane)));
-        let (filled, within) = boxes.fold((0, 0), |(filled, within), other| {
-            (
-                filled + usize::from(other.min.x <= other.max.x),
-                within + usize::from(other.overlaps(bounds)),
-            )
-        });
-        self.live * within / filled.max(1)
+        if self.is_empty() {
+            0
+        } else {
+            self.count_under(self.levels.len() - 1, 0, bounds) * self.live / self.ids.len()
+        }
+    }
+
+    fn count_under(&self, level: usize, index: usize, bounds: &Aabb) -> usize {
+        let slots = LANES.pow(level as u32);
+        let count = |lane: usize| {
+            let (child, first) = (self.levels[level][index].get(lane), index * LANES + lane);
+            match child.overlaps(bounds) {
+                false => 0,
+                true if level == 0 || bounds.contains(&child) => {
+                    slots.min(self.ids.len() - first * slots)
+                }
+                true => self.count_under(level - 1, first, bounds),
+            }
+        };
+        (0..LANES).map(count).sum()
     }
 
     /// Replaces the contents with `boxes`, numbered from 0, and commits.

@@ -37,6 +37,11 @@ fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
             "round {round}"
         );
 
+        assert!(
+            tree.count_within(&area).abs_diff(found.len()) <= 10 + found.len() / 3,
+            "round {round}"
+        );
+
         let (from, to, mut found) = (point(rng, 100.0), point(rng, 100.0), Found::new());
         tree.along(from, to, 0.5, &mut found);
         let touched = |bounds: &Aabb| {

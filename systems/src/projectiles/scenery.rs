@@ -95,7 +95,7 @@ pub fn lay_lattice(
     samples.sort_unstable_by(|a, b| a.1.total_cmp(&b.1));
     let reach = samples[samples.len() * 9 / 10].1 * 1.05 + tuning.speculative;
     let sampled = samples.iter().fold(Aabb::EMPTY, |area, sample| area.union(Aabb::at(sample.0)));
-    let sampled = sampled.grown(sampled.girth() * 0.03 + reach);
+    let sampled = sampled.grown(sampled.girth() * 0.015 + reach);
     let parts = &bodies.parts;
     let built = parts.moving.bounds().union(parts.resting.bounds()).grown(reach);
     let area = Aabb { min: sampled.min.max(built.min), max: sampled.max.min(built.max) };
