@@ -5,7 +5,8 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use fearless_simd::{Level, Simd, f32x4, f32x8, prelude::*};
+use fearless_simd::{Level, Simd, f32x4, f32x8, f64x8, prelude::*};
+use glam::Vec2;
 use limpet2d_core::SimdLevel;
 
 /// How many lanes there are, whatever the width of the hardware.
@@ -13,6 +14,9 @@ pub const LANES: usize = 8;
 
 /// One number in each lane.
 pub type Wide<S> = f32x8<S>;
+
+/// One number of double precision in each lane.
+pub type Precise<S> = f64x8<S>;
 
 /// Four numbers that belong together and fill half a register.
 pub type Quad = [f32; 4];
@@ -147,22 +151,127 @@ pub fn scatter<S: Simd>(simd: S, columns: [Wide<S>; 4], mut write: impl FnMut(us
     }
 }
 
-/// One vector in each lane.
-#[derive(Clone, Copy, Debug)]
-pub struct WideVec<S: Simd> {
-    /// The x components.
-    pub x: Wide<S>,
-    /// The y components.
-    pub y: Wide<S>,
+macro_rules! vectors {
+    ($(#[$doc:meta])* $name:ident of $number:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug)]
+        pub struct $name<S: Simd> {
+            /// The x components.
+            pub x: $number<S>,
+            /// The y components.
+            pub y: $number<S>,
+        }
+
+        impl<S: Simd> $name<S> {
+            /// From its components.
+            #[inline(always)]
+            pub fn new(x: $number<S>, y: $number<S>) -> Self {
+                Self { x, y }
+            }
+
+            /// The dot product.
+            #[inline(always)]
+            pub fn dot(self, other: Self) -> $number<S> {
+                self.x * other.x + self.y * other.y
+            }
+
+            /// The cross product.
+            #[inline(always)]
+            pub fn cross(self, other: Self) -> $number<S> {
+                self.x * other.y - self.y * other.x
+            }
+
+            /// Turned a quarter counter-clockwise.
+            #[inline(always)]
+            #[must_use]
+            pub fn perp(self) -> Self {
+                Self::new(-self.y, self.x)
+            }
+
+            /// `other`, turned by this unit vector.
+            #[inline(always)]
+            #[must_use]
+            pub fn rotate(self, other: Self) -> Self {
+                Self::new(self.x * other.x - self.y * other.y, self.y * other.x + self.x * other.y)
+            }
+
+            /// `other`, turned back by this unit vector.
+            #[inline(always)]
+            #[must_use]
+            pub fn unrotate(self, other: Self) -> Self {
+                Self::new(self.dot(other), self.cross(other))
+            }
+
+            /// Each component without its sign.
+            #[inline(always)]
+            #[must_use]
+            pub fn abs(self) -> Self {
+                Self::new(self.x.abs(), self.y.abs())
+            }
+
+            /// The sum of the components' sizes, which is no less than the length.
+            #[inline(always)]
+            pub fn taxicab(self) -> $number<S> {
+                self.x.abs() + self.y.abs()
+            }
+
+            /// This in the lanes where `mask` is set, and `other` in the rest.
+            #[inline(always)]
+            #[must_use]
+            pub fn when(self, mask: <$number<S> as SimdBase<S>>::Mask, other: Self) -> Self {
+                Self::new(mask.select(self.x, other.x), mask.select(self.y, other.y))
+            }
+        }
+
+        impl<S: Simd> Add for $name<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn add(self, other: Self) -> Self {
+                Self::new(self.x + other.x, self.y + other.y)
+            }
+        }
+
+        impl<S: Simd> Sub for $name<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn sub(self, other: Self) -> Self {
+                Self::new(self.x - other.x, self.y - other.y)
+            }
+        }
+
+        impl<S: Simd> Neg for $name<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn neg(self) -> Self {
+                Self::new(-self.x, -self.y)
+            }
+        }
+
+        impl<S: Simd> Mul<$number<S>> for $name<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn mul(self, factor: $number<S>) -> Self {
+                Self::new(self.x * factor, self.y * factor)
+            }
+        }
+    };
+}
+
+vectors! {
+    /// One vector in each lane.
+    WideVec of Wide
+}
+
+vectors! {
+    /// One vector of double precision in each lane.
+    PreciseVec of Precise
 }
 
 impl<S: Simd> WideVec<S> {
-    /// From its components.
-    #[inline(always)]
-    pub fn new(x: Wide<S>, y: Wide<S>) -> Self {
-        Self { x, y }
-    }
-
     /// Brings two columns into registers.
     #[inline(always)]
     pub fn load(simd: S, [x, y]: &[Column; 2]) -> Self {
@@ -175,67 +284,47 @@ impl<S: Simd> WideVec<S> {
         [self.x.into(), self.y.into()]
     }
 
-    /// The dot product.
+    /// In double precision.
     #[inline(always)]
-    pub fn dot(self, other: Self) -> Wide<S> {
-        self.x * other.x + self.y * other.y
-    }
-
-    /// The cross product.
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> Wide<S> {
-        self.x * other.y - self.y * other.x
-    }
-
-    /// Turned a quarter counter-clockwise.
-    #[inline(always)]
-    #[must_use]
-    pub fn perp(self) -> Self {
-        Self::new(-self.y, self.x)
-    }
-
-    /// `other`, turned by this unit vector.
-    #[inline(always)]
-    #[must_use]
-    pub fn rotate(self, other: Self) -> Self {
-        Self::new(self.x * other.x - self.y * other.y, self.y * other.x + self.x * other.y)
+    pub fn widen(self) -> PreciseVec<S> {
+        PreciseVec::new(widen(self.x), widen(self.y))
     }
 }
 
-impl<S: Simd> Add for WideVec<S> {
-    type Output = Self;
-
+impl<S: Simd> PreciseVec<S> {
+    /// Rounded to single precision.
     #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y)
+    pub fn narrow(self) -> WideVec<S> {
+        WideVec::new(narrow(self.x), narrow(self.y))
     }
 }
 
-impl<S: Simd> Sub for WideVec<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self::new(self.x - other.x, self.y - other.y)
-    }
+/// In double precision.
+#[inline(always)]
+pub fn widen<S: Simd>(wide: Wide<S>) -> Precise<S> {
+    let (low, high) = wide.simd.widen_f32x8(wide);
+    low.combine(high)
 }
 
-impl<S: Simd> Neg for WideVec<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self::new(-self.x, -self.y)
-    }
+/// Rounded to single precision.
+#[inline(always)]
+pub fn narrow<S: Simd>(precise: Precise<S>) -> Wide<S> {
+    let (low, high) = precise.split();
+    precise.simd.narrow_f64x4(low, high)
 }
 
-impl<S: Simd> Mul<Wide<S>> for WideVec<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, factor: Wide<S>) -> Self {
-        Self::new(self.x * factor, self.y * factor)
-    }
+/// Reads two vectors for each lane.
+#[inline(always)]
+pub fn gather_vectors<S: Simd>(simd: S, read: impl Fn(usize) -> [Vec2; 2]) -> [WideVec<S>; 2] {
+    let [ax, ay, bx, by] = gather(
+        simd,
+        #[inline(always)]
+        |lane| {
+            let [a, b] = read(lane);
+            [a.x, a.y, b.x, b.y]
+        },
+    );
+    [WideVec::new(ax, ay), WideVec::new(bx, by)]
 }
 
 /// The positions of the set bits, lowest first.

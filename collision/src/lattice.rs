@@ -3,7 +3,7 @@
 //! Each cell lists every box within `reach` of it, so a path needs only the cell under its middle.
 //! It is rebuilt each step in front of the trees, when there are enough projectiles to pay for it.
 
-use fearless_simd::{Simd, i32x8, prelude::*};
+use fearless_simd::{Simd, i32x8, prelude::*, u32x8};
 use glam::Vec2;
 use limpet2d_core::math::Pose;
 use serde::{Deserialize, Serialize};
@@ -260,15 +260,19 @@ impl Cell<'_> {
         (touched != 0, packet.ids[touched.trailing_zeros() as usize % LANES])
     }
 
-    /// Appends the boxes that the line touches. Returns false instead if the cell is too crowded.
+    /// Visits the boxes that the line touches, except `skipped`. Returns false instead if the cell is
+    /// too crowded.
     #[inline(always)]
-    pub fn all<S: Simd>(&self, simd: S, found: &mut Found) -> bool {
+    pub fn all_but<S: Simd>(&self, simd: S, skipped: u32, mut visit: impl FnMut(u32)) -> bool {
         let mut packet = self.packet;
         if packet.count > MAX_BOXES {
             return false;
         }
         loop {
-            set_bits(self.test(simd, packet)).for_each(|lane| found.push(packet.ids[lane % LANES]));
+            let skipped = u32x8::load_array_ref(simd, &packet.ids).simd_eq(skipped).to_bitmask();
+            for lane in set_bits(self.test(simd, packet) & !skipped) {
+                visit(packet.ids[lane % LANES]);
+            }
             if packet.count as usize <= LANES {
                 return true;
             }

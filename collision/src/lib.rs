@@ -12,6 +12,7 @@ mod motion;
 mod pieces;
 mod prefetch;
 mod sweep;
+mod sweep_lanes;
 mod tree;
 
 pub use aabb::Aabb;
@@ -23,4 +24,5 @@ pub use motion::Motion;
 pub use pieces::{Mass, convex_pieces};
 pub use prefetch::prefetch;
 pub use sweep::{Path, Touch, sweep_disc};
+pub use sweep_lanes::{Sweep, sweep_discs};
 pub use tree::{Found, Tree};

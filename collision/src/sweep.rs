@@ -12,7 +12,7 @@ use crate::{Convex, Motion};
 const MAX_ADVANCES: u32 = 4096;
 
 /// A disc's straight way through all or part of a step.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Path {
     /// Where its centre starts.
     pub from: DVec2,

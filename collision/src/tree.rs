@@ -127,13 +127,9 @@ impl Tree {
         self.level = level;
     }
 
-    /// Roughly how many items overlap `bounds`. Only the nodes that its edge crosses are opened.
+    /// How many items overlap `bounds`. Only the nodes that its edge crosses are opened.
     pub fn count_within(&self, bounds: &Aabb) -> usize {
-        if self.is_empty() {
-            0
-        } else {
-            self.count_under(self.levels.len() - 1, 0, bounds) * self.live / self.ids.len()
-        }
+        if self.is_empty() { 0 } else { self.count_under(self.levels.len() - 1, 0, bounds) }
     }
 
     fn count_under(&self, level: usize, index: usize, bounds: &Aabb) -> usize {
@@ -143,7 +139,9 @@ impl Tree {
             match child.overlaps(bounds) {
                 false => 0,
                 true if level == 0 || bounds.contains(&child) => {
-                    slots.min(self.ids.len() - first * slots)
+                    let ids = &self.ids[first * slots..self.ids.len().min((first + 1) * slots)];
+                    let holes = self.live < self.ids.len();
+                    if holes { ids.iter().filter(|&&id| id != ABSENT).count() } else { ids.len() }
                 }
                 true => self.count_under(level - 1, first, bounds),
             }

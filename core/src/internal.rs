@@ -101,15 +101,16 @@ pub struct Grip {
 
 /// The private part of a `Projectile`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
 pub struct ProjectileState {
+    /// Whether it is inside a sensor, or a body that it pierces.
+    pub passing: bool,
     /// How far it went in the last step.
     pub travel: Vec2,
     /// How many hits it has made.
     pub hits: u32,
     /// Seconds of its first step that pass before it leaves an emitter.
     pub delay: f32,
-    /// Whether it is inside a sensor, or a body that it pierces.
-    pub passing: bool,
     /// Set while it is stuck.
     pub grip: Option<Grip>,
 }

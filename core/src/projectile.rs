@@ -32,6 +32,8 @@ pub enum OnHit {
 ///
 /// Writing the position or velocity of a stuck projectile frees it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// The numbers lie together, so that a step can load them into lanes.
+#[repr(C)]
 pub struct Projectile {
     /// m/s.
     pub velocity: Vec2,
@@ -45,12 +47,12 @@ pub struct Projectile {
     pub drag: f32,
     /// Seconds left until it is despawned. Counts down; infinite by default.
     pub lifetime: f32,
+    /// It is despawned at this hit. `u32::MAX`, the default, is no limit.
+    pub max_hits: u32,
     /// A body that it never hits.
     pub owner: Option<Entity>,
     /// What it meets.
     pub filter: Filter,
-    /// It is despawned at this hit. `u32::MAX`, the default, is no limit.
-    pub max_hits: u32,
     /// What it does at a hit. A mine always sticks.
     pub on_hit: OnHit,
     /// Two projectiles that both set this destroy each other when they meet.

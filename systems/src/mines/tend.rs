@@ -4,7 +4,7 @@ use glam::Vec2;
 use hecs::{Entity, World};
 use limpet2d_collision::prefetch;
 use limpet2d_core::internal::{Grip, Internal, MineProgress};
-use limpet2d_core::{BodyKind, MinePhase, MineState, OnHit, Projectile, RigidBody, Transform};
+use limpet2d_core::{BodyKind, MinePhase, MineState, Projectile, RigidBody, Transform};
 use smallvec::SmallVec;
 
 use super::stick::find_landing;
@@ -12,7 +12,7 @@ use super::trigger::{Lookout, Watcher};
 use crate::events::{MineEvent, MineEventKind};
 use crate::faults::blame;
 use crate::parallel::{Crew, Pages};
-use crate::projectiles::{Flight, Launcher, Log, Note, age, is_sound};
+use crate::projectiles::{Launcher, Log, Member, Note, Volley, age};
 use crate::riders::carry;
 
 const GROUP: usize = 16;
@@ -49,7 +49,8 @@ pub fn tend_all(
     crew.scan::<Components, _>((world, 1024), logs, |mut batch, log| {
         // Idle mines are dealt with at once. The rest wait in a group while their memory loads.
         let mut busy = SmallVec::<[Mine; GROUP]>::new();
-        let (mut idle, mut riders, mut chained) = (0, 0, 0);
+        let mut volley = Volley::new(launcher, false);
+ let (mut idle, mut riders, mut chained) = (0, 0, 0);
         loop {
             for (entity, transform, mine, projectile, rigid) in batch.by_ref() {
                 let still =
@@ -70,9 +71,14 @@ pub fn tend_all(
             if busy.is_empty() {
                 break;
             }
-            busy.iter_mut().for_each(|mine| mine.tend(launcher, lookout, log));
-            busy.clear();
+            for mut mine in busy.drain(..) {
+                if mine.tend(launcher, lookout, log) && let Some(projectile) = mine.projectile {
+                    let Mine { entity, transform, mine, .. } = mine;
+                    volley.add(Member { entity, transform, projectile, mine: Some(mine) }, log);
+                }
+            }
         }
+        volley.finish(log);
         (log.riders, log.mines.chained) = (log.riders + riders, log.mines.chained + chained);
         log.mines.demand.merge(lookout.demand_of(idle));
     });
@@ -106,27 +112,24 @@ impl Mine<'_> {
         if let Some(grip) = &self.mine.state().grip {
             launcher.bodies().state.get(grip.slot as usize).inspect(|host| prefetch(*host, 2));
             lookout.prefetch(position);
-        } else if let Some(cell) = launcher.sky.scenery.lattice.cell(position, position, 0.0) {
-            cell.prefetch();
         }
     }
 
+    /// Says whether it is left to be flown as a projectile.
     #[inline]
-    fn tend(&mut self, launcher: &Launcher, lookout: &Lookout, log: &mut Log) {
+    fn tend(&mut self, launcher: &Launcher, lookout: &Lookout, log: &mut Log) -> bool {
         let sound = blame(self.entity, "MineState", self.mine.validate())
             .map_err(|fault| log.notes.push(Note::Fault(fault)))
             .is_ok();
         let riding = self.mine.state().grip.is_some() && self.ride(launcher, log);
-        if !sound {
-            return;
-        }
+        if !sound { return false; }
         if self.mine.state().detonate && self.transform.validate().is_ok() {
-            return log.mines.due.push(self.entity);
-        }
+            log.mines.due.push(self.entity);
+ return false; }
         log.mines.chained += usize::from(self.mine.chain);
         if riding || self.set_out(launcher, log) {
-            self.count_down(launcher, lookout, log);
-        }
+            self.count_down(launcher, lookout, log); }
+ !riding && self.rigid.is_none()
     }
 
     fn announce(&self, kind: MineEventKind, body: Option<Entity>, log: &mut Log) {
@@ -200,36 +203,13 @@ impl Mine<'_> {
         self.announce(MineEventKind::Released, Some(grip.host), log);
     }
 
-    /// Flies a mine that has no host. Returns true if it is instead one that stays where it is put.
-    #[inline(never)]
+    /// Sees to a mine that has no host. Returns true if it is one that stays where it is put.
+    #[inline]
     fn set_out(&mut self, launcher: &Launcher, log: &mut Log) -> bool {
         self.mine.state_mut().release = false;
         match (&mut self.projectile, &self.rigid) {
-            (Some(_), Some(_)) => {}
-            (Some(projectile), None) => {
-                let flown =
-                    !self.mine.shootable && launcher.fly_if_clear(self.transform, projectile);
-                if !flown && is_sound(self.entity, self.transform, projectile, log) {
-                    let mut flight = Flight::new(
-                        self.entity,
-                        self.transform.position,
-                        projectile,
-                        launcher.sky.tuning,
-                    );
-                    (flight.is_mine, flight.on_hit, flight.shootable) =
-                        (true, OnHit::Stick, self.mine.shootable);
-                    flight.owner = self.mine.owner.or(flight.owner);
-                    log.mines.shootable_in_flight |= self.mine.shootable;
-                    launcher.launch(
-                        &mut flight,
-                        self.mine.shootable,
-                        self.transform,
-                        projectile,
-                        log,
-                    );
-                }
-            }
-            (None, Some(rigid)) if rigid.kind == BodyKind::Dynamic => {
+            (Some(_), _) => {}
+(None, Some(rigid)) if rigid.kind == BodyKind::Dynamic => {
                 let landing = find_landing(
                     self.entity,
                     self.mine.owner,

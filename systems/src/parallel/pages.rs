@@ -33,6 +33,10 @@ impl<P: Page> Pages<P> {
         &mut self.pages[self.used - count..self.used]
     }
 
+    pub fn len(&self) -> usize {
+        self.used
+    }
+
     /// Appends an empty page.
     pub fn push(&mut self) -> &mut P {
         let page = &mut self.open(1)[0];

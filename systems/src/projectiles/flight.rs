@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 use hecs::Entity;
 use limpet2d_collision::{Found, Path, Touch, sweep_disc};
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{BodyKind, Filter, OnHit, Projectile, Transform};
+use limpet2d_core::{BodyKind, Filter, MAX_MAGNITUDE, OnHit, Projectile};
 use smallvec::SmallVec;
 
 use super::passage::Passages;
@@ -64,7 +64,7 @@ pub struct Flight {
     pub gravity: DVec2,
     pub radius: f32,
     pub mass: f32,
-    drag: f32,
+    pub drag: f32,
     pub owner: Option<Entity>,
     pub filter: Filter,
     pub on_hit: OnHit,
@@ -83,27 +83,10 @@ pub struct Flight {
     pub passing: Passages,
 }
 
-/// Whether a projectile's step, if it meets nothing, is one leg of [`fall`] and no more.
-#[inline(always)]
-pub fn is_plain(transform: &Transform, projectile: &Projectile, tuning: &Tuning) -> bool {
-    let (state, dt) = (projectile.state(), f64::from(tuning.dt));
-    let weight = tuning.gravity.abs().element_sum() * projectile.gravity_scale.abs();
-    // The margin covers rounding: a projectile that is refused here is only flown more slowly.
-    let flat = f64::from(weight) * (dt * dt / 8.0) < 0.999 * MAX_SAGITTA * f64::from(tuning.metre);
-    let plain = state.grip.is_none()
-        & !state.passing
-        & !projectile.intercept
-        & (state.delay == 0.0)
-        & (projectile.drag == 0.0)
-        & (projectile.lifetime > tuning.dt * 1.01);
-    plain & flat && transform.validate().is_ok() && projectile.validate().is_ok()
-}
-
-/// The displacement and the final velocity along one axis, after `seconds` without drag.
-#[inline(always)]
-pub fn fall(velocity: f64, gravity: f64, seconds: f64) -> (f64, f64) {
-    let gain = gravity * seconds;
-    ((velocity + gain * 0.5) * seconds, velocity + gain)
+/// The largest gravity scale under which a whole step is one leg. The margin covers rounding.
+pub fn flat_gravity_scale(tuning: &Tuning) -> f32 {
+    let sagitta = tuning.gravity.abs().element_sum() * (tuning.dt * tuning.dt / 8.0);
+    (0.999 * MAX_SAGITTA as f32 * tuning.metre / sagitta).min(MAX_MAGNITUDE)
 }
 
 impl Flight {
@@ -141,30 +124,58 @@ impl Flight {
     /// Flies until the step ends, or until something that cannot be settled on this thread.
     #[inline]
     pub fn fly<S: Scenery>(&mut self, sky: &Sky<S>, log: &mut Log) -> Halt {
-        while let Some(strike) = self.next_strike(sky, log) {
-            let dynamic = sky.scenery.part(strike.part).0.kind == BodyKind::Dynamic;
-            if self.on_hit == OnHit::Stick {
-                return Halt::Landed(strike);
-            } else if dynamic && !log.rehearsing {
-                return Halt::Waiting(strike);
-            }
-            let mut struck = Struck::unmoved(&sky.scenery.motion(strike.part), sky.tuning);
-            if let Some(halt) = self.strike(&strike, &mut struck, sky, log) {
+        while let Some(path) = self.next_leg(sky.tuning) {
+            let first = self.search(&path, None, sky, log);
+            if let Some(halt) = self.fly_leg(&path, first, sky, log) {
                 return halt;
             }
         }
+        self.final_halt()
+    }
+
+    /// Whether it has no legs left.
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.end - self.time <= 1e-12
+    }
+
+    /// How it ends once it has no legs left.
+    #[inline]
+    pub fn final_halt(&self) -> Halt {
         self.fate.map_or(Halt::Arrived, Halt::Spent)
+    }
+
+    /// Flies along `path` as far as the `first` thing on it, and strikes that if it can.
+    #[inline(always)]
+    pub fn fly_leg<S: Scenery>(
+        &mut self,
+        path: &Path,
+        first: Option<(Strike, f64)>,
+        sky: &Sky<S>,
+        log: &mut Log,
+    ) -> Option<Halt> {
+        let along = first.map_or(1.0, |(_, along)| along);
+        self.velocity = self.coast(path.span * along * f64::from(sky.tuning.dt)).1;
+        self.position = path.from + path.travel * along;
+        (self.time, self.leaving) = (path.start + path.span * along, NONE);
+
+        let (strike, _) = first?;
+        if self.on_hit == OnHit::Stick {
+            Some(Halt::Landed(strike))
+        } else if sky.scenery.part(strike.part).0.kind == BodyKind::Dynamic && !log.rehearsing {
+            Some(Halt::Waiting(strike))
+        } else {
+            let mut struck = Struck::unmoved(&sky.scenery.motion(strike.part), sky.tuning);
+            self.strike(&strike, &mut struck, sky, log)
+        }
     }
 
     /// The displacement and the final velocity after `seconds` of free flight.
     #[inline]
     fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
         if self.drag == 0.0 {
-            let (x, y) = (
-                fall(self.velocity.x, self.gravity.x, seconds),
-                fall(self.velocity.y, self.gravity.y, seconds),
-            );
-            return (DVec2::new(x.0, y.0), DVec2::new(x.1, y.1));
+            let gain = self.gravity * seconds;
+            return ((self.velocity + gain * 0.5) * seconds, self.velocity + gain);
         }
         let fall = self.gravity * seconds;
         let slowing = f64::from(self.drag) * self.velocity.length() * seconds;
@@ -185,29 +196,15 @@ impl Flight {
         }
     }
 
-    #[inline]
-    fn next_strike<S: Scenery>(&mut self, sky: &Sky<S>, log: &mut Log) -> Option<Strike> {
-        let dt = f64::from(sky.tuning.dt);
-        while self.end - self.time > 1e-12 {
-            let span = self.leg_span(sky.tuning);
-            let (travel, velocity) = self.coast(span * dt);
-            let path = Path {
-                from: self.position,
-                travel,
-                radius: self.radius.into(),
-                start: self.time,
-                span,
-            };
-            let Some((strike, along)) = self.search(&path, None, sky, log) else {
-                (self.position, self.velocity, self.time) =
-                    (path.from + travel, velocity, self.time + span);
-                continue;
-            };
-            self.velocity = self.coast(span * along * dt).1;
-            (self.position, self.time) = (path.from + travel * along, self.time + span * along);
-            return Some(strike);
+    /// The straight stretch that it flies next, unless its step is over.
+    #[inline(always)]
+    pub fn next_leg(&self, tuning: &Tuning) -> Option<Path> {
+        if self.is_over() {
+            return None;
         }
-        None
+        let span = self.leg_span(tuning);
+        let (travel, _) = self.coast(span * f64::from(tuning.dt));
+        Some(Path { from: self.position, travel, radius: self.radius.into(), start: self.time, span })
     }
 
     /// Finds the first solid part on `path` and the share of the path before it, and goes through the
@@ -223,7 +220,7 @@ impl Flight {
         let metre = f64::from(sky.tuning.metre);
         let length = path.travel.abs().element_sum();
         let margin = self.radius + sky.tuning.allowance;
-        let (mut first, mut sensors) = (None, SmallVec::new());
+        let (mut first, mut sensors) = (None, SmallVec::<[(f64, u32); 4]>::new());
         let mut found = Found::new();
         let leaving = std::mem::replace(&mut self.leaving, NONE);
         // A long path is searched in growing stretches, since most of it may never be flown.
@@ -233,8 +230,15 @@ impl Flight {
             let at = |along: f64| (path.from + path.travel * along).as_vec2();
             sky.scenery.along(at(from), at(to), margin, &mut found);
             while let Some(id) = found.pop() {
-                if id != leaving {
-                    self.test(id, path, ridden, sky, &mut first, &mut sensors);
+                if id == leaving || !self.meets(id, ridden, sky) {
+                    continue;
+                }
+                let ((part, piece), motion) = (sky.scenery.part(id), sky.scenery.motion(id));
+                let path = &Path { radius: skinned_radius(path, id, sky), ..*path };
+                match sweep_disc(piece, &motion, path, sky.tuning.allowance.into()) {
+                    Some(touch) if part.role == Role::Sensor => sensors.push((touch.along, id)),
+                    Some(touch) => keep_first(&mut first, (id, touch), path, sky),
+                    None => {}
                 }
             }
             (from, stretch) = (to, stretch * 4.0);
@@ -255,52 +259,49 @@ impl Flight {
         first
     }
 
-    #[inline]
-    fn test<S: Scenery>(
-        &self,
-        id: u32,
-        path: &Path,
-        ridden: Option<Entity>,
-        sky: &Sky<S>,
-        first: &mut Option<(Strike, f64)>,
-        sensors: &mut SmallVec<[(f64, u32); 4]>,
-    ) {
-        let (part, piece) = sky.scenery.part(id);
+    /// Whether a part can stop or sense it. Those of the body `ridden` cannot stop it.
+    #[inline(always)]
+    pub fn meets<S: Scenery>(&self, id: u32, ridden: Option<Entity>, sky: &Sky<S>) -> bool {
+        let part = sky.scenery.part(id).0;
         let meets = match part.role {
             Role::Solid | Role::Sensor => true,
             Role::Sticky | Role::Target => !self.is_mine,
             Role::Retired => false,
         };
         let is_on = |body: Option<Entity>| body.is_some_and(|body| body == sky.scenery.body_of(id));
-        if !(meets & self.filter.meets(part.filter))
-            || part.role != Role::Sensor && (is_on(self.owner) || is_on(ridden))
-            || self.passing.iter().any(|passage| passage.part == id)
-        {
-            return;
-        }
-        let motion = sky.scenery.motion(id);
-        let allowance = f64::from(sky.tuning.allowance);
-        // A ray keeps a skin, so that rounding its position cannot put it behind a segment.
-        let mut radius = path.radius;
-        if radius < 4.0 * allowance {
-            let own = path.from.abs().max((path.from + path.travel).abs()).max_element();
-            let bounds = piece.bounds(motion.start).swept(motion.shift);
-            radius =
-                radius.max(allowance * 0.05 + (own * 1e-6).min(bounds.rounding().into()) * 0.25);
-        }
-        let Some(Touch { along, normal, depth }) =
-            sweep_disc(piece, &motion, &Path { radius, ..*path }, allowance)
-        else {
-            return;
-        };
-        if part.role == Role::Sensor {
-            return sensors.push((along, id));
-        }
-        let rotation = || motion.pose_at((path.start + path.span * along) as f32).rotation;
-        let passes = part.one_way != Vec2::ZERO
-            && (depth > allowance || !part.blocks(rotation(), normal.as_vec2()));
-        if !passes && first.is_none_or(|(strike, first)| (along, id) < (first, strike.part)) {
-            *first = Some((Strike { part: id, normal, depth, radius }, along));
-        }
+        meets & self.filter.meets(part.filter)
+            && !((is_on(self.owner) || is_on(ridden)) && part.role != Role::Sensor)
+            && self.passing.iter().all(|passage| passage.part != id)
+    }
+}
+
+/// The radius to sweep against a part with. A ray keeps a skin, so that rounding its position
+/// cannot put it behind a segment.
+#[inline(always)]
+pub fn skinned_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
+    let allowance = f64::from(sky.tuning.allowance);
+    if path.radius >= 4.0 * allowance {
+        return path.radius;
+    }
+    let (motion, own) = (sky.scenery.motion(id), path.from.abs().max((path.from + path.travel).abs()));
+    let bounds = sky.scenery.part(id).1.bounds(motion.start).swept(motion.shift);
+    let rounding = (own.max_element() * 1e-6).min(bounds.rounding().into());
+    path.radius.max(allowance * 0.05 + rounding * 0.25)
+}
+
+/// Makes the touch of a solid part the `first` on `path`, if it blocks and is the earliest so far.
+#[inline(always)]
+pub fn keep_first<S: Scenery>(
+    first: &mut Option<(Strike, f64)>,
+    (id, Touch { along, normal, depth }): (u32, Touch),
+    path: &Path,
+    sky: &Sky<S>,
+) {
+    let part = sky.scenery.part(id).0;
+    let rotation = || sky.scenery.motion(id).pose_at((path.start + path.span * along) as f32).rotation;
+    let passes = part.one_way != Vec2::ZERO
+        && (depth > f64::from(sky.tuning.allowance) || !part.blocks(rotation(), normal.as_vec2()));
+    if !passes && first.is_none_or(|(strike, first)| (along, id) < (first, strike.part)) {
+        *first = Some((Strike { part: id, normal, depth, radius: path.radius }, along));
     }
 }

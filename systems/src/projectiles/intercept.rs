@@ -8,7 +8,7 @@ use limpet2d_collision::{Aabb, Found, Tree};
 
 use super::flight::{Flight, Sky};
 use super::scenery::Scenery;
-use super::{Leg, Log, Pending};
+use super::{Leg, Log};
 use crate::events::{Events, Hit, Intercept, SpentCause};
 use crate::parallel::{Crew, Pages};
 
@@ -37,19 +37,18 @@ impl Interceptor {
     pub fn cut_short<S: Scenery + Sync>(
         &mut self,
         crew: &Crew,
-        flights: &mut [Pending],
+        flights: &mut [Flight],
         sky: &Sky<S>,
         events: &mut Events,
     ) {
-        let is_held = |pending: &Pending| pending.halt.is_none();
-        if !flights.iter().any(is_held) {
+        if flights.is_empty() {
             return;
         }
         self.rehearsals.clear();
         crew.ranges_into((flights.len(), 64), &mut self.rehearsals, |range, log| {
             log.rehearsing = true;
-            for index in range.filter(|&index| is_held(&flights[index])) {
-                flights[index].flight.clone().fly(sky, log);
+            for index in range {
+ flights[index].clone().fly(sky, log);
                 log.leg_owners.resize(log.legs.len(), index as u32);
             }
         });
@@ -65,7 +64,7 @@ impl Interceptor {
             let Ok([a, b]) = flights.get_disjoint_mut(pair.map(|index| index as usize)) else {
                 continue;
             };
-            let (a, b) = (&mut a.flight, &mut b.flight);
+            
             if a.met || b.met {
                 continue;
             }
@@ -92,9 +91,9 @@ impl Interceptor {
         }
     }
 
-    fn find_meetings<S>(&mut self, crew: &Crew, flights: &[Pending], sky: &Sky<S>) {
+    fn find_meetings<S>(&mut self, crew: &Crew, flights: &[Flight], sky: &Sky<S>) {
         let (legs, targets) = (&self.legs, &mut self.targets);
-        let flight = |leg: u32| &flights[legs[leg as usize].0 as usize].flight;
+        let flight = |leg: u32| &flights[legs[leg as usize].0 as usize];
         let bounds = |index: u32| {
             let leg = &legs[index as usize].1;
             let bounds = Aabb::between(leg.from.as_vec2(), (leg.from + leg.travel).as_vec2());

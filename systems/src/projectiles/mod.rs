@@ -1,15 +1,17 @@
 //! Projectiles: flown in parallel, in place in the user's world, over the bodies' motion.
 //!
-//! A flight that reaches a dynamic body pauses there. The paused ones push their bodies one after
-//! another, each seeing what the others did, so a volley cannot add energy. Then they fly on.
+//! A flight that reaches a dynamic body pauses there. `volley` moves those that meet nothing,
+//! `squadron` flies the rest, and `waiting` takes up those that paused.
 
 mod flight;
 mod intercept;
 mod passage;
 mod scenery;
 mod settle;
+mod squadron;
 mod strike;
 mod volley;
+mod waiting;
 
 pub use flight::{Flight, Halt, Sky, Strike};
 use glam::{DVec2, Vec2};
@@ -20,6 +22,7 @@ use limpet2d_core::{MineState, Projectile, RigidBody, Transform};
 pub use passage::Passages;
 pub use scenery::{Battlefield, Scenery, lay_lattice};
 pub use settle::Settler;
+pub use volley::{Member, Volley};
 
 use crate::bodies::Bodies;
 use crate::events::{Fault, Hit, Spent, SpentCause};
@@ -42,8 +45,8 @@ pub struct Leg {
 #[derive(Clone, Debug)]
 pub struct Pending {
     pub flight: Flight,
-    /// `None` if it is free to fly on, as it is at first if it may meet another projectile.
-    pub halt: Option<Halt>,
+    /// The dynamic body that it has reached, or `None` if it was held before it set out.
+    pub strike: Option<Strike>,
 }
 
 /// Something that a flight cannot do from its own thread.
@@ -70,9 +73,13 @@ pub struct Log {
     pub hits: Vec<Hit>,
     pub notes: Vec<Note>,
     pub landings: Vec<(Flight, Strike)>,
-    pub pending: Vec<Pending>,
-    /// Bodies whose velocity a hit has changed.
-    pushed: Vec<u32>,
+    /// Flights that wait their turn, and the slot of the body that each waits at.
+    pending: Vec<Pending>,
+    waits: Vec<u32>,
+    /// Flights that have not set out, because they may meet other projectiles.
+    held: Vec<Flight>,
+    /// Bodies whose velocity and spin hits have changed.
+    pushed: Vec<(u32, Vec2, f32)>,
     /// How many riders were seen.
     pub riders: usize,
     pub mines: MineLog,
@@ -94,6 +101,8 @@ impl Page for Log {
         self.notes.clear();
         self.landings.clear();
         self.pending.clear();
+        self.waits.clear();
+        self.held.clear();
         self.pushed.clear();
         self.mines.clear();
         self.legs.clear();
@@ -107,7 +116,7 @@ impl Page for Log {
 pub struct FlightScratch {
     pub lattice: Lattice,
     pub logs: Pages<Log>,
-    pending: Vec<Pending>,
+    waiting: waiting::Queue,
     interceptor: intercept::Interceptor,
 }
 
@@ -128,56 +137,13 @@ impl Launcher<'_> {
             Without<(Entity, &'a mut Transform, &'a mut Projectile), &'a MineState>,
             &'a RigidBody,
         >;
-        crew.scan::<Plain, _>((world, 512), logs, |batch, log| {
-            if hold_all || !self.sky.scenery.lattice.is_on() {
-                for (entity, transform, projectile) in batch {
-                    if hold_all || !self.fly_if_clear(transform, projectile) {
-                        self.fly_one(entity, transform, projectile, hold_all, log);
-                    }
-                }
-            } else {
-                self.fly_volley(batch, log);
+        crew.scan::<Plain, _>((world, 2048), logs, |batch, log| {
+            let mut volley = Volley::new(self, hold_all);
+            for (entity, transform, projectile) in batch {
+                volley.add(Member { entity, transform, projectile, mine: None }, log);
             }
+            volley.finish(log);
         });
-    }
-
-    fn fly_one(
-        &self,
-        entity: Entity,
-        transform: &mut Transform,
-        projectile: &mut Projectile,
-        hold: bool,
-        log: &mut Log,
-    ) {
-        let riding =
-            projectile.state().grip.is_some() && self.ride(entity, transform, projectile, log);
-        if !riding && is_sound(entity, transform, projectile, log) {
-            let mut flight = Flight::new(entity, transform.position, projectile, self.sky.tuning);
-            self.launch(&mut flight, hold, transform, projectile, log);
-        }
-    }
-
-    #[inline(always)]
-    pub fn launch(
-        &self,
-        flight: &mut Flight,
-        hold: bool,
-        transform: &mut Transform,
-        projectile: &mut Projectile,
-        log: &mut Log,
-    ) {
-        if projectile.state().passing {
-            flight.passing = self.passages.get(flight.entity).cloned().unwrap_or_default();
-        }
-        if hold | flight.intercepts {
-            return log.pending.push(Pending { flight: flight.clone(), halt: None });
-        }
-        match flight.fly(&self.sky, log) {
-            halt @ Halt::Waiting(_) => {
-                log.pending.push(Pending { flight: flight.clone(), halt: Some(halt) })
-            }
-            halt => flight.finish(halt, transform, projectile, self.sky.tuning.dt, log),
-        }
     }
 
     /// Carries a stuck projectile, and says whether it still is one.
@@ -236,7 +202,7 @@ pub fn age(entity: Entity, position: Vec2, projectile: &mut Projectile, dt: f32,
 
 impl Flight {
     /// Writes the end of the flight into its components.
-    #[inline]
+    #[inline(always)]
     fn finish(
         &mut self,
         halt: Halt,
@@ -254,6 +220,12 @@ impl Flight {
         if matches!(halt, Halt::Arrived) & self.passing.is_empty() & !state.passing {
             return;
         }
+        self.finish_eventfully(halt, position, projectile, log);
+    }
+
+    #[inline(never)]
+    fn finish_eventfully(&mut self, halt: Halt, position: Vec2, projectile: &mut Projectile, log: &mut Log) {
+        let state = projectile.state_mut();
         if !matches!(halt, Halt::Arrived) {
             self.leave_all(log);
         }

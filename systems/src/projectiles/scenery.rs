@@ -8,6 +8,7 @@ use limpet2d_core::{MineState, Projectile, Transform};
 
 use crate::bodies::{Bodies, Part};
 use crate::parallel::Crew;
+use crate::storage::NONE;
 use crate::tuning::Tuning;
 
 /// Parts with their motion through a step.
@@ -31,7 +32,7 @@ impl Scenery for Battlefield<'_> {
     #[inline]
     fn along(&self, from: Vec2, to: Vec2, margin: f32, found: &mut Found) {
         let cell = self.lattice.cell(from, to, margin);
-        if !cell.is_some_and(|cell| dispatch!(self.tuning.level, simd => cell.all(simd, found))) {
+        if !cell.is_some_and(|cell| dispatch!(self.tuning.level, simd => cell.all_but(simd, NONE, |id| found.push(id)))) {
             self.bodies.parts.along(from, to, margin, found);
         }
     }

@@ -1,4 +1,4 @@
-//! Finishes the flights that had to wait, and acts on what all flights left to be done.
+//! Acts on what the flights left to be done.
 
 use glam::DVec2;
 use hecs::World;
@@ -6,13 +6,12 @@ use limpet2d_collision::{Lattice, Mass};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{MineState, Projectile, Transform};
 
-use super::strike::Struck;
-use super::{Battlefield, Flight, FlightScratch, Halt, Log, Note, Passages, Pending, Sky, Strike};
+use super::{Battlefield, Flight, Log, Note, Passages, Sky, Strike};
 use crate::bodies::Bodies;
 use crate::contacts::Sensors;
 use crate::events::{Spent, SpentCause};
 use crate::mines::Mines;
-use crate::parallel::{Crew, Pages};
+use crate::parallel::Pages;
 use crate::riders::{Arrival, Riders, carry};
 use crate::step::Report;
 use crate::storage::Table;
@@ -54,70 +53,11 @@ impl Settler<'_> {
         work(&Sky { scenery, tuning: self.tuning, clock: self.clock })
     }
 
-    /// Flies every pending flight to its end, in rounds.
-    pub fn finish_flights(&mut self, crew: &Crew, scratch: &mut FlightScratch) {
-        let FlightScratch { lattice, logs, pending, interceptor } = scratch;
-        logs.iter_mut().for_each(|log| pending.append(&mut log.pending));
-        let scenery = &Battlefield { bodies: self.bodies, lattice, tuning: self.tuning };
-        interceptor.cut_short(
-            crew,
-            pending,
-            &Sky { scenery, tuning: self.tuning, clock: self.clock },
-            &mut self.report.events,
-        );
-
-        let mut waiting = &mut pending[..];
-        while !waiting.is_empty() {
-            let log = logs.push();
-            waiting.iter_mut().for_each(|pending| self.push_body(pending, lattice, log));
-            self.with_sky(lattice, |sky| {
-                crew.chunks_into((&mut *waiting, 128), logs, |_, flights, log| {
-                    for Pending { flight, halt } in flights {
-                        halt.get_or_insert_with(|| flight.fly(sky, log));
-                    }
-                });
-            });
-            // Those that wait again are gathered at the front.
-            let mut count = 0;
-            for index in 0..waiting.len() {
-                if matches!(waiting[index].halt, Some(Halt::Waiting(_))) {
-                    waiting.swap(count, index);
-                    count += 1;
-                }
-            }
-            waiting = &mut waiting[..count];
-        }
-        let log = logs.push();
-        for Pending { flight, halt } in pending.iter_mut() {
-            let found =
-                self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(flight.entity);
-            if let (Ok((transform, projectile)), Some(halt)) = (found, halt) {
-                flight.finish(*halt, transform, projectile, self.tuning.dt, log);
-            }
-        }
-        pending.clear();
-    }
-
-    /// Lets a waiting flight strike its body.
-    fn push_body(&mut self, pending: &mut Pending, lattice: &Lattice, log: &mut Log) {
-        let Some(Halt::Waiting(strike)) = pending.halt else { return };
-        let slot = self.bodies.parts.info[strike.part as usize].body;
-        let mut struck = Struck::live(&self.bodies.state[slot as usize]);
-        pending.halt =
-            self.with_sky(lattice, |sky| pending.flight.strike(&strike, &mut struck, sky, log));
-        let body = &mut self.bodies.state[slot as usize];
-        let changed = (struck.velocity.as_vec2(), struck.spin as f32);
-        if (body.velocity, body.spin) != changed {
-            (body.velocity, body.spin) = changed;
-            log.pushed.push(slot);
-        }
-    }
-
     /// Acts on the flights' notes, and hands their hits to the events.
     pub fn act(&mut self, lattice: &Lattice, logs: &mut Pages<Log>) {
         let mut riders = 0;
         for log in logs.iter_mut() {
-            log.pushed.drain(..).for_each(|slot| self.bodies.wake(slot));
+            log.pushed.drain(..).for_each(|(slot, ..)| self.bodies.wake(slot));
             for note in &log.notes {
                 if let Note::LetGo(entity) = note {
                     self.riders.detach(*entity, self.bodies, self.tuning);

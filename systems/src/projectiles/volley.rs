@@ -1,161 +1,220 @@
 //! Takes projectiles through the grid a group at a time.
 //!
-//! Most meet nothing in a step, and the rest spend their time waiting for scattered memory. Doing
-//! each stage for the whole group lets those loads overlap. The results are those of a lone flight.
+//! Most meet nothing in a step, and are moved in lanes without ever becoming a [`Flight`]. The
+//! results are those of a lone flight.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_collision::lanes::{Column, LANES, WideVec, set_bits};
+use limpet2d_collision::lanes::{Column, LANES, Precise, WideVec, gather, set_bits};
 use limpet2d_collision::{Found, Located, prefetch};
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{Projectile, Transform};
+use limpet2d_core::{MAX_MAGNITUDE, MineState, OnHit, Projectile, Transform};
 use smallvec::SmallVec;
 
-use super::flight::{fall, is_plain};
-use super::{Launcher, Log, Scenery};
+use super::flight::flat_gravity_scale;
+use super::squadron::Squadron;
+use super::{Flight, Launcher, Log, is_sound};
 
-const GROUP: usize = 64;
+const GROUP: usize = u64::BITS as usize;
 
-pub type Member<'a> = (Entity, &'a mut Transform, &'a mut Projectile);
+/// A projectile's components.
+pub struct Member<'a> {
+    pub entity: Entity,
+    pub transform: &'a mut Transform,
+    pub projectile: &'a mut Projectile,
+    pub mine: Option<&'a MineState>,
+}
 
 /// The steps of eight projectiles, if they meet nothing.
 #[derive(Clone, Copy, Default)]
 struct Courses {
+    /// A bit for each whose step is one leg, with no more to it than moving.
+    plain: u64,
     lines: Located,
     end: [Column; 2],
     velocity: [Column; 2],
 }
 
-/// The position and the velocity along one axis after a step.
-#[inline(always)]
-fn fall_to(position: f32, velocity: f32, gravity: f32, dt: f32) -> (f32, f32) {
-    let (travel, velocity) = fall(velocity.into(), gravity.into(), dt.into());
-    ((f64::from(position) + travel) as f32, velocity as f32)
+pub struct Volley<'a> {
+    launcher: &'a Launcher<'a>,
+    /// Each may meet a mine in flight.
+    hold_all: bool,
+    group: SmallVec<[Option<Member<'a>>; GROUP]>,
+    squadron: Squadron<'a>,
 }
 
-#[inline(always)]
-fn arrive(
-    transform: &mut Transform,
-    projectile: &mut Projectile,
-    (end, velocity): (Vec2, Vec2),
-    dt: f32,
-) {
-    projectile.state_mut().travel = end - transform.position;
-    (transform.position, projectile.velocity) = (end, velocity);
-    projectile.lifetime -= dt;
+impl<'a> Volley<'a> {
+    pub fn new(launcher: &'a Launcher<'a>, hold_all: bool) -> Self {
+        Self { launcher, hold_all, group: SmallVec::new(), squadron: Squadron::new(&launcher.sky) }
+    }
+
+    /// Takes a projectile on. It is flown by this call or a later one.
+    #[inline(always)]
+    pub fn add(&mut self, member: Member<'a>, log: &mut Log) {
+        self.group.push(Some(member));
+        if self.group.len() == GROUP {
+            self.fly_group(log);
+        }
+    }
+
+    /// Flies all that are left.
+    pub fn finish(&mut self, log: &mut Log) {
+        if !self.group.is_empty() {
+            self.fly_group(log);
+        }
+        self.squadron.finish(log);
+    }
+
+    #[inline(never)]
+    fn fly_group(&mut self, log: &mut Log) {
+        let (launcher, group) = (self.launcher, &mut self.group[..]);
+        let (tuning, all) = (launcher.sky.tuning, u64::MAX >> (GROUP - group.len()));
+        let mut courses = [Courses::default(); GROUP / LANES];
+        let (plain, clear) = dispatch!(tuning.level, simd => {
+            let mut plain = 0;
+            for (index, members) in group.chunks(LANES).enumerate() {
+                launcher.plot(simd, members, &mut courses[index]);
+                plain |= courses[index].plain << (index * LANES);
+            }
+            let plain = if self.hold_all { 0 } else { plain & all };
+            (plain, launcher.find_clear(simd, group, &courses, plain))
+        });
+        for index in set_bits(clear) {
+            let Some(Member { transform, projectile, .. }) = &mut group[index] else { continue };
+            let courses = &courses[index / LANES % courses.len()];
+            let lane = |[x, y]: &[Column; 2]| Vec2::new(x.0[index % LANES], y.0[index % LANES]);
+            projectile.state_mut().travel = lane(&courses.end) - transform.position;
+            (transform.position, projectile.velocity) = (lane(&courses.end), lane(&courses.velocity));
+            projectile.lifetime -= tuning.dt;
+        }
+        for member in set_bits(plain & !clear).filter_map(|index| group[index].take()) {
+            self.squadron.enlist(member.flight(launcher), (member.transform, member.projectile), log);
+        }
+        for member in set_bits(all & !plain).filter_map(|index| group[index].take()) {
+            let Member { entity, transform, projectile, mine } = member;
+            let riding = mine.is_none()
+                && projectile.state().grip.is_some()
+                && launcher.ride(entity, transform, projectile, log);
+            if riding || !is_sound(entity, transform, projectile, log) {
+                continue;
+            }
+            let member = Member { entity, transform, projectile, mine };
+            let mut flight = member.flight(launcher);
+            if member.projectile.state().passing {
+                flight.passing = launcher.passages.get(entity).cloned().unwrap_or_default();
+            }
+            log.mines.shootable_in_flight |= flight.shootable;
+            if self.hold_all | flight.intercepts | flight.shootable {
+                log.held.push(flight);
+            } else {
+                self.squadron.enlist(flight, (member.transform, member.projectile), log);
+            }
+        }
+        self.group.clear();
+    }
+}
+
+impl Member<'_> {
+    #[inline(always)]
+    fn flight(&self, launcher: &Launcher) -> Flight {
+        let (position, tuning) = (self.transform.position, launcher.sky.tuning);
+        let mut flight = Flight::new(self.entity, position, self.projectile, tuning);
+        if let Some(mine) = self.mine {
+            (flight.is_mine, flight.on_hit, flight.shootable) = (true, OnHit::Stick, mine.shootable);
+            flight.owner = mine.owner.or(flight.owner);
+        }
+        flight
+    }
+
+    /// Its restitution or retention, which must be from 0 to 1, or -1 if it is not plain anyway.
+    #[inline(always)]
+    fn share(&self) -> f32 {
+        let (projectile, state) = (&*self.projectile, self.projectile.state());
+        let special = state.grip.is_some()
+            | state.passing
+            | projectile.intercept
+            | (projectile.max_hits == 0)
+            | self.mine.is_some_and(|mine| mine.shootable);
+        match projectile.on_hit {
+            _ if special => -1.0,
+            OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } => share,
+            _ => 0.0,
+        }
+    }
 }
 
 impl Launcher<'_> {
-    pub(super) fn fly_volley<'a>(
-        &self,
-        mut members: impl Iterator<Item = Member<'a>>,
-        log: &mut Log,
-    ) {
-        let (bodies, mut group) = (self.bodies(), SmallVec::<[Member; GROUP]>::new());
-        let (mut courses, mut obstacles) = ([Courses::default(); GROUP / LANES], [0; GROUP]);
-        loop {
-            group.clear();
-            group.extend(members.by_ref().take(GROUP));
-            let group = &mut group[..];
-            let Some(all) = u64::MAX.checked_shr((GROUP - group.len()) as u32) else { return };
-            let (clear, blocked) = dispatch!(self.sky.tuning.level, simd => {
-                for (members, courses) in group.chunks(LANES).zip(&mut courses) {
-                    self.plot(simd, members, courses);
-                }
-                self.check(simd, &courses, all, &mut obstacles)
-            });
-            for id in set_bits(blocked).map(|index| obstacles[index] as usize) {
-                prefetch(&bodies.parts.info[id], 1);
-                prefetch(&bodies.parts.pieces[id], 2);
-            }
-            for index in set_bits(clear) {
-                let ((_, transform, projectile), courses) =
-                    (&mut group[index], &courses[index / LANES]);
-                let lane = |[x, y]: &[Column; 2]| Vec2::new(x.0[index % LANES], y.0[index % LANES]);
-                arrive(
-                    transform,
-                    projectile,
-                    (lane(&courses.end), lane(&courses.velocity)),
-                    self.sky.tuning.dt,
-                );
-            }
-            set_bits(blocked).for_each(|index| prefetch(bodies.part(obstacles[index]).2, 1));
-            for index in set_bits(all & !clear) {
-                let (entity, transform, projectile) = &mut group[index];
-                self.fly_one(*entity, transform, projectile, false, log);
-            }
-        }
-    }
-
-    /// Moves a lone projectile through its step if nothing is near its way, and says whether it did.
-    #[inline]
-    pub fn fly_if_clear(&self, transform: &mut Transform, projectile: &mut Projectile) -> bool {
-        let tuning = self.sky.tuning;
-        if !is_plain(transform, projectile, tuning) {
-            return false;
-        }
-        let (start, gravity) = (transform.position, tuning.gravity * projectile.gravity_scale);
-        let along =
-            |axis: usize| fall_to(start[axis], projectile.velocity[axis], gravity[axis], tuning.dt);
-        let (x, y, mut found) = (along(0), along(1), Found::new());
-        let end = Vec2::new(x.0, y.0);
-        self.sky.scenery.along(start, end, projectile.radius + tuning.allowance, &mut found);
-        if found.is_empty() {
-            arrive(transform, projectile, (end, Vec2::new(x.1, y.1)), tuning.dt);
-        }
-        found.is_empty()
-    }
-
     /// Works out up to eight courses, and starts to load their cells.
     #[inline(always)]
-    fn plot<S: Simd>(&self, simd: S, members: &[Member], courses: &mut Courses) {
+    fn plot<S: Simd>(&self, simd: S, members: &[Option<Member>], courses: &mut Courses) {
         let (tuning, lattice) = (self.sky.tuning, self.sky.scenery.lattice);
-        let (mut start, mut velocity) = ([Column::default(); 2], [Column::default(); 2]);
-        let (mut scale, mut radius, mut plain) = (Column::default(), Column::default(), 0);
-        for (lane, (_, transform, projectile)) in members.iter().enumerate().take(LANES) {
-            (start[0].0[lane], start[1].0[lane]) = transform.position.into();
-            (velocity[0].0[lane], velocity[1].0[lane]) = projectile.velocity.into();
-            (scale.0[lane], radius.0[lane]) = (projectile.gravity_scale, projectile.radius);
-            plain |= u64::from(is_plain(transform, projectile, tuning)) << lane;
+        let Some(Some(first)) = members.first() else { return };
+        let members: [&Member; LANES] =
+            std::array::from_fn(|lane| members.get(lane).and_then(Option::as_ref).unwrap_or(first));
+        let [x, y, angle, share] = gather(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let Transform { position, angle } = *members[lane].transform;
+                [position.x, position.y, angle, members[lane].share()]
+            },
+        );
+        let [vx, vy, radius, mass] = gather(simd, |lane| {
+            let Projectile { velocity, radius, mass, .. } = *members[lane].projectile;
+            [velocity.x, velocity.y, radius, mass]
+        });
+        let [scale, drag, lifetime, delay] = gather(simd, |lane| {
+            let projectile = &*members[lane].projectile;
+            [projectile.gravity_scale, projectile.drag, projectile.lifetime, projectile.state().delay]
+        });
+        // No looser than `validate`: whatever is refused here is looked at again on its own.
+        let (start, velocity) = (WideVec::new(x, y), WideVec::new(vx, vy));
+        let size = start.taxicab() + velocity.taxicab() + (angle.abs() + (radius + mass));
+        let plain = size.simd_le(MAX_MAGNITUDE)
+            & (radius.simd_ge(0.0) & mass.simd_ge(0.0))
+            & (share.simd_ge(0.0) & share.simd_le(1.0))
+            & (drag.simd_eq(0.0) & delay.simd_eq(0.0))
+            & scale.abs().simd_le(flat_gravity_scale(tuning))
+            & lifetime.simd_gt(tuning.dt * 1.01);
+
+        let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0.5));
+        let gain = WideVec::new(scale * tuning.gravity.x, scale * tuning.gravity.y).widen() * dt;
+        let end = (start.widen() + (velocity.widen() + gain * half) * dt).narrow();
+        (courses.end, courses.velocity) = (end.store(), (velocity.widen() + gain).narrow().store());
+        courses.plain = plain.to_bitmask();
+        if lattice.is_on() {
+            courses.lines = lattice.locate(simd, start, end, radius + tuning.allowance);
+            (0..LANES).for_each(|lane| lattice.cell_of(&courses.lines, lane).prefetch());
         }
-        for axis in 0..2 {
-            for lane in 0..LANES {
-                let gravity = tuning.gravity[axis] * scale.0[lane];
-                (courses.end[axis].0[lane], courses.velocity[axis].0[lane]) =
-                    fall_to(start[axis].0[lane], velocity[axis].0[lane], gravity, tuning.dt);
-            }
-        }
-        let (from, to) = (WideVec::load(simd, &start), WideVec::load(simd, &courses.end));
-        courses.lines = lattice.locate(simd, from, to, radius.load(simd) + tuning.allowance);
-        courses.lines.served &= plain;
-        (0..LANES).for_each(|lane| lattice.cell_of(&courses.lines, lane).prefetch());
     }
 
-    /// Returns a bit for each of `members` that meets nothing, and one for each that has a likely
-    /// obstacle. Which it is is a toss-up, so nothing here branches on that.
+    /// Returns a bit for each `plain` member that surely meets nothing. Whether one does is a
+    /// toss-up, so nothing here branches on that.
     #[inline(always)]
-    fn check<S: Simd>(
+    fn find_clear<S: Simd>(
         &self,
         simd: S,
+        group: &[Option<Member>],
         courses: &[Courses; GROUP / LANES],
-        members: u64,
-        obstacles: &mut [u32; GROUP],
-    ) -> (u64, u64) {
-        let served =
-            courses.iter().rev().fold(0, |served, courses| served << LANES | courses.lines.served)
-                & members;
-        let mut blocked = 0;
-        for index in set_bits(served) {
-            let (any, obstacle) = self
-                .sky
-                .scenery
-                .lattice
-                .cell_of(&courses[index / LANES].lines, index % LANES)
-                .any(simd);
-            obstacles[index] = obstacle;
-            blocked |= u64::from(any) << index;
+        plain: u64,
+    ) -> u64 {
+        let (scenery, mut clear) = (self.sky.scenery, 0);
+        let served = courses.iter().rev().fold(0, |all, courses| all << LANES | courses.lines.served);
+        for index in set_bits(plain & served) {
+            let lines = &courses[index / LANES % courses.len()].lines;
+            let (any, obstacle) = scenery.lattice.cell_of(lines, index % LANES).any(simd);
+            scenery.bodies.parts.info.get(obstacle as usize).inspect(|part| prefetch(*part, 1));
+            clear |= u64::from(!any) << index;
         }
-        (served & !blocked, blocked)
+        for index in set_bits(plain & !served) {
+            let Some(Member { transform, projectile, .. }) = &group[index] else { continue };
+            let ([x, y], mut found) = (&courses[index / LANES].end, Found::new());
+            let end = Vec2::new(x.0[index % LANES], y.0[index % LANES]);
+            let margin = projectile.radius + self.sky.tuning.allowance;
+            scenery.bodies.parts.along(transform.position, end, margin, &mut found);
+            clear |= u64::from(found.is_empty()) << index;
+        }
+        clear
     }
 }
