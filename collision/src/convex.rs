@@ -13,13 +13,14 @@ pub struct Convex {
     pub(crate) frame: Obb,
     /// How far the surface lies outside the core.
     pub radius: f32,
+    /// The distance from `centroid` to the surface.
+    pub inner_radius: f32,
     count: u8,
     /// Whether the core is exactly `frame`, as it is for everything but general polygons.
     pub(crate) boxy: bool,
     /// A point well inside.
     pub centroid: Vec2,
-    /// The distance from `centroid` to the surface.
-    pub inner_radius: f32,
+    
     /// Counter-clockwise. The last point and normal repeat, so that loops can have a fixed length.
     pub(crate) points: [Vec2; Self::MAX_POINTS],
     /// Of the edge from each point to the next.

@@ -7,6 +7,7 @@ mod draw;
 mod emitters;
 mod events;
 mod faults;
+mod fingerprint;
 mod joints;
 mod mines;
 mod pacing;

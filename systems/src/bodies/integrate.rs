@@ -1,14 +1,17 @@
-//! Moves awake bodies, and keeps their parts' boxes round their motion.
+//! Moves awake bodies.
 
+use std::f32::consts::PI;
+
+use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
-use limpet2d_collision::Convex;
+use limpet2d_collision::lanes::{LANES, Wide, WideVec, direction, gather, gather_vectors, max, scatter, scatter_vectors, set_bits};
 use limpet2d_core::{BodyKind, Invalid, MAX_MAGNITUDE};
 
-use super::parts::{Bounds, swing_radius};
-use super::{Bodies, Body, BodyScratch, Parts};
+use super::bounds::Course;
+use super::{Bodies, Body, BodyScratch};
 use crate::events::{Events, Fault};
 use crate::faults::Faults;
-use crate::parallel::{Crew, Pages};
+use crate::parallel::{Crew, Octet};
 use crate::tuning::{SLEEP_DELAY, Tuning};
 
 pub enum Note {
@@ -32,22 +35,10 @@ impl Bodies {
             (&self.awake, bodies),
             &mut self.state,
             &mut scratch.slots,
-            |_, body, _| {
-                body.predict(tuning);
-            },
+            |bodies, _| bodies.for_each(|(_, body)| body.predict(tuning)),
         );
-        self.update_bounds(crew, parts, &mut scratch.slots, |bounds, piece, body| {
-            let swing =
-                body.motion.turn.abs().min(2.0) * swing_radius(&bounds.tight, piece, body.center);
-            let swept =
-                bounds.tight.swept(body.motion.shift).grown(swing + tuning.speculative / 2.0);
-            let changed = bounds.cover(swept.grown(swept.rounding()), body.motion.shift, tuning);
-            if changed && parts > 0 {
-                // Its contacts have been checked in this step, so none may lose its overlap now.
-                bounds.padded = bounds.padded.union(bounds.paired);
-            }
-            changed
-        });
+        let course = Course::Ahead { checked: parts > 0 };
+        self.update_bounds(crew, (parts, course), tuning, &mut scratch.slots);
     }
 
     /// Takes every awake body to the end of its motion, integrating those that the solver has not.
@@ -60,8 +51,10 @@ impl Bodies {
         scratch: &mut BodyScratch,
     ) {
         let notes = &mut scratch.notes;
-        crew.members_into((&self.awake, 0), &mut self.state, notes, |slot, body, notes| {
-            finish_body(slot, body, tuning, notes);
+        crew.members_into((&self.awake, 0), &mut self.state, notes, |mut bodies, notes| {
+            dispatch!(tuning.level, simd => while let Some(mut bodies) = bodies.next_octet() {
+                finish_octet(simd, &mut bodies, tuning, notes);
+            });
         });
         scratch.suspects.clear();
         scratch.drowsy.clear();
@@ -76,9 +69,7 @@ impl Bodies {
                 }
             }
         }
-        self.update_bounds(crew, 0, &mut scratch.slots, |bounds, piece, body| {
-            follow(bounds, piece, body, tuning)
-        });
+        self.update_bounds(crew, (0, Course::Behind), tuning, &mut scratch.slots);
     }
 
     /// Adds a small correction to the motion that a body has already made in this step.
@@ -87,42 +78,80 @@ impl Bodies {
         let shift = body.displace(shift, turn);
         body.motion.shift += shift;
         body.motion.turn += turn;
-        for &id in &self.records[slot as usize].parts {
-            let (bounds, piece) =
-                (&mut self.parts.bounds[id as usize], &self.parts.pieces[id as usize]);
-            bounds.tight = piece.bounds(body.motion.start);
-            if follow(bounds, piece, body, tuning) {
-                self.parts.moving.set(id, bounds.padded);
-                self.parts.moved.insert(id);
-            }
-        }
-    }
-
-    /// Runs `update` on the active parts from the `first` on. It says whether a padded box changed.
-    fn update_bounds(
-        &mut self,
-        crew: &Crew,
-        first: usize,
-        changed: &mut Pages<Vec<u32>>,
-        update: impl Fn(&mut Bounds, &Convex, &Body) -> bool + Sync,
-    ) {
-        let Parts { info, pieces, bounds, active, moving, moved, .. } = &mut self.parts;
-        let state = &self.state;
-        changed.clear();
-        crew.members_into((active, first), bounds, changed, |id, bounds, changed| {
-            if update(bounds, &pieces[id as usize], &state[info[id as usize].body as usize]) {
-                changed.push(id);
-            }
-        });
-        for id in changed.drain() {
-            moving.set(id, bounds[id as usize].padded);
-            moved.insert(id);
-        }
-        self.parts.commit();
+        self.refit(slot, tuning);
     }
 }
 
-#[inline]
+/// [`finish_body`] for eight, which leaves to it the bodies that are out of the ordinary.
+#[inline(always)]
+fn finish_octet<S: Simd>(simd: S, bodies: &mut Octet<Body>, tuning: &Tuning, notes: &mut Vec<Note>) {
+    let (mut solved, mut strayed, mut driven) = (0, 0, 0);
+    for lane in 0..LANES {
+        let body = bodies.get(lane);
+        solved |= u64::from(body.solved) << lane;
+        strayed |= u64::from(body.strayed) << lane;
+        driven |= u64::from(!body.is_dynamic()) << lane;
+    }
+    macro_rules! fields {
+        ($($($field:ident).+),+) => { gather(simd, |lane| [$(bodies.get(lane).$($field).+),+]) };
+    }
+    let [arm, shift] = gather_vectors(simd, |lane| [bodies.get(lane).motion.arm, bodies.get(lane).motion.shift]);
+    let [position, rotation] = gather_vectors(simd, |lane| [bodies.get(lane).pose.position, bodies.get(lane).pose.rotation]);
+    let [before, local_center] = gather_vectors(simd, |lane| [bodies.get(lane).center, bodies.get(lane).local_center]);
+    let [turn, vx, vy, spin] = fields!(motion.turn, velocity.x, velocity.y, spin);
+    let [angle, ax, ay, angular] = fields!(angle, acceleration.x, acceleration.y, angular_acceleration);
+    let [damping, spin_damping, still_time, _] = fields!(linear_damping, angular_damping, still_time, inner_radius);
+    let reach = Wide::from_fn(simd, |lane| bodies.get(lane).reach);
+
+    let (zero, dt) = (Wide::splat(simd, 0.0), Wide::splat(simd, tuning.dt));
+    let coasting = !<Wide<S> as SimdBase<S>>::Mask::from_bitmask(simd, solved);
+    let velocity = (WideVec::new(vx, vy) + WideVec::new(ax, ay) * dt).when(coasting, WideVec::new(vx, vy));
+    let spin = coasting.select(spin + angular * dt, spin);
+    let (speed, moved) = (velocity.dot(velocity).sqrt(), shift.dot(shift).sqrt() + reach * turn.abs());
+    let still = max(speed + reach * spin.abs(), moved * 0.5 / dt).simd_lt(tuning.sleep_speed);
+    let still_time = still.select(still_time + dt, zero);
+
+    let (center, turning) = (before + shift, !turn.simd_eq(0.0));
+    let angle = turning.select(angle + turn, angle);
+    let rotation = if turning.any_true() { direction(angle).when(turning, rotation) } else { rotation };
+    let stays = !turning & center.x.simd_eq(before.x) & center.y.simd_eq(before.y);
+    let position = position.when(stays, center - rotation.rotate(local_center));
+
+    let ordinary = (speed + spin.abs() + moved + turn.abs()).simd_lt(MAX_MAGNITUDE)
+        & speed.simd_lt(0.999 * tuning.max_speed)
+        & angle.abs().simd_le(PI)
+        & !(coasting & (damping + spin_damping).simd_gt(0.0));
+    let (odd, slots) = (!ordinary.to_bitmask() | driven, bodies.slots());
+    let drowsy = (coasting & still_time.simd_ge(SLEEP_DELAY)).to_bitmask();
+    let noted = (odd | strayed | if tuning.sleep { drowsy } else { 0 }) & bodies.used();
+    let mut finished = smallvec::SmallVec::<[(usize, Body); LANES]>::new();
+    for lane in set_bits(noted) {
+        let mut body = *bodies.get(lane);
+        finish_body(slots[lane], &mut body, tuning, notes);
+        finished.push((lane, body));
+    }
+
+    scatter_vectors(simd, [arm, center - before], |lane, [arm, shift]| {
+        let motion = &mut bodies.get_mut(lane).motion;
+        (motion.arm, motion.shift) = (arm, shift);
+    });
+    scatter_vectors(simd, [position, rotation], |lane, [position, rotation]| {
+        bodies.get_mut(lane).pose = limpet2d_core::math::Pose { position, rotation };
+    });
+    scatter(simd, [center.x, center.y, angle, still_time], |lane, [x, y, angle, still_time]| {
+        let body = bodies.get_mut(lane);
+        (body.center, body.angle, body.still_time) = (Vec2::new(x, y), angle, still_time);
+    });
+    if coasting.any_true() {
+        scatter(simd, [turn, velocity.x, velocity.y, spin], |lane, [turn, x, y, spin]| {
+            let body = bodies.get_mut(lane);
+            (body.motion.turn, body.velocity, body.spin) = (turn, Vec2::new(x, y), spin);
+        });
+    }
+    finished.iter().for_each(|(lane, body)| *bodies.get_mut(*lane) = *body);
+}
+
+#[inline(never)]
 fn finish_body(slot: u32, body: &mut Body, tuning: &Tuning, notes: &mut Vec<Note>) {
     if !body.solved {
         body.coast(tuning);
@@ -158,12 +187,3 @@ fn finish_body(slot: u32, body: &mut Body, tuning: &Tuning, notes: &mut Vec<Note
     }
 }
 
-/// Moves a part's boxes on from the start of its body's motion to the end.
-#[inline]
-fn follow(bounds: &mut Bounds, piece: &Convex, body: &Body, tuning: &Tuning) -> bool {
-    let before = std::mem::replace(&mut bounds.tight, piece.bounds(body.pose));
-    let turn = body.motion.turn;
-    let bulge = (turn * turn / 8.0).min(2.0) * swing_radius(&bounds.tight, piece, body.center);
-    let swept = before.union(bounds.tight);
-    bounds.cover(swept.grown(bulge + swept.rounding()), body.motion.shift, tuning)
-}

@@ -1,6 +1,7 @@
 //! Rigid bodies in dense arrays, mirrored from the user's components.
 
 mod body;
+mod bounds;
 mod build;
 mod guard;
 mod integrate;
@@ -189,5 +190,6 @@ impl Bodies {
         (body.awake, body.kind) = (false, BodyKind::Static);
         self.free.push(slot);
         self.count -= 1;
+        self.parts.upheavals += 1;
     }
 }

@@ -87,32 +87,6 @@ pub struct Bounds {
     pub paired: Aabb,
 }
 
-impl Bounds {
-    /// Takes in a new swept box, and says whether the padded one had to change.
-    #[inline]
-    pub fn cover(&mut self, swept: Aabb, shift: Vec2, tuning: &Tuning) -> bool {
-        self.swept = swept;
-        let girth = self.tight.girth();
-        let margin = (girth * 0.1).min(0.1 * tuning.metre) + tuning.speculative / 2.0;
-        let stride = shift.abs().element_sum();
-        let roomy = self.padded.girth() > swept.girth() + 6.0 * margin + girth + 4.0 * stride;
-        if self.padded.contains(&swept) & !roomy {
-            return false;
-        }
-        // Leave room for some more steps, but not for many lengths of the part.
-        let steps = (girth * 0.5 / stride).clamp(1.0, 12.0);
-        self.padded = swept.grown(margin).swept(shift * steps);
-        true
-    }
-}
-
-/// How far a part's core can be from its body's centre of mass.
-#[inline]
-pub fn swing_radius(tight: &Aabb, piece: &Convex, center: Vec2) -> f32 {
-    let furthest = (tight.max - center).max(center - tight.min) - piece.radius;
-    furthest.length()
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parts {
     pub info: Vec<Part>,
@@ -129,7 +103,7 @@ pub struct Parts {
     pub moved: SlotSet,
     /// Those of them for which `Bounds::paired` does not tell which pairs exist.
     pub fresh: SlotSet,
-    /// Goes up whenever a part is removed or jumps.
+    /// Goes up whenever a part or a body is removed or jumps.
     pub upheavals: u64,
     /// Goes up whenever a part comes to rest.
     pub resting_changes: u64,
@@ -169,10 +143,8 @@ impl Parts {
 
     /// Puts a part's boxes round its body's new pose. It must be [filed](Self::file) again.
     pub fn place(&mut self, id: u32, pose: Pose, tuning: &Tuning) {
-        let tight = self.pieces[id as usize].bounds(pose);
-        let swept = tight.grown(tuning.speculative / 2.0 + tight.rounding());
         let bounds = &mut self.bounds[id as usize];
-        (bounds.tight, bounds.swept, bounds.padded) = (tight, swept, swept);
+        *bounds = Bounds::still(self.pieces[id as usize].bounds(pose), bounds.paired, tuning);
     }
 
     /// Enters a part in the tree for moving parts, or the one for resting parts.

@@ -16,8 +16,7 @@ impl Bodies {
                 (set, 0),
                 &mut self.mirrors,
                 &mut scratch.slots,
-                |slot, mirror, _| {
-                    let body = &state[slot as usize];
+                |mirrors, _| for (slot, mirror) in mirrors { let body = &state[slot as usize];
                     if body.kind != BodyKind::Static {
                         (mirror.transform, mirror.velocity, mirror.spin) =
                             (body.transform(), body.velocity, body.spin);

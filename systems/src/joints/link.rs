@@ -1,21 +1,14 @@
 //! One joint, as the systems keep it.
 
 use glam::Vec2;
-use limpet2d_core::math::wrap_angle;
-use limpet2d_core::{Joint, JointKind, Motor, Spring};
+use limpet2d_core::math::{direction, wrap_angle};
+use limpet2d_core::{Anchor, Joint, JointKind, Motor, Spring};
 use serde::{Deserialize, Serialize};
 
-use crate::bodies::Bodies;
+use crate::bodies::{Bodies, Body};
+use crate::fingerprint::{self, pair, vector};
 use crate::riders::Mount;
 use crate::solver::{Edge, EdgeKind};
-
-/// What a joint carried in its last sub-step, to start the next from.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Forces {
-    pub lock: [f32; 3],
-    pub slide: [f32; 4],
-    pub turn: [f32; 4],
-}
 
 /// What acts on one of a joint's free directions.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,6 +18,7 @@ pub struct DriveSettings {
     pub limits: Option<[f32; 2]>,
 }
 
+/// All that a step needs of a plain revolute joint.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Link {
@@ -32,35 +26,76 @@ pub struct Link {
     pub arms: [Vec2; 2],
     /// From the first anchor to the second.
     pub offset: Vec2,
+    /// What each locked direction carried in the last sub-step, to start the next from.
+    pub lock_forces: [f32; 3],
     /// The mean force of the last step.
     pub force: f32,
-    pub forces: Forces,
+    pub mounts: [Mount; 2],
+    /// Of the component as it was last read.
+    pub print: u64,
+    /// It is a revolute joint with no limits, motor or spring.
+    pub is_pin: bool,
+    /// An anchor is on something that is stuck to a body.
+    pub on_rider: bool,
+    pub detail: Box<Detail>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Detail {
+    /// As `Link::lock_forces`, for the drives of the free directions.
+    pub slide_forces: [f32; 4],
+    pub turn_forces: [f32; 4],
     pub axis: Vec2,
     /// From its rest, counting whole turns.
     pub angle: f32,
-    pub mounts: [Mount; 2],
     /// The component as it was last read.
     pub joint: Joint,
 }
 
+/// A fingerprint of all that a joint asks for.
+#[inline]
+pub fn print_of(joint: &Joint) -> u64 {
+    let Joint { kind, a, b, axis, rest_angle, length, limits, motor, spring, collide, .. } = *joint;
+    let given = [rest_angle.is_some(), length.is_some(), limits.is_some(), motor.is_some(), spring.is_some()];
+    let flags = given.into_iter().chain([collide]).fold(kind as u64, |flags, flag| flags << 1 | u64::from(flag));
+    fingerprint::take([
+        [fingerprint::entity(a.entity), vector(a.point)],
+        [fingerprint::entity(b.entity), vector(b.point)],
+        [vector(axis), pair(rest_angle.unwrap_or(0.0), length.unwrap_or(0.0))],
+        [limits.map_or(0, |[low, high]| pair(low, high)), motor.map_or(0, |motor| pair(motor.speed, motor.max_force))],
+        [spring.map_or(0, |spring| pair(spring.hz, spring.damping)), pair(joint.max_force, joint.break_force)],
+        [flags, 0],
+    ])
+}
+
 impl Link {
-    pub fn new(joint: Joint, mounts: [Mount; 2]) -> Self {
-        let zero = Vec2::ZERO;
+    /// Fills in what `joint` leaves to be taken from where its bodies stand.
+    pub fn new(joint: &mut Joint, mounts: [Mount; 2], bodies: &Bodies) -> Self {
+        let [a, b] = mounts.map(|mount| &bodies.state[mount.slot as usize]);
+        let (arms, offset) = geometry(&mounts, (a, b));
+        joint.rest_angle.get_or_insert_with(|| wrap_angle(relative_angle(&mounts, (a, b))));
+        if joint.kind == JointKind::Distance {
+            joint.length.get_or_insert(offset.length());
+        }
+        let plain = joint.spring.is_none() && joint.motor.is_none() && joint.limits.is_none();
+        let on_rider = |mount: Mount, anchor: Anchor| anchor.entity.is_some_and(|entity| !bodies.holds(mount.slot, entity));
+        let (slide_forces, turn_forces) = Default::default();
         Self {
-            arms: [zero; 2],
-            offset: zero,
+            arms,
+            offset,
+            lock_forces: [0.0; 3],
             force: 0.0,
-            forces: Forces::default(),
-            axis: Vec2::X,
-            angle: 0.0,
             mounts,
-            joint,
+            print: print_of(joint),
+            is_pin: plain && joint.kind == JointKind::Revolute,
+            on_rider: on_rider(mounts[0], joint.a) || on_rider(mounts[1], joint.b),
+            detail: Box::new(Detail { slide_forces, turn_forces, axis: Vec2::X, angle: 0.0, joint: joint.clone() }),
         }
     }
 
     /// Whether it is locked along its axis, across it, and in turning.
     pub fn locks(&self) -> [bool; 3] {
-        let joint = &self.joint;
+        let joint = &self.detail.joint;
         match joint.kind {
             JointKind::Weld => [true; 3],
             JointKind::Prismatic => [false, true, true],
@@ -71,13 +106,13 @@ impl Link {
     }
 
     pub fn rest_length(&self) -> f32 {
-        self.joint.length.filter(|_| self.joint.kind == JointKind::Distance).unwrap_or(0.0)
+        self.detail.joint.length.filter(|_| self.detail.joint.kind == JointKind::Distance).unwrap_or(0.0)
     }
 
     pub fn slide(&self) -> DriveSettings {
-        let Joint { spring, motor, limits, .. } = self.joint;
+        let Joint { spring, motor, limits, .. } = self.detail.joint;
         let limits = limits.map(|limits| limits.map(|limit| limit - self.rest_length()));
-        match self.joint.kind {
+        match self.detail.joint.kind {
             JointKind::Prismatic | JointKind::Distance => DriveSettings { spring, motor, limits },
             JointKind::Wheel => DriveSettings { spring, motor: None, limits },
             _ => DriveSettings::default(),
@@ -85,31 +120,20 @@ impl Link {
     }
 
     pub fn turn(&self) -> DriveSettings {
-        let Joint { spring, motor, limits, .. } = self.joint;
-        match self.joint.kind {
+        let Joint { spring, motor, limits, .. } = self.detail.joint;
+        match self.detail.joint.kind {
             JointKind::Revolute => DriveSettings { spring, motor, limits },
             JointKind::Wheel => DriveSettings { motor, ..DriveSettings::default() },
             _ => DriveSettings::default(),
         }
     }
 
-    #[inline]
-    pub fn is_pin(&self) -> bool {
-        let joint = &self.joint;
-        (joint.kind == JointKind::Revolute)
-            & joint.spring.is_none()
-            & joint.motor.is_none()
-            & joint.limits.is_none()
-    }
-
-    /// Drops what a spring, motor or limits that it no longer has were carrying.
-    pub fn forget_unused_forces(&mut self) {
-        let (slide, turn) = (self.slide(), self.turn());
-        for (settings, forces) in [(slide, &mut self.forces.slide), (turn, &mut self.forces.turn)] {
-            if settings == DriveSettings::default() {
-                *forces = [0.0; 4];
-            }
-        }
+    /// Takes over the load of the joint that it retunes, less that of any drive that it lacks.
+    pub fn inherit(&mut self, old: &Self) {
+        let keep = |settings, forces| if settings == DriveSettings::default() { [0.0; 4] } else { forces };
+        self.detail.slide_forces = keep(self.slide(), old.detail.slide_forces);
+        self.detail.turn_forces = keep(self.turn(), old.detail.turn_forces);
+        (self.lock_forces, self.detail.angle) = (old.lock_forces, old.detail.angle);
     }
 
     /// Records the step's force. One that has overflowed is not carried over.
@@ -117,49 +141,43 @@ impl Link {
     pub fn carry(&mut self, force: f32) {
         self.force = force;
         if !force.is_finite() {
-            (self.force, self.forces, self.angle) = (0.0, Forces::default(), 0.0);
+            (self.force, self.lock_forces, self.detail.angle) = Default::default();
+            (self.detail.slide_forces, self.detail.turn_forces) = Default::default();
         }
     }
 
-    /// The angle of the second side less that of the first.
-    pub fn relative_angle(&self, bodies: &Bodies) -> f32 {
-        let [a, b] = self.mounts.map(|mount| bodies.state[mount.slot as usize].angle + mount.angle);
-        b - a
-    }
-
-    /// Works out its geometry from its bodies' poses.
+    /// Works out its geometry from its bodies' poses, and returns its edge.
     #[inline]
-    pub fn measure(&mut self, bodies: &Bodies) {
-        let [a, b] = self.mounts.map(|mount| &bodies.state[mount.slot as usize]);
-        self.arms = [
-            a.pose.rotation.rotate(self.mounts[0].point - a.local_center),
-            b.pose.rotation.rotate(self.mounts[1].point - b.local_center),
-        ];
-        self.offset = (b.center - a.center) + (self.arms[1] - self.arms[0]);
-        if self.is_pin() {
-            return;
-        }
-        let angle = self.relative_angle(bodies) - self.joint.rest_angle.unwrap_or(0.0);
-        self.angle += wrap_angle(angle - self.angle);
-        let local = limpet2d_core::math::direction(self.mounts[0].angle)
-            .rotate(self.joint.axis.normalize());
-        self.axis = a.pose.rotation.rotate(local);
-        if self.joint.kind == JointKind::Distance {
-            self.axis = self.offset.normalize_or(self.axis);
-        }
-    }
-
-    #[inline]
-    pub fn edge(&self, id: u32, bodies: &Bodies) -> Edge {
+    pub fn measure(&mut self, id: u32, (a, b): (&Body, &Body)) -> Edge {
+        (self.arms, self.offset) = geometry(&self.mounts, (a, b));
         let slots = self.mounts.map(|mount| mount.slot);
-        let [a, b] = slots.map(|slot| &bodies.state[slot as usize]);
-        let mut edge = Edge::tie(
-            if self.is_pin() { EdgeKind::Pin } else { EdgeKind::Joint },
-            id,
-            slots,
-            (a, b),
-        );
-        edge.restless |= self.joint.motor.is_some_and(|motor| motor.speed != 0.0);
+        if self.is_pin {
+            return Edge::tie(EdgeKind::Pin, id, slots, (a, b));
+        }
+        let Detail { joint, angle, axis, .. } = &mut *self.detail;
+        let turned = relative_angle(&self.mounts, (a, b)) - joint.rest_angle.unwrap_or(0.0);
+        *angle += wrap_angle(turned - *angle);
+        *axis = a.pose.rotation.rotate(direction(self.mounts[0].angle).rotate(joint.axis.normalize()));
+        if joint.kind == JointKind::Distance {
+            *axis = self.offset.normalize_or(*axis);
+        }
+        let mut edge = Edge::tie(EdgeKind::Joint, id, slots, (a, b));
+        edge.restless |= joint.motor.is_some_and(|motor| motor.speed != 0.0);
         edge
     }
+}
+
+/// A link's arms and offset.
+#[inline]
+fn geometry(mounts: &[Mount; 2], (a, b): (&Body, &Body)) -> ([Vec2; 2], Vec2) {
+    let arms = [
+        a.pose.rotation.rotate(mounts[0].point - a.local_center),
+        b.pose.rotation.rotate(mounts[1].point - b.local_center),
+    ];
+    (arms, (b.center - a.center) + (arms[1] - arms[0]))
+}
+
+/// The angle of the second side less that of the first.
+fn relative_angle(mounts: &[Mount; 2], (a, b): (&Body, &Body)) -> f32 {
+    (b.angle + mounts[1].angle) - (a.angle + mounts[0].angle)
 }

@@ -4,8 +4,7 @@ mod link;
 
 use hecs::{Entity, World};
 use limpet2d_core::internal::Internal;
-use limpet2d_core::math::wrap_angle;
-use limpet2d_core::{Joint, JointKind};
+use limpet2d_core::Joint;
 pub use link::{DriveSettings, Link};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +21,8 @@ use crate::storage::Table;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Joints {
     pub table: Table<Link>,
+    /// `Parts::upheavals` when the joints last checked their bodies.
+    upheavals: u64,
 }
 
 /// The edges of some joints or ropes, and the sleepers that they tie to a moving body.
@@ -55,15 +56,15 @@ impl Joints {
         census: &mut Pages<Census>,
     ) {
         let (world, riders, bodies) = (reader.world, reader.riders, &*reader.bodies);
-        census.clear();
+        let upheaval = std::mem::replace(&mut self.upheavals, bodies.parts.upheavals) != self.upheavals;
+ census.clear();
         crew.scan::<(Entity, &Joint), _>((world, 512), census, |batch, page| {
             for (entity, joint) in batch {
                 let link = self.table.get(entity);
                 page.known += usize::from(link.is_some());
                 let holds = |link: &Link| {
-                    link.joint == *joint
-                        && link.mounts[0].holds(joint.a, bodies, riders)
-                        && link.mounts[1].holds(joint.b, bodies, riders)
+                    link.print == link::print_of(joint)
+ && (!(upheaval | link.on_rider) || link.mounts[0].holds(joint.a, bodies, riders) && link.mounts[1].holds(joint.b, bodies, riders))
                 };
                 if !link.is_some_and(holds) {
                     page.changed.push(entity);
@@ -110,24 +111,15 @@ impl Joints {
         };
 
         let mounts = [a, b];
-        let mut link = Link::new(joint.clone(), mounts);
-        link.measure(reader.bodies);
-        joint.rest_angle.get_or_insert_with(|| wrap_angle(link.relative_angle(reader.bodies)));
-        if joint.kind == JointKind::Distance {
-            joint.length.get_or_insert(link.offset.length());
-        }
-        (link.joint, link.angle) = (joint.clone(), 0.0);
-        // A joint that is only retuned, as a motor often is, keeps its place and its load.
-        let ties = |link: &Link| (link.joint.a.entity, link.joint.b.entity, link.joint.collide);
+        let mut link = Link::new(joint, mounts, reader.bodies);
+// A joint that is only retuned, as a motor often is, keeps its place and its load.
+        let ties = |joint: &Joint| (joint.kind, joint.a.entity, joint.b.entity, joint.collide);
         let form = |link: &Link| {
-            (link.joint.kind, link.is_pin(), link.locks(), link.mounts.map(|mount| mount.slot))
+            (ties(&link.detail.joint), link.is_pin,  link.locks(), link.mounts.map(|mount| mount.slot))
         };
         match self.table.get(entity) {
-            Some(old) if ties(old) == ties(&link) && form(old) == form(&link) => {
-                (link.forces, link.angle) = (old.forces, old.angle);
-                link.forget_unused_forces();
-            }
-            _ => {
+            Some(old) if form(old) == form(&link) => link.inherit(old),
+_ => {
                 self.remove(entity, reader.bodies, contacts);
                 if let Some((a, b)) = muted_pair(joint) {
                     contacts.newly_muted |= contacts.muted.add(a, b);
@@ -140,7 +132,7 @@ impl Joints {
 
     fn remove(&mut self, entity: Entity, bodies: &mut Bodies, contacts: &mut Contacts) {
         let Some(link) = self.table.remove(entity) else { return };
-        let unmuted = muted_pair(&link.joint).is_some_and(|(a, b)| contacts.muted.subtract(a, b));
+        let unmuted = muted_pair(&link.detail.joint).is_some_and(|(a, b)| contacts.muted.subtract(a, b));
         for Mount { slot, .. } in link.mounts {
             bodies.wake(slot);
             if unmuted && bodies.state[slot as usize].is_dynamic() {
@@ -157,9 +149,10 @@ impl Joints {
                 let [a, b] = slots.map(|slot| &bodies.state[slot as usize]);
                 if (a.awake | b.awake) & (a.is_dynamic() | b.is_dynamic()) & (slots[0] != slots[1])
                 {
-                    link.measure(bodies);
-                    ties.edges.push(link.edge(id, bodies));
-                    ties.woken.extend(slots.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
+                    ties.edges.push(link.measure(id, (a, b)));
+                    if !(a.awake & b.awake) {
+                        ties.woken.extend(slots.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
+                    }
                 }
             }
         });

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod board;
+mod members;
 mod pages;
 mod shared;
 
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 
 pub use board::{Leader, Watcher, convene};
 use hecs::{Batch, Query, World};
+pub use members::{Members, Octet};
 pub use pages::{Page, Pages};
 pub use shared::Shared;
 
@@ -121,20 +123,18 @@ impl<'a> Crew<'a> {
         });
     }
 
-    /// Calls `work` on the item of each member of `set`, from its `first` member on.
+    /// Calls `work` on runs of the items that `set` picks out, from its `first` member on.
     pub fn members_into<T: Send, P: Page>(
         &self,
         (set, first): (&SlotSet, usize),
         items: &mut [T],
         pages: &mut Pages<P>,
-        work: impl Fn(u32, &mut T, &mut P) + Sync,
+        work: impl Fn(Members<T>, &mut P) + Sync,
     ) {
         let (members, items) = (&set.members()[first..], Shared::new(items));
         self.ranges_into((members.len(), 256), pages, |range, page| {
-            for &slot in &members[range] {
-                // SAFETY: a set holds each slot once, so no other task has this item.
-                work(slot, unsafe { items.get(slot as usize) }, page);
-            }
+            // SAFETY: a set holds each slot once, and the ranges do not overlap.
+            work(unsafe { Members::new(&members[range], items) }, page);
         });
     }
 

@@ -29,6 +29,19 @@ impl<'a, T> Shared<'a, T> {
         Self { start: slice.as_mut_ptr(), len: slice.len(), borrow: PhantomData }
     }
 
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    /// # Safety
+    /// As for [`read`](Self::read), and `index` must be in bounds.
+    #[inline(always)]
+    pub unsafe fn read_unchecked(self, index: usize) -> &'a T {
+        debug_assert!(index < self.len);
+        // SAFETY: the caller vouches for it.
+        unsafe { &*self.start.add(index) }
+    }
+
     /// # Safety
     /// Nothing else may use these elements while the result lives.
     #[inline]

@@ -2,14 +2,17 @@
 
 #![allow(unsafe_code)]
 
+use limpet2d_collision::lanes::LANES;
+
 use super::colouring::{Colouring, Palette, Seating};
 use super::contact::ContactBundle;
 use super::joint::JointBundle;
 use super::pin::PinBundle;
+use super::rows::Repeat;
 use super::stage::{Pace, Pass, Stage};
 use super::tether::TetherBundle;
 use super::{Edge, EdgeKind, Rows};
-use crate::bodies::Body;
+use crate::bodies::{Body, GROUND};
 use crate::contacts::Contact;
 use crate::joints::Link;
 use crate::parallel::{Crew, Pages, Shared};
@@ -95,13 +98,22 @@ impl Batch {
         let pace = &Pace::new(job.tuning, substeps);
         let (turning, bouncy) = self.load(crew, job, pace, work);
 
-        for _ in 0..substeps {
-            work.rows.accelerate(crew);
-            work.tackle.warm(&mut work.rows);
-            self.pass(crew, Pass::Warm, pace, work);
+        let only_contacts = self.ropes.is_empty()
+            && [&self.tethers, &self.joints, &self.pins].iter().all(|kind| kind.lanes.is_empty());
+        for substep in 0..substeps {
+            let repeat = match (only_contacts, substep) {
+                (false, _) => Repeat::Never,
+                (true, 0) => Repeat::Later,
+                (true, _) => Repeat::Now,
+            };
+            work.rows.accelerate(crew, repeat);
+            if repeat != Repeat::Now {
+                work.tackle.warm(&mut work.rows);
+                self.pass(crew, Pass::Warm, pace, work);
+            }
             work.tackle.pull(&mut work.rows, true);
             self.pass(crew, Pass::Push, pace, work);
-            work.rows.advance(crew, pace.h, turning);
+            work.rows.advance(crew, pace, turning);
             work.tackle.pull(&mut work.rows, false);
             self.pass(crew, Pass::Relax, pace, work);
         }
@@ -133,8 +145,10 @@ impl Batch {
             let rope = unsafe { job.ropes.read(id as usize) };
             work.tackle.add(rope, body, |slot| seating.row(slot, body(slot).is_dynamic()));
         }
+        let rows = (self.bodies.len() + self.extras.len()).next_multiple_of(LANES);
+        self.extras.resize(rows - self.bodies.len(), GROUND);
         let (own, extras) = (&self.bodies, &self.extras);
-        work.rows.load(crew, own.len() + extras.len(), pace.h, |row| {
+        work.rows.load(crew, rows, pace.h, |row| {
             body(own.get(row).copied().unwrap_or_else(|| extras[row - own.len()]))
         });
         // SAFETY: the colourings were dealt for these rows, from constraints of this batch.

@@ -60,8 +60,8 @@ impl Bundle for JointBundle {
             self.load(lane, link, context.pace);
         }
         self.masses = context.rows.masses(context.simd, context.lanes);
-        self.slide.prepare(context, links.map(Link::slide), links.map(|link| link.forces.slide));
-        self.turn.prepare(context, links.map(Link::turn), links.map(|link| link.forces.turn));
+        self.slide.prepare(context, links.map(Link::slide), links.map(|link| link.detail.slide_forces));
+        self.turn.prepare(context, links.map(Link::turn), links.map(|link| link.detail.turn_forces));
         (self.now, self.total) = (self.start, Default::default());
         true
     }
@@ -114,10 +114,10 @@ impl Bundle for JointBundle {
     }
 
     fn store(&self, lane: usize, link: &mut Link, pace: &Pace) -> bool {
-        link.forces.lock = std::array::from_fn(|i| self.impulses[i].0[lane] / pace.h);
-        link.forces.slide = self.slide.forces(lane, pace);
-        link.forces.turn = self.turn.forces(lane, pace);
-        link.angle = self.now.angle.0[lane];
+        link.lock_forces = std::array::from_fn(|i| self.impulses[i].0[lane] / pace.h);
+        link.detail.slide_forces = self.slide.forces(lane, pace);
+        link.detail.turn_forces = self.turn.forces(lane, pace);
+        link.detail.angle = self.now.angle.0[lane];
         link.carry(Vec2::new(self.total[0].0[lane], self.total[1].0[lane]).length() / pace.dt);
         false
     }
@@ -130,13 +130,13 @@ impl JointBundle {
         set(&mut self.start.arms[0], link.arms[0]);
         set(&mut self.start.arms[1], link.arms[1]);
         set(&mut self.start.offset, link.offset);
-        set(&mut self.start.axis, link.axis);
-        self.start.angle.0[lane] = link.angle;
+        set(&mut self.start.axis, link.detail.axis);
+        self.start.angle.0[lane] = link.detail.angle;
         for (i, locked) in link.locks().into_iter().enumerate() {
             self.locks[i].0[lane] = flag(locked);
-            self.impulses[i].0[lane] = link.forces.lock[i] * pace.h;
+            self.impulses[i].0[lane] = link.lock_forces[i] * pace.h;
         }
-        let (joint, elastic) = (&link.joint, link.joint.kind == JointKind::Drag);
+        let (joint, elastic) = (&link.detail.joint, link.detail.joint.kind == JointKind::Drag);
         self.radial.0[lane] = flag(joint.kind == JointKind::Distance);
         self.rest_length.0[lane] = link.rest_length();
         let spring = joint.spring.filter(|spring| elastic && spring.hz > 0.0);

@@ -39,7 +39,7 @@ impl Bundle for PinBundle {
             gather(simd, |lane| bytemuck::cast(links[lane].arms.map(<[f32; 2]>::from)));
         let [x, y, force_x, force_y] = gather(simd, |lane| {
             let link = links[lane];
-            [link.offset.x, link.offset.y, link.forces.lock[0], link.forces.lock[1]]
+            [link.offset.x, link.offset.y, link.lock_forces[0], link.lock_forces[1]]
         });
         self.masses = context.rows.masses(simd, context.lanes);
         self.start_arms = [[ax.into(), ay.into()], [bx.into(), by.into()]];
@@ -90,7 +90,7 @@ impl Bundle for PinBundle {
     fn store(&self, lane: usize, link: &mut Link, pace: &Pace) -> bool {
         let lane_of = |[x, y]: &[Column; 2]| Vec2::new(x.0[lane], y.0[lane]);
         let force = lane_of(&self.impulse) * (1.0 / pace.h);
-        link.forces.lock = [force.x, force.y, 0.0];
+        link.lock_forces = [force.x, force.y, 0.0];
         link.carry(lane_of(&self.total).length() * (1.0 / pace.dt));
         false
     }

@@ -2,12 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use fearless_simd::Simd;
-use glam::Vec2;
-use limpet2d_collision::lanes::{self, Column, LANES, Quad, Wide, WideVec};
+use fearless_simd::{Simd, dispatch, prelude::*};
+use glam::{Vec2, Vec4};
+use limpet2d_collision::lanes::{self, Column, LANES, Quad, Wide, WideVec, set_bits};
 use limpet2d_core::math::direction_f64;
 
 use super::colouring::Lanes;
+use super::stage::Pace;
 use crate::bodies::Body;
 use crate::parallel::{Crew, Shared};
 
@@ -20,6 +21,8 @@ pub struct Rows {
     /// The distance moved in this step, and the cosine and sine of the angle turned.
     pub pose: Vec<Quad>,
     pub constants: Vec<Constants>,
+    /// Each velocity row as it was before the constraints of this sub-step.
+    unconstrained: Vec<Quad>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +34,37 @@ pub struct Constants {
     keep: Quad,
 }
 
+/// What becomes of the change that the constraints made to each velocity in the last sub-step.
+///
+/// A contact's directions hold for the whole step, so where there are only contacts, making that
+/// change again is the same as a warm pass over them, for a fraction of the work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeat {
+    Never,
+    Later,
+    Now,
+}
+
+/// The unit vector at each angle.
+#[inline(always)]
+fn direction<S: Simd>(angle: Wide<S>) -> WideVec<S> {
+    let square = angle * angle;
+    let cos = square * (square * (square * (-1.0 / 720.0) + 1.0 / 24.0) - 0.5) + 1.0;
+    let sin = square * (square * (square * (-1.0 / 5040.0) + 1.0 / 120.0) - 1.0 / 6.0) + 1.0;
+    // The series is good to single precision this far.
+    let far = angle.abs().simd_gt(0.35).to_bitmask();
+    if far == 0 {
+        return WideVec::new(cos, angle * sin);
+    }
+    let [mut cos, mut sin] = WideVec::new(cos, angle * sin).store();
+    for lane in set_bits(far) {
+        (cos.0[lane], sin.0[lane]) = direction_f64(angle[lane].into()).as_vec2().into();
+    }
+    WideVec::load(angle.simd, &[cos, sin])
+}
+
 impl Rows {
+    /// `count` must be a multiple of the number of lanes.
     pub fn load<'a>(
         &mut self,
         crew: &Crew,
@@ -62,28 +95,41 @@ impl Rows {
     }
 
     /// Applies a sub-step of gravity, forces and damping.
-    pub fn accelerate(&mut self, crew: &Crew) {
+    pub fn accelerate(&mut self, crew: &Crew, repeat: Repeat) {
+        self.unconstrained.resize(self.velocity.len(), Quad::default());
+        let before = Shared::new(&mut self.unconstrained);
         crew.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
-            for (row, constants) in rows.iter_mut().zip(&self.constants[start..]) {
-                *row = std::array::from_fn(|i| (row[i] + constants.gain[i]) * constants.keep[i]);
+            // SAFETY: only this task has these rows.
+            let before = unsafe { before.slice(start..start + rows.len()) };
+            for ((row, before), constants) in rows.iter_mut().zip(before).zip(&self.constants[start..]) {
+                let old = Vec4::from(*row);
+                let mut new = (old + Vec4::from(constants.gain)) * Vec4::from(constants.keep);
+                if repeat != Repeat::Never {
+                    let pushed = old - Vec4::from(std::mem::replace(before, new.into()));
+                    if repeat == Repeat::Now {
+                        new += pushed * Vec4::new(1.0, 1.0, 1.0, 0.0);
+                    }
+                }
+                *row = new.into();
             }
         });
     }
 
     /// Moves each body by a sub-step. Only joints and ropes need the `rotation`.
-    pub fn advance(&mut self, crew: &Crew, h: f32, rotation: bool) {
-        let poses = Shared::new(&mut self.pose);
+    pub fn advance(&mut self, crew: &Crew, pace: &Pace, rotation: bool) {
+        let (poses, h) = (Shared::new(&mut self.pose), pace.h);
         crew.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
             // SAFETY: only this task has these rows.
             let poses = unsafe { poses.slice(start..start + rows.len()) };
-            for (row, pose) in rows.iter_mut().zip(poses) {
-                pose[0] += row[0] * h;
-                pose[1] += row[1] * h;
-                row[3] += row[2] * h;
-                if rotation {
-                    (pose[2], pose[3]) = direction_f64(row[3].into()).as_vec2().into();
-                }
-            }
+            let octets = rows.as_chunks_mut::<LANES>().0.iter_mut().zip(poses.as_chunks_mut::<LANES>().0);
+            dispatch!(pace.level, simd => for (rows, poses) in octets {
+                let [vx, vy, spin, turn] = lanes::gather(simd, |lane| rows[lane]);
+                let [x, y, cos, sin] = lanes::gather(simd, |lane| poses[lane]);
+                let turn = turn + spin * h;
+                let turned = if rotation { direction(turn) } else { WideVec::new(cos, sin) };
+                lanes::scatter(simd, [x + vx * h, y + vy * h, turned.x, turned.y], |lane, pose| poses[lane] = pose);
+                rows.iter_mut().zip(*turn).for_each(|(row, turn)| row[3] = turn);
+            });
         });
     }
 

@@ -3,11 +3,13 @@
 //! Only operations that round the same everywhere are used: no fused multiply-add, no approximate
 //! reciprocal, and no sum across lanes.
 
-use std::ops::{Add, Mul, Neg, Sub};
+mod boxes;
+mod vectors;
 
+pub use boxes::WideBox;
 use fearless_simd::{Level, Simd, f32x4, f32x8, f64x8, prelude::*};
-use glam::Vec2;
 use limpet2d_core::SimdLevel;
+pub use vectors::{PreciseVec, WideVec, direction, gather_vectors, narrow, scatter_vectors, widen};
 
 /// How many lanes there are, whatever the width of the hardware.
 pub const LANES: usize = 8;
@@ -149,182 +151,6 @@ pub fn scatter<S: Simd>(simd: S, columns: [Wide<S>; 4], mut write: impl FnMut(us
         write(lane, *low);
         write(lane + 4, *high);
     }
-}
-
-macro_rules! vectors {
-    ($(#[$doc:meta])* $name:ident of $number:ident) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug)]
-        pub struct $name<S: Simd> {
-            /// The x components.
-            pub x: $number<S>,
-            /// The y components.
-            pub y: $number<S>,
-        }
-
-        impl<S: Simd> $name<S> {
-            /// From its components.
-            #[inline(always)]
-            pub fn new(x: $number<S>, y: $number<S>) -> Self {
-                Self { x, y }
-            }
-
-            /// The dot product.
-            #[inline(always)]
-            pub fn dot(self, other: Self) -> $number<S> {
-                self.x * other.x + self.y * other.y
-            }
-
-            /// The cross product.
-            #[inline(always)]
-            pub fn cross(self, other: Self) -> $number<S> {
-                self.x * other.y - self.y * other.x
-            }
-
-            /// Turned a quarter counter-clockwise.
-            #[inline(always)]
-            #[must_use]
-            pub fn perp(self) -> Self {
-                Self::new(-self.y, self.x)
-            }
-
-            /// `other`, turned by this unit vector.
-            #[inline(always)]
-            #[must_use]
-            pub fn rotate(self, other: Self) -> Self {
-                Self::new(self.x * other.x - self.y * other.y, self.y * other.x + self.x * other.y)
-            }
-
-            /// `other`, turned back by this unit vector.
-            #[inline(always)]
-            #[must_use]
-            pub fn unrotate(self, other: Self) -> Self {
-                Self::new(self.dot(other), self.cross(other))
-            }
-
-            /// Each component without its sign.
-            #[inline(always)]
-            #[must_use]
-            pub fn abs(self) -> Self {
-                Self::new(self.x.abs(), self.y.abs())
-            }
-
-            /// The sum of the components' sizes, which is no less than the length.
-            #[inline(always)]
-            pub fn taxicab(self) -> $number<S> {
-                self.x.abs() + self.y.abs()
-            }
-
-            /// This in the lanes where `mask` is set, and `other` in the rest.
-            #[inline(always)]
-            #[must_use]
-            pub fn when(self, mask: <$number<S> as SimdBase<S>>::Mask, other: Self) -> Self {
-                Self::new(mask.select(self.x, other.x), mask.select(self.y, other.y))
-            }
-        }
-
-        impl<S: Simd> Add for $name<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn add(self, other: Self) -> Self {
-                Self::new(self.x + other.x, self.y + other.y)
-            }
-        }
-
-        impl<S: Simd> Sub for $name<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn sub(self, other: Self) -> Self {
-                Self::new(self.x - other.x, self.y - other.y)
-            }
-        }
-
-        impl<S: Simd> Neg for $name<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn neg(self) -> Self {
-                Self::new(-self.x, -self.y)
-            }
-        }
-
-        impl<S: Simd> Mul<$number<S>> for $name<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn mul(self, factor: $number<S>) -> Self {
-                Self::new(self.x * factor, self.y * factor)
-            }
-        }
-    };
-}
-
-vectors! {
-    /// One vector in each lane.
-    WideVec of Wide
-}
-
-vectors! {
-    /// One vector of double precision in each lane.
-    PreciseVec of Precise
-}
-
-impl<S: Simd> WideVec<S> {
-    /// Brings two columns into registers.
-    #[inline(always)]
-    pub fn load(simd: S, [x, y]: &[Column; 2]) -> Self {
-        Self::new(x.load(simd), y.load(simd))
-    }
-
-    /// As two columns.
-    #[inline(always)]
-    pub fn store(self) -> [Column; 2] {
-        [self.x.into(), self.y.into()]
-    }
-
-    /// In double precision.
-    #[inline(always)]
-    pub fn widen(self) -> PreciseVec<S> {
-        PreciseVec::new(widen(self.x), widen(self.y))
-    }
-}
-
-impl<S: Simd> PreciseVec<S> {
-    /// Rounded to single precision.
-    #[inline(always)]
-    pub fn narrow(self) -> WideVec<S> {
-        WideVec::new(narrow(self.x), narrow(self.y))
-    }
-}
-
-/// In double precision.
-#[inline(always)]
-pub fn widen<S: Simd>(wide: Wide<S>) -> Precise<S> {
-    let (low, high) = wide.simd.widen_f32x8(wide);
-    low.combine(high)
-}
-
-/// Rounded to single precision.
-#[inline(always)]
-pub fn narrow<S: Simd>(precise: Precise<S>) -> Wide<S> {
-    let (low, high) = precise.split();
-    precise.simd.narrow_f64x4(low, high)
-}
-
-/// Reads two vectors for each lane.
-#[inline(always)]
-pub fn gather_vectors<S: Simd>(simd: S, read: impl Fn(usize) -> [Vec2; 2]) -> [WideVec<S>; 2] {
-    let [ax, ay, bx, by] = gather(
-        simd,
-        #[inline(always)]
-        |lane| {
-            let [a, b] = read(lane);
-            [a.x, a.y, b.x, b.y]
-        },
-    );
-    [WideVec::new(ax, ay), WideVec::new(bx, by)]
 }
 
 /// The positions of the set bits, lowest first.

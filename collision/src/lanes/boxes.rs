@@ -1,0 +1,111 @@
+//! An axis-aligned box in each lane. The methods are those of [`Aabb`].
+
+use fearless_simd::{Simd, mask32x8, prelude::*};
+use limpet2d_core::math::Pose;
+
+use super::{LANES, Wide, WideVec, gather, gather_vectors, max, scatter_vectors, set_bits};
+use crate::{Aabb, Convex};
+
+/// One box in each lane.
+#[derive(Clone, Copy, Debug)]
+pub struct WideBox<S: Simd> {
+    /// The lowest corners.
+    pub min: WideVec<S>,
+    /// The highest corners.
+    pub max: WideVec<S>,
+}
+
+impl<S: Simd> WideBox<S> {
+    /// Reads one box for each lane.
+    #[inline(always)]
+    pub fn gather(simd: S, read: impl Fn(usize) -> Aabb) -> Self {
+        let [min, max] = gather_vectors(simd, #[inline(always)] |lane| [read(lane).min, read(lane).max]);
+        Self { min, max }
+    }
+
+    /// Writes one box for each lane.
+    #[inline(always)]
+    pub fn scatter(self, simd: S, mut write: impl FnMut(usize, Aabb)) {
+        scatter_vectors(simd, [self.min, self.max], #[inline(always)] |lane, [min, max]| write(lane, Aabb { min, max }));
+    }
+
+    /// Larger by `margin` on every side.
+    #[inline(always)]
+    #[must_use]
+    pub fn grown(self, margin: Wide<S>) -> Self {
+        let margin = WideVec::new(margin, margin);
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// Everything that it covers as it moves by `shift`.
+    #[inline(always)]
+    #[must_use]
+    pub fn swept(self, shift: WideVec<S>) -> Self {
+        let zero = Wide::splat(shift.x.simd, 0.0);
+        let zero = WideVec::new(zero, zero);
+        Self { min: self.min + shift.min(zero), max: self.max + shift.max(zero) }
+    }
+
+    /// The smallest box that holds both.
+    #[inline(always)]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether they share a point.
+    #[inline(always)]
+    pub fn overlaps(self, other: Self) -> mask32x8<S> {
+        (self.min.x.simd_le(other.max.x) & self.min.y.simd_le(other.max.y))
+            & (other.min.x.simd_le(self.max.x) & other.min.y.simd_le(self.max.y))
+    }
+
+    /// Whether all of `other` is in it.
+    #[inline(always)]
+    pub fn contains(self, other: Self) -> mask32x8<S> {
+        (self.min.x.simd_le(other.min.x) & self.min.y.simd_le(other.min.y))
+            & (other.max.x.simd_le(self.max.x) & other.max.y.simd_le(self.max.y))
+    }
+
+    /// Its width plus its height.
+    #[inline(always)]
+    pub fn girth(self) -> Wide<S> {
+        let size = self.max - self.min;
+        size.x + size.y
+    }
+
+    /// A few times the rounding error of its coordinates.
+    #[inline(always)]
+    pub fn rounding(self) -> Wide<S> {
+        let furthest = self.min.abs().max(self.max.abs());
+        max(furthest.x, furthest.y) * 1e-6
+    }
+}
+
+impl Convex {
+    /// The [`bounds`](Self::bounds) of eight pieces.
+    #[inline(always)]
+    pub fn bounds_of<S: Simd>(simd: S, pieces: &[&Self; LANES], pose: impl Fn(usize) -> Pose) -> WideBox<S> {
+        let [position, rotation] = gather_vectors(simd, |lane| [pose(lane).position, pose(lane).rotation]);
+        let [center, axis] = gather_vectors(simd, |lane| [pieces[lane].frame.center, pieces[lane].frame.axis]);
+        let [half_x, half_y, radius, _] = gather(simd, |lane| {
+            let piece = pieces[lane];
+            [piece.frame.half.x, piece.frame.half.y, piece.radius, piece.inner_radius]
+        });
+        let (center, axis) = (position + rotation.rotate(center), rotation.rotate(axis).abs());
+        let half = axis * half_x + WideVec::new(axis.y, axis.x) * half_y;
+        let bounds = WideBox { min: center - half, max: center + half }.grown(radius);
+        let polygons = (0..LANES).fold(0, |bits, lane| bits | u64::from(!pieces[lane].boxy) << lane);
+        if polygons == 0 {
+            return bounds;
+        }
+        let mut corners = [bounds.min.store(), bounds.max.store()];
+        for lane in set_bits(polygons) {
+            let Aabb { min, max } = pieces[lane].bounds(pose(lane));
+            for ([x, y], corner) in corners.iter_mut().zip([min, max]) {
+                (x.0[lane], y.0[lane]) = corner.into();
+            }
+        }
+        WideBox { min: WideVec::load(simd, &corners[0]), max: WideVec::load(simd, &corners[1]) }
+    }
+}

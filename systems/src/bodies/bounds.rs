@@ -1,0 +1,132 @@
+//! Keeps the boxes of awake parts round their motion, eight parts at a time.
+
+use fearless_simd::{Simd, dispatch, prelude::*};
+use glam::Vec2;
+use limpet2d_collision::lanes::{LANES, Wide, WideBox, WideVec, gather, gather_vectors, min, set_bits};
+use limpet2d_collision::{Aabb, Convex};
+
+use super::parts::Bounds;
+use super::{Bodies, Body, Parts};
+use crate::parallel::{Crew, Octet, Pages};
+use crate::tuning::Tuning;
+
+/// What the boxes are put round.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Course {
+    /// The motion that is predicted. No box shrinks if contacts have been `checked` in this step.
+    Ahead { checked: bool },
+    /// The motion that has just been made.
+    Behind,
+}
+
+impl Bodies {
+    /// Updates the boxes of the active parts from the `first` on.
+    pub(super) fn update_bounds(
+        &mut self,
+        crew: &Crew,
+        (first, course): (usize, Course),
+        tuning: &Tuning,
+        changed: &mut Pages<Vec<u32>>,
+    ) {
+        let Parts { info, pieces, bounds, active, moving, moved, .. } = &mut self.parts;
+        let (info, pieces, state) = (&info[..], &pieces[..], &self.state[..]);
+        changed.clear();
+        crew.members_into((active, first), bounds, changed, |mut members, changed| {
+            dispatch!(tuning.level, simd => while let Some(mut bounds) = members.next_octet() {
+                let ids = bounds.slots();
+                let pieces = ids.map(#[inline(always)] |id| &pieces[id as usize]);
+                let bodies = ids.map(#[inline(always)] |id| &state[info[id as usize].body as usize]);
+                for lane in set_bits(update(simd, &mut bounds, (&pieces, &bodies), course, tuning)) {
+                    let bounds = bounds.get_mut(lane);
+                    bounds.pad(bodies[lane].motion.shift, tuning);
+                    if course == (Course::Ahead { checked: true }) {
+                        bounds.padded = bounds.padded.union(bounds.paired);
+                    }
+                    changed.push(ids[lane]);
+                }
+            });
+        });
+        for id in changed.drain() {
+            moving.set(id, bounds[id as usize].padded);
+            moved.insert(id);
+        }
+        self.parts.commit();
+    }
+
+    /// Puts the boxes of one body's parts round the motion that it has made.
+    pub(super) fn refit(&mut self, slot: u32, tuning: &Tuning) {
+        let body = &self.state[slot as usize];
+        for &id in &self.records[slot as usize].parts {
+            let (bounds, piece) = (&mut self.parts.bounds[id as usize], &self.parts.pieces[id as usize]);
+            bounds.tight = piece.bounds(body.pose);
+            let swept = bounds.tight.union(piece.bounds(body.motion.start));
+            let bulge = (body.motion.turn * body.motion.turn / 8.0).min(2.0) * body.reach;
+            bounds.swept = swept.grown(bulge + swept.rounding());
+            if !bounds.padded.contains(&bounds.swept) {
+                bounds.pad(body.motion.shift, tuning);
+                self.parts.moving.set(id, bounds.padded);
+                self.parts.moved.insert(id);
+            }
+        }
+    }
+}
+
+/// Sets the tight and swept boxes, and returns a bit for each padded one that no longer fits.
+#[inline(always)]
+fn update<S: Simd>(
+    simd: S,
+    bounds: &mut Octet<Bounds>,
+    (pieces, bodies): (&[&Convex; LANES], &[&Body; LANES]),
+    course: Course,
+    tuning: &Tuning,
+) -> u64 {
+    let mut tight = WideBox::gather(simd, |lane| bounds.get(lane).tight);
+    let [x, y, turn, radius] = gather(simd, |lane| {
+        let motion = &bodies[lane].motion;
+        [motion.shift.x, motion.shift.y, motion.turn, pieces[lane].radius]
+    });
+    let [center, _] = gather_vectors(simd, |lane| [bodies[lane].center, bodies[lane].local_center]);
+    let (shift, most) = (WideVec::new(x, y), Wide::splat(simd, 2.0));
+    let swept = if course == Course::Behind {
+        let before = std::mem::replace(&mut tight, Convex::bounds_of(simd, pieces, |lane| bodies[lane].pose));
+        tight.scatter(simd, |lane, tight| bounds.get_mut(lane).tight = tight);
+        let bulge = min(turn * turn * 0.125, most) * swing_radius(tight, radius, center);
+        let swept = before.union(tight);
+        swept.grown(bulge + swept.rounding())
+    } else {
+        let swing = min(turn.abs(), most) * swing_radius(tight, radius, center);
+        let swept = tight.swept(shift).grown(swing + tuning.speculative / 2.0);
+        swept.grown(swept.rounding())
+    };
+    swept.scatter(simd, |lane, swept| bounds.get_mut(lane).swept = swept);
+
+    let (padded, girth) = (WideBox::gather(simd, |lane| bounds.get(lane).padded), tight.girth());
+    let margin = min(girth * 0.1, Wide::splat(simd, 0.1 * tuning.metre)) + tuning.speculative / 2.0;
+    let roomy = padded.girth().simd_gt(swept.girth() + margin * 6.0 + girth + shift.taxicab() * 4.0);
+    (roomy | !padded.contains(swept)).to_bitmask() & bounds.used()
+}
+
+/// How far each part's core can be from its body's centre of mass.
+#[inline(always)]
+fn swing_radius<S: Simd>(tight: WideBox<S>, radius: Wide<S>, center: WideVec<S>) -> Wide<S> {
+    let furthest = (tight.max - center).max(center - tight.min) - WideVec::new(radius, radius);
+    furthest.dot(furthest).sqrt()
+}
+
+impl Bounds {
+    /// Round a part that stands still in `tight`.
+    pub fn still(tight: Aabb, paired: Aabb, tuning: &Tuning) -> Self {
+        let swept = tight.grown(tuning.speculative / 2.0 + tight.rounding());
+        Self { tight, swept, padded: swept, paired }
+    }
+
+    /// Puts a new padded box round the swept one.
+    #[inline]
+    fn pad(&mut self, shift: Vec2, tuning: &Tuning) {
+        let girth = self.tight.girth();
+        let margin = (girth * 0.1).min(0.1 * tuning.metre) + tuning.speculative / 2.0;
+        // Leave room for some more steps, but not for many lengths of the part.
+        let steps = (girth * 0.5 / shift.abs().element_sum()).clamp(1.0, 12.0);
+        self.padded = self.swept.grown(margin).swept(shift * steps);
+    }
+}

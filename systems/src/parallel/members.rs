@@ -1,0 +1,77 @@
+//! One task's share of the items that a set of slots picks out.
+
+#![allow(unsafe_code)]
+
+use limpet2d_collision::lanes::LANES;
+
+use super::Shared;
+
+/// Each item is handed out once.
+pub struct Members<'a, T> {
+    slots: &'a [u32],
+    items: Shared<'a, T>,
+}
+
+/// Up to eight items, one for each lane. Spare lanes repeat the last.
+pub struct Octet<'a, T> {
+    slots: [u32; LANES],
+    count: usize,
+    items: Shared<'a, T>,
+}
+
+impl<'a, T> Members<'a, T> {
+    /// # Safety
+    /// No slot may appear twice, and nothing else may use those items.
+    pub(super) unsafe fn new(slots: &'a [u32], items: Shared<'a, T>) -> Self {
+        assert!(slots.iter().fold(0, |most, &slot| most.max(slot as usize + 1)) <= items.len());
+        Self { slots, items }
+    }
+
+    #[inline(always)]
+    pub fn next_octet(&mut self) -> Option<Octet<'a, T>> {
+        let count = self.slots.len().min(LANES);
+        let slots = match self.slots.first_chunk() {
+            Some(slots) => *slots,
+            None if count == 0 => return None,
+            None => std::array::from_fn(|lane| self.slots[lane.min(count - 1)]),
+        };
+        self.slots = &self.slots[count..];
+        Some(Octet { slots, count, items: self.items })
+    }
+}
+
+impl<'a, T> Iterator for Members<'a, T> {
+    type Item = (u32, &'a mut T);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let slot = *self.slots.split_off_first()?;
+        // SAFETY: the slot is in bounds and is handed out only now; see `new`.
+        Some((slot, unsafe { self.items.get_unchecked(slot as usize) }))
+    }
+}
+
+impl<T> Octet<'_, T> {
+    #[inline(always)]
+    pub fn slots(&self) -> [u32; LANES] {
+        self.slots
+    }
+
+    /// A bit for each lane that is not spare.
+    #[inline(always)]
+    pub fn used(&self) -> u64 {
+        (1 << self.count) - 1
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> &T {
+        // SAFETY: the slot is in bounds, and only this octet has it; see `Members::new`.
+        unsafe { self.items.read_unchecked(self.slots[lane % LANES] as usize) }
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, lane: usize) -> &mut T {
+        // SAFETY: as above, and the borrow of `self` keeps it from being handed out twice.
+        unsafe { self.items.get_unchecked(self.slots[lane % LANES] as usize) }
+    }
+}
