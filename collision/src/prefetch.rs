@@ -2,11 +2,11 @@
 
 #![allow(unsafe_code)]
 
-/// Starts to load the first `lines` cache lines of `value`.
+/// Starts to load the first `lines` cache lines at `value`, which may be any address.
 #[inline(always)]
-pub fn prefetch<T>(value: &T, lines: usize) {
+pub fn prefetch<T>(value: *const T, lines: usize) {
     for line in 0..lines {
-        let address = std::ptr::from_ref(value).cast::<i8>().wrapping_add(64 * line);
+        let address = value.cast::<i8>().wrapping_add(64 * line);
         #[cfg(target_arch = "x86_64")]
         #[allow(unused_unsafe)]
         // SAFETY: every x86-64 has this instruction, and it is only a hint, whatever the address.

@@ -1,27 +1,64 @@
-//! [`sweep_disc`] for eight discs at once, with the same results.
+//! `sweep_disc` for eight discs at once, with the same results.
 //!
-//! It follows that function step for step, and leaves to it the lanes that are out of the ordinary:
-//! general polygons, fast turns and slow convergence.
+//! It follows that function step for step, for pieces that are boxes, capsules or discs.
 
 use fearless_simd::{Simd, mask64x8, prelude::*};
-use glam::DVec2;
+use glam::{DVec2, Vec2};
+use limpet2d_core::math::Pose;
 
 use crate::lanes::{LANES, Precise, PreciseVec, gather, gather_vectors, set_bits, widen};
-use crate::{Convex, Motion, Path, Touch, sweep_disc};
+use crate::{Convex, Motion, Obb, Path, Touch};
 
 /// The largest turn for which `direction_f64` uses its series.
-const MAX_TURN: f64 = 0.125;
+const MAX_TURN: f32 = 0.125;
 const MAX_ADVANCES: u32 = 7;
 
-/// A disc's path, and a piece that it may touch.
+/// A piece and its motion, in one cache line.
 #[derive(Clone, Copy, Debug)]
-pub struct Sweep<'a> {
-    /// The piece.
-    pub piece: &'a Convex,
-    /// That of its body.
-    pub motion: &'a Motion,
-    /// The disc's path.
-    pub path: &'a Path,
+#[repr(C, align(64))]
+pub struct Obstacle {
+    start: Pose,
+    arm: Vec2,
+    shift: Vec2,
+    frame: Obb,
+    radius: f32,
+    turn: f32,
+}
+
+impl Obstacle {
+    /// Also says whether [`sweep_discs`] can take it: a general polygon or a fast turn it cannot.
+    #[inline]
+    pub fn new(piece: &Convex, &Motion { start, arm, shift, turn }: &Motion) -> (Self, bool) {
+        let obstacle = Self { start, arm, shift, frame: piece.frame, radius: piece.radius, turn };
+        (obstacle, piece.boxy & (turn.abs() <= MAX_TURN))
+    }
+}
+
+/// A [`Path`] for each lane.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Paths {
+    from: [[f64; LANES]; 2],
+    travel: [[f64; LANES]; 2],
+    radius: [f64; LANES],
+    start: [f64; LANES],
+    span: [f64; LANES],
+}
+
+impl Paths {
+    /// Puts a path in a lane.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, path: &Path) {
+        (self.from[0][lane], self.from[1][lane]) = path.from.into();
+        (self.travel[0][lane], self.travel[1][lane]) = path.travel.into();
+        (self.radius[lane], self.start[lane], self.span[lane]) = (path.radius, path.start, path.span);
+    }
+
+    /// The radius in a lane.
+    #[inline(always)]
+    pub fn radius(&self, lane: usize) -> f64 {
+        self.radius[lane]
+    }
 }
 
 /// The box round each piece's core, and the radius by which its surface lies outside that.
@@ -54,33 +91,27 @@ struct Touches<S: Simd> {
     depth: Precise<S>,
 }
 
-/// Calls `found` with the lane and the touch of each of the first `count` sweeps that has one.
+/// Calls `found` with the lane and the touch of each of the first `count` paths that meets its
+/// obstacle. Returns a bit for each that is slow to converge, and is left to `sweep_disc`.
 #[inline(always)]
 pub fn sweep_discs<S: Simd>(
     simd: S,
-    (sweeps, count): (&[Sweep; LANES], usize),
+    (obstacles, paths, count): (&[&Obstacle; LANES], &Paths, usize),
     allowance: f64,
     mut found: impl FnMut(usize, Touch),
-) {
-    let [center, axis] =
-        gather_vectors(simd, |lane| [sweeps[lane].piece.frame.center, sweeps[lane].piece.frame.axis]);
+) -> u64 {
+    let [center, axis] = gather_vectors(simd, |lane| [obstacles[lane].frame.center, obstacles[lane].frame.axis]);
     let [half_x, half_y, radius, turn] = gather(simd, |lane| {
-        let Sweep { piece, motion, .. } = sweeps[lane];
-        [piece.frame.half.x, piece.frame.half.y, piece.radius, motion.turn]
+        let Obstacle { frame, radius, turn, .. } = *obstacles[lane];
+        [frame.half.x, frame.half.y, radius, turn]
     });
     let (half, turn) = (PreciseVec::new(widen(half_x), widen(half_y)), widen(turn));
     let frame = Frame { center: center.widen(), axis: axis.widen(), half, radius: widen(radius) };
-    let course = Course::new(simd, sweeps, &frame, (turn, widen(half_x + half_y)), allowance);
+    let course = Course::new(simd, (obstacles, paths), &frame, (turn, widen(half_x + half_y)), allowance);
 
-    let mut boxy = 0;
-    for (lane, sweep) in sweeps.iter().enumerate() {
-        boxy |= u64::from(sweep.piece.boxy) << lane;
-    }
-    let (used, gentle) = ((1 << count) - 1, turn.abs().simd_le(MAX_TURN).to_bitmask());
     let (mut touches, leave) = course.cross_frame(&frame);
-    let ordinary = mask64x8::from_bitmask(simd, used & gentle & boxy);
-    let near = (touches.found | touches.open).to_bitmask();
-    (touches.found, touches.open) = (touches.found & ordinary, touches.open & ordinary);
+    let used = mask64x8::from_bitmask(simd, (1 << count) - 1);
+    (touches.found, touches.open) = (touches.found & used, touches.open & used);
     if touches.open.any_true() {
         course.advance(&frame, &mut touches, leave, allowance);
     }
@@ -91,16 +122,7 @@ pub fn sweep_discs<S: Simd>(
         let normal = DVec2::new(x[lane], y[lane]);
         found(lane, Touch { along: along[lane], normal, depth: depth[lane] });
     }
-    for lane in set_bits(used & (!gentle | near & !boxy | touches.open.to_bitmask())) {
-        if let Some(touch) = sweep_alone(&sweeps[lane], allowance) {
-            found(lane, touch);
-        }
-    }
-}
-
-#[inline(never)]
-fn sweep_alone(sweep: &Sweep, allowance: f64) -> Option<Touch> {
-    sweep_disc(sweep.piece, sweep.motion, sweep.path, allowance)
+    touches.open.to_bitmask()
 }
 
 #[inline(always)]
@@ -127,20 +149,16 @@ impl<S: Simd> Course<S> {
     #[inline(always)]
     fn new(
         simd: S,
-        sweeps: &[Sweep; LANES],
-        frame: &Frame<S>,
+        (obstacles, paths): (&[&Obstacle; LANES], &Paths),
+ frame: &Frame<S>,
         (mut turn, girth): (Precise<S>, Precise<S>),
         allowance: f64,
     ) -> Self {
-        let motion = |lane: usize| sweeps[lane].motion;
-        let [position, rotation] =
-            gather_vectors(simd, |lane| [motion(lane).start.position, motion(lane).start.rotation]);
-        let [arm, shift] = gather_vectors(simd, |lane| [motion(lane).arm, motion(lane).shift]);
+        let [position, rotation] = gather_vectors(simd, |lane| [obstacles[lane].start.position, obstacles[lane].start.rotation]);
+        let [arm, shift] = gather_vectors(simd, |lane| [obstacles[lane].arm, obstacles[lane].shift]);
         let (mut rotation, arm, shift) = (rotation.widen(), arm.widen(), shift.widen());
         macro_rules! paths {
-            ($($field:ident).+) => {
-                Precise::from_fn(simd, #[inline(always)] |lane| sweeps[lane].path.$($field).+)
-            };
+            ($field:ident $([$axis:literal])?) => { Precise::load_array_ref(simd, &paths.$field$([$axis])?) };
         }
         let (start, span, zero) = (paths!(start), paths!(span), Precise::splat(simd, 0.0));
         let (pivot, mut swing) = (rotation.unrotate(arm), zero);
@@ -151,8 +169,8 @@ impl<S: Simd> Course<S> {
             swing = turn.abs() * reach;
         }
         let center = position.widen() + arm + shift * start;
-        let from = rotation.unrotate(PreciseVec::new(paths!(from.x), paths!(from.y)) - center);
-        let travel = PreciseVec::new(paths!(travel.x), paths!(travel.y)) - shift * span;
+        let from = rotation.unrotate(PreciseVec::new(paths!(from[0]), paths!(from[1])) - center);
+        let travel = PreciseVec::new(paths!(travel[0]), paths!(travel[1])) - shift * span;
         let (travel, radius) = (rotation.unrotate(travel), paths!(radius));
         Self { rotation, pivot, from, travel, turn, radius, swing }
     }

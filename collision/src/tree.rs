@@ -324,13 +324,13 @@ impl Tree {
         line: Line,
         found: &mut Found,
     ) {
-        // Seven siblings wait on each of at most ten levels.
-        let mut stack = [(0_u32, 0_u32); 80];
-        stack[0] = (self.levels.len() as u32 - 1, 0);
+        // Seven siblings wait on each of at most nine levels. The level is in the top four bits.
+        let mut stack = [0_u32; 64];
+        stack[0] = (self.levels.len() as u32 - 1) << 28;
         let mut waiting = usize::from(!self.levels[0].is_empty());
         while waiting > 0 {
             waiting -= 1;
-            let (level, index) = stack[waiting];
+            let (level, index) = (stack[waiting % 64] >> 28, stack[waiting % 64] & 0x0FFF_FFFF);
             let node = &self.levels[level as usize][index as usize];
             let (min_x, min_y) = (node.min_x.load(simd), node.min_y.load(simd));
             let (max_x, max_y) = (node.max_x.load(simd), node.max_y.load(simd));
@@ -355,7 +355,7 @@ impl Tree {
                 if level == 0 {
                     found.push(self.ids[child as usize]);
                 } else {
-                    stack[waiting] = (level - 1, child);
+                    stack[waiting % 64] = (level - 1) << 28 | child;
                     waiting += 1;
                 }
             }

@@ -86,6 +86,7 @@ pub struct BodyState {
 
 /// How a stuck projectile or mine holds on to its host.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Grip {
     /// The body that it rides on.
     pub host: Entity,

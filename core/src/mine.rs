@@ -26,23 +26,25 @@ pub enum MinePhase {
 /// [`RigidBody`](crate::RigidBody) it flies as that body. With neither, it stays where it is put.
 /// The entity is despawned when it blows up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// The numbers lie together, so that a step can load them into lanes.
+#[repr(C)]
 pub struct MineState {
-    /// It ignores bodies of this team, unless that is 0.
-    pub team: u32,
-    /// A body that it neither sticks to nor is triggered by. Defaults to its projectile's owner.
-    pub owner: Option<Entity>,
     /// Simulated seconds from sticking to being armed.
     pub arm_delay: f32,
     /// It triggers when a target's surface comes this near to its centre.
     pub trigger_radius: f32,
-    /// The layers that targets are on.
-    pub trigger_mask: u32,
     /// Seconds from trigger to blast.
     pub fuse: f32,
     /// How far the blast reaches.
     pub blast_radius: f32,
     /// What the blast gives a body at no distance, in N·s.
     pub blast_impulse: f32,
+    /// It ignores bodies of this team, unless that is 0.
+    pub team: u32,
+    /// A body that it neither sticks to nor is triggered by. Defaults to its projectile's owner.
+    pub owner: Option<Entity>,
+    /// The layers that targets are on.
+    pub trigger_mask: u32,
     /// Bodies and projectiles collide with it once it is stuck.
     pub solid: bool,
     /// Static shapes block its trigger and its blast.

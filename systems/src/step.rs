@@ -10,11 +10,11 @@ use crate::emitters;
 use crate::events::{BreakCause, Broke, Events};
 use crate::faults::Faults;
 use crate::joints::{Joints, Reader, Ties};
-use crate::mines::{MineScratch, Mines, tend_all};
+use crate::mines::{MineScratch, Mines, Patrol};
 use crate::parallel::{Crew, Pages, count};
 use crate::profile::Stopwatch;
 use crate::projectiles::{
-    Battlefield, FlightScratch, Launcher, Passages, Settler, Sky, lay_lattice,
+    Battlefield, FlightScratch, Launcher, Passages, Settler, Sky,
 };
 use crate::riders::Riders;
 use crate::ropes::{RopeNote, Ropes};
@@ -244,14 +244,13 @@ impl Step<'_> {
 
     fn prepare_flights(&mut self, crew: &Crew) -> usize {
         self.settler().0.forget_passages();
-        self.scratch.flights.logs.clear();
-        lay_lattice(
-            &mut self.scratch.flights.lattice,
-            crew,
-            self.world,
-            &self.state.bodies,
-            self.tuning,
-        );
+        let FlightScratch { grid, logs, .. } = &mut self.scratch.flights;
+        // The last step's hits were lent to its events.
+        for (log, hits) in logs.iter_mut().zip(self.report.events.hits.spares()) {
+            std::mem::swap(&mut log.hits, hits);
+        }
+        logs.clear();
+        grid.lay(crew, self.world, &self.state.bodies, self.tuning);
         0
     }
 
@@ -264,30 +263,21 @@ impl Step<'_> {
         }
         let upheavals = self.state.bodies.parts.upheavals;
         let upheaval = mines.upheavals.replace(upheavals) != Some(upheavals);
-        let scenery = &Battlefield {
-            bodies: &self.state.bodies,
-            lattice: &flights.lattice,
-            tuning: self.tuning,
-        };
+        let scenery = &Battlefield { bodies: &self.state.bodies, grid: &flights.grid };
         let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
-        tend_all(
-            crew,
-            self.world,
-            &Launcher { sky, passages: &self.state.passages },
-            (&mines.lookout, upheaval),
-            &mut flights.logs,
-        );
+        let launcher = &Launcher { sky, passages: &self.state.passages };
+        Patrol { launcher, lookout: &mines.lookout, upheaval }.tend_all(crew, self.world, (&mut flights.logs, &mut flights.volleys));
         count::<&MineState>(self.world)
     }
 
     fn fly_projectiles(&mut self, crew: &Crew) -> usize {
-        let FlightScratch { lattice, logs, .. } = &mut self.scratch.flights;
+        let FlightScratch { grid, logs, volleys, .. } = &mut self.scratch.flights;
         if self.mechanics.projectiles {
-            let scenery = &Battlefield { bodies: &self.state.bodies, lattice, tuning: self.tuning };
+            let scenery = &Battlefield { bodies: &self.state.bodies, grid };
             let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
             let hold_all = logs.iter().any(|log| log.mines.shootable_in_flight);
             Launcher { sky, passages: &self.state.passages }
-                .fly_all(crew, self.world, hold_all, logs);
+                .fly_all(crew, self.world, hold_all, (logs, volleys));
         }
         let (mut settler, scratch) = self.settler();
         settler.finish_flights(crew, &mut scratch.flights);
@@ -297,7 +287,7 @@ impl Step<'_> {
     fn blow_up(&mut self, crew: &Crew) -> usize {
         let (mut settler, Scratch { flights, mines, .. }) = self.settler();
         settler.announce_mines(&mut flights.logs);
-        settler.act(&flights.lattice, &mut flights.logs);
+        settler.act(&flights.grid, &mut flights.logs);
         settler.blow_up(crew, &mut flights.logs, mines);
         0
     }

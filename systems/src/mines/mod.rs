@@ -1,6 +1,7 @@
 //! Mines: they fly as projectiles or bodies, ride on what they hit, watch for targets, and blow up.
 
 mod blast;
+mod patrol;
 mod radar;
 mod stick;
 mod tend;
@@ -9,7 +10,7 @@ mod trigger;
 use hecs::Entity;
 use limpet2d_core::{Blast, MineState, Transform};
 use serde::{Deserialize, Serialize};
-pub use tend::tend_all;
+pub use patrol::Patrol;
 pub use trigger::{Demand, Lookout};
 
 use crate::events::{BlastHit, Explosion, MineEvent, MineEventKind};
@@ -34,7 +35,8 @@ pub struct MineLog {
     recase: Vec<Entity>,
     /// Of mines that are rigid bodies.
     landings: Vec<(Entity, Arrival)>,
-    chained: usize,
+    /// Some mine can be set off by another.
+    chained: bool,
     demand: Demand,
     pub shootable_in_flight: bool,
 }
@@ -45,7 +47,7 @@ impl MineLog {
         self.due.clear();
         self.recase.clear();
         self.landings.clear();
-        (self.chained, self.demand, self.shootable_in_flight) = (0, Demand::default(), false);
+        (self.chained, self.demand, self.shootable_in_flight) = (false, Demand::default(), false);
     }
 }
 
@@ -83,14 +85,14 @@ impl Settler<'_> {
 
     /// Sticks the mines that are bodies, and sets off every blast of this step.
     pub fn blow_up(&mut self, crew: &Crew, logs: &mut Pages<Log>, scratch: &mut MineScratch) {
-        let mut chained = 0;
+        let mut chained = false;
         scratch.demand = Demand::default();
         for log in logs.iter_mut().map(|log| &mut log.mines) {
             log.landings.iter().for_each(|(entity, arrival)| self.stick_mine(*entity, arrival));
             log.recase.iter().for_each(|&entity| self.recase(entity));
             self.mines.due.append(&mut log.due);
             scratch.demand.merge(log.demand);
-            chained += log.chained;
+            chained |= log.chained;
         }
         self.mines.due.sort_unstable();
         self.mines.due.dedup();
@@ -104,7 +106,7 @@ impl Settler<'_> {
                 blast::explosion_of(entity, mine, transform, self.bodies)
             }));
         }
-        if chained > 0 && !explosions.is_empty() {
+        if chained && !explosions.is_empty() {
             self.bodies.parts.commit();
             scratch.chain.react(
                 crew,

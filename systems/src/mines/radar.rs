@@ -2,8 +2,10 @@
 //!
 //! It only rules targets out, so nothing but speed depends on how it is laid.
 
+use fearless_simd::{Simd, prelude::*, u32x8};
 use glam::Vec2;
-use limpet2d_collision::{Aabb, prefetch};
+use limpet2d_collision::Aabb;
+use limpet2d_collision::lanes::{Wide, WideVec, max};
 
 use crate::storage::NONE;
 
@@ -11,6 +13,8 @@ const MANY: u32 = NONE - 1;
 /// A target that covers more cells than this is checked by every mine instead.
 const MAX_CELLS: f32 = 256.0;
 const MAX_LARGE: usize = 4;
+/// Adding 1.5 × 2²³ leaves the nearest whole number in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
 
 /// The mines that a radar serves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,7 +39,7 @@ pub struct Radar {
     /// Cells wrap round in both directions, at this power of two.
     side: u32,
     /// A bit for each cell that has a part near it. It fits in the fastest cache.
-    marked: Vec<u64>,
+    marked: Vec<u32>,
     /// The part near each marked cell, or `MANY`.
     cells: Vec<u32>,
     large: Vec<(u32, Aabb)>,
@@ -61,15 +65,14 @@ impl Radar {
         (self.band, self.per_cell) = (band, 1.0 / (1.5 * band.reach));
         self.cells.resize((self.side * self.side) as usize, NONE);
         self.marked.clear();
-        self.marked.resize(self.cells.len().div_ceil(64), 0);
+        self.marked.resize(self.cells.len().div_ceil(32), 0);
         self.large.clear();
         self.blank = true;
     }
 
     #[inline]
     fn cell_of(&self, point: Vec2) -> [u32; 2] {
-        // Adding 1.5 × 2²³ leaves the nearest whole number in the low bits.
-        let cell = (point * self.per_cell + 12_582_912.0).max(Vec2::ZERO);
+        let cell = (point * self.per_cell + ROUNDER).max(Vec2::ZERO);
         [cell.x.to_bits(), cell.y.to_bits()]
     }
 
@@ -80,7 +83,7 @@ impl Radar {
 
     #[inline]
     fn is_marked(&self, index: usize) -> bool {
-        self.marked[index / 64] >> (index % 64) & 1 != 0
+        self.marked[index / 32] >> (index % 32) & 1 != 0
     }
 
     #[inline]
@@ -98,17 +101,28 @@ impl Radar {
             for x in 0..=high[0].wrapping_sub(low[0]).min(self.side) {
                 let index = self.index([low[0].wrapping_add(x), low[1].wrapping_add(y)]);
                 self.cells[index] = if self.is_marked(index) { MANY } else { part };
-                self.marked[index / 64] |= 1 << (index % 64);
+                self.marked[index / 32] |= 1 << (index % 32);
             }
         }
     }
 
-    /// Starts to load what [`look`](Self::look) will read.
-    #[inline]
-    pub fn prefetch(&self, position: Vec2) {
-        if !self.cells.is_empty() {
-            prefetch(&self.cells[self.index(self.cell_of(position))], 1);
+    /// [`is_clear`](Self::is_clear) for eight mines.
+    #[inline(always)]
+    pub fn find_clear<S: Simd>(&self, simd: S, position: WideVec<S>, reach: Wide<S>, team: u32x8<S>) -> u64 {
+        let friends = if self.band.team == 0 { u64::MAX } else { team.simd_eq(self.band.team).to_bitmask() };
+        let served = reach.simd_le(self.band.reach).to_bitmask() & friends;
+        if self.side == 0 || !self.large.is_empty() {
+            return 0;
+        } else if self.blank {
+            return served;
         }
+        let zero = Wide::splat(simd, 0.0);
+        let column = max(position.x * self.per_cell + ROUNDER, zero).to_bits() & (self.side - 1);
+        let row = max(position.y * self.per_cell + ROUNDER, zero).to_bits() & (self.side - 1);
+        let indices = row << self.side.trailing_zeros() | column;
+        let places = *(indices >> 5);
+        let words = u32x8::from_fn(simd, #[inline(always)] |lane| self.marked[places[lane] as usize]);
+        served & (words >> (indices & 31) & 1).simd_eq(0).to_bitmask()
     }
 
     /// Whether it is laid for a mine like this.

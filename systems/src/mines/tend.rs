@@ -1,134 +1,41 @@
-//! The parallel pass over mines: each one flies, or rides and counts down and watches.
+//! One mine's step: it sets out, or rides and counts down and watches.
 
 use glam::Vec2;
-use hecs::{Entity, World};
-use limpet2d_collision::prefetch;
+use hecs::Entity;
 use limpet2d_core::internal::{Grip, Internal, MineProgress};
 use limpet2d_core::{BodyKind, MinePhase, MineState, Projectile, RigidBody, Transform};
-use smallvec::SmallVec;
 
+use super::Patrol;
 use super::stick::find_landing;
-use super::trigger::{Lookout, Watcher};
+use super::trigger::Watcher;
 use crate::events::{MineEvent, MineEventKind};
 use crate::faults::blame;
-use crate::parallel::{Crew, Pages};
-use crate::projectiles::{Launcher, Log, Member, Note, Volley, age};
+use crate::projectiles::{Launcher, Log, Note, age};
 use crate::riders::carry;
 
-const GROUP: usize = 16;
-
 /// One mine's components.
-struct Mine<'a> {
-    entity: Entity,
-    transform: &'a mut Transform,
-    mine: &'a mut MineState,
-    projectile: Option<&'a mut Projectile>,
-    rigid: Option<&'a mut RigidBody>,
-    /// Its host has neither moved nor gone since the last step, and need not be looked at.
-    settled: bool,
-    upheaval: bool,
-}
-
-type Components<'a> = (
-    Entity,
-    &'a mut Transform,
-    &'a mut MineState,
-    Option<&'a mut Projectile>,
-    Option<&'a mut RigidBody>,
-);
-
-/// `upheaval` says whether any part has been removed or has jumped since the last pass.
-pub fn tend_all(
-    crew: &Crew,
-    world: &World,
-    launcher: &Launcher,
-    (lookout, upheaval): (&Lookout, bool),
-    logs: &mut Pages<Log>,
-) {
-    let bodies = launcher.bodies();
-    crew.scan::<Components, _>((world, 1024), logs, |mut batch, log| {
-        // Idle mines are dealt with at once. The rest wait in a group while their memory loads.
-        let mut busy = SmallVec::<[Mine; GROUP]>::new();
-        let mut volley = Volley::new(launcher, false);
- let (mut idle, mut riders, mut chained) = (0, 0, 0);
-        loop {
-            for (entity, transform, mine, projectile, rigid) in batch.by_ref() {
-                let still =
-                    |grip: &Grip| (grip.carried == Vec2::ZERO) & !bodies.awake.contains(grip.slot);
-                let settled = !upheaval && mine.state().grip.as_ref().is_some_and(still);
-                let mine = Mine { entity, transform, mine, projectile, rigid, settled, upheaval };
-                if mine.is_idle() && lookout.is_clear(mine.transform.position, mine.mine) {
-                    (idle, riders) = (idle + 1, riders + usize::from(settled));
-                    chained += usize::from(mine.mine.chain);
-                    continue;
-                }
-                mine.prefetch(launcher, lookout);
-                busy.push(mine);
-                if busy.len() == GROUP {
-                    break;
-                }
-            }
-            if busy.is_empty() {
-                break;
-            }
-            for mut mine in busy.drain(..) {
-                if mine.tend(launcher, lookout, log) && let Some(projectile) = mine.projectile {
-                    let Mine { entity, transform, mine, .. } = mine;
-                    volley.add(Member { entity, transform, projectile, mine: Some(mine) }, log);
-                }
-            }
-        }
-        volley.finish(log);
-        (log.riders, log.mines.chained) = (log.riders + riders, log.mines.chained + chained);
-        log.mines.demand.merge(lookout.demand_of(idle));
-    });
+pub struct Mine<'a> {
+    pub entity: Entity,
+    pub transform: &'a mut Transform,
+    pub mine: &'a mut MineState,
+    pub projectile: Option<&'a mut Projectile>,
+    pub rigid: Option<&'a mut RigidBody>,
 }
 
 impl Mine<'_> {
-    /// Whether it is armed and still, and nothing about it has changed.
-    #[inline(always)]
-    fn is_idle(&self) -> bool {
-        let (mine, state) = (&*self.mine, self.mine.state());
-        let undisturbed = match (&state.grip, &self.projectile) {
-            (Some(grip), Some(casing)) => {
-                self.settled
-                    && (grip.placed == self.transform.position)
-                        & (casing.velocity == Vec2::ZERO)
-                        & (casing.state().travel == Vec2::ZERO)
-                        & (casing.lifetime == f32::INFINITY)
-                        & (state.casing == [mine.solid, mine.shootable])
-            }
-            (None, None) => self.rigid.is_none() && self.transform.validate().is_ok(),
-            _ => false,
-        };
-        undisturbed
-            && (state.phase == MinePhase::Armed) & !state.detonate & !state.release
-            && mine.validate().is_ok()
-    }
-
-    #[inline(always)]
-    fn prefetch(&self, launcher: &Launcher, lookout: &Lookout) {
-        let position = self.transform.position;
-        if let Some(grip) = &self.mine.state().grip {
-            launcher.bodies().state.get(grip.slot as usize).inspect(|host| prefetch(*host, 2));
-            lookout.prefetch(position);
-        }
-    }
-
     /// Says whether it is left to be flown as a projectile.
-    #[inline]
-    fn tend(&mut self, launcher: &Launcher, lookout: &Lookout, log: &mut Log) -> bool {
+    #[inline(always)]
+    pub fn tend(&mut self, patrol: &Patrol, log: &mut Log) -> bool {
         let sound = blame(self.entity, "MineState", self.mine.validate())
             .map_err(|fault| log.notes.push(Note::Fault(fault)))
             .is_ok();
-        let riding = self.mine.state().grip.is_some() && self.ride(launcher, log);
+        let riding = self.mine.state().grip.is_some() && self.ride(patrol, log);
         if !sound { return false; }
         if self.mine.state().detonate && self.transform.validate().is_ok() {
             log.mines.due.push(self.entity);
  return false; }
-        log.mines.chained += usize::from(self.mine.chain);
-        if riding || self.set_out(launcher, log) {
-            self.count_down(launcher, lookout, log); }
+        log.mines.chained |= self.mine.chain;
+        if riding || self.set_out(patrol.launcher, log) { self.count_down(patrol, log); }
  !riding && self.rigid.is_none()
     }
 
@@ -142,8 +49,8 @@ impl Mine<'_> {
     }
 
     /// Carries it on its host, and says whether it still has one.
-    #[inline(always)]
-    fn ride(&mut self, launcher: &Launcher, log: &mut Log) -> bool {
+    #[inline]
+ fn ride(&mut self, &Patrol { launcher, upheaval, .. }: &Patrol, log: &mut Log) -> bool {
         let (bodies, before, wanted) =
             (launcher.bodies(), self.transform.position, [self.mine.solid, self.mine.shootable]);
         let state = self.mine.state_mut();
@@ -154,15 +61,13 @@ impl Mine<'_> {
             _ => &mut grip.carried.clone(),
         };
         let untouched = (grip.placed == before) & (grip.carried == *velocity);
-        if !untouched || state.release || self.upheaval && !bodies.holds(grip.slot, grip.host) {
+        if !untouched || state.release || upheaval && !bodies.holds(grip.slot, grip.host) {
             let grip = *grip;
             self.let_go(grip, launcher, log);
             return false;
         }
         let host = &bodies.state[grip.slot as usize];
-        if !self.settled {
-            *velocity = carry(grip, host, self.transform);
-        }
+        *velocity = carry(grip, host, self.transform);
         log.riders += 1;
         if state.casing != wanted {
             log.mines.recase.push(self.entity);
@@ -228,10 +133,9 @@ impl Mine<'_> {
     }
 
     #[inline]
-    fn count_down(&mut self, launcher: &Launcher, lookout: &Lookout, log: &mut Log) {
-        let (bodies, tuning) = (launcher.bodies(), launcher.sky.tuning);
-        let dt = f64::from(tuning.dt);
-        let is_over = |elapsed: f64, delay: f32| elapsed >= f64::from(delay) - dt * 1e-3;
+    fn count_down(&mut self, patrol: &Patrol, log: &mut Log) {
+        let dt = f64::from(patrol.launcher.sky.tuning.dt);
+        let is_over = |elapsed: f64, delay: f32| is_over(elapsed, delay, dt);
         let (phase, mut since) = (self.mine.phase(), 0.0);
         if phase != MinePhase::Armed {
             let elapsed = self.mine.state().elapsed + dt;
@@ -248,13 +152,19 @@ impl Mine<'_> {
             }
             self.mine.state_mut().phase = MinePhase::Armed;
             self.announce(MineEventKind::Armed, None, log);
-            since = (1.0 - (elapsed - f64::from(self.mine.arm_delay)) / dt).clamp(0.0, 1.0);
-        }
+            since = (1.0 - (elapsed - f64::from(self.mine.arm_delay)) / dt).clamp(0.0, 1.0); }
+        self.watch(patrol, (false, since), log);
+    }
 
+    /// Looks for a target from the share `since` of the step on. If it is known to stand `still`,
+    /// its host is not looked at.
+    #[inline]
+    pub fn watch(&mut self, patrol: &Patrol, (still, since): (bool, f64), log: &mut Log) {
+        let (bodies, tuning) = (patrol.launcher.bodies(), patrol.launcher.sky.tuning);
         let own_body = || self.rigid.as_ref().and_then(|_| bodies.slot(self.entity));
         let (mount, position) = match &self.mine.state().grip {
             Some(grip) => {
-                ((!self.settled).then_some((grip.slot, grip.local.position)), grip.placed)
+                ((!still).then_some((grip.slot, grip.local.position)), grip.placed)
             }
             None => own_body().map_or((None, self.transform.position), |slot| {
                 (Some((slot, Vec2::ZERO)), bodies.state[slot as usize].pose.position)
@@ -271,11 +181,17 @@ impl Mine<'_> {
             carried: mount.map(|(slot, local)| (&bodies.state[slot as usize].motion, local)),
             since,
         };
-        if let Some(target) = lookout.find_target(&watcher, bodies, tuning, &mut log.mines.demand) {
+        if let Some(target) = patrol.lookout.find_target(&watcher, bodies, tuning, &mut log.mines.demand) {
             (self.mine.state_mut().phase, self.mine.state_mut().elapsed) =
                 (MinePhase::Triggered, 0.0);
             self.announce(MineEventKind::Triggered, Some(target), log);
-            log.mines.due.extend(is_over(0.0, self.mine.fuse).then_some(self.entity));
+            log.mines.due.extend(is_over(0.0, self.mine.fuse, tuning.dt.into()).then_some(self.entity));
         }
     }
+}
+
+/// Whether `elapsed` seconds, which are a sum of steps of `dt`, cover `delay`.
+#[inline]
+fn is_over(elapsed: f64, delay: f32, dt: f64) -> bool {
+    elapsed >= f64::from(delay) - dt * 1e-3
 }

@@ -1,6 +1,8 @@
 //! Finds what comes within an armed mine's reach at any moment of a step.
 
+use fearless_simd::{Simd, prelude::*, u32x8};
 use glam::Vec2;
+use limpet2d_collision::lanes::{LANES, Wide, WideVec, max};
 use hecs::Entity;
 use limpet2d_collision::{Aabb, Found, Motion, Path, sweep_disc};
 use limpet2d_core::{BodyKind, MineState};
@@ -47,6 +49,35 @@ impl Demand {
         self.widest = if other.widest > self.widest { other.widest } else { self.widest };
         self.team_bits =
             [self.team_bits[0] | other.team_bits[0], self.team_bits[1] | other.team_bits[1]];
+    }
+}
+
+/// A [`Demand`] that is summed in lanes.
+pub struct WideDemand<S: Simd> {
+    count: u32,
+    total_reach: Wide<S>,
+    widest: Wide<S>,
+    team_bits: [u32x8<S>; 2],
+}
+
+impl<S: Simd> WideDemand<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let (zero, none) = (Wide::splat(simd, 0.0), u32x8::splat(simd, 0));
+        Self { count: 0, total_reach: zero, widest: zero, team_bits: [none; 2] }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, reach: Wide<S>, team: u32x8<S>) {
+        self.count += LANES as u32;
+        (self.total_reach, self.widest) = (self.total_reach + reach, max(self.widest, reach));
+        self.team_bits = [self.team_bits[0] | team, self.team_bits[1] | !team];
+    }
+
+    #[inline(always)]
+    pub fn total(&self) -> Demand {
+        let team_bits = self.team_bits.map(|bits| bits.iter().fold(0, |all, bits| all | bits));
+        Demand { count: self.count, total_reach: self.total_reach.reduce_sum(), widest: self.widest.reduce_max(), team_bits }
     }
 }
 
@@ -134,10 +165,10 @@ impl Lookout {
         }
     }
 
-    /// Starts to load what a mine at `position` will need.
-    #[inline]
-    pub fn prefetch(&self, position: Vec2) {
-        self.moving.prefetch(position);
+    /// A bit for each of eight mines that surely has no target within `reach`.
+    #[inline(always)]
+    pub fn find_clear<S: Simd>(&self, simd: S, position: WideVec<S>, reach: Wide<S>, team: u32x8<S>) -> u64 {
+        self.moving.find_clear(simd, position, reach, team) & self.resting.find_clear(simd, position, reach, team)
     }
 
     /// The first body to come within reach.

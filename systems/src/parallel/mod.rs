@@ -15,7 +15,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use board::{Leader, Watcher, convene};
-use hecs::{Batch, Query, World};
+use hecs::{Archetype, Batch, Entity, Query, World};
 pub use members::{Members, Octet};
 pub use pages::{Page, Pages};
 pub use shared::Shared;
@@ -153,6 +153,31 @@ impl<'a> Crew<'a> {
         self.run(len, &|task, seat| unsafe { work(items.get(task), scratch.get(seat)) });
     }
 
+    /// Calls `work` on each item.
+    pub fn each<I: ExactSizeIterator + Send>(&self, items: I, work: impl Fn(I::Item) + Sync) {
+        let (count, queue) = (items.len(), Mutex::new(items));
+        self.run(count, &|_, _| take_next(&queue).into_iter().for_each(&work));
+    }
+
+    /// Calls `work` on each item, with its thread's scratch space and a new page.
+    pub fn each_into<I: ExactSizeIterator + Send, W: Default + Send, P: Page>(
+        &self,
+        items: I,
+        (pages, scratch): (&mut Pages<P>, &mut Vec<Padded<W>>),
+        work: impl Fn(I::Item, &mut W, &mut P) + Sync,
+    ) {
+        scratch.resize_with(scratch.len().max(self.seats()), Padded::default);
+        let (count, scratch) = (items.len(), Shared::new(scratch));
+        let queue = Mutex::new(items.zip(pages.open(count)));
+        self.run(count, &|_, seat| {
+            if let Some((item, page)) = take_next(&queue) {
+                page.clear();
+                // SAFETY: a seat runs one task at a time.
+                work(item, unsafe { scratch.get(seat) }, page);
+            }
+        });
+    }
+
     /// Calls `work` on each batch of up to `grain` entities that match `Q`, with a new page.
     pub fn scan<Q: Query, P: Page>(
         &self,
@@ -170,12 +195,36 @@ impl<'a> Crew<'a> {
         let mut query = world.query::<Q>();
         let queue = Mutex::new(query.iter_batched(grain).zip(pages.open(count as usize)));
         self.run(count as usize, &|_, _| {
-            let next = queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-            if let Some((batch, page)) = next {
+            if let Some((batch, page)) = take_next(&queue) {
                 page.clear();
                 work(batch, page);
             }
         });
+    }
+}
+
+fn take_next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
+    queue.lock().unwrap_or_else(PoisonError::into_inner).next()
+}
+
+/// The entities of a run of an archetype's rows.
+#[derive(Clone, Copy)]
+pub struct Entities<'a> {
+    world: &'a World,
+    ids: &'a [u32],
+}
+
+impl<'a> Entities<'a> {
+    /// Those of one of `world`'s archetypes, in runs of `grain`.
+    pub fn runs(world: &'a World, archetype: &'a Archetype, grain: usize) -> impl ExactSizeIterator<Item = Self> {
+        assert!(world.archetypes().any(|own| std::ptr::eq(own, archetype)));
+        archetype.ids().chunks(grain).map(move |ids| Self { world, ids })
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> Entity {
+        // SAFETY: the id is in an archetype of this world, which is borrowed, so it is alive.
+        unsafe { self.world.find_entity_from_id(self.ids[row]) }
     }
 }
 

@@ -48,6 +48,11 @@ impl<P: Page> Pages<P> {
         self.pages[..self.used].iter().map(|page| &page.0)
     }
 
+    /// The pages that it keeps for later use.
+    pub fn spares(&mut self) -> impl Iterator<Item = &mut P> {
+        self.pages[self.used..].iter_mut().map(|page| &mut page.0)
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut P> {
         self.pages[..self.used].iter_mut().map(|page| &mut page.0)
     }

@@ -90,8 +90,8 @@ pub fn flat_gravity_scale(tuning: &Tuning) -> f32 {
 }
 
 impl Flight {
-    #[inline]
-    pub fn new(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
+    #[inline(always)]
+ pub fn new(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
         let (state, dt) = (projectile.state(), tuning.dt);
         // The slack absorbs the rounding of a lifetime that has been counted down.
         let expires = projectile.lifetime <= dt * 1.01;
@@ -155,9 +155,7 @@ impl Flight {
         log: &mut Log,
     ) -> Option<Halt> {
         let along = first.map_or(1.0, |(_, along)| along);
-        self.velocity = self.coast(path.span * along * f64::from(sky.tuning.dt)).1;
-        self.position = path.from + path.travel * along;
-        (self.time, self.leaving) = (path.start + path.span * along, NONE);
+        self.advance(path, along, sky.tuning);
 
         let (strike, _) = first?;
         if self.on_hit == OnHit::Stick {
@@ -170,9 +168,17 @@ impl Flight {
         }
     }
 
+    /// Flies the share `along` of `path`.
+    #[inline(always)]
+    pub fn advance(&mut self, path: &Path, along: f64, tuning: &Tuning) {
+        self.velocity = self.coast(path.span * along * f64::from(tuning.dt)).1;
+        self.position = path.from + path.travel * along;
+        (self.time, self.leaving) = (path.start + path.span * along, NONE);
+    }
+
     /// The displacement and the final velocity after `seconds` of free flight.
-    #[inline]
-    fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
+    #[inline(always)]
+ pub fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
         if self.drag == 0.0 {
             let gain = self.gravity * seconds;
             return ((self.velocity + gain * 0.5) * seconds, self.velocity + gain);
@@ -184,8 +190,8 @@ impl Flight {
     }
 
     /// The share of the step that the next leg takes.
-    #[inline]
-    fn leg_span(&self, tuning: &Tuning) -> f64 {
+    #[inline(always)]
+ fn leg_span(&self, tuning: &Tuning) -> f64 {
         let (left, dt) = (self.end - self.time, f64::from(tuning.dt));
         let sagitta = self.gravity.abs().element_sum() * (left * dt) * (left * dt) / 8.0;
         let most = MAX_SAGITTA * f64::from(tuning.metre);
@@ -199,12 +205,14 @@ impl Flight {
     /// The straight stretch that it flies next, unless its step is over.
     #[inline(always)]
     pub fn next_leg(&self, tuning: &Tuning) -> Option<Path> {
-        if self.is_over() {
-            return None;
-        }
-        let span = self.leg_span(tuning);
+        (!self.is_over()).then(#[inline(always)] || self.leg(self.leg_span(tuning), tuning))
+    }
+
+    /// The straight stretch that takes the next `span` of the step.
+    #[inline(always)]
+    pub fn leg(&self, span: f64, tuning: &Tuning) -> Path {
         let (travel, _) = self.coast(span * f64::from(tuning.dt));
-        Some(Path { from: self.position, travel, radius: self.radius.into(), start: self.time, span })
+        Path { from: self.position, travel, radius: self.radius.into(), start: self.time, span }
     }
 
     /// Finds the first solid part on `path` and the share of the path before it, and goes through the
@@ -281,8 +289,13 @@ impl Flight {
 pub fn skinned_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
     let allowance = f64::from(sky.tuning.allowance);
     if path.radius >= 4.0 * allowance {
-        return path.radius;
-    }
+        return path.radius; }
+    ray_radius(path, id, sky)
+}
+
+#[inline(never)]
+fn ray_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
+    let allowance = f64::from(sky.tuning.allowance);
     let (motion, own) = (sky.scenery.motion(id), path.from.abs().max((path.from + path.travel).abs()));
     let bounds = sky.scenery.part(id).1.bounds(motion.start).swept(motion.shift);
     let rounding = (own.max_element() * 1e-6).min(bounds.rounding().into());

@@ -4,6 +4,7 @@
 //! `squadron` flies the rest, and `waiting` takes up those that paused.
 
 mod flight;
+mod grid;
 mod intercept;
 mod passage;
 mod scenery;
@@ -15,20 +16,20 @@ mod waiting;
 
 pub use flight::{Flight, Halt, Sky, Strike};
 use glam::{DVec2, Vec2};
-use hecs::{Entity, Without, World};
-use limpet2d_collision::Lattice;
+use hecs::{Archetype, Entity, World};
+pub use grid::Grid;
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{MineState, Projectile, RigidBody, Transform};
 pub use passage::Passages;
-pub use scenery::{Battlefield, Scenery, lay_lattice};
+pub use scenery::{Battlefield, Scenery};
 pub use settle::Settler;
-pub use volley::{Member, Volley};
+pub use volley::{GROUP, Rank, Volley};
 
 use crate::bodies::Bodies;
 use crate::events::{Fault, Hit, Spent, SpentCause};
 use crate::faults::blame;
 use crate::mines::MineLog;
-use crate::parallel::{Crew, Page, Pages};
+use crate::parallel::{Crew, Entities, Padded, Page, Pages};
 use crate::riders::carry;
 use crate::storage::Table;
 
@@ -114,7 +115,8 @@ impl Page for Log {
 /// Memory that the projectile systems reuse from step to step.
 #[derive(Default)]
 pub struct FlightScratch {
-    pub lattice: Lattice,
+    pub grid: Grid,
+    pub volleys: Vec<Padded<Volley>>,
     pub logs: Pages<Log>,
     waiting: waiting::Queue,
     interceptor: intercept::Interceptor,
@@ -132,18 +134,24 @@ impl Launcher<'_> {
     }
 
     /// Flies every projectile that is not a mine. With `hold_all`, each may meet a mine in flight.
-    pub fn fly_all(&self, crew: &Crew, world: &World, hold_all: bool, logs: &mut Pages<Log>) {
-        type Plain<'a> = Without<
-            Without<(Entity, &'a mut Transform, &'a mut Projectile), &'a MineState>,
-            &'a RigidBody,
-        >;
-        crew.scan::<Plain, _>((world, 2048), logs, |batch, log| {
-            let mut volley = Volley::new(self, hold_all);
-            for (entity, transform, projectile) in batch {
-                volley.add(Member { entity, transform, projectile, mine: None }, log);
-            }
-            volley.finish(log);
-        });
+    pub fn fly_all(&self, crew: &Crew, world: &World, hold_all: bool, (logs, volleys): (&mut Pages<Log>, &mut Vec<Padded<Volley>>)) {
+        let is_plain = |archetype: &&Archetype| !(archetype.has::<MineState>() || archetype.has::<RigidBody>());
+        for archetype in world.archetypes().filter(is_plain) {
+            Rank::scan(crew, (world, archetype), (logs, volleys), |rank, volley, log| {
+                let count = rank.projectiles.len();
+                for first in (0..count).step_by(GROUP) {
+                    if count - first >= GROUP {
+                        volley.launch((rank, GROUP, |index| first + index), hold_all, self, log);
+                    } else {
+                        volley.launch((rank, count - first, |index| first + index), hold_all, self, log);
+                    }
+                    if volley.squadron.is_full() {
+                        volley.finish(rank, self, log);
+                    }
+                }
+                volley.finish(rank, self, log);
+            });
+        }
     }
 
     /// Carries a stuck projectile, and says whether it still is one.
@@ -172,6 +180,28 @@ impl Launcher<'_> {
             age(entity, transform.position, projectile, dt, log);
         }
         true
+    }
+}
+
+impl Rank<'_> {
+    /// Calls `work` on each run of an archetype's rows, if it has projectiles.
+    pub fn scan(
+        crew: &Crew,
+        (world, archetype): (&World, &Archetype),
+        scratch: (&mut Pages<Log>, &mut Vec<Padded<Volley>>),
+        work: impl Fn(&mut Rank, &mut Volley, &mut Log) + Sync,
+    ) {
+        const GRAIN: usize = 1024;
+        let (Some(mut transforms), Some(mut projectiles)) = (archetype.get::<&mut Transform>(), archetype.get::<&mut Projectile>()) else {
+            return;
+        };
+        let mut mines = archetype.get::<&mut MineState>();
+        let mut mines = mines.as_deref_mut().unwrap_or_default().chunks_mut(GRAIN);
+        let columns = transforms.chunks_mut(GRAIN).zip(projectiles.chunks_mut(GRAIN));
+        let ranks = Entities::runs(world, archetype, GRAIN).zip(columns).map(|(entities, (transforms, projectiles))| {
+            Rank { entities, transforms, projectiles, mines: mines.next().unwrap_or_default() }
+        });
+        crew.each_into(ranks, scratch, |mut rank, volley, log| work(&mut rank, volley, log));
     }
 }
 

@@ -2,11 +2,11 @@
 
 use glam::DVec2;
 use hecs::World;
-use limpet2d_collision::{Lattice, Mass};
+use limpet2d_collision::Mass;
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{MineState, Projectile, Transform};
 
-use super::{Battlefield, Flight, Log, Note, Passages, Sky, Strike};
+use super::{Battlefield, Flight, Grid, Log, Note, Passages, Sky, Strike};
 use crate::bodies::Bodies;
 use crate::contacts::Sensors;
 use crate::events::{Spent, SpentCause};
@@ -48,13 +48,13 @@ impl Settler<'_> {
         }
     }
 
-    fn with_sky<R>(&self, lattice: &Lattice, work: impl FnOnce(&Sky<Battlefield>) -> R) -> R {
-        let scenery = &Battlefield { bodies: self.bodies, lattice, tuning: self.tuning };
+    fn with_sky<R>(&self, grid: &Grid, work: impl FnOnce(&Sky<Battlefield>) -> R) -> R {
+        let scenery = &Battlefield { bodies: self.bodies, grid };
         work(&Sky { scenery, tuning: self.tuning, clock: self.clock })
     }
 
     /// Acts on the flights' notes, and hands their hits to the events.
-    pub fn act(&mut self, lattice: &Lattice, logs: &mut Pages<Log>) {
+    pub fn act(&mut self, grid: &Grid, logs: &mut Pages<Log>) {
         let mut riders = 0;
         for log in logs.iter_mut() {
             log.pushed.drain(..).for_each(|(slot, ..)| self.bodies.wake(slot));
@@ -72,7 +72,7 @@ impl Settler<'_> {
             let mut landings = std::mem::take(&mut log.landings);
             landings
                 .drain(..)
-                .for_each(|(flight, strike)| self.land(flight, &strike, lattice, log));
+                .for_each(|(flight, strike)| self.land(flight, &strike, grid, log));
             log.landings = landings;
             log.notes.drain(..).for_each(|note| self.note(note));
             std::mem::swap(self.report.events.hits.push(), &mut log.hits);
@@ -103,7 +103,7 @@ impl Settler<'_> {
         }
     }
 
-    fn land(&mut self, mut flight: Flight, strike: &Strike, lattice: &Lattice, log: &mut Log) {
+    fn land(&mut self, mut flight: Flight, strike: &Strike, grid: &Grid, log: &mut Log) {
         let (slot, entity) = (self.bodies.parts.info[strike.part as usize].body, flight.entity);
         let host = &self.bodies.state[slot as usize];
         let Ok(&mut Transform { angle, .. }) = self.world.query_one_mut::<&mut Transform>(entity)
@@ -127,7 +127,7 @@ impl Settler<'_> {
         }
 
         let (mut grip, impulse) = self.riders.attach(entity, &arrival, self.bodies, self.tuning);
-        self.with_sky(lattice, |sky| flight.report(strike, impulse.as_dvec2(), sky, log));
+        self.with_sky(grid, |sky| flight.report(strike, impulse.as_dvec2(), sky, log));
         let Ok((transform, projectile)) =
             self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(entity)
         else {

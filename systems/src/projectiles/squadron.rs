@@ -1,211 +1,324 @@
-//! Flights that have something in their way, flown side by side so that their sweeps fill lanes.
+//! Flights that have something in their way, flown side by side so that their searches fill lanes.
+//!
+//! Each round takes every flight through one leg. The results are those of [`Flight::fly`].
 
 use fearless_simd::{Simd, dispatch};
-use limpet2d_collision::lanes::{LANES, set_bits};
-use limpet2d_collision::{Path, Sweep, prefetch, sweep_discs};
-use limpet2d_core::{BodyKind, Projectile, Transform};
-use smallvec::SmallVec;
+use limpet2d_collision::lanes::{Column, LANES, WideVec, set_bits};
+use limpet2d_collision::{Lines, Path, Paths, prefetch, sweep_disc, sweep_discs};
 
 use super::flight::{keep_first, skinned_radius};
-use super::{Battlefield, Flight, Halt, Log, Pending, Sky, Strike};
+use super::grid::{Grid, Target};
+use super::{Battlefield, Flight, Halt, Log, Pending, Scenery, Sky, Strike};
 use crate::bodies::Role;
+use crate::storage::NONE;
 
-const SEATS: usize = u64::BITS as usize;
+/// An id that the grid gives to nothing.
+const NO_TARGET: u32 = i32::MAX as u32;
 
-struct Pilot<'a> {
+struct Pilot {
     flight: Flight,
-    transform: &'a mut Transform,
-    projectile: &'a mut Projectile,
-    /// The leg that is being searched, and the first thing found on it so far.
+    /// Its place among the caller's components.
+    row: u32,
+    /// The leg that is being searched, the first thing found on it so far, and that as a target.
     path: Path,
     first: Option<(Strike, f64)>,
+    target: u32,
+    halt: Halt,
 }
 
-/// A part that a pilot's leg may touch.
-#[derive(Clone, Copy)]
-struct Suspect {
-    seat: u32,
-    part: u32,
+/// Eight legs, each with a target that it may touch.
+#[derive(Clone, Copy, Default)]
+struct Suspects {
+    paths: Paths,
+    pilots: [u32; LANES],
+    targets: [u32; LANES],
 }
 
-pub struct Squadron<'a> {
-    sky: &'a Sky<'a, Battlefield<'a>>,
-    pilots: SmallVec<[Pilot<'a>; SEATS]>,
-    /// A bit for each seat whose flight needs its next leg, and for each whose leg has suspects.
-    ready: u64,
-    engaged: u64,
-    /// Static parts, and the others: only a turning or a round one takes more than one stride.
-    suspects: [SmallVec<[Suspect; 2 * SEATS]>; 2],
+#[derive(Default)]
+struct Lineup {
+    bundles: Vec<Suspects>,
+    count: usize,
 }
 
-impl<'a> Squadron<'a> {
-    pub fn new(sky: &'a Sky<'a, Battlefield<'a>>) -> Self {
-        Self { sky, pilots: SmallVec::new(), ready: 0, engaged: 0, suspects: Default::default() }
+#[derive(Default)]
+pub struct Squadron {
+    pilots: Vec<Pilot>,
+    /// The pilots that need their next leg, and those whose leg has suspects.
+    ready: Vec<u32>,
+    engaged: Vec<u32>,
+    /// Of walls and of the rest, which mostly take several strides to sweep.
+    lineups: [Lineup; 2],
+    lines: Lines,
+}
+
+impl Squadron {
+    /// Takes a flight on, and returns its number.
+    #[inline(always)]
+    fn add(&mut self, flight: Flight, row: usize) -> u32 {
+        let (path, halt) = (Path::default(), Halt::Arrived);
+        self.pilots.push(Pilot { flight, row: row as u32, path, first: None, target: NO_TARGET, halt });
+        self.pilots.len() as u32 - 1
     }
 
-    /// Takes a flight on. It is flown by this call or a later one.
+    /// Whether it has enough flights to fill its lanes. More would not stay in the fastest cache.
+    pub fn is_full(&self) -> bool {
+        self.pilots.len() >= 120
+    }
+
+    /// Takes a flight on.
+    #[inline]
+    pub fn enlist(&mut self, flight: Flight, row: usize) {
+        let pilot = self.add(flight, row);
+        self.ready.push(pilot);
+    }
+
+    /// Takes on a flight whose first leg is the line `index` of `lines`, which has been tested.
     #[inline(always)]
-    pub fn enlist(
+    pub fn engage<S: Simd>(
         &mut self,
-        flight: Flight,
-        (transform, projectile): (&'a mut Transform, &'a mut Projectile),
+        simd: S,
+        (flight, row): (Flight, usize),
+        (lines, index): (&Lines, usize),
+        sky: &Sky<Battlefield>,
         log: &mut Log,
     ) {
-        while self.ready | self.engaged == u64::MAX {
-            self.fly_round(log);
-        }
-        let seat = (self.ready | self.engaged).trailing_ones() as usize;
-        self.ready |= 1 << seat;
-        match self.pilots.get_mut(seat) {
-            Some(pilot) => {
-                (pilot.flight, pilot.transform, pilot.projectile) = (flight, transform, projectile)
-            }
-            None => {
-                let (path, first) = Default::default();
-                self.pilots.push(Pilot { flight, transform, projectile, path, first });
-            }
+        let number = self.add(flight, row);
+        let pilot = &mut self.pilots[number as usize];
+        pilot.path = pilot.flight.leg(1.0, sky.tuning);
+        if pilot.line_up(simd, number, (lines, index), &mut self.lineups, sky) {
+            self.engaged.push(number);
+        } else {
+            pilot.fly_alone(sky, log);
         }
     }
 
-    /// Flies every flight until it halts.
-    pub fn finish(&mut self, log: &mut Log) {
-        while self.ready | self.engaged != 0 {
-            self.fly_round(log);
+    /// Flies every flight until it halts. Those that wait go to the log, and the rest to `finish`
+    /// with their rows, in the order that they were taken on.
+    #[inline]
+    pub fn fly(
+        &mut self,
+        sky: &Sky<Battlefield>,
+        log: &mut Log,
+        mut finish: impl FnMut(usize, &mut Flight, Halt, &mut Log),
+    ) {
+        while !(self.ready.is_empty() && self.engaged.is_empty()) {
+            self.scout(sky, log);
+            self.sweep(sky);
+            self.strike(sky, log);
         }
+        for Pilot { flight, row, halt, .. } in &mut self.pilots {
+            if let Halt::Waiting(strike) = *halt {
+                log.waits.push(sky.scenery.part(strike.part).0.body);
+                let flight = Flight { passing: std::mem::take(&mut flight.passing), ..*flight };
+                log.pending.push(Pending { flight, strike: Some(strike) });
+            } else {
+                finish(*row as usize, flight, *halt, log);
+            }
+        }
+        self.pilots.clear();
     }
 
+    /// Lines up the suspects on the next leg of each ready flight, and flies the legs with none.
     #[inline(never)]
-    fn fly_round(&mut self, log: &mut Log) {
-        self.scout(log);
-        self.sweep();
-        let (sky, engaged) = (self.sky, std::mem::take(&mut self.engaged));
-        let pilots = &mut self.pilots[..];
-        // What each has met is a toss-up, so they are sorted by that before anything branches on it.
-        let (mut struck, mut dynamic) = (0, 0);
-        for seat in set_bits(engaged) {
-            let first = &pilots[seat].first;
-            let part = first.as_ref().map_or(0, |(strike, _)| strike.part);
-            let kind = sky.scenery.bodies.parts.info[part as usize].kind;
-            struck |= u64::from(first.is_some()) << seat;
-            dynamic |= u64::from(kind == BodyKind::Dynamic) << seat;
+    fn scout(&mut self, sky: &Sky<Battlefield>, log: &mut Log) {
+        let Self { pilots, ready, engaged, lineups, lines } = self;
+        let (pilots, lattice) = (&mut pilots[..], &sky.scenery.grid.lattice);
+        if !lattice.is_on() {
+            return ready.drain(..).for_each(|number| pilots[number as usize].fly_alone(sky, log));
         }
-        for group in [engaged & !struck, struck & dynamic, struck & !dynamic] {
-            for seat in set_bits(group) {
-                let pilot = &mut pilots[seat];
-                match pilot.flight.fly_leg(&pilot.path, pilot.first.take(), sky, log) {
-                    Some(halt) => pilot.retire(halt, sky, log),
-                    None => self.ready |= 1 << seat,
+        let mut kept = 0;
+        dispatch!(sky.tuning.level, simd => for start in (0..ready.len()).step_by(Lines::COUNT) {
+            let mut group = [0; Lines::COUNT];
+            let count = Lines::COUNT.min(ready.len() - start);
+            group[..count].copy_from_slice(&ready[start..start + count]);
+            let (mut flying, mut served) = (0, 0);
+            for (octet, numbers) in group[..count].chunks(LANES).enumerate() {
+                let (mut from, mut to, mut radius) = <([Column; 2], [Column; 2], Column)>::default();
+                for (lane, &number) in numbers.iter().enumerate().take(LANES) {
+                    let Pilot { flight, path, halt, .. } = &mut pilots[number as usize];
+                    let Some(leg) = flight.next_leg(sky.tuning) else {
+                        *halt = flight.final_halt();
+                        continue;
+                    };
+                    (from[0].0[lane], from[1].0[lane]) = leg.from.as_vec2().into();
+                    (to[0].0[lane], to[1].0[lane]) = (leg.from + leg.travel).as_vec2().into();
+                    (*path, radius.0[lane]) = (leg, flight.radius);
+                    flying |= 1 << (octet * LANES + lane);
                 }
+                let legs = (WideVec::load(simd, &from), WideVec::load(simd, &to), radius.load(simd) + sky.tuning.allowance);
+                served |= lattice.locate(simd, (lines, octet), legs) << (octet * LANES);
             }
-        }
-        self.scout(log);
-    }
-
-    /// Lists the suspects on the next leg of each ready flight, and flies the legs that have none.
-    #[inline(never)]
-    fn scout(&mut self, log: &mut Log) {
-        let (sky, pilots) = (self.sky, &mut self.pilots[..]);
-        while self.ready != 0 {
-            let (ready, mut clear, mut odd) = (std::mem::take(&mut self.ready), 0, 0);
-            dispatch!(sky.tuning.level, simd => for seat in set_bits(ready) {
-                let pilot = &mut pilots[seat];
-                let Some(path) = pilot.flight.next_leg(sky.tuning) else {
-                    pilot.retire(pilot.flight.final_halt(), sky, log);
+            let number = |index: usize| group[index % Lines::COUNT];
+            let (mut blocked, mut alone) = (0, flying & !served);
+            for index in set_bits(lattice.test(simd, lines, flying & served, |_| {})) {
+                let Pilot { flight, target, .. } = &pilots[number(index) as usize];
+                let left = if flight.leaving == NONE { NO_TARGET } else { *target };
+                blocked |= u64::from(lattice.touches_besides(simd, lines, index, left)) << index;
+            }
+            for index in set_bits(flying & served & !blocked) {
+                let Pilot { flight, path, halt, .. } = &mut pilots[number(index) as usize];
+                if !flight.passing.is_empty() {
+                    alone |= 1 << index;
                     continue;
-                };
-                pilot.path = path;
-                match pilot.list_suspects(simd, seat as u32, &mut self.suspects, sky) {
-                    Some(any) => {
-                        self.engaged |= u64::from(any) << seat;
-                        clear |= u64::from(!any) << seat;
-                    }
-                    None => odd |= 1 << seat,
                 }
-            });
-            for seat in set_bits(clear) {
-                let pilot = &mut pilots[seat];
-                pilot.flight.fly_leg(&pilot.path, None, sky, log);
-                if pilot.flight.is_over() {
-                    pilot.retire(pilot.flight.final_halt(), sky, log);
+                flight.advance(path, 1.0, sky.tuning);
+                (*halt, ready[kept]) = (flight.final_halt(), number(index));
+                kept += usize::from(!flight.is_over());
+            }
+            for index in set_bits(blocked) {
+                let pilot = &mut pilots[number(index) as usize];
+                if pilot.line_up(simd, number(index), (lines, index), lineups, sky) {
+                    engaged.push(number(index));
                 } else {
-                    self.ready |= 1 << seat;
+                    alone |= 1 << index;
                 }
             }
-            for seat in set_bits(odd) {
-                self.suspects.iter_mut().for_each(|list| list.retain(|suspect| suspect.seat != seat as u32));
-                let halt = pilots[seat].flight.fly(sky, log);
-                pilots[seat].retire(halt, sky, log);
-            }
-        }
+            set_bits(alone).for_each(|index| pilots[number(index) as usize].fly_alone(sky, log));
+        });
+        ready.truncate(kept);
     }
 
     /// Finds the first thing on each engaged flight's leg.
     #[inline(never)]
-    fn sweep(&mut self) {
-        let (sky, pilots) = (self.sky, &mut self.pilots[..]);
-        let allowance = f64::from(sky.tuning.allowance);
-        dispatch!(sky.tuning.level, simd => for list in &self.suspects {
-            for suspects in list.chunks(LANES) {
-                let mut paths = [Path::default(); LANES];
-                for (path, suspect) in paths.iter_mut().zip(suspects) {
-                    *path = pilots[suspect.seat as usize].path;
-                    path.radius = skinned_radius(path, suspect.part, sky);
+    fn sweep(&mut self, sky: &Sky<Battlefield>) {
+        let (pilots, targets) = (&mut self.pilots[..], &sky.scenery.grid.targets[..]);
+        dispatch!(sky.tuning.level, simd => for lineup in &mut self.lineups {
+            let count = std::mem::take(&mut lineup.count);
+            for (first, suspects) in (0..count).step_by(LANES).zip(&lineup.bundles) {
+                let used = LANES.min(count - first);
+                let found = std::array::from_fn::<_, LANES, _>(#[inline(always)] |lane| {
+                    &targets[suspects.targets[if lane < used { lane } else { 0 }] as usize]
+                });
+                let sweeps = (&found.map(#[inline(always)] |target| &target.obstacle), &suspects.paths, used);
+                let slow = sweep_discs(simd, sweeps, sky.tuning.allowance.into(), #[inline(always)] |lane, touch| {
+                    let (pilot, part) = (&mut pilots[suspects.pilots[lane] as usize], found[lane].part);
+                    if pilot.first.is_none_or(|(strike, along)| (touch.along, part) < (along, strike.part)) {
+                        let (normal, depth, radius) = (touch.normal, touch.depth, suspects.paths.radius(lane));
+                        pilot.first = Some((Strike { part, normal, depth, radius }, touch.along));
+                        pilot.target = suspects.targets[lane];
+                    }
+                });
+                for lane in set_bits(slow) {
+                    pilots[suspects.pilots[lane] as usize].sweep_alone(suspects.targets[lane], sky);
                 }
-                let sweeps = std::array::from_fn(#[inline(always)] |lane| {
-                    let lane = lane.min(suspects.len() - 1);
-                    let (_, piece, body) = sky.scenery.bodies.part(suspects[lane].part);
-                    Sweep { piece, motion: &body.motion, path: &paths[lane] }
-                });
-                sweep_discs(simd, (&sweeps, suspects.len()), allowance, #[inline(always)] |lane, touch| {
-                    let Suspect { seat, part } = suspects[lane];
-                    keep_first(&mut pilots[seat as usize].first, (part, touch), &paths[lane], sky);
-                });
             }
         });
-        self.suspects.iter_mut().for_each(SmallVec::clear);
+    }
+
+    /// Flies each engaged flight's leg.
+    #[inline(never)]
+    fn strike(&mut self, sky: &Sky<Battlefield>, log: &mut Log) {
+        let (pilots, targets) = (&mut self.pilots[..], &sky.scenery.grid.targets[..]);
+        dispatch!(sky.tuning.level, _simd => for group in self.engaged.chunks(64) {
+            // What each has met is a toss-up, so they are sorted before anything branches on that.
+            let (mut struck, mut walled) = (0, 0);
+            for (index, &number) in group.iter().enumerate() {
+                let pilot = &pilots[number as usize];
+                struck |= u64::from(pilot.first.is_some()) << index;
+                walled |= u64::from(targets.get(pilot.target as usize).or(targets.first()).is_some_and(|target| target.wall)) << index;
+            }
+            let mut others = struck & !walled;
+            for index in set_bits(struck & walled) {
+                let pilot = &mut pilots[group[index] as usize];
+                let wall = targets[pilot.target as usize].entity;
+                if pilot.first.as_ref().is_some_and(|first| pilot.flight.bounce(&pilot.path, first, wall, sky, log)) {
+                    pilot.first = None;
+                    self.ready.push(group[index]);
+                } else {
+                    others |= 1 << index;
+                }
+            }
+            for kind in [u64::MAX >> (64 - group.len()) & !struck, others] {
+                for number in set_bits(kind).map(|index| group[index]) {
+                    let Pilot { flight, path, first, halt, .. } = &mut pilots[number as usize];
+                    match flight.fly_leg(path, first.take(), sky, log) {
+                        Some(reached) => *halt = reached,
+                        None if flight.is_over() => *halt = flight.final_halt(),
+                        None => self.ready.push(number),
+                    }
+                }
+            }
+        });
+        self.engaged.clear();
     }
 }
 
-impl Pilot<'_> {
-    /// Says whether its leg has any suspect, or `None` if it must be flown alone: because the grid
-    /// does not serve it, or because sensors or pierced parts must be kept track of.
+impl Pilot {
+    /// Lines up the suspects on its leg. Returns false instead if it must be flown alone: because
+    /// its cell is crowded, or because sensors or pierced parts must be kept track of.
     #[inline(always)]
-    fn list_suspects<S: Simd>(
-        &self,
+    fn line_up<S: Simd>(
+        &mut self,
         simd: S,
-        seat: u32,
-        suspects: &mut [SmallVec<[Suspect; 2 * SEATS]>; 2],
+        number: u32,
+        (lines, index): (&Lines, usize),
+        lineups: &mut [Lineup; 2],
         sky: &Sky<Battlefield>,
-    ) -> Option<bool> {
-        let (Self { flight, path, .. }, bodies) = (self, sky.scenery.bodies);
-        let (from, to) = (path.from.as_vec2(), (path.from + path.travel).as_vec2());
-        let cell = sky.scenery.lattice.cell(from, to, flight.radius + sky.tuning.allowance)?;
-        let (mut any, mut simple) = (false, flight.passing.is_empty());
-        let listed = cell.all_but(
+    ) -> bool {
+        let Grid { lattice, targets, .. } = sky.scenery.grid;
+        let (counts, mut simple) = ([lineups[0].count, lineups[1].count], self.flight.passing.is_empty());
+        let listed = lattice.visit(
             simd,
-            flight.leaving,
+            lines,
+            index,
             #[inline(always)]
             |id| {
-                if flight.meets(id, None, sky) {
-                    let (part, piece, body) = bodies.part(id);
-                    prefetch(piece, 1);
-                    prefetch(body, 1);
-                    (any, simple) = (true, simple & (part.role != Role::Sensor));
-                    suspects[usize::from(part.kind != BodyKind::Static)].push(Suspect { seat, part: id });
+                let target @ Target { part, .. } = &targets[id as usize];
+                if *part == self.flight.leaving {
+                } else if !target.plain {
+                    simple &= self.sweep_alone(id, sky);
+                } else if self.flight.filter.meets(target.filter) & (self.flight.owner != Some(target.entity)) {
+                    prefetch(&target.obstacle, 1);
+                    let path = Path { radius: skinned_radius(&self.path, *part, sky), ..self.path };
+                    lineups[usize::from(!target.wall)].push(&path, number, id);
                 }
             },
         );
-        (listed & simple).then_some(any)
+        if !(listed & simple) {
+            [lineups[0].count, lineups[1].count] = counts;
+        }
+        listed & simple
     }
 
-    #[inline(always)]
-    fn retire(&mut self, halt: Halt, sky: &Sky<Battlefield>, log: &mut Log) {
-        if let Halt::Waiting(strike) = halt {
-            log.waits.push(sky.scenery.bodies.parts.info[strike.part as usize].body);
-            let flight = Flight { passing: std::mem::take(&mut self.flight.passing), ..self.flight };
-            log.pending.push(Pending { flight, strike: Some(strike) });
-        } else {
-            self.flight.finish(halt, self.transform, self.projectile, sky.tuning.dt, log);
+    /// Sweeps its leg against a target that lanes cannot take. Returns false for a sensor.
+    #[inline(never)]
+    fn sweep_alone(&mut self, target: u32, sky: &Sky<Battlefield>) -> bool {
+        let id = sky.scenery.grid.targets[target as usize].part;
+        let ((part, piece), motion) = (sky.scenery.part(id), sky.scenery.motion(id));
+        if !self.flight.meets(id, None, sky) || part.role == Role::Sensor {
+            return !self.flight.meets(id, None, sky);
         }
+        let path = &Path { radius: skinned_radius(&self.path, id, sky), ..self.path };
+        if let Some(touch) = sweep_disc(piece, &motion, path, sky.tuning.allowance.into()) {
+            keep_first(&mut self.first, (id, touch), path, sky);
+        }
+        if self.first.is_some_and(|(strike, _)| strike.part == id) {
+            self.target = target;
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn fly_alone(&mut self, sky: &Sky<Battlefield>, log: &mut Log) {
+        self.halt = self.flight.fly(sky, log);
+    }
+}
+
+impl Lineup {
+    #[inline(always)]
+    fn push(&mut self, path: &Path, pilot: u32, target: u32) {
+        let (bundle, lane) = (self.count / LANES, self.count % LANES);
+        if bundle == self.bundles.len() {
+            self.grow();
+        }
+        let suspects = &mut self.bundles[bundle];
+        suspects.paths.set(lane, path);
+        (suspects.pilots[lane], suspects.targets[lane]) = (pilot, target);
+        self.count += 1;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.bundles.resize(2 * self.bundles.len() + 16, Suspects::default());
     }
 }

@@ -5,7 +5,7 @@
 
 #![allow(unsafe_code)]
 
-use hecs::PreparedQuery;
+use hecs::{Entity, PreparedQuery};
 use limpet2d_collision::prefetch;
 use limpet2d_core::{Projectile, Transform};
 
@@ -16,7 +16,7 @@ use crate::parallel::{Crew, Pages};
 use crate::storage::NONE;
 
 /// Flights to a task, unless one body has more.
-const GRAIN: usize = 256;
+const GRAIN: usize = 96;
 
 #[derive(Default)]
 pub struct Queue {
@@ -60,11 +60,11 @@ impl Ticket {
 impl Settler<'_> {
     /// Flies every pending flight to its end.
     pub fn finish_flights(&mut self, crew: &Crew, scratch: &mut FlightScratch) {
-        let FlightScratch { lattice, logs, waiting: queue, interceptor } = scratch;
+        let FlightScratch { grid, volleys, logs, waiting: queue, interceptor } = scratch;
         let (tuning, clock) = (self.tuning, self.clock);
         
         logs.iter_mut().for_each(|log| queue.held.append(&mut log.held));
-        let scenery = &Battlefield { bodies: self.bodies, lattice, tuning };
+        let scenery = &Battlefield { bodies: self.bodies, grid };
         let events = &mut self.report.events;
         interceptor.cut_short(crew, &mut queue.held, &Sky { scenery, tuning, clock }, events);
         let log = logs.push();
@@ -74,13 +74,14 @@ impl Settler<'_> {
         let mut first_log = 0;
         while queue.collect(logs, first_log) {
             let Queue { shelves, tickets, borders, components, .. } = queue;
-            let scenery = &Battlefield { bodies: self.bodies, lattice, tuning };
+            let scenery = &Battlefield { bodies: self.bodies, grid };
             let (sky, view) = (&Sky { scenery, tuning, clock }, components.0.view_mut(self.world));
             let last_log = logs.len();
-            crew.ranges_into((borders.len() - 1, 1), logs, |task, log| {
-                let tickets = &tickets[borders[task.start]..borders[task.end]];
-                // SAFETY: an entity has one flight, and that has one ticket.
-                fly_on(tickets, shelves, sky, log, |flight| unsafe { view.get_unchecked(flight.flight.entity) });
+            let tasks = borders.windows(2).map(|ends| &tickets[ends[0]..ends[1]]);
+            crew.each_into(tasks, (logs, volleys), |tickets, volley, log| {
+                // SAFETY: an entity has one flight, which one task has and finishes once.
+                let components = |entity| unsafe { view.get_unchecked(entity) };
+                fly_on((tickets, shelves), &mut volley.squadron, sky, log, components);
             });
             for &(slot, velocity, spin) in logs.iter().skip(last_log).flat_map(|log| &log.pushed) {
                 let body = &mut self.bodies.state[slot as usize];
@@ -126,33 +127,39 @@ impl Queue {
 
 /// Lets flights strike the bodies that they wait at, and flies them until they halt again.
 fn fly_on<'a>(
-    tickets: &[Ticket],
-    shelves: &[Vec<Pending>],
-    sky: &'a Sky<'a, Battlefield<'a>>,
+    (tickets, shelves): (&[Ticket], &[Vec<Pending>]),
+    squadron: &mut Squadron,
+    sky: &Sky<Battlefield>,
     log: &mut Log,
-    components: impl Fn(&Pending) -> Option<(&'a mut Transform, &'a mut Projectile)>,
+    components: impl Fn(Entity) -> Option<(&'a mut Transform, &'a mut Projectile)>,
 ) {
-    let (mut squadron, mut ahead) = (Squadron::new(sky), tickets.iter().skip(4));
+    let finish = |_, flight: &mut Flight, halt, log: &mut Log| {
+        if let Some((transform, projectile)) = components(flight.entity) {
+            flight.finish(halt, transform, projectile, sky.tuning.dt, log);
+        }
+    };
+    // Flights, their entities and their components all lie scattered in memory.
+    for ticket in tickets {
+        prefetch(ticket.flight(shelves), size_of::<Pending>().div_ceil(64));
+    }
+    for (transform, projectile) in tickets.iter().filter_map(|ticket| components(ticket.flight(shelves).flight.entity)) {
+        prefetch(transform, 1);
+        prefetch(projectile, 2);
+    }
     for queue in tickets.chunk_by(|a, b| a.slot() == b.slot()) {
         let (slot, states) = (queue[0].slot(), &sky.scenery.bodies.state);
         let body = states.get(slot as usize);
         let mut struck = body.map(Struck::live);
         for ticket in queue {
-            if let Some(ahead) = ahead.next() {
-                prefetch(ahead.flight(shelves), size_of::<Pending>() / 64 + 1);
-            }
             let pending = ticket.flight(shelves);
-            let Some((transform, projectile)) = components(pending) else { continue };
-            prefetch(transform, 1);
-            prefetch(projectile, 2);
-            let mut flight = pending.flight.clone();
+let mut flight = pending.flight.clone();
             let halt = match (&pending.strike, &mut struck) {
                 (Some(strike), Some(struck)) => flight.strike(strike, struck, sky, log),
                 _ => None,
             };
             match halt {
-                Some(halt) => flight.finish(halt, transform, projectile, sky.tuning.dt, log),
-                None => squadron.enlist(flight, (transform, projectile), log),
+                Some(halt) => finish(0, &mut flight, halt, log),
+ None => squadron.enlist(flight, 0),
             }
         }
         if let Some((body, struck)) = body.zip(struck) {
@@ -162,5 +169,5 @@ fn fly_on<'a>(
             }
         }
     }
-    squadron.finish(log);
+    squadron.fly(sky, log, finish);
 }

@@ -1,0 +1,257 @@
+//! The parallel pass over mines. Those that are armed, and that nothing has changed about, are
+//! carried and looked after in lanes. The rest are [tended](super::tend) one by one.
+
+use std::f32::consts::PI;
+
+use fearless_simd::{Simd, dispatch, mask32x8, prelude::*};
+use glam::Vec2;
+use hecs::{Entity, Without, World};
+use limpet2d_collision::lanes::{LANES, Wide, WideVec, gather, gather_vectors, max, min, scatter, scatter_vectors, set_bits};
+use limpet2d_collision::prefetch;
+use limpet2d_core::internal::{Grip, Internal};
+use limpet2d_core::{MAX_MAGNITUDE, MinePhase, MineState, Projectile, RigidBody, Transform};
+
+use super::tend::Mine;
+use super::trigger::{Lookout, WideDemand};
+use crate::bodies::GROUND;
+use crate::parallel::{Crew, Padded, Pages};
+use crate::projectiles::{GROUP, Launcher, Log, Rank, Volley};
+
+const NO_GRIP: Grip = Grip {
+    host: Entity::DANGLING,
+    slot: GROUND,
+    local: Transform::at(0.0, 0.0),
+    placed: Vec2::NAN,
+    carried: Vec2::NAN,
+};
+
+pub struct Patrol<'a> {
+    pub launcher: &'a Launcher<'a>,
+    pub lookout: &'a Lookout,
+    /// Some body has been removed or has jumped since the last pass.
+    pub upheaval: bool,
+}
+
+/// Rows of a rank that need the same thing done, waiting until there is a group of them.
+struct Roll {
+    rows: [u16; 2 * GROUP],
+    count: usize,
+}
+
+impl Roll {
+    const EMPTY: Self = Self { rows: [0; 2 * GROUP], count: 0 };
+
+    #[inline(always)]
+    fn push(&mut self, row: usize) {
+        self.rows[self.count % (2 * GROUP)] = row as u16;
+        self.count += 1;
+    }
+
+    /// Takes out a group of rows, or fewer once the `last` have been pushed.
+    #[inline(always)]
+    fn take(&mut self, last: bool) -> Option<([u16; GROUP], usize)> {
+        let count = self.count.min(GROUP);
+        if count == 0 || count < GROUP && !last {
+            return None;
+        }
+        let rows = std::array::from_fn(|index| self.rows[index]);
+        self.rows.copy_within(GROUP.., 0);
+        self.count -= count;
+        Some((rows, count))
+    }
+}
+
+impl Patrol<'_> {
+    pub fn tend_all(&self, crew: &Crew, world: &World, (logs, volleys): (&mut Pages<Log>, &mut Vec<Padded<Volley>>)) {
+        let is_thrown = |archetype: &&hecs::Archetype| archetype.has::<MineState>() && !archetype.has::<RigidBody>();
+        for archetype in world.archetypes().filter(is_thrown) {
+            Rank::scan(crew, (world, archetype), (logs, volleys), |rank, volley, log| self.tend_rank(rank, volley, log));
+        }
+        type Placed<'a> = Without<Without<(Entity, &'a mut Transform, &'a mut MineState), &'a Projectile>, &'a RigidBody>;
+        crew.scan::<Placed, _>((world, 2048), logs, |batch, log| {
+            let mut idle = 0;
+            for (entity, transform, mine) in batch {
+                let sound = mine.validate().is_ok() && transform.validate().is_ok();
+                if sound && is_steady(mine) && mine.state().grip.is_none() && self.lookout.is_clear(transform.position, mine) {
+                    idle += 1;
+                    log.mines.chained |= mine.chain;
+                } else {
+                    Mine { entity, transform, mine, projectile: None, rigid: None }.tend(self, log);
+                }
+            }
+            log.mines.demand.merge(self.lookout.demand_of(idle));
+        });
+        type Heavy<'a> = (Entity, &'a mut Transform, &'a mut MineState, Option<&'a mut Projectile>, &'a mut RigidBody);
+        crew.scan::<Heavy, _>((world, 256), logs, |batch, log| {
+            for (entity, transform, mine, projectile, rigid) in batch {
+                Mine { entity, transform, mine, projectile, rigid: Some(rigid) }.tend(self, log);
+            }
+        });
+    }
+
+    fn tend_rank(&self, rank: &mut Rank, volley: &mut Volley, log: &mut Log) {
+        let (mut moving, mut flying) = (Roll::EMPTY, Roll::EMPTY);
+        let (count, level) = (rank.mines.len(), self.launcher.sky.tuning.level);
+        for first in (0..count).step_by(GROUP) {
+            let (last, all) = (first + GROUP >= count, u64::MAX >> (GROUP - GROUP.min(count - first)));
+            let [steady, still, idle] = dispatch!(level, simd => self.sort_out(simd, rank, first, log)).map(|bits| bits & all);
+            log.riders += steady.count_ones() as usize;
+            log.mines.demand.merge(self.lookout.demand_of(idle.count_ones() as usize));
+            set_bits(steady & !still).for_each(|index| moving.push(first + index));
+            for row in set_bits(still & !idle).map(|index| first + index) {
+                rank.mine(row).watch(self, (true, 0.0), log);
+            }
+            for row in set_bits(all & !steady).map(|index| first + index) {
+                if rank.mine(row).tend(self, log) {
+                    flying.push(row);
+                }
+            }
+            while let Some((rows, count)) = moving.take(last) {
+                let alert = dispatch!(level, simd => self.carry(simd, rank, (&rows, count), log));
+                set_bits(alert).for_each(|index| rank.mine(rows[index].into()).watch(self, (false, 0.0), log));
+            }
+            while let Some((rows, count)) = flying.take(last) {
+                volley.launch((rank, count, |index| rows[index % GROUP].into()), false, self.launcher, log);
+            }
+        }
+        volley.finish(rank, self.launcher, log);
+        // Which list a mine was on depends on the radar, and the order of events must not.
+        log.mines.events.sort_unstable_by_key(|event| (event.mine, event.kind as u8));
+    }
+
+    /// For the group from the row `first` on, returns a bit for each mine that is armed on a host,
+    /// with nothing changed; for each of those that stands still; and for each of those that
+    /// surely has no target.
+    #[inline(always)]
+    fn sort_out<S: Simd>(&self, simd: S, rank: &Rank, first: usize, log: &mut Log) -> [u64; 3] {
+        let (bodies, mut found, mut chained) = (self.launcher.bodies(), [0; 3], false);
+        let count = rank.mines.len().min(rank.projectiles.len()).min(rank.transforms.len());
+        for start in (first..count.min(first + GROUP)).step_by(LANES) {
+            let octet = |start: usize| {
+                Some((rank.mines.get(start..)?.first_chunk::<LANES>()?, rank.projectiles.get(start..)?.first_chunk::<LANES>()?, rank.transforms.get(start..)?.first_chunk::<LANES>()?))
+            };
+            let Some((mines, casings, transforms)) = octet(start) else { break };
+            prefetch(mines.as_ptr().wrapping_add(GROUP), size_of::<MineState>() * LANES / 64);
+            prefetch(casings.as_ptr().wrapping_add(GROUP), size_of::<Projectile>() * LANES / 64);
+            let grips: [_; LANES] = std::array::from_fn(#[inline(always)] |lane| {
+                let (mine, state) = (&mines[lane], mines[lane].state());
+                let cased = (state.casing[0] == mine.solid) & (state.casing[1] == mine.shootable);
+                chained |= mine.chain;
+                std::hint::select_unpredictable(is_steady(mine) & cased, state.grip.as_ref(), None).unwrap_or(&NO_GRIP)
+            });
+            let (mut awake, mut lost) = (0, 0);
+            for (lane, grip) in grips.iter().enumerate() {
+                awake |= u64::from(bodies.awake.contains(grip.slot)) << lane;
+            }
+            if self.upheaval {
+                (awake, lost) = (u64::MAX, (0..LANES).fold(0, |lost, lane| lost | u64::from(!bodies.holds(grips[lane].slot, grips[lane].host)) << lane));
+            }
+            let [arm_delay, radius, fuse, blast_radius] = gather(simd, |lane| {
+                let MineState { arm_delay, trigger_radius, fuse, blast_radius, .. } = mines[lane];
+                [arm_delay, trigger_radius, fuse, blast_radius]
+            });
+            let [x, y, impulse, team] = gather(simd, |lane| {
+                let (position, mine) = (transforms[lane].position, &mines[lane]);
+                [position.x, position.y, mine.blast_impulse, f32::from_bits(mine.team)]
+            });
+            let [placed, carried] = gather_vectors(simd, |lane| [grips[lane].placed, grips[lane].carried]);
+            let [velocity, travel] = gather_vectors(simd, |lane| [casings[lane].velocity, casings[lane].state().travel]);
+            let lifetime = Wide::from_fn(simd, |lane| casings[lane].lifetime);
+
+            // No looser than `validate`: whatever is refused here is looked at again on its own.
+            let sound = (arm_delay.simd_ge(0.0) & fuse.simd_ge(0.0))
+                & (radius.simd_ge(0.0) & blast_radius.simd_ge(0.0))
+                & (radius + blast_radius + impulse.abs()).simd_le(MAX_MAGNITUDE);
+            let changed = (placed - WideVec::new(x, y)).taxicab() + (carried - velocity).taxicab();
+            let steady = (sound & changed.simd_eq(0.0) & lifetime.simd_eq(f32::INFINITY)).to_bitmask() & !lost;
+            let still = steady & !awake & (carried.taxicab() + travel.taxicab()).simd_eq(0.0).to_bitmask();
+            let idle = still & self.lookout.find_clear(simd, WideVec::new(x, y), radius, team.to_bits());
+            for (found, bits) in found.iter_mut().zip([steady, still, idle]) {
+                *found |= bits << (start - first);
+            }
+        }
+        log.mines.chained |= chained;
+        found
+    }
+
+    /// Carries steady mines on their hosts, and returns a bit for each that may have a target.
+    #[inline(always)]
+    fn carry<S: Simd>(&self, simd: S, rank: &mut Rank, (rows, count): (&[u16; GROUP], usize), log: &mut Log) -> u64 {
+        let (states, mut alert) = (&self.launcher.bodies().state[..], 0);
+        let mut demand = WideDemand::new(simd);
+        let host = |row: u16| rank.mines[usize::from(row)].state().grip.as_ref().map_or(GROUND, |grip| grip.slot);
+        rows[..count].iter().for_each(|&row| prefetch(states.as_ptr().wrapping_add(host(row) as usize), 2));
+        for start in (0..count).step_by(LANES) {
+            let rows: [usize; LANES] = std::array::from_fn(#[inline(always)] |lane| rows[(start + lane).min(count - 1) % GROUP].into());
+            let mines = rows.map(#[inline(always)] |row| &rank.mines[row]);
+            let grips = mines.map(#[inline(always)] |mine| mine.state().grip.as_ref().unwrap_or(&NO_GRIP));
+            let hosts = grips.map(#[inline(always)] |grip| &states[grip.slot as usize]);
+            let [position, rotation] = gather_vectors(simd, |lane| [hosts[lane].pose.position, hosts[lane].pose.rotation]);
+            let [shift, local_center] = gather_vectors(simd, |lane| [hosts[lane].motion.shift, hosts[lane].local_center]);
+            let [turn, vx, vy, spin] = gather(simd, |lane| {
+                let host = hosts[lane];
+                [host.motion.turn, host.velocity.x, host.velocity.y, host.spin]
+            });
+            let [x, y, local_angle, host_angle] = gather(simd, |lane| {
+                let local = grips[lane].local;
+                [local.position.x, local.position.y, local.angle, hosts[lane].angle]
+            });
+            let [from_x, from_y, radius, team] = gather(simd, |lane| {
+                let (placed, mine) = (grips[lane].placed, mines[lane]);
+                [placed.x, placed.y, mine.trigger_radius, f32::from_bits(mine.team)]
+            });
+
+            let (local, angle) = (WideVec::new(x, y), host_angle + local_angle);
+            let (placed, arm) = (position + rotation.rotate(local), local - local_center);
+            let carried = WideVec::new(vx, vy) + rotation.rotate(arm).perp() * spin;
+            let travel = placed - WideVec::new(from_x, from_y);
+            let angle = wrap_angles(angle);
+            scatter(simd, [angle, angle, travel.x, travel.y], #[inline(always)] |lane, [angle, _, x, y]| {
+                rank.transforms[rows[lane]].angle = angle;
+                rank.projectiles[rows[lane]].state_mut().travel = Vec2::new(x, y);
+            });
+            scatter_vectors(simd, [placed, carried], #[inline(always)] |lane, [placed, carried]| {
+                (rank.transforms[rows[lane]].position, rank.projectiles[rows[lane]].velocity) = (placed, carried);
+                if let Some(grip) = &mut rank.mines[rows[lane]].state_mut().grip {
+                    (grip.placed, grip.carried) = (placed, carried);
+                }
+            });
+
+            let swing = min(turn.abs(), Wide::splat(simd, 2.0)) * arm.taxicab();
+            let reach = radius + (max(shift.x.abs(), shift.y.abs()) + swing);
+            demand.add(reach, team.to_bits());
+            alert |= (!self.lookout.find_clear(simd, placed, reach, team.to_bits()) & 0xFF) << start;
+        }
+        log.mines.demand.merge(demand.total());
+        alert & u64::MAX >> (GROUP - count)
+    }
+}
+
+/// `wrap_angle` in each lane.
+#[inline(always)]
+fn wrap_angles<S: Simd>(angles: Wide<S>) -> Wide<S> {
+    use limpet2d_collision::lanes::{Precise, narrow, widen};
+    let beyond: mask32x8<S> = angles.abs().simd_gt(PI);
+    let (wide, turn) = (widen(angles), Precise::splat(angles.simd, std::f64::consts::TAU));
+    let wrapped = beyond.select(narrow(wide - turn.copysign(wide)), angles);
+    if wrapped.abs().simd_le(PI).all_true() {
+        wrapped
+    } else {
+        Wide::from_fn(angles.simd, |lane| limpet2d_core::math::wrap_angle(angles[lane]))
+    }
+}
+
+/// Whether it is armed, and has been asked for nothing.
+#[inline(always)]
+fn is_steady(mine: &MineState) -> bool {
+    let state = mine.state();
+    (state.phase == MinePhase::Armed) & !state.detonate & !state.release
+}
+
+impl Rank<'_> {
+    #[inline(always)]
+    fn mine(&mut self, row: usize) -> Mine<'_> {
+        let (transform, mine) = (&mut self.transforms[row], &mut self.mines[row]);
+        Mine { entity: self.entities.get(row), transform, mine, projectile: Some(&mut self.projectiles[row]), rigid: None }
+    }
+}

@@ -1,0 +1,138 @@
+//! The grid that a crowd of projectiles flies through, and the parts on it.
+
+use glam::Vec2;
+use hecs::{Entity, World};
+use limpet2d_collision::{Aabb, Convex, Found, Lattice, Motion, Obb, Obstacle};
+use limpet2d_core::math::{Pose, unrotate};
+use limpet2d_core::{BodyKind, Filter, MineState, Projectile, Transform};
+
+use crate::bodies::{Bodies, Role};
+use crate::parallel::{Crew, count};
+use crate::tuning::Tuning;
+
+const SAMPLES: usize = 128;
+/// Fewer projectiles than this never pay for the grid.
+const MIN_FLYING: usize = 512;
+
+/// A part, with all that most flights need to know of it.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(128))]
+pub struct Target {
+    pub obstacle: Obstacle,
+    pub entity: Entity,
+    pub filter: Filter,
+    pub part: u32,
+    /// It is a body's own shape, is solid from all sides, and can be swept in lanes.
+    pub plain: bool,
+    /// It is plain and static.
+    pub wall: bool,
+    /// Round its motion through the step.
+    obb: Obb,
+}
+
+/// How it is laid decides the order of a step's hits, so that depends on the state alone.
+#[derive(Debug, Default)]
+pub struct Grid {
+    /// Its ids are indices of `targets`.
+    pub lattice: Lattice,
+    pub targets: Vec<Target>,
+    /// The lowest and the highest y of each target.
+    heights: Vec<[f32; 2]>,
+    parts: Found,
+}
+
+impl Grid {
+    /// Lays it over where most projectiles are, if that pays.
+    pub fn lay(&mut self, crew: &Crew, world: &World, bodies: &Bodies, tuning: &Tuning) {
+        self.lattice.turn_off();
+        let Some((sampled, reach, flying)) = survey(world, tuning) else { return };
+        let trees = [&bodies.parts.moving, &bodies.parts.resting];
+        let built = trees[0].bounds().union(trees[1].bounds()).grown(reach);
+        let area = Aabb { min: sampled.min.max(built.min), max: sampled.max.min(built.max) };
+        if area.size().cmpgt(Vec2::ZERO).all() {
+            let boxes = trees.iter().map(|tree| tree.count_within(&area)).sum();
+            self.lattice.lay_out(area, boxes, reach, flying);
+        }
+        if !self.lattice.is_on() {
+            return;
+        }
+
+        let Self { lattice, targets, heights, parts } = self;
+        parts.clear();
+        trees.iter().for_each(|tree| tree.overlapping(&lattice.bounds(), parts));
+        targets.resize(parts.len(), Target::nothing());
+        heights.resize(parts.len(), [0.0; 2]);
+        let runs = targets.chunks_mut(256).zip(heights.chunks_mut(256)).zip(parts.chunks(256));
+        crew.each(runs, |((targets, heights), parts)| {
+            for (index, (target, heights)) in targets.iter_mut().zip(heights).enumerate() {
+                bodies.prefetch_parts(&parts[index..]);
+                *target = Target::new(parts[index], bodies);
+                let bounds = target.obb.bounds();
+                *heights = [bounds.min.y, bounds.max.y];
+            }
+        });
+        crew.each(lattice.bands(), |mut band| {
+            let area = band.clear();
+            for (first, heights) in (0..).step_by(64).zip(heights.chunks(64)) {
+                let is_near = |&[low, high]: &[f32; 2]| (low <= area.max.y) & (high >= area.min.y);
+                let near = heights.iter().zip(0..).fold(0, |near, (heights, bit)| near | u64::from(is_near(heights)) << bit);
+                for index in limpet2d_collision::lanes::set_bits(near).map(|bit| first + bit) {
+                    band.insert(index as u32, &targets[index].obb);
+                }
+            }
+        });
+    }
+}
+
+impl Target {
+    fn nothing() -> Self {
+        let (piece, motion) = (Convex::disc(Vec2::ZERO, 0.0), Motion::still(Pose::IDENTITY));
+        let (obstacle, obb) = (Obstacle::new(&piece, &motion).0, piece.obb(motion.start));
+        Self { obstacle, entity: Entity::DANGLING, filter: Filter::default(), part: 0, plain: false, wall: false, obb }
+    }
+
+    #[inline]
+    fn new(id: u32, bodies: &Bodies) -> Self {
+        let (part, piece, body) = bodies.part(id);
+        let (motion, mut obb) = (&body.motion, piece.obb(body.motion.start));
+        let swing = (obb.center - motion.center_at(0.0)).abs().element_sum() + obb.half.element_sum();
+        obb.center += motion.shift * 0.5;
+        obb.half += unrotate(obb.axis, motion.shift * 0.5).abs() + motion.turn.abs().min(2.0) * swing;
+        obb.half += obb.half.max_element() * 1e-6 + obb.center.abs().max_element() * 1e-6;
+
+        let (obstacle, simple) = Obstacle::new(piece, motion);
+        let plain = simple & (part.role == Role::Solid) & !part.casing & (part.one_way == Vec2::ZERO);
+        let wall = plain & (part.kind == BodyKind::Static);
+        Self { obstacle, entity: part.entity, filter: part.filter, part: id, plain, wall, obb }
+    }
+}
+
+/// From a sample of the projectiles in flight: where they are, how far from its middle the step of
+/// nearly any one reaches, and how many there are. `None` if they are too few.
+fn survey(world: &World, tuning: &Tuning) -> Option<(Aabb, f32, usize)> {
+    let total = count::<(&Projectile, &Transform)>(world);
+    if total < MIN_FLYING {
+        return None;
+    }
+    let stride = total.div_ceil(SAMPLES);
+    let (mut area, mut reaches) = (Aabb::EMPTY, smallvec::SmallVec::<[f32; SAMPLES + 32]>::new());
+    for archetype in world.archetypes() {
+        let (Some(projectiles), Some(transforms)) = (archetype.get::<&Projectile>(), archetype.get::<&Transform>()) else {
+            continue;
+        };
+        let mines = archetype.get::<&MineState>();
+        for index in (stride / 2..projectiles.len()).step_by(stride) {
+            let (projectile, transform) = (&projectiles[index], &transforms[index]);
+            let stuck = mines.as_ref().map_or_else(|| projectile.host(), |mines| mines[index].host());
+            if stuck.is_none() && projectile.validate().is_ok() && transform.validate().is_ok() {
+                reaches.push(projectile.velocity.length() * tuning.dt * 0.5 + projectile.radius);
+                area = area.union(Aabb::at(transform.position));
+            }
+        }
+    }
+    let (flying, typical) = (reaches.len() * stride, reaches.len() * 9 / 10);
+    (flying >= MIN_FLYING).then(|| {
+        let reach = *reaches.select_nth_unstable_by(typical, f32::total_cmp).1 * 1.05 + tuning.speculative;
+        (area.grown(area.girth() * 0.015 + reach), reach, flying)
+    })
+}
