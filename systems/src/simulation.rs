@@ -188,6 +188,17 @@ impl Simulation {
         self.systems.push(UserSystem { stage, name, run: Box::new(system) });
     }
 
+    /// Takes in the bodies and joints that were spawned or changed, and finds their neighbours,
+    /// without advancing time. A step does this itself: call it after loading a large level, so
+    /// that the first frame does not pay for it.
+    pub fn prepare(&mut self, world: &mut World) {
+        world.flush();
+        let Self { state, scratch, report, tuning, mechanics, .. } = self;
+        let worthwhile = world.len() >= MIN_SHARED_ENTITIES;
+        let mut step = Step { world, state, scratch, report, tuning, mechanics: *mechanics };
+        self.threads.with_crew(worthwhile, None, |crew| step.prepare(crew));
+    }
+
     /// Advances `world` by one step.
     pub fn step(&mut self, world: &mut World) {
         self.pacing.gathered = false;

@@ -139,6 +139,16 @@ impl Step<'_> {
         self.state.clock += f64::from(self.tuning.dt);
     }
 
+    /// Takes in bodies and joints, and finds their pairs. What is wrong is left for a step to report.
+    pub fn prepare(&mut self, crew: &Crew) {
+        let Self { world, state, scratch, tuning, .. } = self;
+        let (State { bodies, contacts, joints, riders, .. }, unheard) = (state, &mut Report::default());
+        bodies.read(crew, (world, false), tuning, &mut unheard.faults, &mut scratch.bodies);
+        joints.read(crew, &mut Reader { world, bodies, riders }, contacts, unheard, &mut scratch.bodies.census);
+        bodies.wake_disturbed(tuning);
+        self.find_pairs(crew, &mut (0, 0));
+    }
+
     fn fire_emitters(&mut self) -> usize {
         let before = self.report.events.fired.len();
         if self.mechanics.emitters {
@@ -156,7 +166,7 @@ impl Step<'_> {
     fn read(&mut self, crew: &Crew) -> usize {
         let Self { world, state, scratch, report, tuning, mechanics } = self;
         report.faults.find_incomplete(world);
-        state.bodies.read(crew, world, tuning, &mut report.faults, &mut scratch.bodies);
+        state.bodies.read(crew, (world, true), tuning, &mut report.faults, &mut scratch.bodies);
         state.riders.read(crew, world, &mut state.bodies, tuning, &mut scratch.entities);
         let mut reader = Reader { world, bodies: &mut state.bodies, riders: &state.riders };
         state.joints.read(
@@ -316,7 +326,8 @@ impl Step<'_> {
         state.bodies.put_loners_to_sleep(&scratch.bodies);
         state.bodies.parts.commit();
         state.contacts.compact(&mut scratch.contacts);
-        state.bodies.write(crew, world, &mut scratch.bodies);
+        state.bodies.drop_forces(tuning);
+ state.bodies.write(crew, world, &mut scratch.bodies);
         state.joints.write(crew, world, report, &mut scratch.bodies.census);
         state.ropes.write(crew, world, tuning, report, &mut scratch.bodies.census);
         report.faults.publish(&mut report.events);

@@ -65,7 +65,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let (mut logs, save) = open_outputs(options, &scene)?;
     let threads = options.threads.start()?;
     let mut scene = scene.with_threads(threads.clone());
-    scene.simulation.record_timeline(logs.timeline.is_some());
+    if options.resume.is_none() {
+ scene.simulation.prepare(&mut scene.world);
+}
+ scene.simulation.record_timeline(logs.timeline.is_some());
     let steps = options.steps.unwrap_or(scene.planned_steps());
     let (interrupt, mut timings, mut tally) =
         (Interrupt::watch(), Timings::default(), Tally::default());

@@ -162,3 +162,43 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         lane
     })
 }
+
+/// Up to eight of the set bits of a word.
+#[derive(Clone, Copy, Debug)]
+pub struct BitOctet {
+    /// Their positions. Spare lanes repeat the first.
+    pub indices: [usize; LANES],
+    /// A bit for each lane that is not spare.
+    pub used: u64,
+    bits: u64,
+}
+
+impl BitOctet {
+    /// Moves a bit for each lane to that lane's position.
+    #[inline(always)]
+    pub fn spread(&self, lanes: u64) -> u64 {
+        match lanes & self.used {
+            0 => 0,
+            all if all == self.used => self.bits,
+            some => (0..LANES).fold(0, |bits, lane| bits | (some >> lane & 1) << self.indices[lane]),
+        }
+    }
+}
+
+/// The set bits, eight at a time.
+#[inline(always)]
+pub fn octets(mut bits: u64) -> impl Iterator<Item = BitOctet> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let (before, first) = (bits, bits & bits.wrapping_neg());
+            let mut indices = [0; LANES];
+            for index in &mut indices {
+                *index = if bits == 0 { first } else { bits }.trailing_zeros() as usize;
+                bits &= bits.wrapping_sub(1);
+            }
+            let used = (1 << (before ^ bits).count_ones()) - 1;
+            (before != 0).then_some(BitOctet { indices, used, bits: before ^ bits })
+        },
+    )
+}

@@ -198,6 +198,13 @@ impl Lattice {
         }
     }
 
+    /// The id of a box that a [tested](Self::test) line touches, or some other number.
+    #[inline(always)]
+    pub fn likely(&self, lines: &Lines, index: usize) -> u32 {
+        let lane = lines.touched[index % Lines::COUNT].trailing_zeros() as usize;
+        self.packets[lines.get(index).0].ids[lane % LANES]
+    }
+
     /// Forgets that a [tested](Self::test) line touches the box `id`, and says whether it touches
     /// any other. The box may still be visited if the cell has several packets.
     #[inline(always)]

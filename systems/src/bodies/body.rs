@@ -73,6 +73,17 @@ impl Body {
         }
     }
 
+    /// Bits of [`traits`](Self::traits).
+    pub const AWAKE: u32 = 1;
+    pub const DYNAMIC: u32 = 2;
+
+    #[inline(always)]
+    pub fn traits(&self) -> u32 {
+        // Only the third kind has the second bit set.
+        const _: () = assert!(BodyKind::Dynamic as u32 == Body::DYNAMIC);
+        u32::from(self.awake) | self.kind as u32 & Self::DYNAMIC
+    }
+
     #[inline]
     pub fn is_dynamic(&self) -> bool {
         self.kind == BodyKind::Dynamic

@@ -2,12 +2,12 @@
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
-use limpet2d_collision::lanes::{LANES, Wide, WideBox, WideVec, gather, gather_vectors, min, set_bits};
+use limpet2d_collision::lanes::{Column, LANES, Wide, WideBox, WideVec, gather, gather_vectors, max, min, set_bits};
 use limpet2d_collision::{Aabb, Convex};
 
 use super::parts::Bounds;
 use super::{Bodies, Body, Parts};
-use crate::parallel::{Crew, Octet, Pages};
+use crate::parallel::{Crew, Octet, Page, Pages};
 use crate::tuning::Tuning;
 
 /// What the boxes are put round.
@@ -19,6 +19,21 @@ pub enum Course {
     Behind,
 }
 
+/// One task's results.
+#[derive(Default)]
+pub struct Changes {
+    /// The parts that have a new padded box.
+    padded: Vec<u32>,
+    strides: Column,
+}
+
+impl Page for Changes {
+    fn clear(&mut self) {
+        self.padded.clear();
+        self.strides = Column::default();
+    }
+}
+
 impl Bodies {
     /// Updates the boxes of the active parts from the `first` on.
     pub(super) fn update_bounds(
@@ -26,27 +41,33 @@ impl Bodies {
         crew: &Crew,
         (first, course): (usize, Course),
         tuning: &Tuning,
-        changed: &mut Pages<Vec<u32>>,
+        changes: &mut Pages<Changes>,
     ) {
-        let Parts { info, pieces, bounds, active, moving, moved, .. } = &mut self.parts;
+        let Parts { info, pieces, bounds, active, moving, moved, odometer, .. } = &mut self.parts;
         let (info, pieces, state) = (&info[..], &pieces[..], &self.state[..]);
-        changed.clear();
-        crew.members_into((active, first), bounds, changed, |mut members, changed| {
+        changes.clear();
+        crew.members_into((active, first), bounds, changes, |mut members, changes| {
             dispatch!(tuning.level, simd => while let Some(mut bounds) = members.next_octet() {
                 let ids = bounds.slots();
                 let pieces = ids.map(#[inline(always)] |id| &pieces[id as usize]);
                 let bodies = ids.map(#[inline(always)] |id| &state[info[id as usize].body as usize]);
-                for lane in set_bits(update(simd, &mut bounds, (&pieces, &bodies), course, tuning)) {
+                let (outgrown, strides) = update(simd, &mut bounds, (&pieces, &bodies), course, tuning);
+                changes.strides = max(changes.strides.load(simd), strides).into();
+                for lane in set_bits(outgrown) {
                     let bounds = bounds.get_mut(lane);
                     bounds.pad(bodies[lane].motion.shift, tuning);
                     if course == (Course::Ahead { checked: true }) {
                         bounds.padded = bounds.padded.union(bounds.paired);
                     }
-                    changed.push(ids[lane]);
+                    changes.padded.push(ids[lane]);
                 }
             });
         });
-        for id in changed.drain() {
+        if course == Course::Behind {
+            odometer.past += f64::from(odometer.stride);
+            odometer.stride = changes.iter().flat_map(|changes| changes.strides.0).fold(0.0, f32::max);
+        }
+        for &id in changes.iter().flat_map(|changes| &changes.padded) {
             moving.set(id, bounds[id as usize].padded);
             moved.insert(id);
         }
@@ -59,9 +80,12 @@ impl Bodies {
         for &id in &self.records[slot as usize].parts {
             let (bounds, piece) = (&mut self.parts.bounds[id as usize], &self.parts.pieces[id as usize]);
             bounds.tight = piece.bounds(body.pose);
-            let swept = bounds.tight.union(piece.bounds(body.motion.start));
+            let before = piece.bounds(body.motion.start);
+ let swept = bounds.tight.union(before);
             let bulge = (body.motion.turn * body.motion.turn / 8.0).min(2.0) * body.reach;
             bounds.swept = swept.grown(bulge + swept.rounding());
+            let growth = (before.min - bounds.swept.min).max(bounds.swept.max - before.max);
+            self.parts.odometer.stride = self.parts.odometer.stride.max(growth.max_element());
             if !bounds.padded.contains(&bounds.swept) {
                 bounds.pad(body.motion.shift, tuning);
                 self.parts.moving.set(id, bounds.padded);
@@ -71,7 +95,8 @@ impl Bodies {
     }
 }
 
-/// Sets the tight and swept boxes, and returns a bit for each padded one that no longer fits.
+/// Sets the tight and swept boxes. Returns a bit for each padded one that no longer fits, and how
+/// far each swept one reaches beyond the old tight one.
 #[inline(always)]
 fn update<S: Simd>(
     simd: S,
@@ -79,8 +104,9 @@ fn update<S: Simd>(
     (pieces, bodies): (&[&Convex; LANES], &[&Body; LANES]),
     course: Course,
     tuning: &Tuning,
-) -> u64 {
-    let mut tight = WideBox::gather(simd, |lane| bounds.get(lane).tight);
+) -> (u64, Wide<S>) {
+    let before = WideBox::gather(simd, |lane| bounds.get(lane).tight);
+ let mut tight = before;
     let [x, y, turn, radius] = gather(simd, |lane| {
         let motion = &bodies[lane].motion;
         [motion.shift.x, motion.shift.y, motion.turn, pieces[lane].radius]
@@ -88,7 +114,7 @@ fn update<S: Simd>(
     let [center, _] = gather_vectors(simd, |lane| [bodies[lane].center, bodies[lane].local_center]);
     let (shift, most) = (WideVec::new(x, y), Wide::splat(simd, 2.0));
     let swept = if course == Course::Behind {
-        let before = std::mem::replace(&mut tight, Convex::bounds_of(simd, pieces, |lane| bodies[lane].pose));
+        tight = Convex::bounds_of(simd, pieces, |lane| bodies[lane].pose);
         tight.scatter(simd, |lane, tight| bounds.get_mut(lane).tight = tight);
         let bulge = min(turn * turn * 0.125, most) * swing_radius(tight, radius, center);
         let swept = before.union(tight);
@@ -100,10 +126,11 @@ fn update<S: Simd>(
     };
     swept.scatter(simd, |lane, swept| bounds.get_mut(lane).swept = swept);
 
-    let (padded, girth) = (WideBox::gather(simd, |lane| bounds.get(lane).padded), tight.girth());
+    let growth = (before.min - swept.min).max(swept.max - before.max);
+ let (padded, girth) = (WideBox::gather(simd, |lane| bounds.get(lane).padded), tight.girth());
     let margin = min(girth * 0.1, Wide::splat(simd, 0.1 * tuning.metre)) + tuning.speculative / 2.0;
     let roomy = padded.girth().simd_gt(swept.girth() + margin * 6.0 + girth + shift.taxicab() * 4.0);
-    (roomy | !padded.contains(swept)).to_bitmask() & bounds.used()
+    ((roomy | !padded.contains(swept)).to_bitmask() & bounds.used(), max(growth.x, growth.y))
 }
 
 /// How far each part's core can be from its body's centre of mass.

@@ -38,7 +38,7 @@ impl Bodies {
             |bodies, _| bodies.for_each(|(_, body)| body.predict(tuning)),
         );
         let course = Course::Ahead { checked: parts > 0 };
-        self.update_bounds(crew, (parts, course), tuning, &mut scratch.slots);
+        self.update_bounds(crew, (parts, course), tuning, &mut scratch.changes);
     }
 
     /// Takes every awake body to the end of its motion, integrating those that the solver has not.
@@ -69,7 +69,7 @@ impl Bodies {
                 }
             }
         }
-        self.update_bounds(crew, (0, Course::Behind), tuning, &mut scratch.slots);
+        self.update_bounds(crew, (0, Course::Behind), tuning, &mut scratch.changes);
     }
 
     /// Adds a small correction to the motion that a body has already made in this step.

@@ -67,6 +67,7 @@ pub struct BodyScratch {
     pub census: Pages<Census>,
     pub blueprint: Blueprint,
     pub slots: Pages<Vec<u32>>,
+    changes: Pages<bounds::Changes>,
     notes: Pages<Vec<integrate::Note>>,
     stops: Pages<Vec<guard::Stop>>,
     earliest_stops: Vec<guard::Stop>,

@@ -107,8 +107,21 @@ pub struct Parts {
     pub upheavals: u64,
     /// Goes up whenever a part comes to rest.
     pub resting_changes: u64,
+    #[serde(skip)]
+    pub odometer: Odometer,
     retired: Vec<u32>,
     free: Vec<u32>,
+}
+
+/// Bounds how far any moving part has come. It only rules things out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Odometer {
+    /// Goes up whenever a part joins the moving ones, or jumps.
+    pub arrivals: u64,
+    /// The sum of the strides of earlier steps.
+    pub past: f64,
+    /// How far any part's swept box reaches beyond where it stood as this step started.
+    pub stride: f32,
 }
 
 impl Parts {
@@ -124,6 +137,7 @@ impl Parts {
             fresh: SlotSet::default(),
             upheavals: 0,
             resting_changes: 0,
+            odometer: Odometer::default(),
             retired: Vec::new(),
             free: Vec::new(),
         }
@@ -154,6 +168,7 @@ impl Parts {
             self.resting.remove(id);
             self.moving.set(id, padded);
             self.active.insert(id);
+            self.odometer.arrivals += 1;
         } else {
             self.moving.remove(id);
             self.resting.set(id, padded);

@@ -117,19 +117,11 @@ impl Bodies {
         }
     }
 
-    pub fn read(
-        &mut self,
-        crew: &Crew,
-        world: &mut World,
-        tuning: &Tuning,
+    /// Forces and impulses are taken only if a step is `underway`.
+    pub fn read( &mut self, crew: &Crew, (world, underway): (&mut World, bool), tuning: &Tuning,
         faults: &mut Faults,
         scratch: &mut BodyScratch,
     ) {
-        for index in 0..self.forced.len() {
-            self.drop_force(self.forced[index], tuning);
-        }
-        self.forced.clear();
-
         self.take_census(crew, world, &mut scratch.census);
         self.find_missing(crew, world, scratch.census.known(), &mut scratch.slots);
         scratch.slots.drain().for_each(|slot| self.remove(slot, tuning));
@@ -144,15 +136,14 @@ impl Bodies {
             let Ok((transform, rigid, collider, mine)) = found else { continue };
             let mirror = Mirror::new(Some(entity), *transform, rigid, is_sticky(rigid, mine));
             match self.take_in((entity, mirror), rigid, collider, tuning, &mut scratch.blueprint) {
-                Ok(slot) => self.apply_loads(slot, rigid),
+                Ok(slot) if underway => self.apply_loads(slot, rigid),
+ Ok(_) => {}
                 Err(fault) => {
                     self.slot(entity).inspect(|&slot| self.remove(slot, tuning));
                     faults.add(fault);
                 }
             }
-            let state = rigid.state_mut();
-            state.nudged = false;
-            state.loads.iter_mut().for_each(|loads| **loads = Default::default());
+            if underway { let state = rigid.state_mut(); state.nudged = false; state.loads.iter_mut().for_each(|loads| **loads = Default::default()); }
         }
     }
 
@@ -165,6 +156,13 @@ impl Bodies {
         self.parts.info.reserve(more);
         self.parts.pieces.reserve(more);
         self.parts.bounds.reserve(more);
+    }
+
+    /// Ends the forces of this step.
+    pub fn drop_forces(&mut self, tuning: &Tuning) {
+        while let Some(slot) = self.forced.pop() {
+            self.drop_force(slot, tuning);
+        }
     }
 
     /// Leaves gravity as the only force on a body.

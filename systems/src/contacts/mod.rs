@@ -1,13 +1,15 @@
 //! Pairs of parts that are near each other, and the contacts between them.
 
+mod group;
 mod narrow;
 mod pairs;
 mod seams;
 mod sensors;
+mod single;
 mod touches;
 
 use glam::Vec2;
-use limpet2d_collision::Manifold;
+use limpet2d_collision::{Manifold, Pairing};
 use limpet2d_collision::lanes::Quad;
 use rustc_hash::FxHashSet;
 pub use sensors::Sensors;
@@ -37,6 +39,8 @@ pub struct Contact {
     seamed: bool,
     /// Its manifold is of two faces, and can be reused while the bodies drift a little.
     flat: bool,
+    /// `General` too if it is one-way or bounces.
+    pairing: Pairing,
     /// The summed impulse along the normal in the last step.
     pub impulse: f32,
     restitution: f32,

@@ -1,7 +1,7 @@
 //! The broad phase: finds new pairs for the parts whose padded boxes have changed.
 
 use glam::Vec2;
-use limpet2d_collision::{Found, Manifold};
+use limpet2d_collision::{Found, Manifold, Pairing};
 use limpet2d_core::BodyKind;
 
 use super::{Contact, ContactScratch, Contacts, Terms};
@@ -104,19 +104,20 @@ impl Contact {
             parts.reverse();
         }
         let [a, b] = parts.map(|id| &bodies.parts.info[id as usize]);
-        Self {
-            parts,
-            bodies: [a.body, b.body],
+        let (restitution, one_way) = (a.restitution.max(b.restitution), a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO);
+        let [first, second] = parts.map(|id| &bodies.parts.pieces[id as usize]);
+        Self { pairing: if one_way || restitution > 0.0 { Pairing::General } else { Pairing::of(first, second) },
+ parts, bodies: [a.body, b.body],
             flat: false,
             stance: [Vec2::ZERO; 3],
             seen_position: Vec2::ZERO,
             seen_rotation: Vec2::X,
-            restitution: a.restitution.max(b.restitution),
+            restitution,
             active: false,
             loaded: false,
             touching: false,
             ended: false,
-            one_way: a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO,
+            one_way,
             seamed: a.seamed || b.seamed,
             impulse: 0.0,
             terms: Terms {

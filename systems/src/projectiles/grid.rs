@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use hecs::{Entity, World};
-use limpet2d_collision::{Aabb, Convex, Found, Lattice, Motion, Obb, Obstacle};
+use limpet2d_collision::{Aabb, Convex, Found, Lattice, Lines, Motion, Obb, Obstacle, prefetch};
 use limpet2d_core::math::{Pose, unrotate};
 use limpet2d_core::{BodyKind, Filter, MineState, Projectile, Transform};
 
@@ -42,6 +42,12 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// Starts to load a target that a tested line touches.
+    #[inline(always)]
+    pub fn prefetch(&self, lines: &Lines, index: usize) {
+        prefetch(self.targets.as_ptr().wrapping_add(self.lattice.likely(lines, index) as usize), 2);
+    }
+
     /// Lays it over where most projectiles are, if that pays.
     pub fn lay(&mut self, crew: &Crew, world: &World, bodies: &Bodies, tuning: &Tuning) {
         self.lattice.turn_off();

@@ -153,8 +153,8 @@ impl Squadron {
             for index in set_bits(lattice.test(simd, lines, flying & served, |_| {})) {
                 let Pilot { flight, target, .. } = &pilots[number(index) as usize];
                 let left = if flight.leaving == NONE { NO_TARGET } else { *target };
-                blocked |= u64::from(lattice.touches_besides(simd, lines, index, left)) << index;
-            }
+                blocked |= u64::from(lattice.touches_besides(simd, lines, index, left)) << index; }
+ set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(lines, index));
             for index in set_bits(flying & served & !blocked) {
                 let Pilot { flight, path, halt, .. } = &mut pilots[number(index) as usize];
                 if !flight.passing.is_empty() {

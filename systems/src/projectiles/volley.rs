@@ -5,6 +5,7 @@
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
+use hecs::Entity;
 use limpet2d_collision::lanes::{LANES, Precise, Quad, WideVec, gather, scatter, set_bits};
 use limpet2d_collision::{Found, Lines, prefetch};
 use limpet2d_core::internal::Internal;
@@ -65,7 +66,11 @@ impl Volley {
             let load_next = |index: usize| prefetch(next.wrapping_add(index), 2);
             prefetch(rank.transforms.as_ptr().wrapping_add(row(count - 1) + 1), 12);
             let blocked = sky.scenery.grid.lattice.test(simd, &mut self.lines, served, load_next);
-            let mut clear = served & !blocked;
+            let (mut clear, mut entities) = (served & !blocked, [Entity::DANGLING; GROUP]);
+            for index in set_bits(blocked) {
+                sky.scenery.grid.prefetch(&self.lines, index);
+                entities[index % GROUP] = rank.entities.get(row(index));
+            }
             for index in set_bits(plain & !served) {
                 clear |= u64::from(launcher.is_clear(rank, row(index), self.ends[index % GROUP])) << index;
             }
@@ -77,7 +82,7 @@ impl Volley {
                 projectile.lifetime -= sky.tuning.dt;
             }
             for index in set_bits(blocked) {
-                let flight = rank.flight(row(index), launcher);
+                let flight = rank.flight(entities[index % GROUP], row(index), launcher);
                 self.squadron.engage(simd, (flight, row(index)), (&self.lines, index), sky, log);
             }
             all & !(clear | blocked)
@@ -101,7 +106,7 @@ impl Volley {
         if riding || !is_sound(entity, transform, projectile, log) {
             return;
         }
-        let mut flight = rank.flight(row, launcher);
+        let mut flight = rank.flight(entity, row, launcher);
         if rank.projectiles[row].state().passing {
             flight.passing = launcher.passages.get(entity).cloned().unwrap_or_default();
         }
@@ -173,8 +178,8 @@ fn share_of(projectile: &Projectile) -> f32 {
 
 impl Rank<'_> {
     #[inline(always)]
-    fn flight(&self, row: usize, launcher: &Launcher) -> Flight {
-        let (entity, position) = (self.entities.get(row), self.transforms[row].position);
+    fn flight(&self, entity: Entity, row: usize, launcher: &Launcher) -> Flight {
+        let position = self.transforms[row].position;
         let mut flight = Flight::new(entity, position, &self.projectiles[row], launcher.sky.tuning);
         if let Some(mine) = self.mines.get(row) {
             (flight.is_mine, flight.on_hit, flight.shootable) = (true, OnHit::Stick, mine.shootable);

@@ -221,6 +221,13 @@ impl Path {
         self.length = length;
     }
 
+    /// What [`measure`](Self::measure) would find, if the only live span were sharp at both ends,
+    /// and those were `apart`.
+    #[inline(always)]
+    pub fn length_with(&self, apart: DVec2) -> f64 {
+        (if self.quiet.is_empty() { 0.0 } else { self.quiet_length }) + apart.length()
+    }
+
     /// Round everything that a span covers in the sweep.
     #[inline]
     pub fn span_bounds(&self, index: usize) -> Aabb {

@@ -4,6 +4,7 @@ use hecs::{Entity, World};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{Anchor, RopeAnchors, Transform};
 
+use super::leeway::Solitude;
 use super::path::{Node, Path};
 use super::wrap::{Change, Changes};
 use super::{End, Rope, Ropes};
@@ -118,6 +119,8 @@ impl Ropes {
         }
         anchors.length = Some(rope.length as f32);
         rope.anchors.clone_from(anchors);
+ (rope.wedge, rope.solitude) = (None, Solitude::none());
+ rope.busy = anchors.reel != 0.0 || rope.is_hook();
         rope.wake(reader.bodies);
         if rope.is_hook() {
             self.hooks.push(entity);

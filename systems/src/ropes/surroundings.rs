@@ -56,7 +56,14 @@ impl Surroundings {
     /// Starts to load the corners.
     #[inline]
     pub fn prefetch(&self) {
-        self.corners.first().inspect(|first| limpet2d_collision::prefetch(*first, 4));
+        limpet2d_collision::prefetch(self.corners.as_ptr(), 4);
+    }
+
+    /// The area that it covers, and its corners with their reaches, except those that `is_own` picks
+    /// by part and index.
+    pub fn others(&self, is_own: impl Fn(u32, u8) -> bool) -> (Aabb, impl Iterator<Item = (Vec2, f32)>) {
+        let others = self.corners.iter().filter(move |corner| !is_own(corner.part, corner.index));
+        (self.searched.map_or(Aabb::EMPTY, |(area, _)| area), others.map(|corner| (corner.at, corner.reach)))
     }
 
     /// The part and index of each corner that may meet the span from `node`, given where that starts
