@@ -1,8 +1,9 @@
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Aabb {
     /// The lowest corner.
     pub min: Vec2,
@@ -56,19 +57,13 @@ impl Aabb {
     /// Whether they share a point.
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        (self.min.x <= other.max.x)
-            & (self.min.y <= other.max.y)
-            & (other.min.x <= self.max.x)
-            & (other.min.y <= self.max.y)
+        Vec4::from((self.min, other.min)).cmple(Vec4::from((other.max, self.max))).all()
     }
 
     /// Whether all of `other` is in it.
     #[inline]
     pub fn contains(&self, other: &Self) -> bool {
-        (self.min.x <= other.min.x)
-            & (self.min.y <= other.min.y)
-            & (other.max.x <= self.max.x)
-            & (other.max.y <= self.max.y)
+        Vec4::from((self.min, other.max)).cmple(Vec4::from((other.min, self.max))).all()
     }
 
     /// Its middle.

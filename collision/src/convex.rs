@@ -7,7 +7,7 @@ use crate::{Aabb, Obb};
 /// The one primitive: a convex core of up to 8 points, grown by a radius. A disc has one point,
 /// and a capsule or segment two. Coordinates are local to the body.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Convex {
     /// A box round the core.
     pub(crate) frame: Obb,

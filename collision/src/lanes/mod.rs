@@ -23,6 +23,14 @@ pub type Precise<S> = f64x8<S>;
 /// Four numbers that belong together and fill half a register.
 pub type Quad = [f32; 4];
 
+/// An array with `$value` for each `$lane`. Unlike `array::from_fn`, it is always compiled in line,
+/// and so with the instructions of its surroundings.
+#[macro_export]
+macro_rules! each_lane {
+    (|$lane:ident| $value:expr) => { $crate::each_lane!($lane, $value, 0 1 2 3 4 5 6 7) };
+    ($lane:ident, $value:expr, $($number:literal)+) => { [$({ let $lane: usize = $number; $value }),+] };
+}
+
 /// One number for each lane, at rest in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C, align(32))]

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
 use limpet2d_collision::lanes::{Column, LANES, Wide, WideBox, WideVec, gather, gather_vectors, max, min, set_bits};
-use limpet2d_collision::{Aabb, Convex};
+use limpet2d_collision::{Aabb, Convex, each_lane, prefetch};
 
 use super::parts::Bounds;
 use super::{Bodies, Body, Parts};
@@ -43,14 +43,18 @@ impl Bodies {
         tuning: &Tuning,
         changes: &mut Pages<Changes>,
     ) {
-        let Parts { info, pieces, bounds, active, moving, moved, odometer, .. } = &mut self.parts;
-        let (info, pieces, state) = (&info[..], &pieces[..], &self.state[..]);
+        let Parts { owners, pieces, bounds, active, moving, moved, odometer, .. } = &mut self.parts;
+        let (owners, pieces, state) = (&owners[..], &pieces[..], &self.state[..]);
         changes.clear();
         crew.members_into((active, first), bounds, changes, |mut members, changes| {
             dispatch!(tuning.level, simd => while let Some(mut bounds) = members.next_octet() {
                 let ids = bounds.slots();
-                let pieces = ids.map(#[inline(always)] |id| &pieces[id as usize]);
-                let bodies = ids.map(#[inline(always)] |id| &state[info[id as usize].body as usize]);
+                for &id in members.ahead() {
+                    prefetch(pieces.as_ptr().wrapping_add(id as usize), 1);
+                    prefetch(state.as_ptr().wrapping_add(owners[id as usize] as usize), 2);
+                }
+                let pieces = each_lane!(|lane| &pieces[ids[lane] as usize]);
+                let bodies = each_lane!(|lane| &state[owners[ids[lane] as usize] as usize]);
                 let (outgrown, strides) = update(simd, &mut bounds, (&pieces, &bodies), course, tuning);
                 changes.strides = max(changes.strides.load(simd), strides).into();
                 for lane in set_bits(outgrown) {

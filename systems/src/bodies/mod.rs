@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::contacts::Contact;
 use crate::parallel::Pages;
-use crate::storage::{SlotSet, Sparse};
+use crate::storage::{NONE, SlotSet, Sparse};
 use crate::tuning::Tuning;
 
 /// The slot of a static body with no parts, which stands for the world.
@@ -126,17 +126,17 @@ impl Bodies {
     /// A part with its shape and its body.
     #[inline]
     pub fn part(&self, id: u32) -> (&Part, &Convex, &Body) {
-        let part = &self.parts.info[id as usize];
-        (part, &self.parts.pieces[id as usize], &self.state[part.body as usize])
+        let (parts, id) = (&self.parts, id as usize);
+        (&parts.info[id], &parts.pieces[id], &self.state[parts.owners[id] as usize])
     }
 
     /// Starts to load what a loop over parts will soon need, given the ids that it has yet to visit.
     #[inline]
     pub fn prefetch_parts(&self, ahead: &[u32]) {
-        if let Some(&[soon, .., later]) = ahead.get(4..12) {
-            prefetch(&self.parts.info[later as usize], 1);
-            prefetch(&self.parts.pieces[later as usize], 2);
-            prefetch(self.part(soon).2, 1);
+        if let Some((part, piece, body)) = ahead.get(12).map(|&id| self.part(id)) {
+            prefetch(part, 1);
+            prefetch(piece, 1);
+            prefetch(body, 1);
         }
     }
 
@@ -185,6 +185,7 @@ impl Bodies {
         self.awake.remove(slot);
         self.unwritten.remove(slot);
         self.prints.forget(self.entity(slot));
+ self.slot_of.set(self.entity(slot).id(), NONE);
         let mirror = &mut self.mirrors[slot as usize];
         (mirror.entity, mirror.collider) = (None, None);
         let body = &mut self.state[slot as usize];

@@ -90,6 +90,8 @@ pub struct Bounds {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parts {
     pub info: Vec<Part>,
+    /// `Part::body` again, for the loops that need no more.
+    pub owners: Vec<u32>,
     pub pieces: Vec<Convex>,
     pub bounds: Vec<Bounds>,
     /// The parts of awake bodies.
@@ -128,6 +130,7 @@ impl Parts {
     pub fn new(level: Level) -> Self {
         Self {
             info: Vec::new(),
+            owners: Vec::new(),
             pieces: Vec::new(),
             bounds: Vec::new(),
             active: SlotSet::default(),
@@ -146,6 +149,7 @@ impl Parts {
     pub fn add(&mut self, part: Part, piece: Convex, body: &Body, tuning: &Tuning) -> u32 {
         let (free, empty) = (self.free.pop(), Aabb::EMPTY);
         occupy(&mut self.info, free, part);
+        occupy(&mut self.owners, free, part.body);
         occupy(&mut self.pieces, free, piece);
         let bounds = Bounds { tight: empty, swept: empty, padded: empty, paired: empty };
         let id = occupy(&mut self.bounds, free, bounds);

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use hecs::{Entity, Without, World};
+use limpet2d_collision::prefetch;
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{BodyKind, Collider, MineState, Projectile, RigidBody, Transform};
 
@@ -68,7 +69,9 @@ impl Bodies {
                 } else if is_riding(mine) {
                     continue;
                 }
-                let mirror = self.mirrors.get(self.slot_of.get(entity.id()) as usize);
+                let slot = self.slot_of.get(entity.id()) as usize;
+                prefetch(self.mirrors.as_ptr().wrapping_add(slot.wrapping_add(16)), 1);
+                let mirror = self.mirrors.get(slot);
                 let mirror = mirror.filter(|mirror| mirror.entity == Some(entity));
                 known += usize::from(mirror.is_some());
                 let is_current = |mirror: &Mirror| {

@@ -1,62 +1,56 @@
 //! Copies the results of a step into the user's components.
 
+#![allow(unsafe_code)]
+
 use hecs::{Entity, World};
+use limpet2d_collision::prefetch;
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{BodyKind, Collider, RigidBody, Transform};
 
-use super::{Bodies, BodyScratch};
-use crate::parallel::Crew;
+use super::{Bodies, Body, BodyScratch, Mirror};
+use crate::parallel::{Crew, Shared};
+
+#[inline(always)]
+fn copy(body: &Body, mirror: &mut Mirror, (transform, rigid): (&mut Transform, &mut RigidBody)) {
+    if body.kind != BodyKind::Static {
+        (mirror.transform, mirror.velocity, mirror.spin) = (body.transform(), body.velocity, body.spin);
+        (*transform, rigid.velocity, rigid.spin) = (body.transform(), body.velocity, body.spin);
+    }
+    let state = rigid.state_mut();
+    state.asleep = !body.awake;
+    state.mass = if body.inv_mass > 0.0 { 1.0 / body.inv_mass } else { 0.0 };
+}
 
 impl Bodies {
     pub fn write(&mut self, crew: &Crew, world: &mut World, scratch: &mut BodyScratch) {
-        let state = &self.state;
-        for set in [&self.awake, &self.unwritten] {
-            scratch.slots.clear();
-            crew.members_into(
-                (set, 0),
-                &mut self.mirrors,
-                &mut scratch.slots,
-                |mirrors, _| for (slot, mirror) in mirrors { let body = &state[slot as usize];
-                    if body.kind != BodyKind::Static {
-                        (mirror.transform, mirror.velocity, mirror.spin) =
-                            (body.transform(), body.velocity, body.spin);
-                    }
-                },
-            );
-        }
-
-        let write = |slot: u32, transform: &mut Transform, rigid: &mut RigidBody| {
-            let (body, mirror) = (&self.state[slot as usize], &self.mirrors[slot as usize]);
-            (*transform, rigid.velocity, rigid.spin) =
-                (mirror.transform, mirror.velocity, mirror.spin);
-            let state = rigid.state_mut();
-            state.asleep = !body.awake;
-            state.mass = if body.inv_mass > 0.0 { 1.0 / body.inv_mass } else { 0.0 };
-        };
-        let is_due = |slot: u32| self.awake.contains(slot) || self.unwritten.contains(slot);
+        let Self { state, mirrors, awake, unwritten, slot_of, count, .. } = self;
         // Looking a few bodies up is quicker than walking past all the others.
-        if (self.awake.len() + self.unwritten.len()) * 16 < self.count {
-            for &slot in self.awake.members().iter().chain(self.unwritten.members()) {
-                if let Ok((transform, rigid)) =
-                    world.query_one_mut::<(&mut Transform, &mut RigidBody)>(self.entity(slot))
-                {
-                    write(slot, transform, rigid);
+        if (awake.len() + unwritten.len()) * 16 < *count {
+            for &slot in awake.members().iter().chain(unwritten.members()) {
+                let mirror = &mut mirrors[slot as usize];
+                let found = mirror.entity.map(|entity| world.query_one_mut::<(&mut Transform, &mut RigidBody)>(entity));
+                if let Some(Ok(components)) = found {
+                    copy(&state[slot as usize], mirror, components);
                 }
             }
         } else {
+            let mirrors = Shared::new(mirrors);
             scratch.slots.clear();
-            crew.scan::<(Entity, &mut Transform, &mut RigidBody), _>(
-                (world, 1024),
-                &mut scratch.slots,
-                |batch, _| {
-                    for (entity, transform, rigid) in batch {
-                        let slot = self.slot_of.get(entity.id());
-                        if is_due(slot) && self.holds(slot, entity) {
-                            write(slot, transform, rigid);
+            crew.scan::<(Entity, &mut Transform, &mut RigidBody), _>((world, 1024), &mut scratch.slots, |batch, _| {
+                for (entity, transform, rigid) in batch {
+                    let slot = slot_of.get(entity.id());
+                    if awake.contains(slot) || unwritten.contains(slot) {
+                        // Slots mostly follow the order of the rows.
+                        prefetch(state.as_ptr().wrapping_add(slot as usize + 16), 2);
+                        prefetch(mirrors.address(slot as usize + 16), 1);
+                        // SAFETY: only one id has this slot, and only one entity has that id.
+                        let mirror = unsafe { mirrors.get(slot as usize) };
+                        if mirror.entity == Some(entity) {
+                            copy(&state[slot as usize], mirror, (transform, rigid));
                         }
                     }
-                },
-            );
+                }
+            });
         }
         for index in 0..self.unwritten.len() {
             self.take_print(self.unwritten.members()[index], world);

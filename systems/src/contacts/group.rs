@@ -5,8 +5,8 @@
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
 use glam::Vec2;
-use limpet2d_collision::lanes::{LANES, Wide, WideBox, WideVec, gather, gather_vectors, min, octets, scatter, scatter_vectors, set_bits};
-use limpet2d_collision::{Manifolds, Pairing, prefetch};
+use limpet2d_collision::lanes::{LANES, Wide, WideVec, gather, gather_vectors, min, octets, scatter, scatter_vectors, set_bits};
+use limpet2d_collision::{Manifolds, Pairing, each_lane, prefetch};
 use limpet2d_core::math::Pose;
 
 use super::{Contact, NO_POINT};
@@ -20,6 +20,8 @@ pub struct Group<'a, S> {
     pub contacts: &'a mut [Contact],
     pub bodies: &'a Bodies,
     pub tuning: &'a Tuning,
+    /// Each contact's bodies, once it has been sifted.
+    pub sides: [[&'a Body; 2]; GROUP],
 }
 
 /// A bit for each contact of a group.
@@ -72,36 +74,30 @@ fn flags<S: Simd>(simd: S, contacts: &[&Contact; LANES], test: impl Fn(&Contact)
 impl<'a, S: Simd> Group<'a, S> {
     #[inline(always)]
     fn pick(&self, indices: [usize; LANES]) -> ([&Contact; LANES], [[&'a Body; LANES]; 2]) {
-        let (contacts, state) = (indices.map(#[inline(always)] |index| &self.contacts[index]), &self.bodies.state[..]);
-        let side = |side: usize| contacts.map(#[inline(always)] |contact| &state[contact.bodies[side] as usize]);
-        (contacts, [side(0), side(1)])
+        let side = |lane: usize| self.sides[indices[lane] % GROUP];
+        (each_lane!(|lane| &self.contacts[indices[lane]]), [each_lane!(|lane| side(lane)[0]), each_lane!(|lane| side(lane)[1])])
     }
 
     #[inline(always)]
-    pub fn sift(&self) -> Sifting {
-        let (simd, bounds, state) = (self.simd, &self.bodies.parts.bounds[..], &self.bodies.state[..]);
-        let (count, mut found) = (self.contacts.len(), Sifting::default());
+    pub fn sift(&mut self) -> Sifting {
+        let (bounds, state) = (&self.bodies.parts.bounds[..], &self.bodies.state[..]);
         for contact in &*self.contacts {
             contact.parts.iter().for_each(|&id| prefetch(bounds.as_ptr().wrapping_add(id as usize), 1));
             contact.bodies.iter().for_each(|&slot| prefetch(state.as_ptr().wrapping_add(slot as usize), 1));
         }
-        for first in (0..count).step_by(LANES) {
-            prefetch(self.contacts.as_ptr().wrapping_add(first + GROUP), size_of::<Contact>() * LANES / 64);
-            let (contacts, [a, b]) = self.pick(std::array::from_fn(|lane| (first + lane).min(count - 1)));
-            let side = |side: usize| contacts.map(#[inline(always)] |contact| &bounds[contact.parts[side] as usize]);
-            let (from, to) = (side(0), side(1));
-            let paired = WideBox::gather(simd, |lane| from[lane].paired).overlaps(WideBox::gather(simd, |lane| to[lane].paired));
-            let near = WideBox::gather(simd, |lane| from[lane].swept).overlaps(WideBox::gather(simd, |lane| to[lane].swept));
+        let mut found = [0_u8; GROUP];
+        for ((contact, sides), found) in self.contacts.iter().zip(&mut self.sides).zip(&mut found) {
+            prefetch(std::ptr::from_ref(contact).wrapping_add(GROUP), 1);
+            let (from, to) = (&bounds[contact.parts[0] as usize], &bounds[contact.parts[1] as usize]);
+            *sides = [&state[contact.bodies[0] as usize], &state[contact.bodies[1] as usize]];
             // The pair of two resting bodies is found again when either wakes.
-            let traits = fearless_simd::u32x8::from_fn(simd, #[inline(always)] |lane| a[lane].traits() | b[lane].traits());
-            let lasts = paired & traits.simd_eq(Body::AWAKE | Body::DYNAMIC);
-            found.ended |= (!lasts).to_bitmask() << first;
-            found.near |= (lasts & near).to_bitmask() << first;
-            found.was_active |= flags(simd, &contacts, |contact| contact.active).to_bitmask() << first;
-            found.touching |= flags(simd, &contacts, |contact| contact.touching).to_bitmask() << first;
+            let lasts = from.paired.overlaps(&to.paired) & (sides[0].traits() | sides[1].traits() == Body::AWAKE | Body::DYNAMIC);
+            *found = u8::from(lasts) + 2 * u8::from(from.swept.overlaps(&to.swept)) + 4 * u8::from(contact.active) + 8 * u8::from(contact.touching);
         }
-        let all = u64::MAX >> (GROUP - count);
-        Sifting { ended: found.ended & all, near: found.near & all, was_active: found.was_active & all, touching: found.touching & all }
+        let found = fearless_simd::u8x64::load_array(self.simd, found);
+        let [lasts, near] = [(found & 1).simd_eq(1).to_bitmask(), (found & 3).simd_eq(3).to_bitmask()];
+        let [was_active, touching] = [(found & 4).simd_eq(4).to_bitmask(), (found & 8).simd_eq(8).to_bitmask()];
+        Sifting { ended: !lasts & u64::MAX >> (GROUP - self.contacts.len()), near, was_active, touching }
     }
 
     /// Of contacts that were active, finds those whose bodies have hardly moved, so that the gaps
@@ -154,9 +150,9 @@ impl<'a, S: Simd> Group<'a, S> {
         for octet in octets(due) {
             let (contacts, [a, b]) = self.pick(octet.indices);
             let (from, to) = (Motions::gather(simd, &a), Motions::gather(simd, &b));
-            let side = |side: usize| contacts.map(#[inline(always)] |contact| &pieces[contact.parts[side] as usize]);
+            let pieces = [each_lane!(|lane| &pieces[contacts[lane].parts[0] as usize]), each_lane!(|lane| &pieces[contacts[lane].parts[1] as usize])];
             let relative = from.relative(&to);
-            let new = Manifolds::new(simd, pairing, &[side(0), side(1)], relative, tuning.speculative);
+            let new = Manifolds::new(simd, pairing, &pieces, relative, tuning.speculative);
 
             let [turn_a, turn_b, reach, _] = gather(simd, |lane| [a[lane].motion.turn, b[lane].motion.turn, b[lane].reach, 0.0]);
             let (apart, slide) = (from.apart(&to), to.shift - from.shift);

@@ -2,14 +2,14 @@
 
 use fearless_simd::{Simd, dispatch};
 use glam::Vec2;
-use limpet2d_collision::Pairing;
+use limpet2d_collision::{Pairing, prefetch};
 use limpet2d_collision::lanes::set_bits;
 
 use super::group::{GROUP, Group, Sifting};
 use super::{Contact, ContactScratch, Contacts, PairCounts};
 use crate::bodies::{Bodies, Body};
 use crate::parallel::{Crew, Page};
-use crate::solver::{Edge, EdgeKind, boost_for};
+use crate::solver::{Edge, EdgeKind, boost_for, inverse_masses};
 use crate::tuning::Tuning;
 
 /// One task's results.
@@ -51,9 +51,13 @@ impl Contacts {
             (&mut self.list[first..], 8 * GROUP),
             &mut scratch.findings,
             |start, chunk, found| {
-                dispatch!(tuning.level, simd => for (contacts, first) in chunk.chunks_mut(GROUP).zip((first + start..).step_by(GROUP)) {
-                    Group { simd, contacts, bodies: shared, tuning }.update(first as u32, muted, found);
-                });
+                dispatch!(tuning.level, simd => {
+                    let sides = [[&shared.state[0]; 2]; GROUP];
+                    let mut group = Group { simd, contacts: &mut [], bodies: shared, tuning, sides };
+                    for (contacts, first) in chunk.chunks_mut(GROUP).zip((first + start..).step_by(GROUP)) {
+                    group.contacts = contacts;
+ group.update(first as u32, muted, found);
+ }});
             },
         );
         for found in scratch.findings.iter_mut() {
@@ -110,7 +114,8 @@ impl<S: Simd> Group<'_, S> {
         let (stirred, mut flat, mut discs, mut boxes) = (near & !ended & !calm, 0, 0, 0);
         for index in set_bits(stirred) {
             let contact = &mut self.contacts[index];
-            contact.loaded &= contact.active;
+            prefetch(&contact.terms, 2);
+ contact.loaded &= contact.active;
             flat |= u64::from(contact.flat) << index;
             discs |= u64::from(contact.pairing == Pairing::Disc) << index;
             boxes |= u64::from(contact.pairing == Pairing::Boxes) << index;
@@ -128,23 +133,25 @@ impl<S: Simd> Group<'_, S> {
             let contact = &mut self.contacts[index];
             let Some(time) = contact.refresh(reusable >> index & 1 != 0, bodies, tuning) else { continue };
             active |= 1 << index;
-            let [a, b] = contact.bodies.map(|slot| &bodies.state[slot as usize]);
-            if time > 0.0 && !contact.touching && (a.motion.shift - b.motion.shift).length() > a.reach.min(b.reach) {
+            let [a, b] = self.sides[index];
+ if time > 0.0 && !contact.touching && (a.motion.shift - b.motion.shift).length() > a.reach.min(b.reach) {
                 found.impacts.push((first + index as u32, time));
             }
         }
-        let mut parted = touching & !active;
-        for index in set_bits(active) {
-            let contact = &mut self.contacts[index];
-            let [a, b] = contact.bodies.map(#[inline(always)] |slot| &bodies.state[slot as usize]);
-            contact.active = true;
-            found.edges.push(contact.edge(first + index as u32, (a, b), tuning));
-            if !(a.awake & b.awake) {
-                found.woken.extend(contact.bodies.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
-            }
-            let [[_, _, first, _], [_, _, second, _]] = contact.terms.points;
-            parted |= u64::from((first > tuning.slop) & (second > tuning.slop)) << index & touching;
+        let (mut parted, mut asleep) = (touching & !active, 0);
+        for index in set_bits(touching & active & !calm) {
+            let [[_, _, first, _], [_, _, second, _]] = self.contacts[index].terms.points;
+            parted |= u64::from((first > tuning.slop) & (second > tuning.slop)) << index;
         }
+        for index in set_bits(active) {
+            let [a, b] = self.sides[index % GROUP];
+            found.edges.push(self.contacts[index].edge(first + index as u32, (a, b), tuning));
+            asleep |= u64::from((a.traits() == Body::DYNAMIC) | (b.traits() == Body::DYNAMIC)) << index;
+        }
+        for slots in set_bits(asleep).map(|index| self.contacts[index].bodies) {
+            found.woken.extend(slots.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
+        }
+        set_bits(active & !was_active).for_each(|index| self.contacts[index].active = true);
         set_bits(was_active & !active).for_each(|index| self.contacts[index].active = false);
         for index in set_bits(parted) {
             self.contacts[index].touching = false;
@@ -161,7 +168,7 @@ impl Contact {
     #[inline(always)]
  fn edge(&self, index: u32, (a, b): (&Body, &Body), tuning: &Tuning) -> Edge {
         let mut edge = Edge::new(EdgeKind::Contact, index, self.bodies, (a, b));
-        let (heavy, light) = (a.inv_mass.min(b.inv_mass), a.inv_mass.max(b.inv_mass));
+        let (heavy, light) = inverse_masses((a, b));
         if (heavy > 0.0) & (light > 16.0 * heavy) {
             // A light body that only rests on a heavy one needs no help.
             let force = self.terms.points[0][3] + self.terms.points[1][3];

@@ -39,7 +39,16 @@ impl Contacts {
                 parts.moving.overlapping(&bounds.padded, &mut found);
                 parts.resting.overlapping(&bounds.padded, &mut found);
                 let (first, fresh) = (pairs.len(), parts.fresh.contains(id));
-                for other in found.drain(..) {
+                if parts.fresh.len() == 0 {
+                    // Most are known, and which is a toss-up, so they are dropped without a branch.
+                    let mut kept = 0;
+                    for index in 0..found.len() {
+                        found[kept] = found[index];
+                        kept += usize::from(!bounds.paired.overlaps(&parts.bounds[found[kept] as usize].paired));
+                    }
+                    found.truncate(kept);
+                }
+                for &other in &found {
                     // If both have moved, the lower one finds the pair.
                     if (other <= id) & parts.moved.contains(other) {
                         continue;
@@ -52,7 +61,8 @@ impl Contacts {
                         pairs.push([id, other]);
                     }
                 }
-                pairs[first..].sort_unstable();
+                found.clear();
+                pairs[first..].sort_unstable_by_key(|pair| pair[1]);
             }
         });
 

@@ -7,7 +7,7 @@ use fearless_simd::{Simd, dispatch, mask32x8, prelude::*};
 use glam::Vec2;
 use hecs::{Entity, Without, World};
 use limpet2d_collision::lanes::{LANES, Wide, WideVec, gather, gather_vectors, max, min, scatter, scatter_vectors, set_bits};
-use limpet2d_collision::prefetch;
+use limpet2d_collision::{each_lane, prefetch};
 use limpet2d_core::internal::{Grip, Internal};
 use limpet2d_core::{MAX_MAGNITUDE, MinePhase, MineState, Projectile, RigidBody, Transform};
 
@@ -111,7 +111,7 @@ impl Patrol<'_> {
                 set_bits(alert).for_each(|index| rank.mine(rows[index].into()).watch(self, (false, 0.0), log));
             }
             while let Some((rows, count)) = flying.take(last) {
-                volley.launch((rank, count, |index| rows[index % GROUP].into()), false, self.launcher, log);
+                volley.launch((rank, &rows[..count]), false, self.launcher, log);
             }
         }
         volley.finish(rank, self.launcher, log);
@@ -133,7 +133,7 @@ impl Patrol<'_> {
             let Some((mines, casings, transforms)) = octet(start) else { break };
             prefetch(mines.as_ptr().wrapping_add(GROUP), size_of::<MineState>() * LANES / 64);
             prefetch(casings.as_ptr().wrapping_add(GROUP), size_of::<Projectile>() * LANES / 64);
-            let grips: [_; LANES] = std::array::from_fn(#[inline(always)] |lane| {
+            let grips: [_; LANES] = each_lane!(|lane| {
                 let (mine, state) = (&mines[lane], mines[lane].state());
                 let cased = (state.casing[0] == mine.solid) & (state.casing[1] == mine.shootable);
                 chained |= mine.chain;
@@ -182,10 +182,10 @@ impl Patrol<'_> {
         let host = |row: u16| rank.mines[usize::from(row)].state().grip.as_ref().map_or(GROUND, |grip| grip.slot);
         rows[..count].iter().for_each(|&row| prefetch(states.as_ptr().wrapping_add(host(row) as usize), 2));
         for start in (0..count).step_by(LANES) {
-            let rows: [usize; LANES] = std::array::from_fn(#[inline(always)] |lane| rows[(start + lane).min(count - 1) % GROUP].into());
-            let mines = rows.map(#[inline(always)] |row| &rank.mines[row]);
-            let grips = mines.map(#[inline(always)] |mine| mine.state().grip.as_ref().unwrap_or(&NO_GRIP));
-            let hosts = grips.map(#[inline(always)] |grip| &states[grip.slot as usize]);
+            let rows: [usize; LANES] = each_lane!(|lane| rows[(start + lane).min(count - 1) % GROUP].into());
+            let mines = each_lane!(|lane| &rank.mines[rows[lane]]);
+            let grips = each_lane!(|lane| mines[lane].state().grip.as_ref().unwrap_or(&NO_GRIP));
+            let hosts = each_lane!(|lane| &states[grips[lane].slot as usize]);
             let [position, rotation] = gather_vectors(simd, |lane| [hosts[lane].pose.position, hosts[lane].pose.rotation]);
             let [shift, local_center] = gather_vectors(simd, |lane| [hosts[lane].motion.shift, hosts[lane].local_center]);
             let [turn, vx, vy, spin] = gather(simd, |lane| {

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use limpet2d_collision::lanes::LANES;
+use limpet2d_collision::prefetch;
 
 use super::Shared;
 
@@ -23,8 +24,15 @@ impl<'a, T> Members<'a, T> {
     /// # Safety
     /// No slot may appear twice, and nothing else may use those items.
     pub(super) unsafe fn new(slots: &'a [u32], items: Shared<'a, T>) -> Self {
-        assert!(slots.iter().fold(0, |most, &slot| most.max(slot as usize + 1)) <= items.len());
+        let len = u32::try_from(items.len()).unwrap_or(u32::MAX);
+ assert!(slots.iter().fold(0, |beyond, &slot| beyond | u32::from(slot >= len)) == 0);
         Self { slots, items }
+    }
+
+    /// The slots of the octet after the next.
+    #[inline(always)]
+    pub fn ahead(&self) -> &'a [u32] {
+        self.slots.get(LANES..2 * LANES).unwrap_or_default()
     }
 
     #[inline(always)]
@@ -36,6 +44,9 @@ impl<'a, T> Members<'a, T> {
             None => std::array::from_fn(|lane| self.slots[lane.min(count - 1)]),
         };
         self.slots = &self.slots[count..];
+        for &slot in self.ahead() {
+            prefetch(self.items.address(slot as usize), size_of::<T>().div_ceil(64));
+        }
         Some(Octet { slots, count, items: self.items })
     }
 }
@@ -46,6 +57,9 @@ impl<'a, T> Iterator for Members<'a, T> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let slot = *self.slots.split_off_first()?;
+        if let Some(&ahead) = self.slots.get(2 * LANES) {
+            prefetch(self.items.address(ahead as usize), size_of::<T>().div_ceil(64));
+        }
         // SAFETY: the slot is in bounds and is handed out only now; see `new`.
         Some((slot, unsafe { self.items.get_unchecked(slot as usize) }))
     }

@@ -132,7 +132,7 @@ impl<'a> Crew<'a> {
         work: impl Fn(Members<T>, &mut P) + Sync,
     ) {
         let (members, items) = (&set.members()[first..], Shared::new(items));
-        self.ranges_into((members.len(), 256), pages, |range, page| {
+        self.ranges_into((members.len(), 512), pages, |range, page| {
             // SAFETY: a set holds each slot once, and the ranges do not overlap.
             work(unsafe { Members::new(&members[range], items) }, page);
         });

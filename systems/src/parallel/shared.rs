@@ -29,6 +29,21 @@ impl<'a, T> Shared<'a, T> {
         Self { start: slice.as_mut_ptr(), len: slice.len(), borrow: PhantomData }
     }
 
+    /// # Safety
+    /// As for [`get_unchecked`](Self::get_unchecked), and an element must start `bytes` in.
+    #[inline(always)]
+    pub unsafe fn at_bytes(self, bytes: usize) -> &'a mut T {
+        debug_assert!(bytes / size_of::<T>() < self.len);
+        // SAFETY: the caller vouches for it.
+        unsafe { &mut *self.start.byte_add(bytes) }
+    }
+
+    /// Where an element would be.
+    #[inline(always)]
+    pub fn address(self, index: usize) -> *const T {
+        self.start.wrapping_add(index)
+    }
+
     pub fn len(self) -> usize {
         self.len
     }

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 use hecs::Entity;
 use limpet2d_collision::{Found, Path, Touch, sweep_disc};
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{BodyKind, Filter, MAX_MAGNITUDE, OnHit, Projectile};
+use limpet2d_core::{BodyKind, Filter, MAX_MAGNITUDE, MineState, OnHit, Projectile};
 use smallvec::SmallVec;
 
 use super::passage::Passages;
@@ -90,18 +90,35 @@ pub fn flat_gravity_scale(tuning: &Tuning) -> f32 {
 }
 
 impl Flight {
-    #[inline(always)]
- pub fn new(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
-        let (state, dt) = (projectile.state(), tuning.dt);
+    pub fn new(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
+        let (delay, dt) = (projectile.state().delay, tuning.dt);
         // The slack absorbs the rounding of a lifetime that has been counted down.
         let expires = projectile.lifetime <= dt * 1.01;
+        Self {
+            time: if delay > 0.0 { f64::from(delay / dt) } else { 0.0 },
+            end: if expires { f64::from(projectile.lifetime / dt).min(1.0) } else { 1.0 },
+            fate: expires.then_some(SpentCause::Expired),
+            ..Self::whole(entity, position, projectile, tuning)
+        }
+    }
+
+    /// Makes it the flight of a mine.
+    #[inline]
+    pub fn carry_mine(&mut self, mine: &MineState) {
+        (self.is_mine, self.on_hit, self.shootable) = (true, OnHit::Stick, mine.shootable);
+        self.owner = mine.owner.or(self.owner);
+    }
+
+    /// One that lasts from the start of the step to its end.
+    #[inline(always)]
+    pub fn whole(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
         Self {
             entity,
             position: position.as_dvec2(),
             velocity: projectile.velocity.as_dvec2(),
-            time: if state.delay > 0.0 { f64::from(state.delay / dt) } else { 0.0 },
-            end: if expires { f64::from(projectile.lifetime / dt).min(1.0) } else { 1.0 },
-            fate: expires.then_some(SpentCause::Expired),
+            time: 0.0,
+            end: 1.0,
+            fate: None,
             gravity: (tuning.gravity * projectile.gravity_scale).as_dvec2(),
             radius: projectile.radius,
             mass: projectile.mass,
@@ -109,7 +126,7 @@ impl Flight {
             owner: projectile.owner,
             filter: projectile.filter,
             on_hit: projectile.on_hit,
-            hits: state.hits,
+            hits: projectile.state().hits,
             max_hits: projectile.max_hits,
             stops: 0,
             leaving: NONE,

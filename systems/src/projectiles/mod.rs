@@ -141,9 +141,10 @@ impl Launcher<'_> {
                 let count = rank.projectiles.len();
                 for first in (0..count).step_by(GROUP) {
                     if count - first >= GROUP {
-                        volley.launch((rank, GROUP, |index| first + index), hold_all, self, log);
+                        volley.launch((rank, volley::Dense(first)), hold_all, self, log);
                     } else {
-                        volley.launch((rank, count - first, |index| first + index), hold_all, self, log);
+                        let rows: [u16; GROUP] = std::array::from_fn(|index| (first + index) as u16);
+ volley.launch((rank, &rows[..count - first]), hold_all, self, log);
                     }
                     if volley.squadron.is_full() {
                         volley.finish(rank, self, log);

@@ -3,18 +3,24 @@
 //! Each round takes every flight through one leg. The results are those of [`Flight::fly`].
 
 use fearless_simd::{Simd, dispatch};
+use glam::Vec2;
+use hecs::Entity;
 use limpet2d_collision::lanes::{Column, LANES, WideVec, set_bits};
-use limpet2d_collision::{Lines, Path, Paths, prefetch, sweep_disc, sweep_discs};
+use limpet2d_collision::{Lines, Path, Paths, each_lane, sweep_disc, sweep_discs};
+
+use limpet2d_core::{Projectile, Settings};
 
 use super::flight::{keep_first, skinned_radius};
 use super::grid::{Grid, Target};
 use super::{Battlefield, Flight, Halt, Log, Pending, Scenery, Sky, Strike};
 use crate::bodies::Role;
 use crate::storage::NONE;
+use crate::tuning::Tuning;
 
 /// An id that the grid gives to nothing.
 const NO_TARGET: u32 = i32::MAX as u32;
 
+#[derive(Clone)]
 struct Pilot {
     flight: Flight,
     /// Its place among the caller's components.
@@ -42,7 +48,9 @@ struct Lineup {
 
 #[derive(Default)]
 pub struct Squadron {
+    /// The first `count` are in use. Writing over the others is quicker than pushing.
     pilots: Vec<Pilot>,
+    count: usize,
     /// The pilots that need their next leg, and those whose leg has suspects.
     ready: Vec<u32>,
     engaged: Vec<u32>,
@@ -52,37 +60,49 @@ pub struct Squadron {
 }
 
 impl Squadron {
-    /// Takes a flight on, and returns its number.
+    /// Takes a pilot on, and returns its flight, which the caller overwrites.
     #[inline(always)]
-    fn add(&mut self, flight: Flight, row: usize) -> u32 {
-        let (path, halt) = (Path::default(), Halt::Arrived);
-        self.pilots.push(Pilot { flight, row: row as u32, path, first: None, target: NO_TARGET, halt });
-        self.pilots.len() as u32 - 1
+    pub fn seat(&mut self, row: usize) -> &mut Flight {
+        if self.count == self.pilots.len() {
+            self.grow();
+        }
+        let pilot = &mut self.pilots[self.count];
+        self.count += 1;
+        (pilot.row, pilot.first, pilot.target) = (row as u32, None, NO_TARGET);
+        &mut pilot.flight
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let tuning = Tuning::new(&Settings::default());
+        let flight = Flight::new(Entity::DANGLING, Vec2::ZERO, &Projectile::new(Vec2::ZERO), &tuning);
+        let pilot = Pilot { flight, row: 0, path: Path::default(), first: None, target: NO_TARGET, halt: Halt::Arrived };
+        self.pilots.resize(2 * self.count + 3 * Lines::COUNT, pilot);
     }
 
     /// Whether it has enough flights to fill its lanes. More would not stay in the fastest cache.
     pub fn is_full(&self) -> bool {
-        self.pilots.len() >= 120
+        self.count >= 80
     }
 
     /// Takes a flight on.
     #[inline]
     pub fn enlist(&mut self, flight: Flight, row: usize) {
-        let pilot = self.add(flight, row);
-        self.ready.push(pilot);
+        *self.seat(row) = flight;
+ self.ready.push(self.count as u32 - 1);
     }
 
-    /// Takes on a flight whose first leg is the line `index` of `lines`, which has been tested.
+    /// Sets out the flight that was seated last. Its one leg is the line `index` of `lines`, which has been tested.
     #[inline(always)]
     pub fn engage<S: Simd>(
         &mut self,
         simd: S,
-        (flight, row): (Flight, usize),
+        
         (lines, index): (&Lines, usize),
         sky: &Sky<Battlefield>,
         log: &mut Log,
     ) {
-        let number = self.add(flight, row);
+        let number = self.count as u32 - 1;
         let pilot = &mut self.pilots[number as usize];
         pilot.path = pilot.flight.leg(1.0, sky.tuning);
         if pilot.line_up(simd, number, (lines, index), &mut self.lineups, sky) {
@@ -106,22 +126,21 @@ impl Squadron {
             self.sweep(sky);
             self.strike(sky, log);
         }
-        for Pilot { flight, row, halt, .. } in &mut self.pilots {
+        for Pilot { flight, row, halt, .. } in &mut self.pilots[..std::mem::take(&mut self.count)] {
             if let Halt::Waiting(strike) = *halt {
-                log.waits.push(sky.scenery.part(strike.part).0.body);
+                log.waits.push(sky.scenery.bodies.parts.owners[strike.part as usize]);
                 let flight = Flight { passing: std::mem::take(&mut flight.passing), ..*flight };
                 log.pending.push(Pending { flight, strike: Some(strike) });
             } else {
                 finish(*row as usize, flight, *halt, log);
             }
         }
-        self.pilots.clear();
     }
 
     /// Lines up the suspects on the next leg of each ready flight, and flies the legs with none.
     #[inline(never)]
     fn scout(&mut self, sky: &Sky<Battlefield>, log: &mut Log) {
-        let Self { pilots, ready, engaged, lineups, lines } = self;
+        let Self { pilots, ready, engaged, lineups, lines, .. } = self;
         let (pilots, lattice) = (&mut pilots[..], &sky.scenery.grid.lattice);
         if !lattice.is_on() {
             return ready.drain(..).for_each(|number| pilots[number as usize].fly_alone(sky, log));
@@ -186,10 +205,10 @@ impl Squadron {
             let count = std::mem::take(&mut lineup.count);
             for (first, suspects) in (0..count).step_by(LANES).zip(&lineup.bundles) {
                 let used = LANES.min(count - first);
-                let found = std::array::from_fn::<_, LANES, _>(#[inline(always)] |lane| {
+                let found = each_lane!(|lane| {
                     &targets[suspects.targets[if lane < used { lane } else { 0 }] as usize]
                 });
-                let sweeps = (&found.map(#[inline(always)] |target| &target.obstacle), &suspects.paths, used);
+                let sweeps = (&each_lane!(|lane| &found[lane].obstacle), &suspects.paths, used);
                 let slow = sweep_discs(simd, sweeps, sky.tuning.allowance.into(), #[inline(always)] |lane, touch| {
                     let (pilot, part) = (&mut pilots[suspects.pilots[lane] as usize], found[lane].part);
                     if pilot.first.is_none_or(|(strike, along)| (touch.along, part) < (along, strike.part)) {
@@ -221,15 +240,14 @@ impl Squadron {
             for index in set_bits(struck & walled) {
                 let pilot = &mut pilots[group[index] as usize];
                 let wall = targets[pilot.target as usize].entity;
-                if pilot.first.as_ref().is_some_and(|first| pilot.flight.bounce(&pilot.path, first, wall, sky, log)) {
+                if let Some(first) = &pilot.first && pilot.flight.bounce(&pilot.path, first, wall, sky, log) {
                     pilot.first = None;
                     self.ready.push(group[index]);
                 } else {
                     others |= 1 << index;
                 }
             }
-            for kind in [u64::MAX >> (64 - group.len()) & !struck, others] {
-                for number in set_bits(kind).map(|index| group[index]) {
+            for kind in [u64::MAX >> (64 - group.len()) & !struck, others] { for number in set_bits(kind).map(|index| group[index]) {
                     let Pilot { flight, path, first, halt, .. } = &mut pilots[number as usize];
                     match flight.fly_leg(path, first.take(), sky, log) {
                         Some(reached) => *halt = reached,
@@ -268,7 +286,6 @@ impl Pilot {
                 } else if !target.plain {
                     simple &= self.sweep_alone(id, sky);
                 } else if self.flight.filter.meets(target.filter) & (self.flight.owner != Some(target.entity)) {
-                    prefetch(&target.obstacle, 1);
                     let path = Path { radius: skinned_radius(&self.path, *part, sky), ..self.path };
                     lineups[usize::from(!target.wall)].push(&path, number, id);
                 }

@@ -7,7 +7,7 @@ use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::lanes::{LANES, Precise, Quad, WideVec, gather, scatter, set_bits};
-use limpet2d_collision::{Found, Lines, prefetch};
+use limpet2d_collision::{Found, Lines, each_lane, prefetch};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{MAX_MAGNITUDE, MineState, OnHit, Projectile, Transform};
 
@@ -27,6 +27,71 @@ pub struct Rank<'a> {
     pub mines: &'a mut [MineState],
 }
 
+/// The rows of a rank that make up a group.
+pub trait Rows: Copy {
+    /// They are a whole group, side by side.
+    const DENSE: bool;
+
+    fn count(self) -> usize;
+    /// The row of a member. Past the count it is that of some other.
+    fn row(self, index: usize) -> usize;
+    /// The part of a column that holds them, and a member's place in that.
+    fn window<T>(self, column: &mut [T]) -> &mut [T];
+    fn place(self, index: usize) -> usize;
+}
+
+/// A whole group, from this row on.
+#[derive(Clone, Copy)]
+pub struct Dense(pub usize);
+
+impl Rows for Dense {
+    const DENSE: bool = true;
+
+    #[inline(always)]
+    fn count(self) -> usize {
+        GROUP
+    }
+
+    #[inline(always)]
+    fn row(self, index: usize) -> usize {
+        self.0 + index
+    }
+
+    #[inline(always)]
+    fn window<T>(self, column: &mut [T]) -> &mut [T] {
+        &mut column[self.0..][..GROUP]
+    }
+
+    #[inline(always)]
+    fn place(self, index: usize) -> usize {
+        index % GROUP
+    }
+}
+
+impl Rows for &[u16] {
+    const DENSE: bool = false;
+
+    #[inline(always)]
+    fn count(self) -> usize {
+        self.len()
+    }
+
+    #[inline(always)]
+    fn row(self, index: usize) -> usize {
+        self[index.min(self.len() - 1)].into()
+    }
+
+    #[inline(always)]
+    fn window<T>(self, column: &mut [T]) -> &mut [T] {
+        column
+    }
+
+    #[inline(always)]
+    fn place(self, index: usize) -> usize {
+        self.row(index)
+    }
+}
+
 /// A thread's memory for flying one rank at a time.
 pub struct Volley {
     pub squadron: Squadron,
@@ -42,52 +107,55 @@ impl Default for Volley {
 }
 
 impl Volley {
-    /// Takes on the `count` projectiles, at most a group, in the rows that `row` gives. With
-    /// `hold_all`, each may meet a mine in flight.
-    #[inline(always)]
-    pub fn launch(
-        &mut self,
-        (rank, count, row): (&mut Rank, usize, impl Fn(usize) -> usize),
-        hold_all: bool,
-        launcher: &Launcher,
-        log: &mut Log,
-    ) {
-        let (sky, all) = (&launcher.sky, u64::MAX >> (GROUP - count));
+    /// Takes on a group of projectiles. With `hold_all`, each may meet a mine in flight.
+    #[inline(never)]
+    pub fn launch<R: Rows>(&mut self, (rank, rows): (&mut Rank, R), hold_all: bool, launcher: &Launcher, log: &mut Log) {
+        let (sky, all) = (&launcher.sky, u64::MAX >> (GROUP - rows.count()));
         let odd = dispatch!(sky.tuning.level, simd => {
+            let (transforms, projectiles) = (rows.window(rank.transforms), rows.window(rank.projectiles));
             let (mut plain, mut served) = (0, 0);
-            for octet in 0..if hold_all { 0 } else { count.div_ceil(LANES) } {
-                let rows = std::array::from_fn(#[inline(always)] |lane| row((octet * LANES + lane).min(count - 1)));
-                let found = self.plot(simd, (rank, rows), octet, launcher);
+            for octet in 0..if hold_all { 0 } else { rows.count().div_ceil(LANES) } {
+                let place = |lane: usize| rows.place(octet % LANES * LANES + lane);
+                let members = (each_lane!(|lane| &transforms[place(lane)]), each_lane!(|lane| &projectiles[place(lane)]));
+                let found = self.plot(simd, members, octet, launcher);
                 (plain, served) = (plain | found.0 << (octet * LANES), served | found.1 << (octet * LANES));
+            }
+            if !rank.mines.is_empty() {
+                set_bits(all).for_each(|index| plain &= !(u64::from(rank.mines[rows.row(index)].shootable) << index));
             }
             let (plain, served) = (plain & all, plain & served & all);
             // The next group comes from far off in memory, and loads while this one is tested.
-            let next = rank.projectiles.as_ptr().wrapping_add(row(count - 1) + 1);
-            let load_next = |index: usize| prefetch(next.wrapping_add(index), 2);
-            prefetch(rank.transforms.as_ptr().wrapping_add(row(count - 1) + 1), 12);
+            let next = projectiles.as_ptr_range().end;
+            let load_next = |index: usize| prefetch(next.wrapping_add(index), if R::DENSE { 2 } else { 0 });
+            prefetch(transforms.as_ptr_range().end, if R::DENSE { 12 } else { 0 });
             let blocked = sky.scenery.grid.lattice.test(simd, &mut self.lines, served, load_next);
             let (mut clear, mut entities) = (served & !blocked, [Entity::DANGLING; GROUP]);
             for index in set_bits(blocked) {
                 sky.scenery.grid.prefetch(&self.lines, index);
-                entities[index % GROUP] = rank.entities.get(row(index));
+                entities[index % GROUP] = rank.entities.get(rows.row(index));
             }
             for index in set_bits(plain & !served) {
-                clear |= u64::from(launcher.is_clear(rank, row(index), self.ends[index % GROUP])) << index;
+                let (transform, projectile) = (&transforms[rows.place(index)], &projectiles[rows.place(index)]);
+                clear |= u64::from(launcher.is_clear(transform, projectile, self.ends[index % GROUP])) << index;
             }
+            let dt = sky.tuning.dt;
             for index in set_bits(clear) {
-                let (transform, projectile) = (&mut rank.transforms[row(index)], &mut rank.projectiles[row(index)]);
+                let (transform, projectile) = (&mut transforms[rows.place(index)], &mut projectiles[rows.place(index)]);
                 let [x, y, vx, vy] = self.ends[index % GROUP];
                 projectile.state_mut().travel = Vec2::new(x, y) - transform.position;
                 (transform.position, projectile.velocity) = (Vec2::new(x, y), Vec2::new(vx, vy));
-                projectile.lifetime -= sky.tuning.dt;
+                projectile.lifetime -= dt;
             }
             for index in set_bits(blocked) {
-                let flight = rank.flight(entities[index % GROUP], row(index), launcher);
-                self.squadron.engage(simd, (flight, row(index)), (&self.lines, index), sky, log);
+                let (position, projectile) = (transforms[rows.place(index)].position, &projectiles[rows.place(index)]);
+                let flight = self.squadron.seat(rows.row(index));
+                *flight = Flight::whole(entities[index % GROUP], position, projectile, sky.tuning);
+                rank.mines.get(rows.row(index)).inspect(|mine| flight.carry_mine(mine));
+                self.squadron.engage(simd, (&self.lines, index), sky, log);
             }
             all & !(clear | blocked)
         });
-        set_bits(odd).for_each(|index| self.launch_one(rank, row(index), hold_all, launcher, log));
+        set_bits(odd).for_each(|index| self.launch_one(rank, rows.row(index), hold_all, launcher, log));
     }
 
     /// Flies all that it has taken on from `rank`.
@@ -106,8 +174,9 @@ impl Volley {
         if riding || !is_sound(entity, transform, projectile, log) {
             return;
         }
-        let mut flight = rank.flight(entity, row, launcher);
-        if rank.projectiles[row].state().passing {
+        let mut flight = Flight::new(entity, transform.position, projectile, launcher.sky.tuning);
+        rank.mines.get(row).inspect(|mine| flight.carry_mine(mine));
+        if projectile.state().passing {
             flight.passing = launcher.passages.get(entity).cloned().unwrap_or_default();
         }
         log.mines.shootable_in_flight |= flight.shootable;
@@ -121,14 +190,14 @@ impl Volley {
     /// Works out eight courses. Returns a bit for each whose step is one leg, with no more to it
     /// than moving, and one for each that the grid serves.
     #[inline(always)]
-    fn plot<S: Simd>(&mut self, simd: S, (rank, rows): (&Rank, [usize; LANES]), octet: usize, launcher: &Launcher) -> (u64, u64) {
+    fn plot<S: Simd>(&mut self, simd: S, (transforms, projectiles): ([&Transform; LANES], [&Projectile; LANES]), octet: usize, launcher: &Launcher) -> (u64, u64) {
         let tuning = launcher.sky.tuning;
-        let projectiles = rows.map(#[inline(always)] |row| &rank.projectiles[row]);
+        
         let [x, y, angle, share] = gather(
             simd,
             #[inline(always)]
             |lane| {
-                let Transform { position, angle } = rank.transforms[rows[lane]];
+                let Transform { position, angle } = *transforms[lane];
                 [position.x, position.y, angle, share_of(projectiles[lane])]
             },
         );
@@ -149,18 +218,14 @@ impl Volley {
             & (drag.simd_eq(0.0) & !max_hits.to_bits().simd_eq(0))
             & scale.abs().simd_le(flat_gravity_scale(tuning))
             & lifetime.simd_gt(tuning.dt * 1.01);
-        let mut plain = plain.to_bitmask();
-        if !rank.mines.is_empty() {
-            (0..LANES).for_each(|lane| plain &= !(u64::from(rank.mines[rows[lane]].shootable) << lane));
-        }
-
-        let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0.5));
+        
+let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0.5));
         let gain = WideVec::new(scale * tuning.gravity.x, scale * tuning.gravity.y).widen() * dt;
         let end = (start.widen() + (velocity.widen() + gain * half) * dt).narrow();
         let (velocity, ends) = ((velocity.widen() + gain).narrow(), &mut self.ends.as_chunks_mut::<LANES>().0[octet % LANES]);
         scatter(simd, [end.x, end.y, velocity.x, velocity.y], |lane, quad| ends[lane] = quad);
         let lines = (start, end, radius + tuning.allowance);
-        (plain, launcher.sky.scenery.grid.lattice.locate(simd, (&mut self.lines, octet), lines))
+        (plain.to_bitmask(), launcher.sky.scenery.grid.lattice.locate(simd, (&mut self.lines, octet), lines))
     }
 }
 
@@ -176,25 +241,12 @@ fn share_of(projectile: &Projectile) -> f32 {
     if special { f32::NAN } else { share }
 }
 
-impl Rank<'_> {
-    #[inline(always)]
-    fn flight(&self, entity: Entity, row: usize, launcher: &Launcher) -> Flight {
-        let position = self.transforms[row].position;
-        let mut flight = Flight::new(entity, position, &self.projectiles[row], launcher.sky.tuning);
-        if let Some(mine) = self.mines.get(row) {
-            (flight.is_mine, flight.on_hit, flight.shootable) = (true, OnHit::Stick, mine.shootable);
-            flight.owner = mine.owner.or(flight.owner);
-        }
-        flight
-    }
-}
-
 impl Launcher<'_> {
     /// Whether the trees have nothing near a projectile's way to `end`.
     #[inline(never)]
-    fn is_clear(&self, rank: &Rank, row: usize, [x, y, ..]: Quad) -> bool {
-        let (margin, mut found) = (rank.projectiles[row].radius + self.sky.tuning.allowance, Found::new());
-        self.bodies().parts.along(rank.transforms[row].position, Vec2::new(x, y), margin, &mut found);
+    fn is_clear(&self, transform: &Transform, projectile: &Projectile, [x, y, ..]: Quad) -> bool {
+        let (margin, mut found) = (projectile.radius + self.sky.tuning.allowance, Found::new());
+        self.bodies().parts.along(transform.position, Vec2::new(x, y), margin, &mut found);
         found.is_empty()
     }
 }

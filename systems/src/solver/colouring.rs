@@ -1,6 +1,6 @@
 //! Deals constraints into colours, within which no two share a body, and colours into lanes.
 
-use limpet2d_collision::lanes::LANES;
+use limpet2d_collision::lanes::{LANES, Quad};
 
 use super::{Edge, EdgeKind};
 use crate::bodies::GROUND;
@@ -12,10 +12,31 @@ const COLOURS: usize = 64;
 /// unused lanes share.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lanes {
-    pub rows: [[u32; LANES]; 2],
+    pub rows: [[Offset; LANES]; 2],
     /// The unused lanes repeat the first.
     pub ids: [u32; LANES],
     pub count: u32,
+}
+
+/// A row, as the place of its quad in bytes. That saves an instruction on every use.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Offset(u32);
+
+impl Offset {
+    #[inline(always)]
+    fn of(row: u32) -> Self {
+        Self(row.wrapping_mul(size_of::<Quad>() as u32))
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        self.bytes() / size_of::<Quad>()
+    }
 }
 
 /// The constraints of one kind in one batch.
@@ -86,14 +107,14 @@ impl Colouring {
             lanes.ids[lane] = edge.id;
             lanes.count += 1;
             for side in 0..2 {
-                lanes.rows[side][lane] = seating.row(edge.bodies[side], edge.is_dynamic(side));
+                lanes.rows[side][lane] = Offset::of(seating.row(edge.bodies[side], edge.is_dynamic(side)));
             }
         }
         for lanes in self.lanes.iter_mut().filter(|lanes| (lanes.count as usize) < LANES) {
             let (used, first, spare) =
                 (lanes.count as usize, lanes.ids[0], seating.row(GROUND, false));
             lanes.ids[used..].fill(first);
-            lanes.rows.iter_mut().for_each(|rows| rows[used..].fill(spare));
+            lanes.rows.iter_mut().for_each(|rows| rows[used..].fill(Offset::of(spare)));
         }
     }
 }

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, Wide, WideVec, gather, max, min};
 
-use super::rows::{Axis, Masses, Pair};
+use super::access::{Axis, Masses, Pair};
 use super::stage::{Bundle, Context, Pace, Pass};
 use crate::contacts::{Contact, NO_POINT};
 

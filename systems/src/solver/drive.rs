@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, Wide, gather, max, min};
 
-use super::rows::{Axis, Pair};
+use super::access::{Axis, Pair};
 use super::stage::{Context, Pace, Pass};
 use crate::joints::DriveSettings;
 use crate::tuning::Softness;

@@ -9,7 +9,7 @@ use limpet2d_collision::lanes::{Column, Wide, WideVec, max, min};
 use limpet2d_core::JointKind;
 
 use super::drive::Drive;
-use super::rows::{Axis, Masses, Pair};
+use super::access::{Axis, Masses, Pair};
 use super::stage::{Bundle, Context, Pace, Pass};
 use crate::joints::Link;
 use crate::tuning::Softness;

@@ -5,6 +5,7 @@
 //! batches that one thread takes through every sub-step while they are in its cache. A large island
 //! is coloured so that all threads can work on it. Both give the same bits.
 
+mod access;
 mod batch;
 mod colouring;
 mod contact;
@@ -30,7 +31,8 @@ use crate::tuning::Tuning;
 /// The most by which an island's sub-steps are multiplied.
 const MAX_BOOST: u8 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
+#[repr(u8)]
 pub enum EdgeKind {
     Contact,
     /// A revolute joint with no limits, motor or spring, which has a quicker path.
@@ -44,7 +46,8 @@ pub enum EdgeKind {
 }
 
 /// A constraint, as the planner sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, bytemuck::NoUninit)]
+#[repr(C)]
 pub struct Edge {
     /// Its index among those of its kind.
     pub id: u32,
@@ -61,14 +64,15 @@ pub struct Edge {
 impl Edge {
     #[inline]
     pub fn new(kind: EdgeKind, id: u32, bodies: [u32; 2], (a, b): (&Body, &Body)) -> Self {
-        let dynamic = u8::from(a.is_dynamic()) | u8::from(b.is_dynamic()) << 1;
-        Self { id, bodies, kind, dynamic, boost: 0, restless: a.is_driven() | b.is_driven() }
+        let (a, b) = (a.traits(), b.traits());
+        let dynamic = (a >> 1 | b & Body::DYNAMIC) as u8;
+        Self { id, bodies, kind, dynamic, boost: 0, restless: (a == Body::AWAKE) | (b == Body::AWAKE) }
     }
 
     /// For a joint or rope, which is four times as stiff as a contact.
     #[inline]
     pub fn tie(kind: EdgeKind, id: u32, bodies: [u32; 2], (a, b): (&Body, &Body)) -> Self {
-        let (heavy, light) = (a.inv_mass.min(b.inv_mass), a.inv_mass.max(b.inv_mass));
+        let (heavy, light) = inverse_masses((a, b));
         let boost =
             if (heavy > 0.0) & (light > 64.0 * heavy) { boost_for(light / heavy / 4.0) } else { 0 };
         Self { boost, ..Self::new(kind, id, bodies, (a, b)) }
@@ -84,6 +88,13 @@ impl Edge {
     fn anchor(&self) -> u32 {
         self.bodies[usize::from(!self.is_dynamic(0))]
     }
+}
+
+/// That of the heavier body, then that of the lighter.
+#[inline(always)]
+pub fn inverse_masses((a, b): (&Body, &Body)) -> (f32, f32) {
+    let (a, b) = (a.inv_mass, b.inv_mass);
+    (if a < b { a } else { b }, if a > b { a } else { b })
 }
 
 /// The [`Edge::boost`] for a light body under one that is `ratio` times as heavy. A soft

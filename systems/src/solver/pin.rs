@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 use glam::Vec2;
 use limpet2d_collision::lanes::{Column, WideVec, gather};
 
-use super::rows::{Masses, Pair};
+use super::access::{Masses, Pair};
 use super::stage::{Bundle, Context, Pace, Pass};
 use crate::joints::Link;
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bytemuck::cast_slice;
+
 use super::{Batch, Edge, EdgeKind, MAX_BOOST};
 use crate::storage::NONE;
 
@@ -42,11 +44,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn update<'a>(&mut self, pages: impl Iterator<Item = &'a [Edge]> + Clone, slots: usize) {
-        let mut rest = Some(&self.edges[..]);
+        let mut rest = Some(cast_slice::<_, u8>(&self.edges));
         for page in pages.clone() {
-            rest = rest.and_then(|rest| rest.strip_prefix(page));
+            rest = rest.and_then(|rest| rest.strip_prefix(cast_slice(page)));
         }
-        if rest.is_some_and(<[Edge]>::is_empty) {
+        if rest.is_some_and(<[u8]>::is_empty) {
             return;
         }
         self.edges.clear();

@@ -7,7 +7,8 @@ use limpet2d_collision::lanes::{Wide, max, min, set_bits};
 use limpet2d_collision::prefetch;
 
 use super::colouring::{Colouring, Lanes};
-use super::rows::{Access, Rows};
+use super::access::Access;
+use super::rows::Rows;
 use crate::parallel::{Crew, Pages, Shared};
 use crate::tuning::{Softness, Tuning};
 

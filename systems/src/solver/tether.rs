@@ -5,7 +5,7 @@
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, WideVec, gather, max, min};
 
-use super::rows::{Axis, Masses, Pair};
+use super::access::{Axis, Masses, Pair};
 use super::stage::{Bundle, Context, Pace, Pass};
 use crate::ropes::{MAX_STIFFNESS, MIN_SPAN, RECOVERY, Rope};
 
