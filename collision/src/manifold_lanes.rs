@@ -6,13 +6,14 @@ use crate::lanes::{LANES, Wide, WideVec, gather, gather_vectors, max, min, scatt
 use crate::{Convex, Manifold};
 
 /// Which routine can collide two pieces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Pairing {
     /// The second is a disc, and the first no general polygon.
     Disc,
     /// Both are rectangles with sharp corners.
     Boxes,
     /// Only `collide` can.
+    #[default]
     General,
 }
 

@@ -165,10 +165,7 @@ impl Simulation {
         for contact in self
             .state
             .contacts
-            .list
-            .iter()
-            .take_while(|_| options.contacts)
-            .filter(|contact| contact.touching)
+            .touching().take_while(|_| options.contacts)
         {
             let (point, normal) = contact.place(bodies);
             renderer.contact(point, normal);

@@ -194,14 +194,14 @@ impl Step<'_> {
     }
 
     fn find_constraints(&mut self, crew: &Crew, updated: &mut usize) -> usize {
-        let State { bodies, contacts, joints, ropes, .. } = self.state;
+        let State { bodies, contacts, joints, ropes, steps, .. } = self.state;
         let ties = &mut self.scratch.ties;
         ties.clear();
         joints.offer(crew, bodies, ties);
         ropes.offer(crew, bodies, self.tuning, ties);
-        contacts.update(crew, *updated, bodies, self.tuning, &mut self.scratch.contacts);
+        contacts.update(crew, (*updated, *steps), bodies, self.tuning, &mut self.scratch.contacts);
         ties.iter().flat_map(|ties| &ties.woken).for_each(|&slot| bodies.wake(slot));
-        *updated = contacts.list.len();
+        *updated = contacts.len();
         *updated
     }
 

@@ -1,6 +1,7 @@
 //! Small containers keyed by slot or by entity.
 
 use hecs::Entity;
+use limpet2d_collision::prefetch;
 use serde::{Deserialize, Serialize};
 
 /// No slot.
@@ -135,6 +136,15 @@ impl<T> Table<T> {
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&T> {
         self.index_of(entity).map(|index| &self.values[index])
+    }
+
+    /// As [`get`](Self::get), for a loop that goes through the entities mostly in the order that
+    /// they were inserted. It starts to load a later one's value.
+    #[inline(always)]
+    pub fn get_in_turn(&self, entity: Entity) -> Option<&T> {
+        let value = self.get(entity)?;
+        prefetch(std::ptr::from_ref(value).wrapping_add(16), size_of::<T>().div_ceil(64));
+        Some(value)
     }
 
     pub fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {

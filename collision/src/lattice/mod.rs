@@ -102,7 +102,7 @@ impl Lattice {
         let load = (cell + 2.0 * reach + room.sqrt() / 3.0).powi(2) / room;
         // Listing a box in a cell costs about a fifth of what the grid saves on a search.
         let cost = extent.element_product() * (load + 1.0) / 5.0 + boxes as f32 / 2.0;
-        if !(cell > 0.0 && load < f32::from(MAX_BOXES) / 2.0 && cost < paths as f32) {
+        if !(boxes > 0 && cell > 0.0 && load < f32::from(MAX_BOXES) / 2.0 && cost < paths as f32) {
             return;
         }
         let (slack, columns) = (area.grown(cell).rounding() * 2.0, extent.x as usize);

@@ -9,7 +9,7 @@ use limpet2d_collision::lanes::{LANES, Wide, WideVec, gather, gather_vectors, mi
 use limpet2d_collision::{Manifolds, Pairing, each_lane, prefetch};
 use limpet2d_core::math::Pose;
 
-use super::{Contact, NO_POINT};
+use super::{Contact, NO_POINT, Pair};
 use crate::bodies::{Bodies, Body};
 use crate::tuning::Tuning;
 
@@ -17,10 +17,11 @@ pub const GROUP: usize = u64::BITS as usize;
 
 pub struct Group<'a, S> {
     pub simd: S,
+    pub pairs: &'a mut [Pair],
     pub contacts: &'a mut [Contact],
     pub bodies: &'a Bodies,
     pub tuning: &'a Tuning,
-    /// Each contact's bodies, once it has been sifted.
+    /// The bodies of each contact that is near, once it has been sifted.
     pub sides: [[&'a Body; 2]; GROUP],
 }
 
@@ -31,6 +32,7 @@ pub struct Sifting {
     pub ended: u64,
     /// Its parts' swept boxes overlap.
     pub near: u64,
+    pub lively: u64,
     pub was_active: u64,
     pub touching: u64,
 }
@@ -78,26 +80,42 @@ impl<'a, S: Simd> Group<'a, S> {
         (each_lane!(|lane| &self.contacts[indices[lane]]), [each_lane!(|lane| side(lane)[0]), each_lane!(|lane| side(lane)[1])])
     }
 
+    /// Looks at the pairs, and makes the contacts of those that have come near. With `thorough`, those
+    /// that are far apart are checked for having come to rest too.
     #[inline(always)]
-    pub fn sift(&mut self) -> Sifting {
-        let (bounds, state) = (&self.bodies.parts.bounds[..], &self.bodies.state[..]);
-        for contact in &*self.contacts {
-            contact.parts.iter().for_each(|&id| prefetch(bounds.as_ptr().wrapping_add(id as usize), 1));
-            contact.bodies.iter().for_each(|&slot| prefetch(state.as_ptr().wrapping_add(slot as usize), 1));
-        }
+    pub fn sift(&mut self, thorough: bool) -> Sifting {
+        let (parts, state) = (&self.bodies.parts, &self.bodies.state[..]);
         let mut found = [0_u8; GROUP];
-        for ((contact, sides), found) in self.contacts.iter().zip(&mut self.sides).zip(&mut found) {
-            prefetch(std::ptr::from_ref(contact).wrapping_add(GROUP), 1);
-            let (from, to) = (&bounds[contact.parts[0] as usize], &bounds[contact.parts[1] as usize]);
-            *sides = [&state[contact.bodies[0] as usize], &state[contact.bodies[1] as usize]];
-            // The pair of two resting bodies is found again when either wakes.
-            let lasts = from.paired.overlaps(&to.paired) & (sides[0].traits() | sides[1].traits() == Body::AWAKE | Body::DYNAMIC);
-            *found = u8::from(lasts) + 2 * u8::from(from.swept.overlaps(&to.swept)) + 4 * u8::from(contact.active) + 8 * u8::from(contact.touching);
+        for (pair, found) in self.pairs.iter().zip(&mut found) {
+            let (from, to) = (&parts.bounds[pair.parts[0] as usize], &parts.bounds[pair.parts[1] as usize]);
+            *found = u8::from(from.paired.overlaps(&to.paired)) + 2 * u8::from(from.swept.overlaps(&to.swept)) + 4 * u8::from(pair.lively) + 8 * u8::from(pair.made);
         }
         let found = fearless_simd::u8x64::load_array(self.simd, found);
-        let [lasts, near] = [(found & 1).simd_eq(1).to_bitmask(), (found & 3).simd_eq(3).to_bitmask()];
-        let [was_active, touching] = [(found & 4).simd_eq(4).to_bitmask(), (found & 8).simd_eq(8).to_bitmask()];
-        Sifting { ended: !lasts & u64::MAX >> (GROUP - self.contacts.len()), near, was_active, touching }
+        let [paired, near] = [(found & 1).simd_eq(1).to_bitmask(), (found & 3).simd_eq(3).to_bitmask()];
+        let [lively, made] = [(found & 4).simd_eq(4).to_bitmask(), (found & 8).simd_eq(8).to_bitmask()];
+        set_bits(near | lively).for_each(|index| prefetch(self.contacts.as_ptr().wrapping_add(index), 1));
+
+        // The pair of two resting bodies is found again when either wakes.
+        let mut idle = 0;
+        for index in set_bits(if thorough { paired } else { near }) {
+            let [a, b] = self.pairs[index].parts;
+            let sides = [&state[parts.owners[a as usize] as usize], &state[parts.owners[b as usize] as usize]];
+            idle |= u64::from(sides[0].traits() | sides[1].traits() != Body::AWAKE | Body::DYNAMIC) << index;
+            self.sides[index % GROUP] = sides;
+        }
+        let near = near & !idle;
+        for index in set_bits(near & !made) {
+            let contact = Contact::new(self.pairs[index].parts, self.bodies);
+            self.sides[index % GROUP] = contact.bodies.map(|slot| &state[slot as usize]);
+            (self.pairs[index].parts, self.pairs[index].made, self.contacts[index]) = (contact.parts, true, contact);
+        }
+        let (mut was_active, mut touching) = (0, 0);
+        for index in set_bits(lively) {
+            was_active |= u64::from(self.contacts[index].active) << index;
+            touching |= u64::from(self.contacts[index].touching) << index;
+        }
+        let ended = (!paired | idle) & u64::MAX >> (GROUP - self.pairs.len());
+        Sifting { ended, near, lively, was_active, touching }
     }
 
     /// Of contacts that were active, finds those whose bodies have hardly moved, so that the gaps

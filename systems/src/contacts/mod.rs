@@ -19,8 +19,20 @@ pub use touches::PairCounts;
 use crate::bodies::Bodies;
 use crate::parallel::Pages;
 
-/// Two solid parts whose padded boxes overlap. The first is on the body that reaches further.
+/// Two solid parts whose padded boxes overlap. Most never touch, and cost a step no more than this.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Pair {
+    parts: [u32; 2],
+    /// Its contact has been made. Until then, whatever lies in that place means nothing.
+    made: bool,
+    /// Its contact may be active or touching.
+    lively: bool,
+    /// It leaves the list at the end of this step.
+    ended: bool,
+}
+
+/// Two parts that have come close. The first is on the body that reaches further.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub struct Contact {
     pub parts: [u32; 2],
@@ -31,8 +43,6 @@ pub struct Contact {
     pub loaded: bool,
     /// Its beginning has been reported, and its end has not.
     pub touching: bool,
-    /// It leaves the list at the end of this step.
-    ended: bool,
     /// A part is one-way.
     one_way: bool,
     /// A part may have hidden faces.
@@ -77,6 +87,8 @@ pub const NO_POINT: f32 = 1e12;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Contacts {
     /// Those with an awake body. The rest wait in their sleeping islands.
+    pairs: Vec<Pair>,
+    /// That of each pair, and then spares.
     pub list: Vec<Contact>,
     pub sensors: Sensors,
     /// How many pairs of parts touch, for each pair of entities.
@@ -91,6 +103,7 @@ pub struct Contacts {
 #[derive(Default)]
 pub struct ContactScratch {
     pairs: Pages<Vec<[u32; 2]>>,
+    newcomers: Pages<pairs::Newcomers>,
     existing: FxHashSet<[u32; 2]>,
     pub findings: Pages<narrow::Findings>,
     first_impacts: Vec<(u32, f32)>,
@@ -100,6 +113,17 @@ pub struct ContactScratch {
 }
 
 impl Contacts {
+    /// How many pairs have an awake body.
+    pub fn len(&self) -> usize {
+        self.pairs.len()
+    }
+
+    /// Those that are touching.
+    pub fn touching(&self) -> impl Iterator<Item = &Contact> {
+        let lively = self.pairs.iter().zip(&self.list).filter(|(pair, _)| pair.lively);
+        lively.map(|(_, contact)| contact).filter(|contact| contact.touching)
+    }
+
     /// Whether a joint keeps the bodies in two slots from colliding.
     pub fn is_muted(&self, bodies: &Bodies, a: u32, b: u32) -> bool {
         !self.muted.is_empty() && self.muted.contains(bodies.entity(a), bodies.entity(b))
@@ -109,7 +133,11 @@ impl Contacts {
     pub fn compact(&mut self, scratch: &mut ContactScratch) {
         scratch.doomed.sort_unstable();
         for index in scratch.doomed.drain(..).rev() {
-            self.list.swap_remove(index as usize);
+            let (index, last) = (index as usize, self.pairs.len() - 1);
+            if self.pairs[last].made {
+                self.list.copy_within(last..=last, index);
+            }
+            self.pairs.swap_remove(index);
         }
     }
 }

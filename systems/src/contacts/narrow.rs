@@ -6,7 +6,7 @@ use limpet2d_collision::{Pairing, prefetch};
 use limpet2d_collision::lanes::set_bits;
 
 use super::group::{GROUP, Group, Sifting};
-use super::{Contact, ContactScratch, Contacts, PairCounts};
+use super::{Contact, ContactScratch, Contacts, Pair, PairCounts};
 use crate::bodies::{Bodies, Body};
 use crate::parallel::{Crew, Page};
 use crate::solver::{Edge, EdgeKind, boost_for, inverse_masses};
@@ -40,26 +40,28 @@ impl Contacts {
     pub fn update(
         &mut self,
         crew: &Crew,
-        first: usize,
-        bodies: &mut Bodies,
+        (first, step): (usize, u64), bodies: &mut Bodies,
         tuning: &Tuning,
         scratch: &mut ContactScratch,
     ) {
         let muted = Some(&self.muted).filter(|_| self.newly_muted);
         let shared = &*bodies;
-        crew.chunks_into(
-            (&mut self.list[first..], 8 * GROUP),
-            &mut scratch.findings,
-            |start, chunk, found| {
-                dispatch!(tuning.level, simd => {
-                    let sides = [[&shared.state[0]; 2]; GROUP];
-                    let mut group = Group { simd, contacts: &mut [], bodies: shared, tuning, sides };
-                    for (contacts, first) in chunk.chunks_mut(GROUP).zip((first + start..).step_by(GROUP)) {
-                    group.contacts = contacts;
- group.update(first as u32, muted, found);
- }});
-            },
-        );
+        let (grain, thorough) = (16 * GROUP, step.is_multiple_of(8));
+        let runs = self.pairs[first..].chunks_mut(grain).zip(self.list[first..].chunks_mut(grain)).enumerate();
+        crew.each_with_page(runs, &mut scratch.findings, |(run, (pairs, contacts)), found| {
+            dispatch!(tuning.level, simd => {
+                let sides = [[&shared.state[0]; 2]; GROUP];
+                let mut group = Group { simd, pairs: &mut [], contacts: &mut [], bodies: shared, tuning, sides };
+                let mut groups = pairs.chunks_mut(GROUP).zip(contacts.chunks_mut(GROUP)).peekable();
+                let mut first = (first + run * grain) as u32;
+                while let Some(next) = groups.next() {
+                    groups.peek().inspect(|(pairs, contacts)| load_ahead(pairs, contacts, shared));
+                    (group.pairs, group.contacts) = next;
+                    group.update(first, (muted, thorough), found);
+                    first += GROUP as u32;
+                }
+            });
+        });
         for found in scratch.findings.iter_mut() {
             scratch.doomed.append(&mut found.doomed);
             found.woken.drain(..).for_each(|slot| bodies.wake(slot));
@@ -99,15 +101,25 @@ impl Contacts {
     }
 }
 
+#[inline(always)]
+fn load_ahead(pairs: &[Pair], contacts: &[Contact], bodies: &Bodies) {
+    let bounds = bodies.parts.bounds.as_ptr();
+    for (pair, contact) in pairs.iter().zip(contacts) {
+        pair.parts.iter().for_each(|&id| prefetch(bounds.wrapping_add(id as usize), 1));
+        prefetch(if pair.lively { contact } else { &contacts[0] }, 1);
+    }
+}
+
 impl<S: Simd> Group<'_, S> {
     /// `first` is the index of its first contact.
     #[inline(always)]
-    fn update(&mut self, first: u32, muted: Option<&PairCounts>, found: &mut Findings) {
+    fn update(&mut self, first: u32, (muted, thorough): (Option<&PairCounts>, bool), found: &mut Findings) {
         let (bodies, tuning) = (self.bodies, self.tuning);
-        let Sifting { mut ended, near, was_active, touching } = self.sift();
+        let Sifting { mut ended, near, lively, was_active, touching } = self.sift(thorough);
         if let Some(muted) = muted {
-            for (index, Contact { bodies: [a, b], .. }) in self.contacts.iter().enumerate() {
-                ended |= u64::from(muted.contains(bodies.entity(*a), bodies.entity(*b))) << index;
+            for (index, pair) in self.pairs.iter().enumerate() {
+                let [a, b] = pair.parts.map(|id| bodies.entity(bodies.parts.owners[id as usize]));
+                ended |= u64::from(muted.contains(a, b)) << index;
             }
         }
         let calm = self.find_calm(near & !ended & was_active);
@@ -115,6 +127,7 @@ impl<S: Simd> Group<'_, S> {
         for index in set_bits(stirred) {
             let contact = &mut self.contacts[index];
             prefetch(&contact.terms, 2);
+ contact.parts.iter().for_each(|&id| prefetch(bodies.parts.pieces.as_ptr().wrapping_add(id as usize), 1));
  contact.loaded &= contact.active;
             flat |= u64::from(contact.flat) << index;
             discs |= u64::from(contact.pairing == Pairing::Disc) << index;
@@ -153,12 +166,13 @@ impl<S: Simd> Group<'_, S> {
         }
         set_bits(active & !was_active).for_each(|index| self.contacts[index].active = true);
         set_bits(was_active & !active).for_each(|index| self.contacts[index].active = false);
-        for index in set_bits(parted) {
+        set_bits(active ^ lively).for_each(|index| self.pairs[index].lively ^= true);
+ for index in set_bits(parted) {
             self.contacts[index].touching = false;
             found.parted.push(first + index as u32);
         }
         for index in set_bits(ended) {
-            self.contacts[index].ended = true;
+            self.pairs[index].ended = true;
             found.doomed.push(first + index as u32);
         }
     }

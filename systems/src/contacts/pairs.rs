@@ -1,12 +1,14 @@
 //! The broad phase: finds new pairs for the parts whose padded boxes have changed.
 
 use glam::Vec2;
-use limpet2d_collision::{Found, Manifold, Pairing};
+use limpet2d_collision::{Found, Manifold, Pairing, prefetch};
+use rustc_hash::FxHashSet;
 use limpet2d_core::BodyKind;
 
-use super::{Contact, ContactScratch, Contacts, Terms};
+use super::{Contact, ContactScratch, Contacts, Pair, Terms};
 use crate::bodies::{Bodies, Part, Role};
-use crate::parallel::Crew;
+use crate::parallel::{Crew, Page};
+use crate::storage::occupy;
 
 fn can_pair(a: &Part, b: &Part) -> bool {
     let (dynamic, fixed) = (BodyKind::Dynamic, BodyKind::Static);
@@ -25,58 +27,46 @@ fn sorted([a, b]: [u32; 2]) -> [u32; 2] {
     [a.min(b), a.max(b)]
 }
 
+/// The new pairs that one task has found.
+#[derive(Debug, Default)]
+pub struct Newcomers {
+    solid: Vec<Pair>,
+    /// The sensor is first.
+    sensed: Vec<[u32; 2]>,
+}
+
+impl Page for Newcomers {
+    fn clear(&mut self) {
+        self.solid.clear();
+        self.sensed.clear();
+    }
+}
+
 impl Contacts {
     pub fn find_pairs(&mut self, crew: &Crew, bodies: &mut Bodies, scratch: &mut ContactScratch) {
-        self.list.append(&mut bodies.woken_contacts);
+        for contact in bodies.woken_contacts.drain(..) {
+            let spare = (self.pairs.len() < self.list.len()).then_some(self.pairs.len() as u32);
+            occupy(&mut self.list, spare, contact);
+            self.pairs.push(Pair { parts: contact.parts, made: true, lively: true, ended: false });
+        }
         self.list_pairs_of_fresh_parts(crew, bodies, scratch);
 
-        let (parts, existing) = (&bodies.parts, &scratch.existing);
-        let moved = parts.moved.members();
-        crew.ranges_into((moved.len(), 64), &mut scratch.pairs, |range, pairs| {
+        let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
+        scratch.newcomers.clear();
+        crew.ranges_into((moved.len(), 64), &mut scratch.newcomers, |range, newcomers| {
             let mut found = Found::new();
+            moved[range.clone()].iter().for_each(|&id| prefetch(&bodies.parts.bounds[id as usize], 1));
             for &id in &moved[range] {
-                let (part, bounds) = (&parts.info[id as usize], &parts.bounds[id as usize]);
-                parts.moving.overlapping(&bounds.padded, &mut found);
-                parts.resting.overlapping(&bounds.padded, &mut found);
-                let (first, fresh) = (pairs.len(), parts.fresh.contains(id));
-                if parts.fresh.len() == 0 {
-                    // Most are known, and which is a toss-up, so they are dropped without a branch.
-                    let mut kept = 0;
-                    for index in 0..found.len() {
-                        found[kept] = found[index];
-                        kept += usize::from(!bounds.paired.overlaps(&parts.bounds[found[kept] as usize].paired));
-                    }
-                    found.truncate(kept);
-                }
-                for &other in &found {
-                    // If both have moved, the lower one finds the pair.
-                    if (other <= id) & parts.moved.contains(other) {
-                        continue;
-                    }
-                    let known = match fresh || parts.fresh.contains(other) {
-                        true => existing.contains(&sorted([id, other])),
-                        false => bounds.paired.overlaps(&parts.bounds[other as usize].paired),
-                    };
-                    if !known && can_pair(part, &parts.info[other as usize]) {
-                        pairs.push([id, other]);
-                    }
-                }
                 found.clear();
-                pairs[first..].sort_unstable_by_key(|pair| pair[1]);
+                self.find_pairs_of(id, (bodies, existing), &mut found, newcomers);
             }
         });
-
-        self.list.reserve(scratch.pairs.iter().map(Vec::len).sum());
-        for pair in scratch.pairs.drain() {
-            let [a, b] = pair.map(|id| &bodies.parts.info[id as usize]);
-            if a.role == Role::Sensor || b.role == Role::Sensor {
-                self.sensors.add_pair(
-                    if a.role == Role::Sensor { pair } else { [pair[1], pair[0]] },
-                    bodies,
-                );
-            } else if !self.is_muted(bodies, a.body, b.body) {
-                self.list.push(Contact::new(pair, bodies));
-            }
+        for newcomers in scratch.newcomers.iter() {
+            self.pairs.extend_from_slice(&newcomers.solid);
+            newcomers.sensed.iter().for_each(|&pair| self.sensors.add_pair(pair, bodies));
+        }
+        if self.list.len() < self.pairs.len() || self.list.len() > 2 * self.pairs.len() + 64 {
+            self.list.resize(self.pairs.len(), Contact::default());
         }
         let parts = &mut bodies.parts;
         for &id in parts.moved.members() {
@@ -87,8 +77,40 @@ impl Contacts {
         parts.fresh.clear();
     }
 
-    fn list_pairs_of_fresh_parts(
-        &self,
+    #[inline]
+    fn find_pairs_of(&self, id: u32, (bodies, existing): (&Bodies, &FxHashSet<[u32; 2]>), found: &mut Found, newcomers: &mut Newcomers) {
+        let parts = &bodies.parts;
+        let (part, bounds) = (&parts.info[id as usize], &parts.bounds[id as usize]);
+        parts.moving.overlapping(&bounds.padded, found);
+        parts.resting.overlapping(&bounds.padded, found);
+        let (found, fresh, any_fresh) = (&mut found[..], parts.fresh.contains(id), parts.fresh.len() > 0);
+        // Most are known, and which is a toss-up, so they are dropped without a branch.
+        let mut kept = 0;
+        for index in 0..found.len() {
+            let other = found[index];
+            let known = match any_fresh && (fresh || parts.fresh.contains(other)) {
+                true => existing.contains(&sorted([id, other])),
+                false => bounds.paired.overlaps(&parts.bounds[other as usize].paired),
+            };
+            found[kept] = other;
+            kept += usize::from(!known);
+        }
+        found[..kept].sort_unstable();
+        // If both have moved, the lower one finds the pair.
+        for &other_id in found[..kept].iter().filter(|&&other| (other > id) | !parts.moved.contains(other)) {
+            let other = &parts.info[other_id as usize];
+            if !can_pair(part, other) {
+            } else if part.role == Role::Sensor {
+                newcomers.sensed.push([id, other_id]);
+            } else if other.role == Role::Sensor {
+                newcomers.sensed.push([other_id, id]);
+            } else if !self.is_muted(bodies, part.body, other.body) {
+                newcomers.solid.push(Pair { parts: [id, other_id], made: false, lively: false, ended: false });
+            }
+        }
+    }
+
+    fn list_pairs_of_fresh_parts( &self,
         crew: &Crew,
         bodies: &Bodies,
         scratch: &mut ContactScratch,
@@ -99,9 +121,9 @@ impl Contacts {
             return;
         }
         let is_fresh = |pair: &[u32; 2]| fresh.contains(pair[0]) || fresh.contains(pair[1]);
-        crew.ranges_into((self.list.len(), 2048), &mut scratch.pairs, |range, pairs| {
-            let standing = self.list[range].iter().filter(|contact| !contact.ended);
-            pairs.extend(standing.map(|contact| contact.parts).filter(is_fresh));
+        crew.ranges_into((self.pairs.len(), 4096), &mut scratch.pairs, |range, pairs| {
+            let standing = self.pairs[range].iter().filter(|pair| !pair.ended);
+            pairs.extend(standing.map(|pair| pair.parts).filter(is_fresh));
         });
         let sensed = self.sensors.pairs().filter(is_fresh);
         scratch.existing.extend(scratch.pairs.drain().chain(sensed).map(sorted));
@@ -109,7 +131,7 @@ impl Contacts {
 }
 
 impl Contact {
-    fn new(mut parts: [u32; 2], bodies: &Bodies) -> Self {
+    pub(super) fn new(mut parts: [u32; 2], bodies: &Bodies) -> Self {
         if bodies.part(parts[0]).2.reach < bodies.part(parts[1]).2.reach {
             parts.reverse();
         }
@@ -126,7 +148,6 @@ impl Contact {
             active: false,
             loaded: false,
             touching: false,
-            ended: false,
             one_way,
             seamed: a.seamed || b.seamed,
             impulse: 0.0,

@@ -159,6 +159,12 @@ impl<'a> Crew<'a> {
         self.run(count, &|_, _| take_next(&queue).into_iter().for_each(&work));
     }
 
+    /// Calls `work` on each item, with a new page.
+    pub fn each_with_page<I: ExactSizeIterator + Send, P: Page>(&self, items: I, pages: &mut Pages<P>, work: impl Fn(I::Item, &mut P) + Sync) {
+        // A list of nothings takes no memory.
+        self.each_into(items, (pages, &mut Vec::new()), |item, (), page| work(item, page));
+    }
+
     /// Calls `work` on each item, with its thread's scratch space and a new page.
     pub fn each_into<I: ExactSizeIterator + Send, W: Default + Send, P: Page>(
         &self,
@@ -219,6 +225,11 @@ impl<'a> Entities<'a> {
     pub fn runs(world: &'a World, archetype: &'a Archetype, grain: usize) -> impl ExactSizeIterator<Item = Self> {
         assert!(world.archetypes().any(|own| std::ptr::eq(own, archetype)));
         archetype.ids().chunks(grain).map(move |ids| Self { world, ids })
+    }
+
+    /// Loads what [`get`](Self::get) reads. In one sweep that is far quicker than on demand.
+    pub fn load(&self) {
+        (0..self.ids.len()).step_by(4).for_each(|row| _ = std::hint::black_box(self.get(row)));
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use hecs::{Entity, World};
 use limpet2d_collision::{Aabb, Convex, Found, Lattice, Lines, Motion, Obb, Obstacle, prefetch};
+use limpet2d_collision::lanes::set_bits;
 use limpet2d_core::math::{Pose, unrotate};
 use limpet2d_core::{BodyKind, Filter, MineState, Projectile, Transform};
 
@@ -26,8 +27,8 @@ pub struct Target {
     pub plain: bool,
     /// It is plain and static.
     pub wall: bool,
-    /// Round its motion through the step.
-    obb: Obb,
+    /// It is plain and dynamic.
+    pub loose: bool,
 }
 
 /// How it is laid decides the order of a step's hits, so that depends on the state alone.
@@ -36,9 +37,12 @@ pub struct Grid {
     /// Its ids are indices of `targets`.
     pub lattice: Lattice,
     pub targets: Vec<Target>,
-    /// The lowest and the highest y of each target.
+    /// For each target, a box round its motion through the step, and the lowest and highest y of that.
+    boxes: Vec<Obb>,
     heights: Vec<[f32; 2]>,
     parts: Found,
+    /// A bit for each part, to put them in the order that they lie in memory.
+    marks: Vec<u64>,
 }
 
 impl Grid {
@@ -63,18 +67,25 @@ impl Grid {
             return;
         }
 
-        let Self { lattice, targets, heights, parts } = self;
+        let Self { lattice, targets, boxes, heights, parts, marks } = self;
         parts.clear();
         trees.iter().for_each(|tree| tree.overlapping(&lattice.bounds(), parts));
-        targets.resize(parts.len(), Target::nothing());
+        marks.resize(bodies.parts.info.len().div_ceil(64), 0);
+        parts.drain(..).for_each(|id| marks[id as usize / 64] |= 1 << (id % 64));
+        for (word, first) in marks.iter_mut().zip((0..).step_by(64)) {
+            parts.extend(set_bits(std::mem::take(word)).map(|bit| first + bit as u32));
+        }
+        let (target, obb) = Target::nothing();
+        targets.resize(parts.len(), target);
+        boxes.resize(parts.len(), obb);
         heights.resize(parts.len(), [0.0; 2]);
-        let runs = targets.chunks_mut(256).zip(heights.chunks_mut(256)).zip(parts.chunks(256));
-        crew.each(runs, |((targets, heights), parts)| {
-            for (index, (target, heights)) in targets.iter_mut().zip(heights).enumerate() {
+        let runs = targets.chunks_mut(512).zip(boxes.chunks_mut(512)).zip(heights.chunks_mut(512));
+        crew.each(runs.zip(parts.chunks(512)), |(((targets, boxes), heights), parts)| {
+            for (index, &id) in parts.iter().enumerate() {
                 bodies.prefetch_parts(&parts[index..]);
-                *target = Target::new(parts[index], bodies);
-                let bounds = target.obb.bounds();
-                *heights = [bounds.min.y, bounds.max.y];
+                let (target, obb) = Target::new(id, bodies);
+                let bounds = obb.bounds();
+                (targets[index], boxes[index], heights[index]) = (target, obb, [bounds.min.y, bounds.max.y]);
             }
         });
         crew.each(lattice.bands(), |mut band| {
@@ -82,8 +93,8 @@ impl Grid {
             for (first, heights) in (0..).step_by(64).zip(heights.chunks(64)) {
                 let is_near = |&[low, high]: &[f32; 2]| (low <= area.max.y) & (high >= area.min.y);
                 let near = heights.iter().zip(0..).fold(0, |near, (heights, bit)| near | u64::from(is_near(heights)) << bit);
-                for index in limpet2d_collision::lanes::set_bits(near).map(|bit| first + bit) {
-                    band.insert(index as u32, &targets[index].obb);
+                for index in set_bits(near).map(|bit| first + bit) {
+                    band.insert(index as u32, &boxes[index]);
                 }
             }
         });
@@ -91,14 +102,14 @@ impl Grid {
 }
 
 impl Target {
-    fn nothing() -> Self {
+    fn nothing() -> (Self, Obb) {
         let (piece, motion) = (Convex::disc(Vec2::ZERO, 0.0), Motion::still(Pose::IDENTITY));
         let (obstacle, obb) = (Obstacle::new(&piece, &motion).0, piece.obb(motion.start));
-        Self { obstacle, entity: Entity::DANGLING, filter: Filter::default(), part: 0, plain: false, wall: false, obb }
+        (Self { obstacle, entity: Entity::DANGLING, filter: Filter::default(), part: 0, plain: false, wall: false, loose: false }, obb)
     }
 
     #[inline]
-    fn new(id: u32, bodies: &Bodies) -> Self {
+    fn new(id: u32, bodies: &Bodies) -> (Self, Obb) {
         let (part, piece, body) = bodies.part(id);
         let (motion, mut obb) = (&body.motion, piece.obb(body.motion.start));
         let swing = (obb.center - motion.center_at(0.0)).abs().element_sum() + obb.half.element_sum();
@@ -109,7 +120,8 @@ impl Target {
         let (obstacle, simple) = Obstacle::new(piece, motion);
         let plain = simple & (part.role == Role::Solid) & !part.casing & (part.one_way == Vec2::ZERO);
         let wall = plain & (part.kind == BodyKind::Static);
-        Self { obstacle, entity: part.entity, filter: part.filter, part: id, plain, wall, obb }
+        let loose = plain & (part.kind == BodyKind::Dynamic);
+ (Self { obstacle, entity: part.entity, filter: part.filter, part: id, plain, wall, loose }, obb)
     }
 }
 

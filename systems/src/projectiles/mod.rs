@@ -139,6 +139,7 @@ impl Launcher<'_> {
         for archetype in world.archetypes().filter(is_plain) {
             Rank::scan(crew, (world, archetype), (logs, volleys), |rank, volley, log| {
                 let count = rank.projectiles.len();
+ rank.entities.load();
                 for first in (0..count).step_by(GROUP) {
                     if count - first >= GROUP {
                         volley.launch((rank, volley::Dense(first)), hold_all, self, log);

@@ -8,7 +8,7 @@ use hecs::Entity;
 use limpet2d_collision::lanes::{Column, LANES, WideVec, set_bits};
 use limpet2d_collision::{Lines, Path, Paths, each_lane, sweep_disc, sweep_discs};
 
-use limpet2d_core::{Projectile, Settings};
+use limpet2d_core::{OnHit, Projectile, Settings};
 
 use super::flight::{keep_first, skinned_radius};
 use super::grid::{Grid, Target};
@@ -230,13 +230,22 @@ impl Squadron {
         let (pilots, targets) = (&mut self.pilots[..], &sky.scenery.grid.targets[..]);
         dispatch!(sky.tuning.level, _simd => for group in self.engaged.chunks(64) {
             // What each has met is a toss-up, so they are sorted before anything branches on that.
-            let (mut struck, mut walled) = (0, 0);
+            let (mut struck, mut walled, mut waits) = (0, 0, 0);
             for (index, &number) in group.iter().enumerate() {
                 let pilot = &pilots[number as usize];
                 struck |= u64::from(pilot.first.is_some()) << index;
-                walled |= u64::from(targets.get(pilot.target as usize).or(targets.first()).is_some_and(|target| target.wall)) << index;
+                let target = &targets[pilot.target as usize & usize::from(pilot.first.is_some()).wrapping_neg()];
+                walled |= u64::from(target.wall) << index;
+                waits |= u64::from(target.loose & (!matches!(pilot.flight.on_hit, OnHit::Stick))) << index;
             }
-            let mut others = struck & !walled;
+            for number in set_bits(struck & waits).map(|index| group[index]) {
+                let Pilot { flight, path, first, halt, .. } = &mut pilots[number as usize];
+                if let Some((strike, along)) = *first {
+                    flight.advance(path, along, sky.tuning);
+                    *halt = Halt::Waiting(strike);
+                }
+            }
+            let mut others = struck & !walled & !waits;
             for index in set_bits(struck & walled) {
                 let pilot = &mut pilots[group[index] as usize];
                 let wall = targets[pilot.target as usize].entity;

@@ -5,7 +5,6 @@
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
-use hecs::Entity;
 use limpet2d_collision::lanes::{LANES, Precise, Quad, WideVec, gather, scatter, set_bits};
 use limpet2d_collision::{Found, Lines, each_lane, prefetch};
 use limpet2d_core::internal::Internal;
@@ -129,11 +128,8 @@ impl Volley {
             let load_next = |index: usize| prefetch(next.wrapping_add(index), if R::DENSE { 2 } else { 0 });
             prefetch(transforms.as_ptr_range().end, if R::DENSE { 12 } else { 0 });
             let blocked = sky.scenery.grid.lattice.test(simd, &mut self.lines, served, load_next);
-            let (mut clear, mut entities) = (served & !blocked, [Entity::DANGLING; GROUP]);
-            for index in set_bits(blocked) {
-                sky.scenery.grid.prefetch(&self.lines, index);
-                entities[index % GROUP] = rank.entities.get(rows.row(index));
-            }
+            let mut clear = served & !blocked;
+ set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(&self.lines, index));
             for index in set_bits(plain & !served) {
                 let (transform, projectile) = (&transforms[rows.place(index)], &projectiles[rows.place(index)]);
                 clear |= u64::from(launcher.is_clear(transform, projectile, self.ends[index % GROUP])) << index;
@@ -149,7 +145,7 @@ impl Volley {
             for index in set_bits(blocked) {
                 let (position, projectile) = (transforms[rows.place(index)].position, &projectiles[rows.place(index)]);
                 let flight = self.squadron.seat(rows.row(index));
-                *flight = Flight::whole(entities[index % GROUP], position, projectile, sky.tuning);
+                *flight = Flight::whole(rank.entities.get(rows.row(index)), position, projectile, sky.tuning);
                 rank.mines.get(rows.row(index)).inspect(|mine| flight.carry_mine(mine));
                 self.squadron.engage(simd, (&self.lines, index), sky, log);
             }

@@ -139,12 +139,17 @@ fn fly_on<'a>(
         }
     };
     // Flights, their entities and their components all lie scattered in memory.
-    for ticket in tickets {
-        prefetch(ticket.flight(shelves), size_of::<Pending>().div_ceil(64));
-    }
-    for (transform, projectile) in tickets.iter().filter_map(|ticket| components(ticket.flight(shelves).flight.entity)) {
-        prefetch(transform, 1);
-        prefetch(projectile, 2);
+    let flights = tickets.iter().map(|ticket| ticket.flight(shelves));
+    flights.clone().for_each(|pending| prefetch(pending, size_of::<Pending>().div_ceil(64)));
+    for Pending { flight, strike } in flights {
+        if let Some((part, _, body)) = strike.map(|strike| sky.scenery.bodies.part(strike.part)) {
+            prefetch(part, 1);
+            prefetch(body, 1);
+        }
+        if let Some((transform, projectile)) = components(flight.entity) {
+            prefetch(transform, 1);
+            prefetch(projectile, 2);
+        }
     }
     for queue in tickets.chunk_by(|a, b| a.slot() == b.slot()) {
         let (slot, states) = (queue[0].slot(), &sky.scenery.bodies.state);

@@ -63,6 +63,8 @@ pub struct Rope {
     pub length: f64,
     /// The rope is wound in or out, or an end is in flight.
     busy: bool,
+    /// An end is on a projectile or a stuck mine, which can come and go at any time.
+    indirect: bool,
     pub path: Path,
     #[serde(skip)]
     wedge: Option<Wedge>,
@@ -107,8 +109,8 @@ impl Ropes {
     pub fn offer(&mut self, crew: &Crew, bodies: &Bodies, tuning: &Tuning, ties: &mut Pages<Ties>) {
         crew.chunks_into((self.table.values_mut(), 256), ties, |start, ropes, ties| {
             for index in 0..ropes.len() {
-                prefetch(ropes.as_ptr().wrapping_add(index + 16), 2);
- ropes.get(index + 6).inspect(|rope| rope.prefetch());
+                prefetch(ropes.as_ptr().wrapping_add(index + 20), 2);
+ Rope::load_ahead(&ropes[index..], bodies);
                 ropes[index].offer((start + index) as u32, bodies, tuning, ties);
             }
         });
@@ -128,8 +130,8 @@ impl Ropes {
             // Those that need sweeping wait while their memory loads.
             let mut unsure = smallvec::SmallVec::<[u8; 256]>::new();
             for index in 0..ropes.len() {
-                prefetch(ropes.as_ptr().wrapping_add(index + 16), 4);
-                ropes.get(index + 6).inspect(|rope| rope.prefetch());
+                prefetch(ropes.as_ptr().wrapping_add(index + 20), 4);
+                Rope::load_ahead(&ropes[index..], shared);
                 if !ropes[index].swing(shared, tuning) {
                     prefetch(&ropes[index], size_of::<Rope>() / 64);
                     unsure.push(index as u8);
@@ -240,6 +242,7 @@ impl Rope {
             tension: 0.0,
             length: f64::NAN,
             busy: true,
+ indirect: true,
  path,
  wedge: None,
  solitude: Solitude::none(),
@@ -254,11 +257,13 @@ impl Rope {
         (self.carried, self.tension) = if mean.is_finite() { (last, mean) } else { (0.0, 0.0) };
     }
 
-    /// Starts to load the nodes at the ends of the path.
-    #[inline]
-    fn prefetch(&self) {
-        let nodes = &self.path.nodes;
-        prefetch(nodes.as_ptr().wrapping_add(nodes.len() - 2), 3);
+    /// Starts to load the last nodes of a rope that is some way ahead, and the last body of a nearer.
+    #[inline(always)]
+    fn load_ahead(ropes: &[Self], bodies: &Bodies) {
+        if let Some([near, .., far]) = ropes.get(5..11) {
+            prefetch(far.path.nodes.as_ptr().wrapping_add(far.path.nodes.len() - 2), 3);
+            near.path.nodes.last().inspect(|end| prefetch(bodies.state.as_ptr().wrapping_add(end.slot as usize), 2));
+        }
     }
 
     fn is_hook(&self) -> bool {

@@ -135,8 +135,11 @@ pub struct Path {
 
 impl Path {
     pub fn new(from: Node, to: Node) -> Self {
+        // Room for a few pivots, so that a step seldom has to make it.
+        let mut nodes = Vec::with_capacity(6);
+        nodes.extend([from, to]);
         Self {
-            nodes: vec![from, to],
+            nodes,
             length: 0.0,
             quiet: 0..0,
             quiet_length: 0.0,

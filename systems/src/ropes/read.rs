@@ -32,14 +32,13 @@ impl Ropes {
         census.clear();
         crew.scan::<(Entity, &RopeAnchors), _>((world, 512), census, |batch, page| {
             for (entity, anchors) in batch {
-                let rope = self.table.get(entity);
+                let rope = self.table.get_in_turn(entity);
                 page.known += usize::from(rope.is_some());
                 let holds = |rope: &Rope| {
                     let end_holds =
                         |end: End, anchor| !end.flying && end.mount.holds(anchor, bodies, riders);
                     rope.anchors == *anchors
-                        && end_holds(rope.ends[0], anchors.from)
-                        && end_holds(rope.ends[1], anchors.to)
+                        && (!(upheaval | rope.indirect) || end_holds(rope.ends[0], anchors.from) && end_holds(rope.ends[1], anchors.to))
                         && !(upheaval && rope.is_shaken(bodies, tuning))
                 };
                 if !rope.is_some_and(holds) {
@@ -120,7 +119,9 @@ impl Ropes {
         anchors.length = Some(rope.length as f32);
         rope.anchors.clone_from(anchors);
  (rope.wedge, rope.solitude) = (None, Solitude::none());
- rope.busy = anchors.reel != 0.0 || rope.is_hook();
+ let is_indirect = |end: End, anchor: Anchor| anchor.entity.is_some() && end.ignored == GROUND;
+        rope.indirect = is_indirect(ends[0], anchors.from) || is_indirect(ends[1], anchors.to);
+        rope.busy = anchors.reel != 0.0 || rope.is_hook();
         rope.wake(reader.bodies);
         if rope.is_hook() {
             self.hooks.push(entity);
@@ -148,7 +149,7 @@ impl Ropes {
         overloaded.clear();
         crew.scan::<(Entity, &mut RopeAnchors), _>((world, 1024), overloaded, |batch, page| {
             for (entity, anchors) in batch {
-                let Some(rope) = self.table.get(entity) else { continue };
+                let Some(rope) = self.table.get_in_turn(entity) else { continue };
                 (anchors.length, anchors.state_mut().force) = (rope.anchors.length, rope.tension);
                 // Bodies that nothing can slow pull with unbounded force.
                 let torn = rope.path.length - rope.length > f64::from(2.5 * tuning.speculative)

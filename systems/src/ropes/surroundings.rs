@@ -47,6 +47,7 @@ impl Surroundings {
                 })
             });
             self.corners.clear();
+ self.corners.reserve(16);
             self.corners.extend(corners.take(MAX_CORNERS + 1));
             (self.searched, self.crowded) = (Some((area, now)), self.corners.len() > MAX_CORNERS);
         }

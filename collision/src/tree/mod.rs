@@ -4,12 +4,14 @@
 //! is only the order of the leaves, which is restored by median splits when it has decayed. It is a
 //! cache: callers never let a result depend on the order in which items are found.
 
-use fearless_simd::{Level, Simd, dispatch, prelude::*};
+mod search;
+
+use fearless_simd::Level;
 use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::Aabb;
-use crate::lanes::{Column, LANES, set_bits};
+use crate::lanes::{Column, LANES};
 
 /// The items that a query found.
 pub type Found = SmallVec<[u32; 64]>;
@@ -297,81 +299,6 @@ impl Tree {
             (self.settled, self.sorted_girth) = (slots, girth);
         }
     }
-
-    /// Appends the items whose boxes overlap `bounds`.
-    pub fn overlapping(&self, bounds: &Aabb, found: &mut Found) {
-        if self.live > 0 {
-            dispatch!(self.level, simd => self.search::<_, false>(simd, bounds, Line::NONE, found));
-        }
-    }
-
-    /// Appends the items whose boxes come within `margin` of the line from `from` to `to`.
-    pub fn along(&self, from: Vec2, to: Vec2, margin: f32, found: &mut Found) {
-        if self.live > 0 {
-            let bounds = Aabb::between(from, to);
-            let margin = margin + bounds.rounding();
-            let across = (to - from).perp();
-            let line = Line { from, across, width: margin * across.abs().element_sum() };
-            dispatch!(self.level, simd => self.search::<_, true>(simd, &bounds.grown(margin), line, found));
-        }
-    }
-
-    #[inline(always)]
-    fn search<S: Simd, const LINE: bool>(
-        &self,
-        simd: S,
-        bounds: &Aabb,
-        line: Line,
-        found: &mut Found,
-    ) {
-        // Seven siblings wait on each of at most nine levels. The level is in the top four bits.
-        let mut stack = [0_u32; 64];
-        stack[0] = (self.levels.len() as u32 - 1) << 28;
-        let mut waiting = usize::from(!self.levels[0].is_empty());
-        while waiting > 0 {
-            waiting -= 1;
-            let (level, index) = (stack[waiting % 64] >> 28, stack[waiting % 64] & 0x0FFF_FFFF);
-            let node = &self.levels[level as usize][index as usize];
-            let (min_x, min_y) = (node.min_x.load(simd), node.min_y.load(simd));
-            let (max_x, max_y) = (node.max_x.load(simd), node.max_y.load(simd));
-            let mut hit = min_x.simd_le(bounds.max.x.min(f32::MAX))
-                & min_y.simd_le(bounds.max.y)
-                & max_x.simd_ge(bounds.min.x)
-                & max_y.simd_ge(bounds.min.y);
-            if LINE {
-                // The box's corners must not all lie to one side of the line.
-                let side =
-                    |x, y| (x - line.from.x) * line.across.x + (y - line.from.y) * line.across.y;
-                let (low_x, high_x) =
-                    if line.across.x < 0.0 { (max_x, min_x) } else { (min_x, max_x) };
-                let (low_y, high_y) =
-                    if line.across.y < 0.0 { (max_y, min_y) } else { (min_y, max_y) };
-                let (low, high): (fearless_simd::f32x8<S>, _) =
-                    (side(low_x, low_y), side(high_x, high_y));
-                hit &= low.simd_le(line.width) & high.simd_ge(-line.width);
-            }
-            for lane in set_bits(hit.to_bitmask()) {
-                let child = index * LANES as u32 + lane as u32;
-                if level == 0 {
-                    found.push(self.ids[child as usize]);
-                } else {
-                    stack[waiting % 64] = (level - 1) << 28 | child;
-                    waiting += 1;
-                }
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Line {
-    from: Vec2,
-    across: Vec2,
-    width: f32,
-}
-
-impl Line {
-    const NONE: Self = Self { from: Vec2::ZERO, across: Vec2::ZERO, width: 0.0 };
 }
 
 /// Orders entries, which will fill the slots from `first` on, so that each node covers neighbours.
