@@ -100,6 +100,15 @@ pub struct Grip {
     pub carried: Vec2,
 }
 
+/// What a stuck projectile knows of its host. The simulation keeps the rest, as most never stick.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Perch {
+    /// The body that it rides on.
+    pub host: Entity,
+    /// Of the position and velocity last written to it. Another means that the user moved it.
+    pub print: u32,
+}
+
 /// The private part of a `Projectile`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
@@ -113,7 +122,7 @@ pub struct ProjectileState {
     /// Seconds of its first step that pass before it leaves an emitter.
     pub delay: f32,
     /// Set while it is stuck.
-    pub grip: Option<Grip>,
+    pub perch: Option<Perch>,
 }
 
 /// The private part of a `MineState`.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hecs::{Entity, World};
-use limpet2d_core::internal::Internal;
+use limpet2d_core::internal::{Grip, Internal};
 use limpet2d_core::math::wrap_angle;
 use limpet2d_core::{MineState, Projectile, Transform};
 
@@ -81,7 +81,11 @@ impl Simulation {
         let bodies = &self.state.bodies;
         let grip = mine
             .and_then(|mine| mine.state().grip)
-            .or(projectile.and_then(|projectile| projectile.state().grip));
+            .or_else(|| {
+                let (projectile, rider) = (projectile?, self.state.riders.table.get(entity)?);
+                let untouched = projectile.state().perch == Some(rider.perch(now.position, projectile.velocity));
+                untouched.then(|| Grip { placed: now.position, ..rider.grip() })
+            });
         let mount = match grip {
             Some(grip) => bodies
                 .holds(grip.slot, grip.host)

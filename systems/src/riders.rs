@@ -3,14 +3,15 @@
 use glam::Vec2;
 use hecs::{Entity, World};
 use limpet2d_collision::Mass;
-use limpet2d_core::internal::{Grip, Internal};
-use limpet2d_core::math::{Pose, wrap_angle};
-use limpet2d_core::{Anchor, Invalid, MineState, Projectile, Transform};
+use limpet2d_core::internal::{Grip, Internal, Perch};
+use limpet2d_core::math::wrap_angle;
+use limpet2d_core::{Anchor, Invalid, Joint, MineState, Projectile, RopeAnchors, Transform};
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::{Bodies, Body, GROUND};
 use crate::events::Fault;
-use crate::parallel::{Crew, Pages};
+use crate::fingerprint::{self, vector};
+use crate::parallel::{Crew, Pages, count};
 use crate::storage::Table;
 use crate::tuning::Tuning;
 
@@ -23,6 +24,26 @@ pub struct Rider {
     pub mass: Mass,
     /// It has given its host parts.
     pub cased: bool,
+}
+
+impl Rider {
+    /// Its grip, before it has been [carried](carry).
+    pub fn grip(&self) -> Grip {
+        Grip { host: self.host, slot: self.slot, local: self.local, placed: Vec2::ZERO, carried: Vec2::ZERO }
+    }
+
+    /// What it holds as a projectile that has been given this position and velocity.
+    #[inline]
+    pub fn perch(&self, position: Vec2, velocity: Vec2) -> Perch {
+        let print = fingerprint::take([[vector(position), vector(velocity)]]);
+        Perch { host: self.host, print: (print ^ print >> 32) as u32 }
+    }
+
+    #[inline]
+    pub fn carry_projectile(&self, bodies: &Bodies, transform: &mut Transform, projectile: &mut Projectile) {
+        projectile.velocity = carry(&mut self.grip(), &bodies.state[self.slot as usize], transform);
+        projectile.state_mut().perch = Some(self.perch(transform.position, projectile.velocity));
+    }
 }
 
 /// Something that arrives at a body.
@@ -42,23 +63,27 @@ pub struct Arrival {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Riders {
     pub table: Table<Rider>,
+    /// Those whose loss changes their host: it is dynamic, or has their casing.
+    pub felt: Table<()>,
 }
 
 impl Riders {
-    /// Joins a rider to its host, conserving momentum. Returns its grip and the host's impulse.
+    /// Joins a rider to its host, conserving momentum. Returns it, and the host's impulse.
     pub fn attach(
         &mut self,
         entity: Entity,
         arrival: &Arrival,
         bodies: &mut Bodies,
         tuning: &Tuning,
-    ) -> (Grip, Vec2) {
+    ) -> (Rider, Vec2) {
         self.detach(entity, bodies, tuning);
         let Arrival { slot, local, .. } = *arrival;
-        let center = Pose::new(local.position, local.angle).apply(arrival.mass.center().as_vec2());
+        let offset = arrival.mass.center().as_vec2();
+        let center = if offset == Vec2::ZERO { local.position } else { local.to_world(offset) };
         let mass = Mass::lump(arrival.mass.total, center.as_dvec2(), arrival.mass.inertia());
         let host = bodies.entity(slot);
-        self.table.insert(entity, Rider { host, slot, local, mass, cased: false });
+        let rider = Rider { host, slot, local, mass, cased: false };
+ self.table.insert(entity, rider);
 
         let record = &mut bodies.records[slot as usize];
         let before = record.own_mass + record.cargo;
@@ -67,6 +92,7 @@ impl Riders {
         let body = bodies.state[slot as usize];
         let arm = body.motion.pose_at(arrival.time).rotation.rotate(center - body.local_center);
         if body.is_dynamic() {
+            self.felt.insert(entity, ());
             bodies.wake(slot);
             bodies.reweigh(slot);
             let relative = (arrival.velocity - body.velocity).as_dvec2();
@@ -81,13 +107,13 @@ impl Riders {
         } else {
             impulse -= body.velocity_at(arm) * mass.total as f32;
         }
-        (Grip { host, slot, local, placed: Vec2::ZERO, carried: Vec2::ZERO }, impulse)
+        (rider, impulse)
     }
 
     /// Takes a rider's mass and parts from its host, if it is a rider.
     pub fn detach(&mut self, entity: Entity, bodies: &mut Bodies, tuning: &Tuning) {
-        let Some(rider) =
-            self.table.remove(entity).filter(|rider| bodies.holds(rider.slot, rider.host))
+        self.felt.remove(entity);
+ let Some(rider) = self.table.remove(entity).filter(|rider| bodies.holds(rider.slot, rider.host))
         else {
             return;
         };
@@ -107,7 +133,7 @@ impl Riders {
         }
     }
 
-    /// Detaches the riders that have been despawned.
+    /// Detaches the despawned riders that the solver would feel. The rest are missed later in the step.
     pub fn read(
         &mut self,
         crew: &Crew,
@@ -116,12 +142,20 @@ impl Riders {
         tuning: &Tuning,
         gone: &mut Pages<Vec<Entity>>,
     ) {
-        let entities = self.table.entities();
+        let tied = count::<hecs::Or<&Joint, &RopeAnchors>>(world) > 0;
+ let entities = if tied { self.table.entities() } else { self.felt.entities() };
         gone.clear();
         crew.ranges_into((entities.len(), 8192), gone, |range, gone| {
             gone.extend(entities[range].iter().filter(|&&entity| !world.contains(entity)));
         });
         gone.drain().for_each(|entity| self.detach(entity, bodies, tuning));
+    }
+
+    pub fn drop_despawned(&mut self, world: &World, bodies: &mut Bodies, tuning: &Tuning) {
+        let mut cursor = usize::MAX;
+        while let Some(entity) = self.table.next_back(&mut cursor, |entity, _| !world.contains(entity)) {
+            self.detach(entity, bodies, tuning);
+        }
     }
 
     /// Mends the table after the user has removed, replaced or copied a stuck component.
@@ -142,7 +176,7 @@ impl Riders {
             }
         }
         for (entity, projectile) in world.query_mut::<(Entity, &mut Projectile)>() {
-            projectile.state_mut().grip.take_if(|_| self.table.get(entity).is_none());
+            projectile.state_mut().perch.take_if(|_| self.table.get(entity).is_none());
         }
     }
 }

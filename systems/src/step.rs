@@ -275,7 +275,7 @@ impl Step<'_> {
         let upheaval = mines.upheavals.replace(upheavals) != Some(upheavals);
         let scenery = &Battlefield { bodies: &self.state.bodies, grid: &flights.grid };
         let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
-        let launcher = &Launcher { sky, passages: &self.state.passages };
+        let launcher = &Launcher { sky, riders: &self.state.riders, passages: &self.state.passages };
         Patrol { launcher, lookout: &mines.lookout, upheaval }.tend_all(crew, self.world, (&mut flights.logs, &mut flights.volleys));
         count::<&MineState>(self.world)
     }
@@ -286,7 +286,7 @@ impl Step<'_> {
             let scenery = &Battlefield { bodies: &self.state.bodies, grid };
             let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
             let hold_all = logs.iter().any(|log| log.mines.shootable_in_flight);
-            Launcher { sky, passages: &self.state.passages }
+            Launcher { sky, riders: &self.state.riders, passages: &self.state.passages }
                 .fly_all(crew, self.world, hold_all, (logs, volleys));
         }
         let (mut settler, scratch) = self.settler();

@@ -139,11 +139,11 @@ impl<T> Table<T> {
     }
 
     /// As [`get`](Self::get), for a loop that goes through the entities mostly in the order that
-    /// they were inserted. It starts to load a later one's value.
+    /// they were inserted. It starts to load the first `lines` of a later one's value.
     #[inline(always)]
-    pub fn get_in_turn(&self, entity: Entity) -> Option<&T> {
+    pub fn get_in_turn(&self, entity: Entity, lines: usize) -> Option<&T> {
         let value = self.get(entity)?;
-        prefetch(std::ptr::from_ref(value).wrapping_add(16), size_of::<T>().div_ceil(64));
+        prefetch(std::ptr::from_ref(value).wrapping_add(16), lines);
         Some(value)
     }
 

@@ -133,7 +133,7 @@ fn update<S: Simd>(
     let growth = (before.min - swept.min).max(swept.max - before.max);
  let (padded, girth) = (WideBox::gather(simd, |lane| bounds.get(lane).padded), tight.girth());
     let margin = min(girth * 0.1, Wide::splat(simd, 0.1 * tuning.metre)) + tuning.speculative / 2.0;
-    let roomy = padded.girth().simd_gt(swept.girth() + margin * 6.0 + girth + shift.taxicab() * 4.0);
+    let roomy = padded.girth().simd_gt(swept.girth() + margin * 6.0 + girth * 1.5 + shift.taxicab() * 4.0);
     ((roomy | !padded.contains(swept)).to_bitmask() & bounds.used(), max(growth.x, growth.y))
 }
 
@@ -157,7 +157,7 @@ impl Bounds {
         let girth = self.tight.girth();
         let margin = (girth * 0.1).min(0.1 * tuning.metre) + tuning.speculative / 2.0;
         // Leave room for some more steps, but not for many lengths of the part.
-        let steps = (girth * 0.5 / shift.abs().element_sum()).clamp(1.0, 12.0);
+        let steps = (girth * 0.9 / shift.abs().element_sum()).clamp(1.0, 12.0);
         self.padded = self.swept.grown(margin).swept(shift * steps);
     }
 }

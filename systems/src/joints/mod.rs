@@ -60,7 +60,7 @@ impl Joints {
  census.clear();
         crew.scan::<(Entity, &Joint), _>((world, 512), census, |batch, page| {
             for (entity, joint) in batch {
-                let link = self.table.get_in_turn(entity);
+                let link = self.table.get_in_turn(entity, 2);
                 page.known += usize::from(link.is_some());
                 let holds = |link: &Link| {
                     link.print == link::print_of(joint)
@@ -169,7 +169,7 @@ _ => {
         overloaded.clear();
         crew.scan::<(Entity, &mut Joint), _>((world, 1024), overloaded, |batch, page| {
             for (entity, joint) in batch {
-                let force = self.table.get_in_turn(entity).map_or(0.0, |link| link.force);
+                let force = self.table.get_in_turn(entity, 2).map_or(0.0, |link| link.force);
                 joint.state_mut().force = force;
                 if force > joint.break_force {
                     page.changed.push(entity);

@@ -1,4 +1,4 @@
-//! The parallel pass over mines. Those that are armed, and that nothing has changed about, are
+//! The parallel pass over mines. Those that are stuck, and that nothing has changed about, are
 //! carried and looked after in lanes. The rest are [tended](super::tend) one by one.
 
 use std::f32::consts::PI;
@@ -11,7 +11,7 @@ use limpet2d_collision::{each_lane, prefetch};
 use limpet2d_core::internal::{Grip, Internal};
 use limpet2d_core::{MAX_MAGNITUDE, MinePhase, MineState, Projectile, RigidBody, Transform};
 
-use super::tend::Mine;
+use super::tend::{Mine, is_over};
 use super::trigger::{Lookout, WideDemand};
 use crate::bodies::GROUND;
 use crate::parallel::{Crew, Padded, Pages};
@@ -61,6 +61,20 @@ impl Roll {
     }
 }
 
+/// A bit for each mine of a group.
+#[derive(Default)]
+struct Sorting {
+    /// It is on a host, its fuse is not lit, and nothing about it has changed.
+    steady: u64,
+    arming: u64,
+    /// It is steady, and its host has not moved.
+    still: u64,
+    /// It is still and armed, and surely has no target.
+    idle: u64,
+    /// It is in flight, and has been asked for nothing.
+    airborne: u64,
+}
+
 impl Patrol<'_> {
     pub fn tend_all(&self, crew: &Crew, world: &World, (logs, volleys): (&mut Pages<Log>, &mut Vec<Padded<Volley>>)) {
         let is_thrown = |archetype: &&hecs::Archetype| archetype.has::<MineState>() && !archetype.has::<RigidBody>();
@@ -92,23 +106,39 @@ impl Patrol<'_> {
     fn tend_rank(&self, rank: &mut Rank, volley: &mut Volley, log: &mut Log) {
         let (mut moving, mut flying) = (Roll::EMPTY, Roll::EMPTY);
         let (count, level) = (rank.mines.len(), self.launcher.sky.tuning.level);
+        let dt = f64::from(self.launcher.sky.tuning.dt);
+        rank.entities.load();
         for first in (0..count).step_by(GROUP) {
             let (last, all) = (first + GROUP >= count, u64::MAX >> (GROUP - GROUP.min(count - first)));
-            let [steady, still, idle] = dispatch!(level, simd => self.sort_out(simd, rank, first, log)).map(|bits| bits & all);
+            let Sorting { mut steady, arming, still, idle, airborne } = dispatch!(level, simd => self.sort_out(simd, rank, first, log));
+            for index in set_bits(steady & arming) {
+                let mine = &mut rank.mines[first + index];
+                let elapsed = mine.state().elapsed + dt;
+                if is_over(elapsed, mine.arm_delay, dt) {
+                    steady &= !(1 << index);
+                } else {
+                    mine.state_mut().elapsed = elapsed;
+                }
+            }
             log.riders += steady.count_ones() as usize;
             log.mines.demand.merge(self.lookout.demand_of(idle.count_ones() as usize));
             set_bits(steady & !still).for_each(|index| moving.push(first + index));
-            for row in set_bits(still & !idle).map(|index| first + index) {
+            set_bits(airborne).for_each(|index| flying.push(first + index));
+            for row in set_bits(still & !idle & !arming).map(|index| first + index) {
                 rank.mine(row).watch(self, (true, 0.0), log);
             }
-            for row in set_bits(all & !steady).map(|index| first + index) {
+            for row in set_bits(all & !steady & !airborne).map(|index| first + index) {
                 if rank.mine(row).tend(self, log) {
                     flying.push(row);
                 }
             }
             while let Some((rows, count)) = moving.take(last) {
                 let alert = dispatch!(level, simd => self.carry(simd, rank, (&rows, count), log));
-                set_bits(alert).for_each(|index| rank.mine(rows[index].into()).watch(self, (false, 0.0), log));
+                for row in set_bits(alert).map(|index| usize::from(rows[index])) {
+                    if rank.mines[row].phase() == MinePhase::Armed {
+                        rank.mine(row).watch(self, (false, 0.0), log);
+                    }
+                }
             }
             while let Some((rows, count)) = flying.take(last) {
                 volley.launch((rank, &rows[..count]), false, self.launcher, log);
@@ -119,26 +149,30 @@ impl Patrol<'_> {
         log.mines.events.sort_unstable_by_key(|event| (event.mine, event.kind as u8));
     }
 
-    /// For the group from the row `first` on, returns a bit for each mine that is armed on a host,
-    /// with nothing changed; for each of those that stands still; and for each of those that
-    /// surely has no target.
-    #[inline(always)]
-    fn sort_out<S: Simd>(&self, simd: S, rank: &Rank, first: usize, log: &mut Log) -> [u64; 3] {
-        let (bodies, mut found, mut chained) = (self.launcher.bodies(), [0; 3], false);
+    /// Looks at the group from the row `first` on. A last few that fill no octet are left out.
+#[inline(always)]
+    fn sort_out<S: Simd>(&self, simd: S, rank: &Rank, first: usize, log: &mut Log) -> Sorting {
+        let (bodies, mut found, mut chained) = (self.launcher.bodies(), Sorting::default(), false);
         let count = rank.mines.len().min(rank.projectiles.len()).min(rank.transforms.len());
         for start in (first..count.min(first + GROUP)).step_by(LANES) {
             let octet = |start: usize| {
                 Some((rank.mines.get(start..)?.first_chunk::<LANES>()?, rank.projectiles.get(start..)?.first_chunk::<LANES>()?, rank.transforms.get(start..)?.first_chunk::<LANES>()?))
             };
             let Some((mines, casings, transforms)) = octet(start) else { break };
-            prefetch(mines.as_ptr().wrapping_add(GROUP), size_of::<MineState>() * LANES / 64);
-            prefetch(casings.as_ptr().wrapping_add(GROUP), size_of::<Projectile>() * LANES / 64);
+            prefetch(transforms.as_ptr().wrapping_add(2 * GROUP), 2);
+            let mut phases = [0; LANES];
             let grips: [_; LANES] = each_lane!(|lane| {
                 let (mine, state) = (&mines[lane], mines[lane].state());
+                prefetch(std::ptr::from_ref(mine).wrapping_add(GROUP / 2), 2);
+                prefetch(std::ptr::from_ref(&casings[lane]).wrapping_add(GROUP / 2), 2);
                 let cased = (state.casing[0] == mine.solid) & (state.casing[1] == mine.shootable);
+                let asked = u32::from(state.detonate | state.release | state.grip.is_some() & !cased);
+                phases[lane] = state.phase as u32 | asked << 4 | u32::from(state.grip.is_some()) << 5;
                 chained |= mine.chain;
-                std::hint::select_unpredictable(is_steady(mine) & cased, state.grip.as_ref(), None).unwrap_or(&NO_GRIP)
+                std::hint::select_unpredictable(state.grip.is_some(), state.grip.as_ref(), None).unwrap_or(&NO_GRIP)
             });
+            let phases = fearless_simd::u32x8::load_array(simd, phases);
+            let (arming, armed) = (phases.simd_eq(MinePhase::Stuck as u32 | 32), phases.simd_eq(MinePhase::Armed as u32 | 32));
             let (mut awake, mut lost) = (0, 0);
             for (lane, grip) in grips.iter().enumerate() {
                 awake |= u64::from(bodies.awake.contains(grip.slot)) << lane;
@@ -163,12 +197,14 @@ impl Patrol<'_> {
                 & (radius.simd_ge(0.0) & blast_radius.simd_ge(0.0))
                 & (radius + blast_radius + impulse.abs()).simd_le(MAX_MAGNITUDE);
             let changed = (placed - WideVec::new(x, y)).taxicab() + (carried - velocity).taxicab();
-            let steady = (sound & changed.simd_eq(0.0) & lifetime.simd_eq(f32::INFINITY)).to_bitmask() & !lost;
+            let steady = (sound & (arming | armed) & changed.simd_eq(0.0) & lifetime.simd_eq(f32::INFINITY)).to_bitmask() & !lost;
             let still = steady & !awake & (carried.taxicab() + travel.taxicab()).simd_eq(0.0).to_bitmask();
-            let idle = still & self.lookout.find_clear(simd, WideVec::new(x, y), radius, team.to_bits());
-            for (found, bits) in found.iter_mut().zip([steady, still, idle]) {
-                *found |= bits << (start - first);
-            }
+            let clear = self.lookout.find_clear(simd, WideVec::new(x, y), radius, team.to_bits());
+            found.steady |= steady << (start - first);
+            found.arming |= arming.to_bitmask() << (start - first);
+            found.still |= still << (start - first);
+            found.idle |= (still & armed.to_bitmask() & clear) << (start - first);
+            found.airborne |= (sound & phases.simd_eq(MinePhase::Flying as u32)).to_bitmask() << (start - first);
         }
         log.mines.chained |= chained;
         found

@@ -82,7 +82,7 @@ impl Settler<'_> {
         else {
             return;
         };
-        let (mut grip, _) = self.riders.attach(entity, arrival, self.bodies, self.tuning);
+        let mut grip = self.riders.attach(entity, arrival, self.bodies, self.tuning).0.grip();
         let host = &self.bodies.state[arrival.slot as usize];
         let velocity = carry(&mut grip, host, transform);
         *mine.state_mut() =
@@ -117,9 +117,8 @@ impl Settler<'_> {
         self.bodies.detach_parts(rider.slot, Some(entity), self.tuning);
         mine.state_mut().casing = [mine.solid, mine.shootable];
         rider.cased = mine.solid || mine.shootable;
-        if !rider.cased {
-            return;
-        }
+        if !rider.cased { return; }
+        self.riders.felt.insert(entity, ());
         let role = if mine.solid { Role::Solid } else { Role::Target };
         let pose = Pose::new(rider.local.position, rider.local.angle);
         let mut attach = |part: Part, piece: &Convex| {

@@ -192,6 +192,6 @@ impl Mine<'_> {
 
 /// Whether `elapsed` seconds, which are a sum of steps of `dt`, cover `delay`.
 #[inline]
-fn is_over(elapsed: f64, delay: f32, dt: f64) -> bool {
+pub fn is_over(elapsed: f64, delay: f32, dt: f64) -> bool {
     elapsed >= f64::from(delay) - dt * 1e-3
 }

@@ -30,7 +30,7 @@ use crate::events::{Fault, Hit, Spent, SpentCause};
 use crate::faults::blame;
 use crate::mines::MineLog;
 use crate::parallel::{Crew, Entities, Padded, Page, Pages};
-use crate::riders::carry;
+use crate::riders::{Rider, Riders};
 use crate::storage::Table;
 
 /// A straight stretch of a flight, between two shares of the step.
@@ -125,6 +125,7 @@ pub struct FlightScratch {
 /// What the parallel pass over projectiles or mines reads.
 pub struct Launcher<'a> {
     pub sky: Sky<'a, Battlefield<'a>>,
+    pub riders: &'a Riders,
     pub passages: &'a Table<Passages>,
 }
 
@@ -157,7 +158,6 @@ impl Launcher<'_> {
     }
 
     /// Carries a stuck projectile, and says whether it still is one.
-    #[cold]
     fn ride(
         &self,
         entity: Entity,
@@ -166,16 +166,14 @@ impl Launcher<'_> {
         log: &mut Log,
     ) -> bool {
         let (bodies, dt, before) = (self.bodies(), self.sky.tuning.dt, transform.position);
-        let velocity = projectile.velocity;
-        let grip = projectile.state_mut().grip.as_mut();
-        let Some(grip) = grip.filter(|grip| {
-            bodies.holds(grip.slot, grip.host) && (grip.placed, grip.carried) == (before, velocity)
-        }) else {
-            projectile.state_mut().grip = None;
+        let untouched = |rider: &&Rider| projectile.state().perch == Some(rider.perch(before, projectile.velocity));
+        let rider = self.riders.table.get(entity).filter(untouched);
+        let Some(rider) = rider.filter(|rider| bodies.holds(rider.slot, rider.host)) else {
+            projectile.state_mut().perch = None;
             log.notes.push(Note::LetGo(entity));
             return false;
         };
-        projectile.velocity = carry(grip, &bodies.state[grip.slot as usize], transform);
+        rider.carry_projectile(bodies, transform, projectile);
         projectile.state_mut().travel = transform.position - before;
         log.riders += 1;
         if is_sound(entity, transform, projectile, log) {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use hecs::World;
-use limpet2d_collision::Mass;
+use limpet2d_collision::{Mass, prefetch};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{MineState, Projectile, Transform};
 
@@ -12,7 +12,7 @@ use crate::contacts::Sensors;
 use crate::events::{Spent, SpentCause};
 use crate::mines::Mines;
 use crate::parallel::Pages;
-use crate::riders::{Arrival, Riders, carry};
+use crate::riders::{Arrival, Riders};
 use crate::step::Report;
 use crate::storage::Table;
 use crate::tuning::Tuning;
@@ -66,10 +66,14 @@ impl Settler<'_> {
             riders += log.riders;
         }
         if riders != self.riders.table.len() {
+            self.riders.drop_despawned(self.world, self.bodies, self.tuning);
+        }
+        if riders != self.riders.table.len() {
             self.riders.audit(self.world, self.bodies, self.tuning);
         }
         for log in logs.iter_mut() {
             let mut landings = std::mem::take(&mut log.landings);
+            landings.iter().for_each(|(flight, strike)| self.prefetch_landing(flight, strike));
             landings
                 .drain(..)
                 .for_each(|(flight, strike)| self.land(flight, &strike, grid, log));
@@ -103,8 +107,16 @@ impl Settler<'_> {
         }
     }
 
+    fn prefetch_landing(&mut self, flight: &Flight, strike: &Strike) {
+        let slot = self.bodies.parts.owners[strike.part as usize] as usize;
+        prefetch(&self.bodies.state[slot], 2);
+        prefetch(&self.bodies.records[slot], 2);
+        prefetch(&self.bodies.mirrors[slot], 1);
+        _ = std::hint::black_box(self.world.contains(flight.entity));
+    }
+
     fn land(&mut self, mut flight: Flight, strike: &Strike, grid: &Grid, log: &mut Log) {
-        let (slot, entity) = (self.bodies.parts.info[strike.part as usize].body, flight.entity);
+        let (slot, entity) = (self.bodies.parts.owners[strike.part as usize], flight.entity);
         let host = &self.bodies.state[slot as usize];
         let Ok(&mut Transform { angle, .. }) = self.world.query_one_mut::<&mut Transform>(entity)
         else {
@@ -126,16 +138,16 @@ impl Settler<'_> {
             return self.stick_mine(entity, &arrival);
         }
 
-        let (mut grip, impulse) = self.riders.attach(entity, &arrival, self.bodies, self.tuning);
+        let (rider, impulse) = self.riders.attach(entity, &arrival, self.bodies, self.tuning);
         self.with_sky(grid, |sky| flight.report(strike, impulse.as_dvec2(), sky, log));
         let Ok((transform, projectile)) =
             self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(entity)
         else {
             return;
         };
-        projectile.velocity = carry(&mut grip, &self.bodies.state[slot as usize], transform);
-        (projectile.state_mut().grip, projectile.state_mut().hits) = (Some(grip), flight.hits);
-        if flight.hits >= flight.max_hits {
+        rider.carry_projectile(self.bodies, transform, projectile);
+ projectile.state_mut().hits = flight.hits;
+if flight.hits >= flight.max_hits {
             log.notes.push(Note::Spent(Spent {
                 projectile: entity,
                 cause: SpentCause::Hit,

@@ -166,7 +166,7 @@ impl Volley {
     fn launch_one(&mut self, rank: &mut Rank, row: usize, hold: bool, launcher: &Launcher, log: &mut Log) {
         let (transform, projectile) = (&mut rank.transforms[row], &mut rank.projectiles[row]);
         let entity = rank.entities.get(row);
-        let riding = rank.mines.is_empty() && projectile.state().grip.is_some() && launcher.ride(entity, transform, projectile, log);
+        let riding = rank.mines.is_empty() && projectile.state().perch.is_some() && launcher.ride(entity, transform, projectile, log);
         if riding || !is_sound(entity, transform, projectile, log) {
             return;
         }
@@ -229,7 +229,7 @@ let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0
 #[inline(always)]
 fn share_of(projectile: &Projectile) -> f32 {
     let state = projectile.state();
-    let special = state.grip.is_some() | state.passing | projectile.intercept | (state.delay.to_bits() != 0);
+    let special = state.perch.is_some() | state.passing | projectile.intercept | (state.delay.to_bits() != 0);
     let share = match projectile.on_hit {
         OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } => share,
         _ => 0.0,

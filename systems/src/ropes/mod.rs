@@ -61,6 +61,8 @@ pub struct Rope {
     pub tension: f32,
     /// The allowed length. Wide, so that slow reeling adds up.
     pub length: f64,
+    /// Of `anchors`.
+    print: u64,
     /// The rope is wound in or out, or an end is in flight.
     busy: bool,
     /// An end is on a projectile or a stuck mine, which can come and go at any time.
@@ -73,7 +75,7 @@ pub struct Rope {
     #[serde(skip)]
     surroundings: Surroundings,
     ends: [End; 2],
-    /// The component as it was last read or written.
+    /// The component as it was last read.
     anchors: RopeAnchors,
 }
 
@@ -241,6 +243,7 @@ impl Rope {
             carried: 0.0,
             tension: 0.0,
             length: f64::NAN,
+ print: 0,
             busy: true,
  indirect: true,
  path,

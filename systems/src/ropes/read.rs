@@ -11,6 +11,7 @@ use super::{End, Rope, Ropes};
 use crate::bodies::{Bodies, Census, GROUND};
 use crate::events::{BreakCause, RopeEventKind};
 use crate::faults::blame;
+use crate::fingerprint::{self, pair, vector};
 use crate::joints::Reader;
 use crate::parallel::{Crew, Pages};
 use crate::riders::{Mount, Unmounted};
@@ -32,12 +33,12 @@ impl Ropes {
         census.clear();
         crew.scan::<(Entity, &RopeAnchors), _>((world, 512), census, |batch, page| {
             for (entity, anchors) in batch {
-                let rope = self.table.get_in_turn(entity);
+                let rope = self.table.get_in_turn(entity, 1);
                 page.known += usize::from(rope.is_some());
                 let holds = |rope: &Rope| {
                     let end_holds =
                         |end: End, anchor| !end.flying && end.mount.holds(anchor, bodies, riders);
-                    rope.anchors == *anchors
+                    rope.print == print_of(anchors) && anchors.length == Some(rope.length as f32)
                         && (!(upheaval | rope.indirect) || end_holds(rope.ends[0], anchors.from) && end_holds(rope.ends[1], anchors.to))
                         && !(upheaval && rope.is_shaken(bodies, tuning))
                 };
@@ -118,6 +119,7 @@ impl Ropes {
         }
         anchors.length = Some(rope.length as f32);
         rope.anchors.clone_from(anchors);
+ rope.print = print_of(anchors);
  (rope.wedge, rope.solitude) = (None, Solitude::none());
  let is_indirect = |end: End, anchor: Anchor| anchor.entity.is_some() && end.ignored == GROUND;
         rope.indirect = is_indirect(ends[0], anchors.from) || is_indirect(ends[1], anchors.to);
@@ -149,8 +151,8 @@ impl Ropes {
         overloaded.clear();
         crew.scan::<(Entity, &mut RopeAnchors), _>((world, 1024), overloaded, |batch, page| {
             for (entity, anchors) in batch {
-                let Some(rope) = self.table.get_in_turn(entity) else { continue };
-                (anchors.length, anchors.state_mut().force) = (rope.anchors.length, rope.tension);
+                let Some(rope) = self.table.get_in_turn(entity, 2) else { continue };
+                (anchors.length, anchors.state_mut().force) = (Some(rope.length as f32), rope.tension);
                 // Bodies that nothing can slow pull with unbounded force.
                 let torn = rope.path.length - rope.length > f64::from(2.5 * tuning.speculative)
                     && rope.tension == 0.0;
@@ -163,6 +165,20 @@ impl Ropes {
             .changed()
             .for_each(|entity| report.snap::<RopeAnchors>(entity, BreakCause::Overloaded));
     }
+}
+
+/// A fingerprint of all that a rope asks for but its length.
+#[inline]
+fn print_of(anchors: &RopeAnchors) -> u64 {
+    let RopeAnchors { from, to, max_length, reel, reel_force, break_force, mask, .. } = *anchors;
+    let via = anchors.via.iter().fold(0, |print, &point| fingerprint::take([[print, vector(point)]]));
+    let flags = u64::from(mask) << 2 | u64::from(reel_force.is_some()) << 1 | u64::from(anchors.state().cut);
+    fingerprint::take([
+        [fingerprint::entity(from.entity), vector(from.point)],
+        [fingerprint::entity(to.entity), vector(to.point)],
+        [pair(max_length, reel), pair(reel_force.unwrap_or(0.0), break_force)],
+        [flags, via],
+    ])
 }
 
 impl End {
