@@ -20,7 +20,7 @@ pub struct Convex {
     pub(crate) boxy: bool,
     /// A point well inside.
     pub centroid: Vec2,
-    
+
     /// Counter-clockwise. The last point and normal repeat, so that loops can have a fixed length.
     pub(crate) points: [Vec2; Self::MAX_POINTS],
     /// Of the edge from each point to the next.

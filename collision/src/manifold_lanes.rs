@@ -2,7 +2,9 @@
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
 
-use crate::lanes::{LANES, Wide, WideVec, gather, gather_vectors, max, min, scatter, scatter_vectors};
+use crate::lanes::{
+    LANES, Wide, WideVec, gather, gather_vectors, max, min, scatter, scatter_vectors,
+};
 use crate::{Convex, Manifold};
 
 /// Which routine can collide two pieces.
@@ -20,7 +22,8 @@ pub enum Pairing {
 impl Pairing {
     /// That of two pieces, in this order.
     pub fn of(a: &Convex, b: &Convex) -> Self {
-        let is_box = |piece: &Convex| piece.boxy && piece.points().len() == 4 && piece.radius == 0.0;
+        let is_box =
+            |piece: &Convex| piece.boxy && piece.points().len() == 4 && piece.radius == 0.0;
         if a.boxy && b.is_disc() {
             Self::Disc
         } else if is_box(a) && is_box(b) {
@@ -57,7 +60,8 @@ struct Frames<S: Simd> {
 impl<S: Simd> Frames<S> {
     #[inline(always)]
     fn gather(simd: S, pieces: &[&Convex; LANES]) -> Self {
-        let [center, axis] = gather_vectors(simd, |lane| [pieces[lane].frame.center, pieces[lane].frame.axis]);
+        let [center, axis] =
+            gather_vectors(simd, |lane| [pieces[lane].frame.center, pieces[lane].frame.axis]);
         let [x, y, radius, _] = gather(simd, |lane| {
             let piece = pieces[lane];
             [piece.frame.half.x, piece.frame.half.y, piece.radius, piece.inner_radius]
@@ -67,7 +71,8 @@ impl<S: Simd> Frames<S> {
 
     #[inline(always)]
     fn when(self, mask: mask32x8<S>, other: Self) -> Self {
-        let (center, axis) = (self.center.when(mask, other.center), self.axis.when(mask, other.axis));
+        let (center, axis) =
+            (self.center.when(mask, other.center), self.axis.when(mask, other.axis));
         Self { center, axis, half: self.half.when(mask, other.half), ..self }
     }
 
@@ -93,10 +98,24 @@ impl<S: Simd> Manifolds<S> {
     /// Collides pairs that are all of one `pairing`, which is not `General`. The second body is at
     /// `position` and `rotation` in the frame of the first.
     #[inline(always)]
-    pub fn new(simd: S, pairing: Pairing, pieces: &[[&Convex; LANES]; 2], [position, rotation]: [WideVec<S>; 2], margin: f32) -> Self {
+    pub fn new(
+        simd: S,
+        pairing: Pairing,
+        pieces: &[[&Convex; LANES]; 2],
+        [position, rotation]: [WideVec<S>; 2],
+        margin: f32,
+    ) -> Self {
         let (a, b) = (Frames::gather(simd, &pieces[0]), Frames::gather(simd, &pieces[1]));
-        let b = Frames { center: position + rotation.rotate(b.center), axis: rotation.rotate(b.axis), ..b };
-        if pairing == Pairing::Disc { Self::of_disc(simd, a, b) } else { Self::of_boxes(simd, a, b, margin) }
+        let b = Frames {
+            center: position + rotation.rotate(b.center),
+            axis: rotation.rotate(b.axis),
+            ..b
+        };
+        if pairing == Pairing::Disc {
+            Self::of_disc(simd, a, b)
+        } else {
+            Self::of_boxes(simd, a, b, margin)
+        }
     }
 
     #[inline(always)]
@@ -104,10 +123,13 @@ impl<S: Simd> Manifolds<S> {
         let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
         let local = a.axis.unrotate(disc.center - a.center);
         let beyond = local.abs() - a.half;
-        let (cornered, length) = (min(beyond.x, beyond.y).simd_gt(1e-15), beyond.dot(beyond).sqrt());
-        let face = WideVec::new(one, zero).when(beyond.x.simd_gt(beyond.y), WideVec::new(zero, one));
+        let (cornered, length) =
+            (min(beyond.x, beyond.y).simd_gt(1e-15), beyond.dot(beyond).sqrt());
+        let face =
+            WideVec::new(one, zero).when(beyond.x.simd_gt(beyond.y), WideVec::new(zero, one));
         let normal = WideVec::new(beyond.x / length, beyond.y / length).when(cornered, face);
-        let normal = a.axis.rotate(WideVec::new(normal.x.copysign(local.x), normal.y.copysign(local.y)));
+        let normal =
+            a.axis.rotate(WideVec::new(normal.x.copysign(local.x), normal.y.copysign(local.y)));
         let height = cornered.select(length, max(beyond.x, beyond.y)) - a.radius;
         let (point, distance) = (disc.center - normal * height, height - disc.radius);
         let awkward = mask32x8::splat(simd, false);
@@ -120,7 +142,8 @@ impl<S: Simd> Manifolds<S> {
         let (gap_a, gap_b) = (max(gaps_a.x, gaps_a.y), max(gaps_b.x, gaps_b.y));
         // The bias keeps two parallel faces from trading places from step to step.
         let flipped = gap_b.simd_gt(gap_a + min(gap_a.abs(), Wide::splat(simd, margin)) * 0.005);
-        let (reference, incident, gaps) = (b.when(flipped, a), a.when(flipped, b), gaps_b.when(flipped, gaps_a));
+        let (reference, incident, gaps) =
+            (b.when(flipped, a), a.when(flipped, b), gaps_b.when(flipped, gaps_a));
         let apart = incident.center - reference.center;
         let (outward, half) = reference.face(gaps.x.simd_gt(gaps.y), apart);
         let facing = outward.unrotate(incident.axis).abs();
@@ -131,11 +154,13 @@ impl<S: Simd> Manifolds<S> {
         let side = outward.unrotate(inward.perp()) * depth.y;
         let (low, high) = (middle + side, middle - side);
         let slope = side.y.simd_lt(-1e-12).select(side.x / side.y, zero);
-        let (mut points, mut gaps) = ([high.when(flipped, low), low.when(flipped, high)], [zero; 2]);
+        let (mut points, mut gaps) =
+            ([high.when(flipped, low), low.when(flipped, high)], [zero; 2]);
         for (end, gap) in points.iter_mut().zip(&mut gaps) {
             let along = max(min(end.y, half.y), -half.y);
             *gap = end.x + (along - end.y) * slope;
-            *end = reference.center + outward.rotate(WideVec::new(half.x + flipped.select(*gap, zero), along));
+            *end = reference.center
+                + outward.rotate(WideVec::new(half.x + flipped.select(*gap, zero), along));
         }
         let awkward = high.y.simd_lt(-half.y) | low.y.simd_gt(half.y);
         let (normal, distance) = ((-outward).when(flipped, outward), flipped.select(gap_b, gap_a));
@@ -147,10 +172,17 @@ impl<S: Simd> Manifolds<S> {
     pub fn split(&self, simd: S) -> [Manifold; LANES] {
         let mut manifolds = [Manifold { count: self.count, ..Manifold::default() }; LANES];
         scatter_vectors(simd, self.points, |lane, points| manifolds[lane].points = points);
-        scatter(simd, [self.normal.x, self.normal.y, self.gaps[0], self.gaps[1]], |lane, [x, y, first, second]| {
-            (manifolds[lane].normal, manifolds[lane].gaps) = ([x, y].into(), [first, second]);
-        });
-        manifolds.iter_mut().zip(*self.distance).for_each(|(manifold, distance)| manifold.distance = distance);
+        scatter(
+            simd,
+            [self.normal.x, self.normal.y, self.gaps[0], self.gaps[1]],
+            |lane, [x, y, first, second]| {
+                (manifolds[lane].normal, manifolds[lane].gaps) = ([x, y].into(), [first, second]);
+            },
+        );
+        manifolds
+            .iter_mut()
+            .zip(*self.distance)
+            .for_each(|(manifold, distance)| manifold.distance = distance);
         manifolds
     }
 }

@@ -29,4 +29,3 @@ impl Obb {
         Aabb::around(self.center, axis * self.half.x + Vec2::new(axis.y, axis.x) * self.half.y)
     }
 }
-

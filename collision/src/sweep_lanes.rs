@@ -51,7 +51,8 @@ impl Paths {
     pub fn set(&mut self, lane: usize, path: &Path) {
         (self.from[0][lane], self.from[1][lane]) = path.from.into();
         (self.travel[0][lane], self.travel[1][lane]) = path.travel.into();
-        (self.radius[lane], self.start[lane], self.span[lane]) = (path.radius, path.start, path.span);
+        (self.radius[lane], self.start[lane], self.span[lane]) =
+            (path.radius, path.start, path.span);
     }
 
     /// The radius in a lane.
@@ -100,14 +101,16 @@ pub fn sweep_discs<S: Simd>(
     allowance: f64,
     mut found: impl FnMut(usize, Touch),
 ) -> u64 {
-    let [center, axis] = gather_vectors(simd, |lane| [obstacles[lane].frame.center, obstacles[lane].frame.axis]);
+    let [center, axis] =
+        gather_vectors(simd, |lane| [obstacles[lane].frame.center, obstacles[lane].frame.axis]);
     let [half_x, half_y, radius, turn] = gather(simd, |lane| {
         let Obstacle { frame, radius, turn, .. } = *obstacles[lane];
         [frame.half.x, frame.half.y, radius, turn]
     });
     let (half, turn) = (PreciseVec::new(widen(half_x), widen(half_y)), widen(turn));
     let frame = Frame { center: center.widen(), axis: axis.widen(), half, radius: widen(radius) };
-    let course = Course::new(simd, (obstacles, paths), &frame, (turn, widen(half_x + half_y)), allowance);
+    let course =
+        Course::new(simd, (obstacles, paths), &frame, (turn, widen(half_x + half_y)), allowance);
 
     let (mut touches, leave) = course.cross_frame(&frame);
     let used = mask64x8::from_bitmask(simd, (1 << count) - 1);
@@ -150,12 +153,15 @@ impl<S: Simd> Course<S> {
     fn new(
         simd: S,
         (obstacles, paths): (&[&Obstacle; LANES], &Paths),
- frame: &Frame<S>,
+        frame: &Frame<S>,
         (mut turn, girth): (Precise<S>, Precise<S>),
         allowance: f64,
     ) -> Self {
-        let [position, rotation] = gather_vectors(simd, |lane| [obstacles[lane].start.position, obstacles[lane].start.rotation]);
-        let [arm, shift] = gather_vectors(simd, |lane| [obstacles[lane].arm, obstacles[lane].shift]);
+        let [position, rotation] = gather_vectors(simd, |lane| {
+            [obstacles[lane].start.position, obstacles[lane].start.rotation]
+        });
+        let [arm, shift] =
+            gather_vectors(simd, |lane| [obstacles[lane].arm, obstacles[lane].shift]);
         let (mut rotation, arm, shift) = (rotation.widen(), arm.widen(), shift.widen());
         macro_rules! paths {
             ($field:ident $([$axis:literal])?) => { Precise::load_array_ref(simd, &paths.$field$([$axis])?) };
@@ -205,7 +211,13 @@ impl<S: Simd> Course<S> {
 
     /// Takes the open lanes on by conservative advancement.
     #[inline(always)]
-    fn advance(&self, frame: &Frame<S>, touches: &mut Touches<S>, leave: Precise<S>, allowance: f64) {
+    fn advance(
+        &self,
+        frame: &Frame<S>,
+        touches: &mut Touches<S>,
+        leave: Precise<S>,
+        allowance: f64,
+    ) {
         let Self { from, travel, turn, .. } = *self;
         let zero = Precise::splat(turn.simd, 0.0);
         let furthest =

@@ -162,11 +162,7 @@ impl Simulation {
         for rope in self.state.ropes.table.values().iter().filter(|_| options.pivots) {
             rope.path.pivots().for_each(|node| renderer.pivot(node.locate(bodies).as_vec2()));
         }
-        for contact in self
-            .state
-            .contacts
-            .touching().take_while(|_| options.contacts)
-        {
+        for contact in self.state.contacts.touching().take_while(|_| options.contacts) {
             let (point, normal) = contact.place(bodies);
             renderer.contact(point, normal);
         }

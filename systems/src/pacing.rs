@@ -79,13 +79,12 @@ impl Simulation {
         time: f32,
     ) -> Transform {
         let bodies = &self.state.bodies;
-        let grip = mine
-            .and_then(|mine| mine.state().grip)
-            .or_else(|| {
-                let (projectile, rider) = (projectile?, self.state.riders.table.get(entity)?);
-                let untouched = projectile.state().perch == Some(rider.perch(now.position, projectile.velocity));
-                untouched.then(|| Grip { placed: now.position, ..rider.grip() })
-            });
+        let grip = mine.and_then(|mine| mine.state().grip).or_else(|| {
+            let (projectile, rider) = (projectile?, self.state.riders.table.get(entity)?);
+            let untouched =
+                projectile.state().perch == Some(rider.perch(now.position, projectile.velocity));
+            untouched.then(|| Grip { placed: now.position, ..rider.grip() })
+        });
         let mount = match grip {
             Some(grip) => bodies
                 .holds(grip.slot, grip.host)

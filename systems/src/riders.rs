@@ -29,7 +29,13 @@ pub struct Rider {
 impl Rider {
     /// Its grip, before it has been [carried](carry).
     pub fn grip(&self) -> Grip {
-        Grip { host: self.host, slot: self.slot, local: self.local, placed: Vec2::ZERO, carried: Vec2::ZERO }
+        Grip {
+            host: self.host,
+            slot: self.slot,
+            local: self.local,
+            placed: Vec2::ZERO,
+            carried: Vec2::ZERO,
+        }
     }
 
     /// What it holds as a projectile that has been given this position and velocity.
@@ -40,7 +46,12 @@ impl Rider {
     }
 
     #[inline]
-    pub fn carry_projectile(&self, bodies: &Bodies, transform: &mut Transform, projectile: &mut Projectile) {
+    pub fn carry_projectile(
+        &self,
+        bodies: &Bodies,
+        transform: &mut Transform,
+        projectile: &mut Projectile,
+    ) {
         projectile.velocity = carry(&mut self.grip(), &bodies.state[self.slot as usize], transform);
         projectile.state_mut().perch = Some(self.perch(transform.position, projectile.velocity));
     }
@@ -83,7 +94,7 @@ impl Riders {
         let mass = Mass::lump(arrival.mass.total, center.as_dvec2(), arrival.mass.inertia());
         let host = bodies.entity(slot);
         let rider = Rider { host, slot, local, mass, cased: false };
- self.table.insert(entity, rider);
+        self.table.insert(entity, rider);
 
         let record = &mut bodies.records[slot as usize];
         let before = record.own_mass + record.cargo;
@@ -113,7 +124,8 @@ impl Riders {
     /// Takes a rider's mass and parts from its host, if it is a rider.
     pub fn detach(&mut self, entity: Entity, bodies: &mut Bodies, tuning: &Tuning) {
         self.felt.remove(entity);
- let Some(rider) = self.table.remove(entity).filter(|rider| bodies.holds(rider.slot, rider.host))
+        let Some(rider) =
+            self.table.remove(entity).filter(|rider| bodies.holds(rider.slot, rider.host))
         else {
             return;
         };
@@ -143,7 +155,7 @@ impl Riders {
         gone: &mut Pages<Vec<Entity>>,
     ) {
         let tied = count::<hecs::Or<&Joint, &RopeAnchors>>(world) > 0;
- let entities = if tied { self.table.entities() } else { self.felt.entities() };
+        let entities = if tied { self.table.entities() } else { self.felt.entities() };
         gone.clear();
         crew.ranges_into((entities.len(), 8192), gone, |range, gone| {
             gone.extend(entities[range].iter().filter(|&&entity| !world.contains(entity)));
@@ -153,7 +165,9 @@ impl Riders {
 
     pub fn drop_despawned(&mut self, world: &World, bodies: &mut Bodies, tuning: &Tuning) {
         let mut cursor = usize::MAX;
-        while let Some(entity) = self.table.next_back(&mut cursor, |entity, _| !world.contains(entity)) {
+        while let Some(entity) =
+            self.table.next_back(&mut cursor, |entity, _| !world.contains(entity))
+        {
             self.detach(entity, bodies, tuning);
         }
     }

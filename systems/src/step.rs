@@ -13,9 +13,7 @@ use crate::joints::{Joints, Reader, Ties};
 use crate::mines::{MineScratch, Mines, Patrol};
 use crate::parallel::{Crew, Pages, count};
 use crate::profile::Stopwatch;
-use crate::projectiles::{
-    Battlefield, FlightScratch, Launcher, Passages, Settler, Sky,
-};
+use crate::projectiles::{Battlefield, FlightScratch, Launcher, Passages, Settler, Sky};
 use crate::riders::Riders;
 use crate::ropes::{RopeNote, Ropes};
 use crate::simulation::Mechanics;
@@ -142,9 +140,16 @@ impl Step<'_> {
     /// Takes in bodies and joints, and finds their pairs. What is wrong is left for a step to report.
     pub fn prepare(&mut self, crew: &Crew) {
         let Self { world, state, scratch, tuning, .. } = self;
-        let (State { bodies, contacts, joints, riders, .. }, unheard) = (state, &mut Report::default());
+        let (State { bodies, contacts, joints, riders, .. }, unheard) =
+            (state, &mut Report::default());
         bodies.read(crew, (world, false), tuning, &mut unheard.faults, &mut scratch.bodies);
-        joints.read(crew, &mut Reader { world, bodies, riders }, contacts, unheard, &mut scratch.bodies.census);
+        joints.read(
+            crew,
+            &mut Reader { world, bodies, riders },
+            contacts,
+            unheard,
+            &mut scratch.bodies.census,
+        );
         bodies.wake_disturbed(tuning);
         self.find_pairs(crew, &mut (0, 0));
     }
@@ -260,7 +265,7 @@ impl Step<'_> {
             std::mem::swap(&mut log.hits, hits);
         }
         logs.clear();
-        grid.lay(crew, self.world, &self.state.bodies, self.tuning);
+        grid.lay(crew, (self.world, &self.state.riders), &self.state.bodies, self.tuning);
         0
     }
 
@@ -275,8 +280,13 @@ impl Step<'_> {
         let upheaval = mines.upheavals.replace(upheavals) != Some(upheavals);
         let scenery = &Battlefield { bodies: &self.state.bodies, grid: &flights.grid };
         let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
-        let launcher = &Launcher { sky, riders: &self.state.riders, passages: &self.state.passages };
-        Patrol { launcher, lookout: &mines.lookout, upheaval }.tend_all(crew, self.world, (&mut flights.logs, &mut flights.volleys));
+        let launcher =
+            &Launcher { sky, riders: &self.state.riders, passages: &self.state.passages };
+        Patrol { launcher, lookout: &mines.lookout, upheaval }.tend_all(
+            crew,
+            self.world,
+            (&mut flights.logs, &mut flights.volleys),
+        );
         count::<&MineState>(self.world)
     }
 
@@ -286,8 +296,12 @@ impl Step<'_> {
             let scenery = &Battlefield { bodies: &self.state.bodies, grid };
             let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
             let hold_all = logs.iter().any(|log| log.mines.shootable_in_flight);
-            Launcher { sky, riders: &self.state.riders, passages: &self.state.passages }
-                .fly_all(crew, self.world, hold_all, (logs, volleys));
+            Launcher { sky, riders: &self.state.riders, passages: &self.state.passages }.fly_all(
+                crew,
+                self.world,
+                hold_all,
+                (logs, volleys),
+            );
         }
         let (mut settler, scratch) = self.settler();
         settler.finish_flights(crew, &mut scratch.flights);
@@ -327,7 +341,7 @@ impl Step<'_> {
         state.bodies.parts.commit();
         state.contacts.compact(&mut scratch.contacts);
         state.bodies.drop_forces(tuning);
- state.bodies.write(crew, world, &mut scratch.bodies);
+        state.bodies.write(crew, world, &mut scratch.bodies);
         state.joints.write(crew, world, report, &mut scratch.bodies.census);
         state.ropes.write(crew, world, tuning, report, &mut scratch.bodies.census);
         report.faults.publish(&mut report.events);

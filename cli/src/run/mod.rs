@@ -66,9 +66,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let threads = options.threads.start()?;
     let mut scene = scene.with_threads(threads.clone());
     if options.resume.is_none() {
- scene.simulation.prepare(&mut scene.world);
-}
- scene.simulation.record_timeline(logs.timeline.is_some());
+        scene.simulation.prepare(&mut scene.world);
+    }
+    scene.simulation.record_timeline(logs.timeline.is_some());
     let steps = options.steps.unwrap_or(scene.planned_steps());
     let (interrupt, mut timings, mut tally) =
         (Interrupt::watch(), Timings::default(), Tally::default());

@@ -19,14 +19,23 @@ impl<S: Simd> WideBox<S> {
     /// Reads one box for each lane.
     #[inline(always)]
     pub fn gather(simd: S, read: impl Fn(usize) -> Aabb) -> Self {
-        let [min, max] = gather_vectors(simd, #[inline(always)] |lane| [read(lane).min, read(lane).max]);
+        let [min, max] = gather_vectors(
+            simd,
+            #[inline(always)]
+            |lane| [read(lane).min, read(lane).max],
+        );
         Self { min, max }
     }
 
     /// Writes one box for each lane.
     #[inline(always)]
     pub fn scatter(self, simd: S, mut write: impl FnMut(usize, Aabb)) {
-        scatter_vectors(simd, [self.min, self.max], #[inline(always)] |lane, [min, max]| write(lane, Aabb { min, max }));
+        scatter_vectors(
+            simd,
+            [self.min, self.max],
+            #[inline(always)]
+            |lane, [min, max]| write(lane, Aabb { min, max }),
+        );
     }
 
     /// Larger by `margin` on every side.
@@ -85,9 +94,15 @@ impl<S: Simd> WideBox<S> {
 impl Convex {
     /// The [`bounds`](Self::bounds) of eight pieces.
     #[inline(always)]
-    pub fn bounds_of<S: Simd>(simd: S, pieces: &[&Self; LANES], pose: impl Fn(usize) -> Pose) -> WideBox<S> {
-        let [position, rotation] = gather_vectors(simd, |lane| [pose(lane).position, pose(lane).rotation]);
-        let [center, axis] = gather_vectors(simd, |lane| [pieces[lane].frame.center, pieces[lane].frame.axis]);
+    pub fn bounds_of<S: Simd>(
+        simd: S,
+        pieces: &[&Self; LANES],
+        pose: impl Fn(usize) -> Pose,
+    ) -> WideBox<S> {
+        let [position, rotation] =
+            gather_vectors(simd, |lane| [pose(lane).position, pose(lane).rotation]);
+        let [center, axis] =
+            gather_vectors(simd, |lane| [pieces[lane].frame.center, pieces[lane].frame.axis]);
         let [half_x, half_y, radius, _] = gather(simd, |lane| {
             let piece = pieces[lane];
             [piece.frame.half.x, piece.frame.half.y, piece.radius, piece.inner_radius]
@@ -95,7 +110,8 @@ impl Convex {
         let (center, axis) = (position + rotation.rotate(center), rotation.rotate(axis).abs());
         let half = axis * half_x + WideVec::new(axis.y, axis.x) * half_y;
         let bounds = WideBox { min: center - half, max: center + half }.grown(radius);
-        let polygons = (0..LANES).fold(0, |bits, lane| bits | u64::from(!pieces[lane].boxy) << lane);
+        let polygons =
+            (0..LANES).fold(0, |bits, lane| bits | u64::from(!pieces[lane].boxy) << lane);
         if polygons == 0 {
             return bounds;
         }

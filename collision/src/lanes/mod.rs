@@ -188,7 +188,9 @@ impl BitOctet {
         match lanes & self.used {
             0 => 0,
             all if all == self.used => self.bits,
-            some => (0..LANES).fold(0, |bits, lane| bits | (some >> lane & 1) << self.indices[lane]),
+            some => {
+                (0..LANES).fold(0, |bits, lane| bits | (some >> lane & 1) << self.indices[lane])
+            }
         }
     }
 }

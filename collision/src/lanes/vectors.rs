@@ -199,7 +199,11 @@ pub fn gather_vectors<S: Simd>(simd: S, read: impl Fn(usize) -> [Vec2; 2]) -> [W
 
 /// Undoes [`gather_vectors`].
 #[inline(always)]
-pub fn scatter_vectors<S: Simd>(simd: S, [a, b]: [WideVec<S>; 2], mut write: impl FnMut(usize, [Vec2; 2])) {
+pub fn scatter_vectors<S: Simd>(
+    simd: S,
+    [a, b]: [WideVec<S>; 2],
+    mut write: impl FnMut(usize, [Vec2; 2]),
+) {
     scatter(
         simd,
         [a.x, a.y, b.x, b.y],
@@ -215,10 +219,11 @@ pub fn direction<S: Simd>(angle: Wide<S>) -> WideVec<S> {
     let x2 = quarter * quarter;
     let x4 = x2 * x2;
     let cos = (x2 * -0.5 + 1.0)
-        + x4 * ((x2 * (-1.0 / 720.0) + 1.0 / 24.0) + x4 * (x2 * (-1.0 / 3628800.0) + 1.0 / 40320.0));
-    let sin = (x2 * (-1.0 / 6.0) + 1.0) + x4 * ((x2 * (-1.0 / 5040.0) + 1.0 / 120.0) + x4 * (1.0 / 362880.0));
+        + x4 * ((x2 * (-1.0 / 720.0) + 1.0 / 24.0)
+            + x4 * (x2 * (-1.0 / 3628800.0) + 1.0 / 40320.0));
+    let sin = (x2 * (-1.0 / 6.0) + 1.0)
+        + x4 * ((x2 * (-1.0 / 5040.0) + 1.0 / 120.0) + x4 * (1.0 / 362880.0));
     let turn = PreciseVec::new(cos, sin * quarter);
     let half = turn.rotate(turn);
     half.rotate(half).narrow()
 }
-

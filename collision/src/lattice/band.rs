@@ -33,7 +33,8 @@ impl Band<'_> {
         self.annex.counts.resize(self.packets.len(), 0);
         let Layout { origin, cell, columns, reach, slack, .. } = self.layout;
         let end = Vec2::new(columns as f32, (self.first_row + self.packets.len() / columns) as f32);
-        Aabb { min: origin + Vec2::Y * (self.first_row as f32 * cell), max: origin + end * cell }.grown(reach + 2.0 * slack)
+        Aabb { min: origin + Vec2::Y * (self.first_row as f32 * cell), max: origin + end * cell }
+            .grown(reach + 2.0 * slack)
     }
 
     /// Adds a box to each cell from which a path could reach it. `id` must be under 2³¹.
@@ -41,8 +42,10 @@ impl Band<'_> {
     pub fn insert(&mut self, id: u32, obb: &Obb) {
         let Layout { origin, cell, per_cell, per_range, columns, reach, slack, .. } = self.layout;
         let bounds = obb.bounds().grown(reach + 2.0 * slack);
-        let (low, high) = ((bounds.min - origin) * per_cell, (bounds.max - origin) * per_cell + 1.0);
-        let rows = (low.y as u32 as usize).max(self.first_row)..(high.y as u32 as usize).min(self.first_row + self.packets.len() / columns);
+        let (low, high) =
+            ((bounds.min - origin) * per_cell, (bounds.max - origin) * per_cell + 1.0);
+        let rows = (low.y as u32 as usize).max(self.first_row)
+            ..(high.y as u32 as usize).min(self.first_row + self.packets.len() / columns);
         let span = low.x as u32 as usize..(high.x as u32 as usize).min(columns);
 
         // The box's corners along its own axes, from the middle of the first cell.
@@ -50,7 +53,8 @@ impl Band<'_> {
         let first = origin + (Vec2::new(span.start as f32, rows.start as f32) + 0.5) * cell;
         let center = unrotate(obb.axis, obb.center - first);
         let mut corners = Vec4::from((center - obb.half, center + obb.half)) * per_range;
-        let [right, up] = [Vec2::X, Vec2::Y].map(|way| twice(unrotate(obb.axis, way * (cell * per_range))));
+        let [right, up] =
+            [Vec2::X, Vec2::Y].map(|way| twice(unrotate(obb.axis, way * (cell * per_range))));
         let range = (cell / 2.0 + reach + 2.0 * slack) * per_range * obb.axis.abs().element_sum();
         let axis = Packet::pack_axis(obb.axis);
         for row in rows {

@@ -76,7 +76,11 @@ impl Lines {
     fn get(&self, index: usize) -> (usize, Line) {
         let index = index % Self::COUNT;
         let vector = |[x, y]: &[[f32; Self::COUNT]; 2]| Vec2::new(x[index], y[index]);
-        let line = Line { middle: vector(&self.middle), half: vector(&self.half), margin: self.margin[index] };
+        let line = Line {
+            middle: vector(&self.middle),
+            half: vector(&self.half),
+            margin: self.margin[index],
+        };
         (self.cells[index].cast_unsigned() as usize, line)
     }
 }
@@ -107,7 +111,8 @@ impl Lattice {
         }
         let (slack, columns) = (area.grown(cell).rounding() * 2.0, extent.x as usize);
         let (per_cell, per_range) = (1.0 / cell, 1.0 / (1.5 * (cell / 2.0 + reach + 2.0 * slack)));
-        self.layout = Layout { origin: area.min, cell, per_cell, per_range, extent, columns, reach, slack };
+        self.layout =
+            Layout { origin: area.min, cell, per_cell, per_range, extent, columns, reach, slack };
         self.packets.resize(columns * extent.y as usize, Packet::EMPTY);
         let bands = (extent.y as usize).div_ceil(BAND_ROWS);
         self.annexes.resize_with(bands.max(self.annexes.len()), Annex::default);
@@ -128,7 +133,12 @@ impl Lattice {
     pub fn bands(&mut self) -> impl ExactSizeIterator<Item = Band<'_>> {
         let layout = self.layout;
         let bands = self.packets.chunks_mut(layout.columns * BAND_ROWS).zip(&mut self.annexes);
-        bands.enumerate().map(move |(index, (packets, annex))| Band { layout, first_row: index * BAND_ROWS, packets, annex })
+        bands.enumerate().map(move |(index, (packets, annex))| Band {
+            layout,
+            first_row: index * BAND_ROWS,
+            packets,
+            annex,
+        })
     }
 
     /// Places eight lines, each with a margin, from the index `8 × octet` on. Returns a bit for each
@@ -146,7 +156,8 @@ impl Lattice {
         let (x, y) = ((middle.x - origin.x) * per_cell, (middle.y - origin.y) * per_cell);
         let served = (x.simd_ge(0.0) & y.simd_ge(0.0) & x.simd_lt(extent.x) & y.simd_lt(extent.y))
             & ((half.x.abs() + margin).simd_le(reach) & (half.y.abs() + margin).simd_le(reach));
-        let (column, row): (i32x8<S>, i32x8<S>) = (served.select(x, zero).to_int(), served.select(y, zero).to_int());
+        let (column, row): (i32x8<S>, i32x8<S>) =
+            (served.select(x, zero).to_int(), served.select(y, zero).to_int());
         let (column, row): (Wide<S>, Wide<S>) = (column.to_float(), row.to_float());
         let cells: i32x8<S> = (row * extent.x + column).to_int();
 
@@ -166,7 +177,13 @@ impl Lattice {
     /// Tests the `served` lines, and returns a bit for each that may touch a box. Whether one does
     /// is a toss-up, so nothing here branches on that. `meanwhile` is called with each index.
     #[inline(always)]
-    pub fn test<S: Simd>(&self, simd: S, lines: &mut Lines, served: u64, mut meanwhile: impl FnMut(usize)) -> u64 {
+    pub fn test<S: Simd>(
+        &self,
+        simd: S,
+        lines: &mut Lines,
+        served: u64,
+        mut meanwhile: impl FnMut(usize),
+    ) -> u64 {
         let packets = &self.packets[..];
         for index in set_bits(served) {
             let (cell, line) = lines.get(index);
@@ -179,7 +196,13 @@ impl Lattice {
     /// Visits the boxes that a [tested](Self::test) line touches. Returns false instead if its cell
     /// is too crowded.
     #[inline(always)]
-    pub fn visit<S: Simd>(&self, simd: S, lines: &Lines, index: usize, mut visit: impl FnMut(u32)) -> bool {
+    pub fn visit<S: Simd>(
+        &self,
+        simd: S,
+        lines: &Lines,
+        index: usize,
+        mut visit: impl FnMut(u32),
+    ) -> bool {
         let cell = lines.get(index).0;
         let (mut packet, mut touched) = (&self.packets[cell], lines.touched[index % Lines::COUNT]);
         loop {
@@ -193,7 +216,8 @@ impl Lattice {
             if first < LINK {
                 return true;
             }
-            packet = &self.annexes[cell / self.layout.columns / BAND_ROWS].packets[(first - LINK) as usize];
+            packet = &self.annexes[cell / self.layout.columns / BAND_ROWS].packets
+                [(first - LINK) as usize];
             touched = packet.test(simd, lines.get(index).1);
         }
     }
@@ -208,7 +232,13 @@ impl Lattice {
     /// Forgets that a [tested](Self::test) line touches the box `id`, and says whether it touches
     /// any other. The box may still be visited if the cell has several packets.
     #[inline(always)]
-    pub fn touches_besides<S: Simd>(&self, simd: S, lines: &mut Lines, index: usize, id: u32) -> bool {
+    pub fn touches_besides<S: Simd>(
+        &self,
+        simd: S,
+        lines: &mut Lines,
+        index: usize,
+        id: u32,
+    ) -> bool {
         let ids = fearless_simd::u32x8::load_array_ref(simd, &self.packets[lines.get(index).0].ids);
         let touched = &mut lines.touched[index % Lines::COUNT];
         *touched &= !(ids.simd_eq(id).to_bitmask() as u8);

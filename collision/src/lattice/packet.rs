@@ -60,8 +60,12 @@ impl Packet {
     #[inline(always)]
     pub fn set(&mut self, lane: usize, id: u32, axis: i32, corners: Vec4) {
         let corners = corners.max(Vec4::splat(-CLIP)).min(Vec4::splat(CLIP));
-        let (low, high) = (Vec4::new(corners.x, corners.y, -corners.x, -corners.y), Vec4::new(corners.z, corners.w, corners.z, corners.w));
-        [self.center[lane], self.half[lane]] = pack((low + high) * 0.5 + Vec4::new(0.0, 0.0, SLOP, SLOP));
+        let (low, high) = (
+            Vec4::new(corners.x, corners.y, -corners.x, -corners.y),
+            Vec4::new(corners.z, corners.w, corners.z, corners.w),
+        );
+        [self.center[lane], self.half[lane]] =
+            pack((low + high) * 0.5 + Vec4::new(0.0, 0.0, SLOP, SLOP));
         (self.axis[lane], self.ids[lane]) = (axis, id);
     }
 
@@ -79,8 +83,12 @@ impl Packet {
                 (words.to_float::<Wide<S>>(), (words << 16).to_float::<Wide<S>>())
             }};
         }
-        let ((axis_x, axis_y), (x, y), (wide, tall)) = (unpack!(self.axis), unpack!(self.center), unpack!(self.half));
-        let (x, y) = (x - (axis_x * middle.x + axis_y * middle.y), y - (axis_x * middle.y - axis_y * middle.x));
+        let ((axis_x, axis_y), (x, y), (wide, tall)) =
+            (unpack!(self.axis), unpack!(self.center), unpack!(self.half));
+        let (x, y) = (
+            x - (axis_x * middle.x + axis_y * middle.y),
+            y - (axis_x * middle.y - axis_y * middle.x),
+        );
         let (run, rise) = (axis_x * half.x + axis_y * half.y, axis_x * half.y - axis_y * half.x);
         let (wide, tall) = (wide + margin, tall + margin);
         let hit = x.abs().simd_le(wide + run.abs())

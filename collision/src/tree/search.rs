@@ -26,14 +26,18 @@ impl<const LINE: bool> Probe<LINE> {
         let (max_x, max_y) = (node.max_x.load(simd), node.max_y.load(simd));
         let Aabb { min, max } = self.bounds;
         // An empty lane starts at infinity, and must not be found even by a box that ends there.
-        let hit = (min_x.simd_le(max.x.min(f32::MAX)) & min_y.simd_le(max.y)) & (max_x.simd_ge(min.x) & max_y.simd_ge(min.y));
+        let hit = (min_x.simd_le(max.x.min(f32::MAX)) & min_y.simd_le(max.y))
+            & (max_x.simd_ge(min.x) & max_y.simd_ge(min.y));
         if !LINE {
             return hit;
         }
         // The box's corners must not all lie to one side of the line.
-        let (left, right) = ((min_x - self.from.x) * self.across.x, (max_x - self.from.x) * self.across.x);
-        let (under, over) = ((min_y - self.from.y) * self.across.y, (max_y - self.from.y) * self.across.y);
-        let (low, high): (Wide<S>, Wide<S>) = (left.min(right) + under.min(over), left.max(right) + under.max(over));
+        let (left, right) =
+            ((min_x - self.from.x) * self.across.x, (max_x - self.from.x) * self.across.x);
+        let (under, over) =
+            ((min_y - self.from.y) * self.across.y, (max_y - self.from.y) * self.across.y);
+        let (low, high): (Wide<S>, Wide<S>) =
+            (left.min(right) + under.min(over), left.max(right) + under.max(over));
         hit & low.simd_le(self.width) & high.simd_ge(-self.width)
     }
 }
@@ -41,7 +45,10 @@ impl<const LINE: bool> Probe<LINE> {
 impl Tree {
     /// Appends the items whose boxes overlap `bounds`.
     pub fn overlapping(&self, bounds: &Aabb, found: &mut Found) {
-        self.search(Probe::<false> { bounds: *bounds, from: Vec2::ZERO, across: Vec2::ZERO, width: 0.0 }, found);
+        self.search(
+            Probe::<false> { bounds: *bounds, from: Vec2::ZERO, across: Vec2::ZERO, width: 0.0 },
+            found,
+        );
     }
 
     /// Appends the items whose boxes come within `margin` of the line from `from` to `to`.
@@ -54,7 +61,10 @@ impl Tree {
 
     #[inline(always)]
     fn search<const LINE: bool>(&self, probe: Probe<LINE>, found: &mut Found) {
-        if self.live > 0 && !self.levels[0].is_empty() && !dispatch!(self.level, simd => self.search_by_level(simd, &probe, found)) {
+        if self.live > 0
+            && !self.levels[0].is_empty()
+            && !dispatch!(self.level, simd => self.search_by_level(simd, &probe, found))
+        {
             self.search_in_depth(&probe, found);
         }
     }
@@ -62,7 +72,12 @@ impl Tree {
     /// Keeps the children that are hit without branching on which they are, as no processor could
     /// foresee that. Returns false, having found nothing, if they are too many.
     #[inline(always)]
-    fn search_by_level<S: Simd, const LINE: bool>(&self, simd: S, probe: &Probe<LINE>, found: &mut Found) -> bool {
+    fn search_by_level<S: Simd, const LINE: bool>(
+        &self,
+        simd: S,
+        probe: &Probe<LINE>,
+        found: &mut Found,
+    ) -> bool {
         let mut lists = [[0_u32; BREADTH + LANES]; 2];
         let [mut nodes, mut children] = lists.each_mut();
         let (mut count, lanes) = (1, u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
@@ -73,7 +88,9 @@ impl Tree {
                     return false;
                 }
                 let hit = probe.test(simd, &level[index as usize]);
-                (lanes + index * LANES as u32).compress(hit).store_slice(&mut children[kept..kept + LANES]);
+                (lanes + index * LANES as u32)
+                    .compress(hit)
+                    .store_slice(&mut children[kept..kept + LANES]);
                 kept += hit.to_bitmask().count_ones() as usize;
             }
             (nodes, children, count) = (children, nodes, kept);

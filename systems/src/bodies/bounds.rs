@@ -2,7 +2,9 @@
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
-use limpet2d_collision::lanes::{Column, LANES, Wide, WideBox, WideVec, gather, gather_vectors, max, min, set_bits};
+use limpet2d_collision::lanes::{
+    Column, LANES, Wide, WideBox, WideVec, gather, gather_vectors, max, min, set_bits,
+};
 use limpet2d_collision::{Aabb, Convex, each_lane, prefetch};
 
 use super::parts::Bounds;
@@ -69,7 +71,8 @@ impl Bodies {
         });
         if course == Course::Behind {
             odometer.past += f64::from(odometer.stride);
-            odometer.stride = changes.iter().flat_map(|changes| changes.strides.0).fold(0.0, f32::max);
+            odometer.stride =
+                changes.iter().flat_map(|changes| changes.strides.0).fold(0.0, f32::max);
         }
         for &id in changes.iter().flat_map(|changes| &changes.padded) {
             moving.set(id, bounds[id as usize].padded);
@@ -82,10 +85,11 @@ impl Bodies {
     pub(super) fn refit(&mut self, slot: u32, tuning: &Tuning) {
         let body = &self.state[slot as usize];
         for &id in &self.records[slot as usize].parts {
-            let (bounds, piece) = (&mut self.parts.bounds[id as usize], &self.parts.pieces[id as usize]);
+            let (bounds, piece) =
+                (&mut self.parts.bounds[id as usize], &self.parts.pieces[id as usize]);
             bounds.tight = piece.bounds(body.pose);
             let before = piece.bounds(body.motion.start);
- let swept = bounds.tight.union(before);
+            let swept = bounds.tight.union(before);
             let bulge = (body.motion.turn * body.motion.turn / 8.0).min(2.0) * body.reach;
             bounds.swept = swept.grown(bulge + swept.rounding());
             let growth = (before.min - bounds.swept.min).max(bounds.swept.max - before.max);
@@ -110,7 +114,7 @@ fn update<S: Simd>(
     tuning: &Tuning,
 ) -> (u64, Wide<S>) {
     let before = WideBox::gather(simd, |lane| bounds.get(lane).tight);
- let mut tight = before;
+    let mut tight = before;
     let [x, y, turn, radius] = gather(simd, |lane| {
         let motion = &bodies[lane].motion;
         [motion.shift.x, motion.shift.y, motion.turn, pieces[lane].radius]
@@ -131,9 +135,10 @@ fn update<S: Simd>(
     swept.scatter(simd, |lane, swept| bounds.get_mut(lane).swept = swept);
 
     let growth = (before.min - swept.min).max(swept.max - before.max);
- let (padded, girth) = (WideBox::gather(simd, |lane| bounds.get(lane).padded), tight.girth());
+    let (padded, girth) = (WideBox::gather(simd, |lane| bounds.get(lane).padded), tight.girth());
     let margin = min(girth * 0.1, Wide::splat(simd, 0.1 * tuning.metre)) + tuning.speculative / 2.0;
-    let roomy = padded.girth().simd_gt(swept.girth() + margin * 6.0 + girth * 1.5 + shift.taxicab() * 4.0);
+    let roomy =
+        padded.girth().simd_gt(swept.girth() + margin * 6.0 + girth + shift.taxicab() * 4.0);
     ((roomy | !padded.contains(swept)).to_bitmask() & bounds.used(), max(growth.x, growth.y))
 }
 
@@ -157,7 +162,7 @@ impl Bounds {
         let girth = self.tight.girth();
         let margin = (girth * 0.1).min(0.1 * tuning.metre) + tuning.speculative / 2.0;
         // Leave room for some more steps, but not for many lengths of the part.
-        let steps = (girth * 0.9 / shift.abs().element_sum()).clamp(1.0, 12.0);
+        let steps = (girth * 0.5 / shift.abs().element_sum()).clamp(1.0, 12.0);
         self.padded = self.swept.grown(margin).swept(shift * steps);
     }
 }

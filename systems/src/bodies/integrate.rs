@@ -4,7 +4,10 @@ use std::f32::consts::PI;
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec2;
-use limpet2d_collision::lanes::{LANES, Wide, WideVec, direction, gather, gather_vectors, max, scatter, scatter_vectors, set_bits};
+use limpet2d_collision::lanes::{
+    LANES, Wide, WideVec, direction, gather, gather_vectors, max, scatter, scatter_vectors,
+    set_bits,
+};
 use limpet2d_core::{BodyKind, Invalid, MAX_MAGNITUDE};
 
 use super::bounds::Course;
@@ -84,7 +87,12 @@ impl Bodies {
 
 /// [`finish_body`] for eight, which leaves to it the bodies that are out of the ordinary.
 #[inline(always)]
-fn finish_octet<S: Simd>(simd: S, bodies: &mut Octet<Body>, tuning: &Tuning, notes: &mut Vec<Note>) {
+fn finish_octet<S: Simd>(
+    simd: S,
+    bodies: &mut Octet<Body>,
+    tuning: &Tuning,
+    notes: &mut Vec<Note>,
+) {
     let (mut solved, mut strayed, mut driven) = (0, 0, 0);
     for lane in 0..LANES {
         let body = bodies.get(lane);
@@ -95,25 +103,34 @@ fn finish_octet<S: Simd>(simd: S, bodies: &mut Octet<Body>, tuning: &Tuning, not
     macro_rules! fields {
         ($($($field:ident).+),+) => { gather(simd, |lane| [$(bodies.get(lane).$($field).+),+]) };
     }
-    let [arm, shift] = gather_vectors(simd, |lane| [bodies.get(lane).motion.arm, bodies.get(lane).motion.shift]);
-    let [position, rotation] = gather_vectors(simd, |lane| [bodies.get(lane).pose.position, bodies.get(lane).pose.rotation]);
-    let [before, local_center] = gather_vectors(simd, |lane| [bodies.get(lane).center, bodies.get(lane).local_center]);
+    let [arm, shift] =
+        gather_vectors(simd, |lane| [bodies.get(lane).motion.arm, bodies.get(lane).motion.shift]);
+    let [position, rotation] = gather_vectors(simd, |lane| {
+        [bodies.get(lane).pose.position, bodies.get(lane).pose.rotation]
+    });
+    let [before, local_center] =
+        gather_vectors(simd, |lane| [bodies.get(lane).center, bodies.get(lane).local_center]);
     let [turn, vx, vy, spin] = fields!(motion.turn, velocity.x, velocity.y, spin);
-    let [angle, ax, ay, angular] = fields!(angle, acceleration.x, acceleration.y, angular_acceleration);
-    let [damping, spin_damping, still_time, _] = fields!(linear_damping, angular_damping, still_time, inner_radius);
+    let [angle, ax, ay, angular] =
+        fields!(angle, acceleration.x, acceleration.y, angular_acceleration);
+    let [damping, spin_damping, still_time, _] =
+        fields!(linear_damping, angular_damping, still_time, inner_radius);
     let reach = Wide::from_fn(simd, |lane| bodies.get(lane).reach);
 
     let (zero, dt) = (Wide::splat(simd, 0.0), Wide::splat(simd, tuning.dt));
     let coasting = !<Wide<S> as SimdBase<S>>::Mask::from_bitmask(simd, solved);
-    let velocity = (WideVec::new(vx, vy) + WideVec::new(ax, ay) * dt).when(coasting, WideVec::new(vx, vy));
+    let velocity =
+        (WideVec::new(vx, vy) + WideVec::new(ax, ay) * dt).when(coasting, WideVec::new(vx, vy));
     let spin = coasting.select(spin + angular * dt, spin);
-    let (speed, moved) = (velocity.dot(velocity).sqrt(), shift.dot(shift).sqrt() + reach * turn.abs());
+    let (speed, moved) =
+        (velocity.dot(velocity).sqrt(), shift.dot(shift).sqrt() + reach * turn.abs());
     let still = max(speed + reach * spin.abs(), moved * 0.5 / dt).simd_lt(tuning.sleep_speed);
     let still_time = still.select(still_time + dt, zero);
 
     let (center, turning) = (before + shift, !turn.simd_eq(0.0));
     let angle = turning.select(angle + turn, angle);
-    let rotation = if turning.any_true() { direction(angle).when(turning, rotation) } else { rotation };
+    let rotation =
+        if turning.any_true() { direction(angle).when(turning, rotation) } else { rotation };
     let stays = !turning & center.x.simd_eq(before.x) & center.y.simd_eq(before.y);
     let position = position.when(stays, center - rotation.rotate(local_center));
 
@@ -186,4 +203,3 @@ fn finish_body(slot: u32, body: &mut Body, tuning: &Tuning, notes: &mut Vec<Note
         notes.push(Note::Drowsy(slot));
     }
 }
-

@@ -185,7 +185,7 @@ impl Bodies {
         self.awake.remove(slot);
         self.unwritten.remove(slot);
         self.prints.forget(self.entity(slot));
- self.slot_of.set(self.entity(slot).id(), NONE);
+        self.slot_of.set(self.entity(slot).id(), NONE);
         let mirror = &mut self.mirrors[slot as usize];
         (mirror.entity, mirror.collider) = (None, None);
         let body = &mut self.state[slot as usize];

@@ -1,8 +1,7 @@
 //! Fingerprints of the components of resting bodies.
 //!
 //! Spotting a user's writes means reading every body in every step, and for a large level the time
-//! is that of moving the memory. A print is an eighth of a mirror. 
-
+//! is that of moving the memory. A print is an eighth of a mirror.
 
 use hecs::Entity;
 use limpet2d_core::internal::Internal;
@@ -37,7 +36,8 @@ impl Prints {
 
 #[inline]
 fn take(entity: Entity, (transform, rigid, collider): (&Transform, &RigidBody, &Collider)) -> u64 {
-    let flags = rigid.kind as u64 | u64::from(rigid.lock_rotation) << 8 | u64::from(rigid.team) << 32;
+    let flags =
+        rigid.kind as u64 | u64::from(rigid.lock_rotation) << 8 | u64::from(rigid.team) << 32;
     fingerprint::take([
         [vector(transform.position), pair(transform.angle, rigid.spin)],
         [vector(rigid.velocity), pair(rigid.linear_damping, rigid.angular_damping)],

@@ -121,7 +121,11 @@ impl Bodies {
     }
 
     /// Forces and impulses are taken only if a step is `underway`.
-    pub fn read( &mut self, crew: &Crew, (world, underway): (&mut World, bool), tuning: &Tuning,
+    pub fn read(
+        &mut self,
+        crew: &Crew,
+        (world, underway): (&mut World, bool),
+        tuning: &Tuning,
         faults: &mut Faults,
         scratch: &mut BodyScratch,
     ) {
@@ -140,13 +144,17 @@ impl Bodies {
             let mirror = Mirror::new(Some(entity), *transform, rigid, is_sticky(rigid, mine));
             match self.take_in((entity, mirror), rigid, collider, tuning, &mut scratch.blueprint) {
                 Ok(slot) if underway => self.apply_loads(slot, rigid),
- Ok(_) => {}
+                Ok(_) => {}
                 Err(fault) => {
                     self.slot(entity).inspect(|&slot| self.remove(slot, tuning));
                     faults.add(fault);
                 }
             }
-            if underway { let state = rigid.state_mut(); state.nudged = false; state.loads.iter_mut().for_each(|loads| **loads = Default::default()); }
+            if underway {
+                let state = rigid.state_mut();
+                state.nudged = false;
+                state.loads.iter_mut().for_each(|loads| **loads = Default::default());
+            }
         }
     }
 

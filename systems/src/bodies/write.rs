@@ -13,7 +13,8 @@ use crate::parallel::{Crew, Shared};
 #[inline(always)]
 fn copy(body: &Body, mirror: &mut Mirror, (transform, rigid): (&mut Transform, &mut RigidBody)) {
     if body.kind != BodyKind::Static {
-        (mirror.transform, mirror.velocity, mirror.spin) = (body.transform(), body.velocity, body.spin);
+        (mirror.transform, mirror.velocity, mirror.spin) =
+            (body.transform(), body.velocity, body.spin);
         (*transform, rigid.velocity, rigid.spin) = (body.transform(), body.velocity, body.spin);
     }
     let state = rigid.state_mut();
@@ -28,7 +29,9 @@ impl Bodies {
         if (awake.len() + unwritten.len()) * 16 < *count {
             for &slot in awake.members().iter().chain(unwritten.members()) {
                 let mirror = &mut mirrors[slot as usize];
-                let found = mirror.entity.map(|entity| world.query_one_mut::<(&mut Transform, &mut RigidBody)>(entity));
+                let found = mirror
+                    .entity
+                    .map(|entity| world.query_one_mut::<(&mut Transform, &mut RigidBody)>(entity));
                 if let Some(Ok(components)) = found {
                     copy(&state[slot as usize], mirror, components);
                 }
@@ -36,21 +39,25 @@ impl Bodies {
         } else {
             let mirrors = Shared::new(mirrors);
             scratch.slots.clear();
-            crew.scan::<(Entity, &mut Transform, &mut RigidBody), _>((world, 1024), &mut scratch.slots, |batch, _| {
-                for (entity, transform, rigid) in batch {
-                    let slot = slot_of.get(entity.id());
-                    if awake.contains(slot) || unwritten.contains(slot) {
-                        // Slots mostly follow the order of the rows.
-                        prefetch(state.as_ptr().wrapping_add(slot as usize + 16), 2);
-                        prefetch(mirrors.address(slot as usize + 16), 1);
-                        // SAFETY: only one id has this slot, and only one entity has that id.
-                        let mirror = unsafe { mirrors.get(slot as usize) };
-                        if mirror.entity == Some(entity) {
-                            copy(&state[slot as usize], mirror, (transform, rigid));
+            crew.scan::<(Entity, &mut Transform, &mut RigidBody), _>(
+                (world, 1024),
+                &mut scratch.slots,
+                |batch, _| {
+                    for (entity, transform, rigid) in batch {
+                        let slot = slot_of.get(entity.id());
+                        if awake.contains(slot) || unwritten.contains(slot) {
+                            // Slots mostly follow the order of the rows.
+                            prefetch(state.as_ptr().wrapping_add(slot as usize + 16), 2);
+                            prefetch(mirrors.address(slot as usize + 16), 1);
+                            // SAFETY: only one id has this slot, and only one entity has that id.
+                            let mirror = unsafe { mirrors.get(slot as usize) };
+                            if mirror.entity == Some(entity) {
+                                copy(&state[slot as usize], mirror, (transform, rigid));
+                            }
                         }
                     }
-                }
-            });
+                },
+            );
         }
         for index in 0..self.unwritten.len() {
             self.take_print(self.unwritten.members()[index], world);

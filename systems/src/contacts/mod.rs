@@ -9,8 +9,8 @@ mod single;
 mod touches;
 
 use glam::Vec2;
-use limpet2d_collision::{Manifold, Pairing};
 use limpet2d_collision::lanes::Quad;
+use limpet2d_collision::{Manifold, Pairing};
 use rustc_hash::FxHashSet;
 pub use sensors::Sensors;
 use serde::{Deserialize, Serialize};

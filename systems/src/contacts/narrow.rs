@@ -2,8 +2,8 @@
 
 use fearless_simd::{Simd, dispatch};
 use glam::Vec2;
-use limpet2d_collision::{Pairing, prefetch};
 use limpet2d_collision::lanes::set_bits;
+use limpet2d_collision::{Pairing, prefetch};
 
 use super::group::{GROUP, Group, Sifting};
 use super::{Contact, ContactScratch, Contacts, Pair, PairCounts};
@@ -40,14 +40,18 @@ impl Contacts {
     pub fn update(
         &mut self,
         crew: &Crew,
-        (first, step): (usize, u64), bodies: &mut Bodies,
+        (first, step): (usize, u64),
+        bodies: &mut Bodies,
         tuning: &Tuning,
         scratch: &mut ContactScratch,
     ) {
         let muted = Some(&self.muted).filter(|_| self.newly_muted);
         let shared = &*bodies;
         let (grain, thorough) = (16 * GROUP, step.is_multiple_of(8));
-        let runs = self.pairs[first..].chunks_mut(grain).zip(self.list[first..].chunks_mut(grain)).enumerate();
+        let runs = self.pairs[first..]
+            .chunks_mut(grain)
+            .zip(self.list[first..].chunks_mut(grain))
+            .enumerate();
         crew.each_with_page(runs, &mut scratch.findings, |(run, (pairs, contacts)), found| {
             dispatch!(tuning.level, simd => {
                 let sides = [[&shared.state[0]; 2]; GROUP];
@@ -113,7 +117,12 @@ fn load_ahead(pairs: &[Pair], contacts: &[Contact], bodies: &Bodies) {
 impl<S: Simd> Group<'_, S> {
     /// `first` is the index of its first contact.
     #[inline(always)]
-    fn update(&mut self, first: u32, (muted, thorough): (Option<&PairCounts>, bool), found: &mut Findings) {
+    fn update(
+        &mut self,
+        first: u32,
+        (muted, thorough): (Option<&PairCounts>, bool),
+        found: &mut Findings,
+    ) {
         let (bodies, tuning) = (self.bodies, self.tuning);
         let Sifting { mut ended, near, lively, was_active, touching } = self.sift(thorough);
         if let Some(muted) = muted {
@@ -127,8 +136,10 @@ impl<S: Simd> Group<'_, S> {
         for index in set_bits(stirred) {
             let contact = &mut self.contacts[index];
             prefetch(&contact.terms, 2);
- contact.parts.iter().for_each(|&id| prefetch(bodies.parts.pieces.as_ptr().wrapping_add(id as usize), 1));
- contact.loaded &= contact.active;
+            contact.parts.iter().for_each(|&id| {
+                prefetch(bodies.parts.pieces.as_ptr().wrapping_add(id as usize), 1)
+            });
+            contact.loaded &= contact.active;
             flat |= u64::from(contact.flat) << index;
             discs |= u64::from(contact.pairing == Pairing::Disc) << index;
             boxes |= u64::from(contact.pairing == Pairing::Boxes) << index;
@@ -144,10 +155,15 @@ impl<S: Simd> Group<'_, S> {
         let mut active = calm | ready;
         for index in set_bits(odd) {
             let contact = &mut self.contacts[index];
-            let Some(time) = contact.refresh(reusable >> index & 1 != 0, bodies, tuning) else { continue };
+            let Some(time) = contact.refresh(reusable >> index & 1 != 0, bodies, tuning) else {
+                continue;
+            };
             active |= 1 << index;
             let [a, b] = self.sides[index];
- if time > 0.0 && !contact.touching && (a.motion.shift - b.motion.shift).length() > a.reach.min(b.reach) {
+            if time > 0.0
+                && !contact.touching
+                && (a.motion.shift - b.motion.shift).length() > a.reach.min(b.reach)
+            {
                 found.impacts.push((first + index as u32, time));
             }
         }
@@ -159,7 +175,8 @@ impl<S: Simd> Group<'_, S> {
         for index in set_bits(active) {
             let [a, b] = self.sides[index % GROUP];
             found.edges.push(self.contacts[index].edge(first + index as u32, (a, b), tuning));
-            asleep |= u64::from((a.traits() == Body::DYNAMIC) | (b.traits() == Body::DYNAMIC)) << index;
+            asleep |=
+                u64::from((a.traits() == Body::DYNAMIC) | (b.traits() == Body::DYNAMIC)) << index;
         }
         for slots in set_bits(asleep).map(|index| self.contacts[index].bodies) {
             found.woken.extend(slots.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
@@ -167,7 +184,7 @@ impl<S: Simd> Group<'_, S> {
         set_bits(active & !was_active).for_each(|index| self.contacts[index].active = true);
         set_bits(was_active & !active).for_each(|index| self.contacts[index].active = false);
         set_bits(active ^ lively).for_each(|index| self.pairs[index].lively ^= true);
- for index in set_bits(parted) {
+        for index in set_bits(parted) {
             self.contacts[index].touching = false;
             found.parted.push(first + index as u32);
         }
@@ -180,7 +197,7 @@ impl<S: Simd> Group<'_, S> {
 
 impl Contact {
     #[inline(always)]
- fn edge(&self, index: u32, (a, b): (&Body, &Body), tuning: &Tuning) -> Edge {
+    fn edge(&self, index: u32, (a, b): (&Body, &Body), tuning: &Tuning) -> Edge {
         let mut edge = Edge::new(EdgeKind::Contact, index, self.bodies, (a, b));
         let (heavy, light) = inverse_masses((a, b));
         if (heavy > 0.0) & (light > 16.0 * heavy) {

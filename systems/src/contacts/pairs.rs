@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 use limpet2d_collision::{Found, Manifold, Pairing, prefetch};
-use rustc_hash::FxHashSet;
 use limpet2d_core::BodyKind;
+use rustc_hash::FxHashSet;
 
 use super::{Contact, ContactScratch, Contacts, Pair, Terms};
 use crate::bodies::{Bodies, Part, Role};
@@ -55,7 +55,9 @@ impl Contacts {
         scratch.newcomers.clear();
         crew.ranges_into((moved.len(), 64), &mut scratch.newcomers, |range, newcomers| {
             let mut found = Found::new();
-            moved[range.clone()].iter().for_each(|&id| prefetch(&bodies.parts.bounds[id as usize], 1));
+            moved[range.clone()]
+                .iter()
+                .for_each(|&id| prefetch(&bodies.parts.bounds[id as usize], 1));
             for &id in &moved[range] {
                 found.clear();
                 self.find_pairs_of(id, (bodies, existing), &mut found, newcomers);
@@ -78,12 +80,19 @@ impl Contacts {
     }
 
     #[inline]
-    fn find_pairs_of(&self, id: u32, (bodies, existing): (&Bodies, &FxHashSet<[u32; 2]>), found: &mut Found, newcomers: &mut Newcomers) {
+    fn find_pairs_of(
+        &self,
+        id: u32,
+        (bodies, existing): (&Bodies, &FxHashSet<[u32; 2]>),
+        found: &mut Found,
+        newcomers: &mut Newcomers,
+    ) {
         let parts = &bodies.parts;
         let (part, bounds) = (&parts.info[id as usize], &parts.bounds[id as usize]);
         parts.moving.overlapping(&bounds.padded, found);
         parts.resting.overlapping(&bounds.padded, found);
-        let (found, fresh, any_fresh) = (&mut found[..], parts.fresh.contains(id), parts.fresh.len() > 0);
+        let (found, fresh, any_fresh) =
+            (&mut found[..], parts.fresh.contains(id), parts.fresh.len() > 0);
         // Most are known, and which is a toss-up, so they are dropped without a branch.
         let mut kept = 0;
         for index in 0..found.len() {
@@ -97,7 +106,9 @@ impl Contacts {
         }
         found[..kept].sort_unstable();
         // If both have moved, the lower one finds the pair.
-        for &other_id in found[..kept].iter().filter(|&&other| (other > id) | !parts.moved.contains(other)) {
+        for &other_id in
+            found[..kept].iter().filter(|&&other| (other > id) | !parts.moved.contains(other))
+        {
             let other = &parts.info[other_id as usize];
             if !can_pair(part, other) {
             } else if part.role == Role::Sensor {
@@ -105,12 +116,18 @@ impl Contacts {
             } else if other.role == Role::Sensor {
                 newcomers.sensed.push([other_id, id]);
             } else if !self.is_muted(bodies, part.body, other.body) {
-                newcomers.solid.push(Pair { parts: [id, other_id], made: false, lively: false, ended: false });
+                newcomers.solid.push(Pair {
+                    parts: [id, other_id],
+                    made: false,
+                    lively: false,
+                    ended: false,
+                });
             }
         }
     }
 
-    fn list_pairs_of_fresh_parts( &self,
+    fn list_pairs_of_fresh_parts(
+        &self,
         crew: &Crew,
         bodies: &Bodies,
         scratch: &mut ContactScratch,
@@ -136,10 +153,17 @@ impl Contact {
             parts.reverse();
         }
         let [a, b] = parts.map(|id| &bodies.parts.info[id as usize]);
-        let (restitution, one_way) = (a.restitution.max(b.restitution), a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO);
+        let (restitution, one_way) =
+            (a.restitution.max(b.restitution), a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO);
         let [first, second] = parts.map(|id| &bodies.parts.pieces[id as usize]);
-        Self { pairing: if one_way || restitution > 0.0 { Pairing::General } else { Pairing::of(first, second) },
- parts, bodies: [a.body, b.body],
+        Self {
+            pairing: if one_way || restitution > 0.0 {
+                Pairing::General
+            } else {
+                Pairing::of(first, second)
+            },
+            parts,
+            bodies: [a.body, b.body],
             flat: false,
             stance: [Vec2::ZERO; 3],
             seen_position: Vec2::ZERO,

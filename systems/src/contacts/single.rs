@@ -16,13 +16,22 @@ impl Contact {
     /// Brings the terms up to date, and the manifold unless it is `reusable`. Returns the share of
     /// the step at which they hold, or `None` if the solver need not look at this contact.
     #[inline(never)]
-    pub(super) fn refresh(&mut self, reusable: bool, bodies: &Bodies, tuning: &Tuning) -> Option<f32> {
+    pub(super) fn refresh(
+        &mut self,
+        reusable: bool,
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) -> Option<f32> {
         let [a, b] = self.bodies.map(|slot| &bodies.state[slot as usize]);
         let time = if reusable { 0.0 } else { self.collide((a, b), bodies, tuning)? };
         self.set_terms((a, b), time, tuning);
         let (from, to) = (&a.motion, &b.motion);
         let apart = (to.start.position - from.start.position) + (to.arm - from.arm);
-        self.stance = if time == 0.0 { [apart, from.start.rotation, to.start.rotation] } else { [Vec2::ZERO; 3] };
+        self.stance = if time == 0.0 {
+            [apart, from.start.rotation, to.start.rotation]
+        } else {
+            [Vec2::ZERO; 3]
+        };
         Some(time)
     }
 
@@ -57,7 +66,6 @@ impl Contact {
             return None;
         }
 
-        
         if self.one_way && !self.is_solid_side(&manifold, poses, bodies, tuning)
             || self.seamed
                 && !self.is_steady(&manifold)
@@ -90,7 +98,13 @@ impl Contact {
 
     /// Takes a new manifold, and shares the forces of the old one among its points.
     #[inline(always)]
-    pub(super) fn adopt(&mut self, &manifold: &Manifold, relative: Pose, time: f32, tuning: &Tuning) {
+    pub(super) fn adopt(
+        &mut self,
+        &manifold: &Manifold,
+        relative: Pose,
+        time: f32,
+        tuning: &Tuning,
+    ) {
         self.flat = (manifold.count == 2) & (time == 0.0) & (manifold.distance < tuning.slop);
         if manifold.count != self.manifold.count {
             let total = self.terms.points[0][3] + self.terms.points[1][3];
@@ -175,5 +189,4 @@ impl Contact {
             0.0
         }
     }
-
 }

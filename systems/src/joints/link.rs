@@ -56,14 +56,29 @@ pub struct Detail {
 #[inline]
 pub fn print_of(joint: &Joint) -> u64 {
     let Joint { kind, a, b, axis, rest_angle, length, limits, motor, spring, collide, .. } = *joint;
-    let given = [rest_angle.is_some(), length.is_some(), limits.is_some(), motor.is_some(), spring.is_some()];
-    let flags = given.into_iter().chain([collide]).fold(kind as u64, |flags, flag| flags << 1 | u64::from(flag));
+    let given = [
+        rest_angle.is_some(),
+        length.is_some(),
+        limits.is_some(),
+        motor.is_some(),
+        spring.is_some(),
+    ];
+    let flags = given
+        .into_iter()
+        .chain([collide])
+        .fold(kind as u64, |flags, flag| flags << 1 | u64::from(flag));
     fingerprint::take([
         [fingerprint::entity(a.entity), vector(a.point)],
         [fingerprint::entity(b.entity), vector(b.point)],
         [vector(axis), pair(rest_angle.unwrap_or(0.0), length.unwrap_or(0.0))],
-        [limits.map_or(0, |[low, high]| pair(low, high)), motor.map_or(0, |motor| pair(motor.speed, motor.max_force))],
-        [spring.map_or(0, |spring| pair(spring.hz, spring.damping)), pair(joint.max_force, joint.break_force)],
+        [
+            limits.map_or(0, |[low, high]| pair(low, high)),
+            motor.map_or(0, |motor| pair(motor.speed, motor.max_force)),
+        ],
+        [
+            spring.map_or(0, |spring| pair(spring.hz, spring.damping)),
+            pair(joint.max_force, joint.break_force),
+        ],
         [flags, 0],
     ])
 }
@@ -78,7 +93,9 @@ impl Link {
             joint.length.get_or_insert(offset.length());
         }
         let plain = joint.spring.is_none() && joint.motor.is_none() && joint.limits.is_none();
-        let on_rider = |mount: Mount, anchor: Anchor| anchor.entity.is_some_and(|entity| !bodies.holds(mount.slot, entity));
+        let on_rider = |mount: Mount, anchor: Anchor| {
+            anchor.entity.is_some_and(|entity| !bodies.holds(mount.slot, entity))
+        };
         let (slide_forces, turn_forces) = Default::default();
         Self {
             arms,
@@ -89,7 +106,13 @@ impl Link {
             print: print_of(joint),
             is_pin: plain && joint.kind == JointKind::Revolute,
             on_rider: on_rider(mounts[0], joint.a) || on_rider(mounts[1], joint.b),
-            detail: Box::new(Detail { slide_forces, turn_forces, axis: Vec2::X, angle: 0.0, joint: joint.clone() }),
+            detail: Box::new(Detail {
+                slide_forces,
+                turn_forces,
+                axis: Vec2::X,
+                angle: 0.0,
+                joint: joint.clone(),
+            }),
         }
     }
 
@@ -106,7 +129,11 @@ impl Link {
     }
 
     pub fn rest_length(&self) -> f32 {
-        self.detail.joint.length.filter(|_| self.detail.joint.kind == JointKind::Distance).unwrap_or(0.0)
+        self.detail
+            .joint
+            .length
+            .filter(|_| self.detail.joint.kind == JointKind::Distance)
+            .unwrap_or(0.0)
     }
 
     pub fn slide(&self) -> DriveSettings {
@@ -130,7 +157,8 @@ impl Link {
 
     /// Takes over the load of the joint that it retunes, less that of any drive that it lacks.
     pub fn inherit(&mut self, old: &Self) {
-        let keep = |settings, forces| if settings == DriveSettings::default() { [0.0; 4] } else { forces };
+        let keep =
+            |settings, forces| if settings == DriveSettings::default() { [0.0; 4] } else { forces };
         self.detail.slide_forces = keep(self.slide(), old.detail.slide_forces);
         self.detail.turn_forces = keep(self.turn(), old.detail.turn_forces);
         (self.lock_forces, self.detail.angle) = (old.lock_forces, old.detail.angle);
@@ -157,7 +185,8 @@ impl Link {
         let Detail { joint, angle, axis, .. } = &mut *self.detail;
         let turned = relative_angle(&self.mounts, (a, b)) - joint.rest_angle.unwrap_or(0.0);
         *angle += wrap_angle(turned - *angle);
-        *axis = a.pose.rotation.rotate(direction(self.mounts[0].angle).rotate(joint.axis.normalize()));
+        *axis =
+            a.pose.rotation.rotate(direction(self.mounts[0].angle).rotate(joint.axis.normalize()));
         if joint.kind == JointKind::Distance {
             *axis = self.offset.normalize_or(*axis);
         }

@@ -3,8 +3,8 @@
 mod link;
 
 use hecs::{Entity, World};
-use limpet2d_core::internal::Internal;
 use limpet2d_core::Joint;
+use limpet2d_core::internal::Internal;
 pub use link::{DriveSettings, Link};
 use serde::{Deserialize, Serialize};
 
@@ -56,15 +56,18 @@ impl Joints {
         census: &mut Pages<Census>,
     ) {
         let (world, riders, bodies) = (reader.world, reader.riders, &*reader.bodies);
-        let upheaval = std::mem::replace(&mut self.upheavals, bodies.parts.upheavals) != self.upheavals;
- census.clear();
+        let upheaval =
+            std::mem::replace(&mut self.upheavals, bodies.parts.upheavals) != self.upheavals;
+        census.clear();
         crew.scan::<(Entity, &Joint), _>((world, 512), census, |batch, page| {
             for (entity, joint) in batch {
                 let link = self.table.get_in_turn(entity, 2);
                 page.known += usize::from(link.is_some());
                 let holds = |link: &Link| {
                     link.print == link::print_of(joint)
- && (!(upheaval | link.on_rider) || link.mounts[0].holds(joint.a, bodies, riders) && link.mounts[1].holds(joint.b, bodies, riders))
+                        && (!(upheaval | link.on_rider)
+                            || link.mounts[0].holds(joint.a, bodies, riders)
+                                && link.mounts[1].holds(joint.b, bodies, riders))
                 };
                 if !link.is_some_and(holds) {
                     page.changed.push(entity);
@@ -112,14 +115,19 @@ impl Joints {
 
         let mounts = [a, b];
         let mut link = Link::new(joint, mounts, reader.bodies);
-// A joint that is only retuned, as a motor often is, keeps its place and its load.
+        // A joint that is only retuned, as a motor often is, keeps its place and its load.
         let ties = |joint: &Joint| (joint.kind, joint.a.entity, joint.b.entity, joint.collide);
         let form = |link: &Link| {
-            (ties(&link.detail.joint), link.is_pin,  link.locks(), link.mounts.map(|mount| mount.slot))
+            (
+                ties(&link.detail.joint),
+                link.is_pin,
+                link.locks(),
+                link.mounts.map(|mount| mount.slot),
+            )
         };
         match self.table.get(entity) {
             Some(old) if form(old) == form(&link) => link.inherit(old),
-_ => {
+            _ => {
                 self.remove(entity, reader.bodies, contacts);
                 if let Some((a, b)) = muted_pair(joint) {
                     contacts.newly_muted |= contacts.muted.add(a, b);
@@ -132,7 +140,8 @@ _ => {
 
     fn remove(&mut self, entity: Entity, bodies: &mut Bodies, contacts: &mut Contacts) {
         let Some(link) = self.table.remove(entity) else { return };
-        let unmuted = muted_pair(&link.detail.joint).is_some_and(|(a, b)| contacts.muted.subtract(a, b));
+        let unmuted =
+            muted_pair(&link.detail.joint).is_some_and(|(a, b)| contacts.muted.subtract(a, b));
         for Mount { slot, .. } in link.mounts {
             bodies.wake(slot);
             if unmuted && bodies.state[slot as usize].is_dynamic() {
@@ -151,7 +160,8 @@ _ => {
                 {
                     ties.edges.push(link.measure(id, (a, b)));
                     if !(a.awake & b.awake) {
-                        ties.woken.extend(slots.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
+                        ties.woken
+                            .extend(slots.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
                     }
                 }
             }

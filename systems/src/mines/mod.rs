@@ -9,8 +9,8 @@ mod trigger;
 
 use hecs::Entity;
 use limpet2d_core::{Blast, MineState, Transform};
-use serde::{Deserialize, Serialize};
 pub use patrol::Patrol;
+use serde::{Deserialize, Serialize};
 pub use trigger::{Demand, Lookout};
 
 use crate::events::{BlastHit, Explosion, MineEvent, MineEventKind};

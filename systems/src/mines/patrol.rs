@@ -6,7 +6,9 @@ use std::f32::consts::PI;
 use fearless_simd::{Simd, dispatch, mask32x8, prelude::*};
 use glam::Vec2;
 use hecs::{Entity, Without, World};
-use limpet2d_collision::lanes::{LANES, Wide, WideVec, gather, gather_vectors, max, min, scatter, scatter_vectors, set_bits};
+use limpet2d_collision::lanes::{
+    LANES, Wide, WideVec, gather, gather_vectors, max, min, scatter, scatter_vectors, set_bits,
+};
 use limpet2d_collision::{each_lane, prefetch};
 use limpet2d_core::internal::{Grip, Internal};
 use limpet2d_core::{MAX_MAGNITUDE, MinePhase, MineState, Projectile, RigidBody, Transform};
@@ -76,17 +78,33 @@ struct Sorting {
 }
 
 impl Patrol<'_> {
-    pub fn tend_all(&self, crew: &Crew, world: &World, (logs, volleys): (&mut Pages<Log>, &mut Vec<Padded<Volley>>)) {
-        let is_thrown = |archetype: &&hecs::Archetype| archetype.has::<MineState>() && !archetype.has::<RigidBody>();
+    pub fn tend_all(
+        &self,
+        crew: &Crew,
+        world: &World,
+        (logs, volleys): (&mut Pages<Log>, &mut Vec<Padded<Volley>>),
+    ) {
+        let is_thrown = |archetype: &&hecs::Archetype| {
+            archetype.has::<MineState>() && !archetype.has::<RigidBody>()
+        };
         for archetype in world.archetypes().filter(is_thrown) {
-            Rank::scan(crew, (world, archetype), (logs, volleys), |rank, volley, log| self.tend_rank(rank, volley, log));
+            Rank::scan(crew, (world, archetype), (logs, volleys), |rank, volley, log| {
+                self.tend_rank(rank, volley, log)
+            });
         }
-        type Placed<'a> = Without<Without<(Entity, &'a mut Transform, &'a mut MineState), &'a Projectile>, &'a RigidBody>;
+        type Placed<'a> = Without<
+            Without<(Entity, &'a mut Transform, &'a mut MineState), &'a Projectile>,
+            &'a RigidBody,
+        >;
         crew.scan::<Placed, _>((world, 2048), logs, |batch, log| {
             let mut idle = 0;
             for (entity, transform, mine) in batch {
                 let sound = mine.validate().is_ok() && transform.validate().is_ok();
-                if sound && is_steady(mine) && mine.state().grip.is_none() && self.lookout.is_clear(transform.position, mine) {
+                if sound
+                    && is_steady(mine)
+                    && mine.state().grip.is_none()
+                    && self.lookout.is_clear(transform.position, mine)
+                {
                     idle += 1;
                     log.mines.chained |= mine.chain;
                 } else {
@@ -95,7 +113,13 @@ impl Patrol<'_> {
             }
             log.mines.demand.merge(self.lookout.demand_of(idle));
         });
-        type Heavy<'a> = (Entity, &'a mut Transform, &'a mut MineState, Option<&'a mut Projectile>, &'a mut RigidBody);
+        type Heavy<'a> = (
+            Entity,
+            &'a mut Transform,
+            &'a mut MineState,
+            Option<&'a mut Projectile>,
+            &'a mut RigidBody,
+        );
         crew.scan::<Heavy, _>((world, 256), logs, |batch, log| {
             for (entity, transform, mine, projectile, rigid) in batch {
                 Mine { entity, transform, mine, projectile, rigid: Some(rigid) }.tend(self, log);
@@ -109,8 +133,10 @@ impl Patrol<'_> {
         let dt = f64::from(self.launcher.sky.tuning.dt);
         rank.entities.load();
         for first in (0..count).step_by(GROUP) {
-            let (last, all) = (first + GROUP >= count, u64::MAX >> (GROUP - GROUP.min(count - first)));
-            let Sorting { mut steady, arming, still, idle, airborne } = dispatch!(level, simd => self.sort_out(simd, rank, first, log));
+            let (last, all) =
+                (first + GROUP >= count, u64::MAX >> (GROUP - GROUP.min(count - first)));
+            let Sorting { mut steady, arming, still, idle, airborne } =
+                dispatch!(level, simd => self.sort_out(simd, rank, first, log));
             for index in set_bits(steady & arming) {
                 let mine = &mut rank.mines[first + index];
                 let elapsed = mine.state().elapsed + dt;
@@ -150,13 +176,17 @@ impl Patrol<'_> {
     }
 
     /// Looks at the group from the row `first` on. A last few that fill no octet are left out.
-#[inline(always)]
+    #[inline(always)]
     fn sort_out<S: Simd>(&self, simd: S, rank: &Rank, first: usize, log: &mut Log) -> Sorting {
         let (bodies, mut found, mut chained) = (self.launcher.bodies(), Sorting::default(), false);
         let count = rank.mines.len().min(rank.projectiles.len()).min(rank.transforms.len());
         for start in (first..count.min(first + GROUP)).step_by(LANES) {
             let octet = |start: usize| {
-                Some((rank.mines.get(start..)?.first_chunk::<LANES>()?, rank.projectiles.get(start..)?.first_chunk::<LANES>()?, rank.transforms.get(start..)?.first_chunk::<LANES>()?))
+                Some((
+                    rank.mines.get(start..)?.first_chunk::<LANES>()?,
+                    rank.projectiles.get(start..)?.first_chunk::<LANES>()?,
+                    rank.transforms.get(start..)?.first_chunk::<LANES>()?,
+                ))
             };
             let Some((mines, casings, transforms)) = octet(start) else { break };
             prefetch(transforms.as_ptr().wrapping_add(2 * GROUP), 2);
@@ -166,19 +196,30 @@ impl Patrol<'_> {
                 prefetch(std::ptr::from_ref(mine).wrapping_add(GROUP / 2), 2);
                 prefetch(std::ptr::from_ref(&casings[lane]).wrapping_add(GROUP / 2), 2);
                 let cased = (state.casing[0] == mine.solid) & (state.casing[1] == mine.shootable);
-                let asked = u32::from(state.detonate | state.release | state.grip.is_some() & !cased);
-                phases[lane] = state.phase as u32 | asked << 4 | u32::from(state.grip.is_some()) << 5;
+                let asked =
+                    u32::from(state.detonate | state.release | state.grip.is_some() & !cased);
+                phases[lane] =
+                    state.phase as u32 | asked << 4 | u32::from(state.grip.is_some()) << 5;
                 chained |= mine.chain;
-                std::hint::select_unpredictable(state.grip.is_some(), state.grip.as_ref(), None).unwrap_or(&NO_GRIP)
+                std::hint::select_unpredictable(state.grip.is_some(), state.grip.as_ref(), None)
+                    .unwrap_or(&NO_GRIP)
             });
             let phases = fearless_simd::u32x8::load_array(simd, phases);
-            let (arming, armed) = (phases.simd_eq(MinePhase::Stuck as u32 | 32), phases.simd_eq(MinePhase::Armed as u32 | 32));
+            let (arming, armed) = (
+                phases.simd_eq(MinePhase::Stuck as u32 | 32),
+                phases.simd_eq(MinePhase::Armed as u32 | 32),
+            );
             let (mut awake, mut lost) = (0, 0);
             for (lane, grip) in grips.iter().enumerate() {
                 awake |= u64::from(bodies.awake.contains(grip.slot)) << lane;
             }
             if self.upheaval {
-                (awake, lost) = (u64::MAX, (0..LANES).fold(0, |lost, lane| lost | u64::from(!bodies.holds(grips[lane].slot, grips[lane].host)) << lane));
+                (awake, lost) = (
+                    u64::MAX,
+                    (0..LANES).fold(0, |lost, lane| {
+                        lost | u64::from(!bodies.holds(grips[lane].slot, grips[lane].host)) << lane
+                    }),
+                );
             }
             let [arm_delay, radius, fuse, blast_radius] = gather(simd, |lane| {
                 let MineState { arm_delay, trigger_radius, fuse, blast_radius, .. } = mines[lane];
@@ -188,8 +229,10 @@ impl Patrol<'_> {
                 let (position, mine) = (transforms[lane].position, &mines[lane]);
                 [position.x, position.y, mine.blast_impulse, f32::from_bits(mine.team)]
             });
-            let [placed, carried] = gather_vectors(simd, |lane| [grips[lane].placed, grips[lane].carried]);
-            let [velocity, travel] = gather_vectors(simd, |lane| [casings[lane].velocity, casings[lane].state().travel]);
+            let [placed, carried] =
+                gather_vectors(simd, |lane| [grips[lane].placed, grips[lane].carried]);
+            let [velocity, travel] =
+                gather_vectors(simd, |lane| [casings[lane].velocity, casings[lane].state().travel]);
             let lifetime = Wide::from_fn(simd, |lane| casings[lane].lifetime);
 
             // No looser than `validate`: whatever is refused here is looked at again on its own.
@@ -197,14 +240,19 @@ impl Patrol<'_> {
                 & (radius.simd_ge(0.0) & blast_radius.simd_ge(0.0))
                 & (radius + blast_radius + impulse.abs()).simd_le(MAX_MAGNITUDE);
             let changed = (placed - WideVec::new(x, y)).taxicab() + (carried - velocity).taxicab();
-            let steady = (sound & (arming | armed) & changed.simd_eq(0.0) & lifetime.simd_eq(f32::INFINITY)).to_bitmask() & !lost;
-            let still = steady & !awake & (carried.taxicab() + travel.taxicab()).simd_eq(0.0).to_bitmask();
+            let steady =
+                (sound & (arming | armed) & changed.simd_eq(0.0) & lifetime.simd_eq(f32::INFINITY))
+                    .to_bitmask()
+                    & !lost;
+            let still =
+                steady & !awake & (carried.taxicab() + travel.taxicab()).simd_eq(0.0).to_bitmask();
             let clear = self.lookout.find_clear(simd, WideVec::new(x, y), radius, team.to_bits());
             found.steady |= steady << (start - first);
             found.arming |= arming.to_bitmask() << (start - first);
             found.still |= still << (start - first);
             found.idle |= (still & armed.to_bitmask() & clear) << (start - first);
-            found.airborne |= (sound & phases.simd_eq(MinePhase::Flying as u32)).to_bitmask() << (start - first);
+            found.airborne |=
+                (sound & phases.simd_eq(MinePhase::Flying as u32)).to_bitmask() << (start - first);
         }
         log.mines.chained |= chained;
         found
@@ -212,18 +260,31 @@ impl Patrol<'_> {
 
     /// Carries steady mines on their hosts, and returns a bit for each that may have a target.
     #[inline(always)]
-    fn carry<S: Simd>(&self, simd: S, rank: &mut Rank, (rows, count): (&[u16; GROUP], usize), log: &mut Log) -> u64 {
+    fn carry<S: Simd>(
+        &self,
+        simd: S,
+        rank: &mut Rank,
+        (rows, count): (&[u16; GROUP], usize),
+        log: &mut Log,
+    ) -> u64 {
         let (states, mut alert) = (&self.launcher.bodies().state[..], 0);
         let mut demand = WideDemand::new(simd);
-        let host = |row: u16| rank.mines[usize::from(row)].state().grip.as_ref().map_or(GROUND, |grip| grip.slot);
-        rows[..count].iter().for_each(|&row| prefetch(states.as_ptr().wrapping_add(host(row) as usize), 2));
+        let host = |row: u16| {
+            rank.mines[usize::from(row)].state().grip.as_ref().map_or(GROUND, |grip| grip.slot)
+        };
+        rows[..count]
+            .iter()
+            .for_each(|&row| prefetch(states.as_ptr().wrapping_add(host(row) as usize), 2));
         for start in (0..count).step_by(LANES) {
-            let rows: [usize; LANES] = each_lane!(|lane| rows[(start + lane).min(count - 1) % GROUP].into());
+            let rows: [usize; LANES] =
+                each_lane!(|lane| rows[(start + lane).min(count - 1) % GROUP].into());
             let mines = each_lane!(|lane| &rank.mines[rows[lane]]);
             let grips = each_lane!(|lane| mines[lane].state().grip.as_ref().unwrap_or(&NO_GRIP));
             let hosts = each_lane!(|lane| &states[grips[lane].slot as usize]);
-            let [position, rotation] = gather_vectors(simd, |lane| [hosts[lane].pose.position, hosts[lane].pose.rotation]);
-            let [shift, local_center] = gather_vectors(simd, |lane| [hosts[lane].motion.shift, hosts[lane].local_center]);
+            let [position, rotation] =
+                gather_vectors(simd, |lane| [hosts[lane].pose.position, hosts[lane].pose.rotation]);
+            let [shift, local_center] =
+                gather_vectors(simd, |lane| [hosts[lane].motion.shift, hosts[lane].local_center]);
             let [turn, vx, vy, spin] = gather(simd, |lane| {
                 let host = hosts[lane];
                 [host.motion.turn, host.velocity.x, host.velocity.y, host.spin]
@@ -242,21 +303,33 @@ impl Patrol<'_> {
             let carried = WideVec::new(vx, vy) + rotation.rotate(arm).perp() * spin;
             let travel = placed - WideVec::new(from_x, from_y);
             let angle = wrap_angles(angle);
-            scatter(simd, [angle, angle, travel.x, travel.y], #[inline(always)] |lane, [angle, _, x, y]| {
-                rank.transforms[rows[lane]].angle = angle;
-                rank.projectiles[rows[lane]].state_mut().travel = Vec2::new(x, y);
-            });
-            scatter_vectors(simd, [placed, carried], #[inline(always)] |lane, [placed, carried]| {
-                (rank.transforms[rows[lane]].position, rank.projectiles[rows[lane]].velocity) = (placed, carried);
-                if let Some(grip) = &mut rank.mines[rows[lane]].state_mut().grip {
-                    (grip.placed, grip.carried) = (placed, carried);
-                }
-            });
+            scatter(
+                simd,
+                [angle, angle, travel.x, travel.y],
+                #[inline(always)]
+                |lane, [angle, _, x, y]| {
+                    rank.transforms[rows[lane]].angle = angle;
+                    rank.projectiles[rows[lane]].state_mut().travel = Vec2::new(x, y);
+                },
+            );
+            scatter_vectors(
+                simd,
+                [placed, carried],
+                #[inline(always)]
+                |lane, [placed, carried]| {
+                    (rank.transforms[rows[lane]].position, rank.projectiles[rows[lane]].velocity) =
+                        (placed, carried);
+                    if let Some(grip) = &mut rank.mines[rows[lane]].state_mut().grip {
+                        (grip.placed, grip.carried) = (placed, carried);
+                    }
+                },
+            );
 
             let swing = min(turn.abs(), Wide::splat(simd, 2.0)) * arm.taxicab();
             let reach = radius + (max(shift.x.abs(), shift.y.abs()) + swing);
             demand.add(reach, team.to_bits());
-            alert |= (!self.lookout.find_clear(simd, placed, reach, team.to_bits()) & 0xFF) << start;
+            alert |=
+                (!self.lookout.find_clear(simd, placed, reach, team.to_bits()) & 0xFF) << start;
         }
         log.mines.demand.merge(demand.total());
         alert & u64::MAX >> (GROUP - count)
@@ -288,6 +361,12 @@ impl Rank<'_> {
     #[inline(always)]
     fn mine(&mut self, row: usize) -> Mine<'_> {
         let (transform, mine) = (&mut self.transforms[row], &mut self.mines[row]);
-        Mine { entity: self.entities.get(row), transform, mine, projectile: Some(&mut self.projectiles[row]), rigid: None }
+        Mine {
+            entity: self.entities.get(row),
+            transform,
+            mine,
+            projectile: Some(&mut self.projectiles[row]),
+            rigid: None,
+        }
     }
 }

@@ -108,8 +108,15 @@ impl Radar {
 
     /// [`is_clear`](Self::is_clear) for eight mines.
     #[inline(always)]
-    pub fn find_clear<S: Simd>(&self, simd: S, position: WideVec<S>, reach: Wide<S>, team: u32x8<S>) -> u64 {
-        let friends = if self.band.team == 0 { u64::MAX } else { team.simd_eq(self.band.team).to_bitmask() };
+    pub fn find_clear<S: Simd>(
+        &self,
+        simd: S,
+        position: WideVec<S>,
+        reach: Wide<S>,
+        team: u32x8<S>,
+    ) -> u64 {
+        let friends =
+            if self.band.team == 0 { u64::MAX } else { team.simd_eq(self.band.team).to_bitmask() };
         let served = reach.simd_le(self.band.reach).to_bitmask() & friends;
         if self.side == 0 || !self.large.is_empty() {
             return 0;
@@ -121,7 +128,11 @@ impl Radar {
         let row = max(position.y * self.per_cell + ROUNDER, zero).to_bits() & (self.side - 1);
         let indices = row << self.side.trailing_zeros() | column;
         let places = *(indices >> 5);
-        let words = u32x8::from_fn(simd, #[inline(always)] |lane| self.marked[places[lane] as usize]);
+        let words = u32x8::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| self.marked[places[lane] as usize],
+        );
         served & (words >> (indices & 31) & 1).simd_eq(0).to_bitmask()
     }
 

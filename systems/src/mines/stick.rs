@@ -117,7 +117,9 @@ impl Settler<'_> {
         self.bodies.detach_parts(rider.slot, Some(entity), self.tuning);
         mine.state_mut().casing = [mine.solid, mine.shootable];
         rider.cased = mine.solid || mine.shootable;
-        if !rider.cased { return; }
+        if !rider.cased {
+            return;
+        }
         self.riders.felt.insert(entity, ());
         let role = if mine.solid { Role::Solid } else { Role::Target };
         let pose = Pose::new(rider.local.position, rider.local.angle);

@@ -30,13 +30,18 @@ impl Mine<'_> {
             .map_err(|fault| log.notes.push(Note::Fault(fault)))
             .is_ok();
         let riding = self.mine.state().grip.is_some() && self.ride(patrol, log);
-        if !sound { return false; }
+        if !sound {
+            return false;
+        }
         if self.mine.state().detonate && self.transform.validate().is_ok() {
             log.mines.due.push(self.entity);
- return false; }
+            return false;
+        }
         log.mines.chained |= self.mine.chain;
-        if riding || self.set_out(patrol.launcher, log) { self.count_down(patrol, log); }
- !riding && self.rigid.is_none()
+        if riding || self.set_out(patrol.launcher, log) {
+            self.count_down(patrol, log);
+        }
+        !riding && self.rigid.is_none()
     }
 
     fn announce(&self, kind: MineEventKind, body: Option<Entity>, log: &mut Log) {
@@ -50,7 +55,7 @@ impl Mine<'_> {
 
     /// Carries it on its host, and says whether it still has one.
     #[inline]
- fn ride(&mut self, &Patrol { launcher, upheaval, .. }: &Patrol, log: &mut Log) -> bool {
+    fn ride(&mut self, &Patrol { launcher, upheaval, .. }: &Patrol, log: &mut Log) -> bool {
         let (bodies, before, wanted) =
             (launcher.bodies(), self.transform.position, [self.mine.solid, self.mine.shootable]);
         let state = self.mine.state_mut();
@@ -114,7 +119,7 @@ impl Mine<'_> {
         self.mine.state_mut().release = false;
         match (&mut self.projectile, &self.rigid) {
             (Some(_), _) => {}
-(None, Some(rigid)) if rigid.kind == BodyKind::Dynamic => {
+            (None, Some(rigid)) if rigid.kind == BodyKind::Dynamic => {
                 let landing = find_landing(
                     self.entity,
                     self.mine.owner,
@@ -152,7 +157,8 @@ impl Mine<'_> {
             }
             self.mine.state_mut().phase = MinePhase::Armed;
             self.announce(MineEventKind::Armed, None, log);
-            since = (1.0 - (elapsed - f64::from(self.mine.arm_delay)) / dt).clamp(0.0, 1.0); }
+            since = (1.0 - (elapsed - f64::from(self.mine.arm_delay)) / dt).clamp(0.0, 1.0);
+        }
         self.watch(patrol, (false, since), log);
     }
 
@@ -163,9 +169,7 @@ impl Mine<'_> {
         let (bodies, tuning) = (patrol.launcher.bodies(), patrol.launcher.sky.tuning);
         let own_body = || self.rigid.as_ref().and_then(|_| bodies.slot(self.entity));
         let (mount, position) = match &self.mine.state().grip {
-            Some(grip) => {
-                ((!still).then_some((grip.slot, grip.local.position)), grip.placed)
-            }
+            Some(grip) => ((!still).then_some((grip.slot, grip.local.position)), grip.placed),
             None => own_body().map_or((None, self.transform.position), |slot| {
                 (Some((slot, Vec2::ZERO)), bodies.state[slot as usize].pose.position)
             }),
@@ -181,11 +185,15 @@ impl Mine<'_> {
             carried: mount.map(|(slot, local)| (&bodies.state[slot as usize].motion, local)),
             since,
         };
-        if let Some(target) = patrol.lookout.find_target(&watcher, bodies, tuning, &mut log.mines.demand) {
+        if let Some(target) =
+            patrol.lookout.find_target(&watcher, bodies, tuning, &mut log.mines.demand)
+        {
             (self.mine.state_mut().phase, self.mine.state_mut().elapsed) =
                 (MinePhase::Triggered, 0.0);
             self.announce(MineEventKind::Triggered, Some(target), log);
-            log.mines.due.extend(is_over(0.0, self.mine.fuse, tuning.dt.into()).then_some(self.entity));
+            log.mines
+                .due
+                .extend(is_over(0.0, self.mine.fuse, tuning.dt.into()).then_some(self.entity));
         }
     }
 }

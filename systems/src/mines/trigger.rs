@@ -2,8 +2,8 @@
 
 use fearless_simd::{Simd, prelude::*, u32x8};
 use glam::Vec2;
-use limpet2d_collision::lanes::{LANES, Wide, WideVec, max};
 use hecs::Entity;
+use limpet2d_collision::lanes::{LANES, Wide, WideVec, max};
 use limpet2d_collision::{Aabb, Found, Motion, Path, sweep_disc};
 use limpet2d_core::{BodyKind, MineState};
 
@@ -19,6 +19,7 @@ pub struct Lookout {
     /// Sleepers are added as they doze off and stay until it is full, since they may be many.
     resting: Radar,
     band: Band,
+    hostile: Vec<u32>,
 }
 
 /// What the armed mines of a step asked of the radars.
@@ -77,7 +78,12 @@ impl<S: Simd> WideDemand<S> {
     #[inline(always)]
     pub fn total(&self) -> Demand {
         let team_bits = self.team_bits.map(|bits| bits.iter().fold(0, |all, bits| all | bits));
-        Demand { count: self.count, total_reach: self.total_reach.reduce_sum(), widest: self.widest.reduce_max(), team_bits }
+        Demand {
+            count: self.count,
+            total_reach: self.total_reach.reduce_sum(),
+            widest: self.widest.reduce_max(),
+            team_bits,
+        }
     }
 }
 
@@ -115,13 +121,13 @@ impl Lookout {
 
         let (parts, band) = (&bodies.parts, self.band);
         let is_hostile = |&id: &u32| {
-            let part = &parts.info[id as usize];
-            is_target(part)
-                && (band.team == 0 || bodies.mirrors[part.body as usize].team != band.team)
+            (band.team == 0 || bodies.mirrors[parts.owners[id as usize] as usize].team != band.team)
+                && is_target(&parts.info[id as usize])
         };
-        let moving = parts.active.members().iter().copied().filter(is_hostile);
-        self.moving.reset(band, moving.clone().count());
-        moving.for_each(|id| self.moving.mark(id, parts.bounds[id as usize].swept));
+        self.hostile.clear();
+        self.hostile.extend(parts.active.members().iter().copied().filter(is_hostile));
+        self.moving.reset(band, self.hostile.len());
+        self.hostile.iter().for_each(|&id| self.moving.mark(id, parts.bounds[id as usize].swept));
 
         let dozed = bodies
             .dozed
@@ -167,8 +173,15 @@ impl Lookout {
 
     /// A bit for each of eight mines that surely has no target within `reach`.
     #[inline(always)]
-    pub fn find_clear<S: Simd>(&self, simd: S, position: WideVec<S>, reach: Wide<S>, team: u32x8<S>) -> u64 {
-        self.moving.find_clear(simd, position, reach, team) & self.resting.find_clear(simd, position, reach, team)
+    pub fn find_clear<S: Simd>(
+        &self,
+        simd: S,
+        position: WideVec<S>,
+        reach: Wide<S>,
+        team: u32x8<S>,
+    ) -> u64 {
+        self.moving.find_clear(simd, position, reach, team)
+            & self.resting.find_clear(simd, position, reach, team)
     }
 
     /// The first body to come within reach.

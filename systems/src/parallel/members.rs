@@ -25,7 +25,7 @@ impl<'a, T> Members<'a, T> {
     /// No slot may appear twice, and nothing else may use those items.
     pub(super) unsafe fn new(slots: &'a [u32], items: Shared<'a, T>) -> Self {
         let len = u32::try_from(items.len()).unwrap_or(u32::MAX);
- assert!(slots.iter().fold(0, |beyond, &slot| beyond | u32::from(slot >= len)) == 0);
+        assert!(slots.iter().fold(0, |beyond, &slot| beyond | u32::from(slot >= len)) == 0);
         Self { slots, items }
     }
 

@@ -160,7 +160,12 @@ impl<'a> Crew<'a> {
     }
 
     /// Calls `work` on each item, with a new page.
-    pub fn each_with_page<I: ExactSizeIterator + Send, P: Page>(&self, items: I, pages: &mut Pages<P>, work: impl Fn(I::Item, &mut P) + Sync) {
+    pub fn each_with_page<I: ExactSizeIterator + Send, P: Page>(
+        &self,
+        items: I,
+        pages: &mut Pages<P>,
+        work: impl Fn(I::Item, &mut P) + Sync,
+    ) {
         // A list of nothings takes no memory.
         self.each_into(items, (pages, &mut Vec::new()), |item, (), page| work(item, page));
     }
@@ -222,7 +227,11 @@ pub struct Entities<'a> {
 
 impl<'a> Entities<'a> {
     /// Those of one of `world`'s archetypes, in runs of `grain`.
-    pub fn runs(world: &'a World, archetype: &'a Archetype, grain: usize) -> impl ExactSizeIterator<Item = Self> {
+    pub fn runs(
+        world: &'a World,
+        archetype: &'a Archetype,
+        grain: usize,
+    ) -> impl ExactSizeIterator<Item = Self> {
         assert!(world.archetypes().any(|own| std::ptr::eq(own, archetype)));
         archetype.ids().chunks(grain).map(move |ids| Self { world, ids })
     }

@@ -195,7 +195,7 @@ impl Flight {
 
     /// The displacement and the final velocity after `seconds` of free flight.
     #[inline(always)]
- pub fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
+    pub fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
         if self.drag == 0.0 {
             let gain = self.gravity * seconds;
             return ((self.velocity + gain * 0.5) * seconds, self.velocity + gain);
@@ -208,7 +208,7 @@ impl Flight {
 
     /// The share of the step that the next leg takes.
     #[inline(always)]
- fn leg_span(&self, tuning: &Tuning) -> f64 {
+    fn leg_span(&self, tuning: &Tuning) -> f64 {
         let (left, dt) = (self.end - self.time, f64::from(tuning.dt));
         let sagitta = self.gravity.abs().element_sum() * (left * dt) * (left * dt) / 8.0;
         let most = MAX_SAGITTA * f64::from(tuning.metre);
@@ -222,7 +222,10 @@ impl Flight {
     /// The straight stretch that it flies next, unless its step is over.
     #[inline(always)]
     pub fn next_leg(&self, tuning: &Tuning) -> Option<Path> {
-        (!self.is_over()).then(#[inline(always)] || self.leg(self.leg_span(tuning), tuning))
+        (!self.is_over()).then(
+            #[inline(always)]
+            || self.leg(self.leg_span(tuning), tuning),
+        )
     }
 
     /// The straight stretch that takes the next `span` of the step.
@@ -306,14 +309,16 @@ impl Flight {
 pub fn skinned_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
     let allowance = f64::from(sky.tuning.allowance);
     if path.radius >= 4.0 * allowance {
-        return path.radius; }
+        return path.radius;
+    }
     ray_radius(path, id, sky)
 }
 
 #[inline(never)]
 fn ray_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
     let allowance = f64::from(sky.tuning.allowance);
-    let (motion, own) = (sky.scenery.motion(id), path.from.abs().max((path.from + path.travel).abs()));
+    let (motion, own) =
+        (sky.scenery.motion(id), path.from.abs().max((path.from + path.travel).abs()));
     let bounds = sky.scenery.part(id).1.bounds(motion.start).swept(motion.shift);
     let rounding = (own.max_element() * 1e-6).min(bounds.rounding().into());
     path.radius.max(allowance * 0.05 + rounding * 0.25)
@@ -328,7 +333,8 @@ pub fn keep_first<S: Scenery>(
     sky: &Sky<S>,
 ) {
     let part = sky.scenery.part(id).0;
-    let rotation = || sky.scenery.motion(id).pose_at((path.start + path.span * along) as f32).rotation;
+    let rotation =
+        || sky.scenery.motion(id).pose_at((path.start + path.span * along) as f32).rotation;
     let passes = part.one_way != Vec2::ZERO
         && (depth > f64::from(sky.tuning.allowance) || !part.blocks(rotation(), normal.as_vec2()));
     if !passes && first.is_none_or(|(strike, first)| (along, id) < (first, strike.part)) {

@@ -48,7 +48,7 @@ impl Interceptor {
         crew.ranges_into((flights.len(), 64), &mut self.rehearsals, |range, log| {
             log.rehearsing = true;
             for index in range {
- flights[index].clone().fly(sky, log);
+                flights[index].clone().fly(sky, log);
                 log.leg_owners.resize(log.legs.len(), index as u32);
             }
         });
@@ -64,7 +64,7 @@ impl Interceptor {
             let Ok([a, b]) = flights.get_disjoint_mut(pair.map(|index| index as usize)) else {
                 continue;
             };
-            
+
             if a.met || b.met {
                 continue;
             }

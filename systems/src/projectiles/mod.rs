@@ -16,8 +16,8 @@ mod waiting;
 
 pub use flight::{Flight, Halt, Sky, Strike};
 use glam::{DVec2, Vec2};
-use hecs::{Archetype, Entity, World};
 pub use grid::Grid;
+use hecs::{Archetype, Entity, World};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{MineState, Projectile, RigidBody, Transform};
 pub use passage::Passages;
@@ -135,18 +135,27 @@ impl Launcher<'_> {
     }
 
     /// Flies every projectile that is not a mine. With `hold_all`, each may meet a mine in flight.
-    pub fn fly_all(&self, crew: &Crew, world: &World, hold_all: bool, (logs, volleys): (&mut Pages<Log>, &mut Vec<Padded<Volley>>)) {
-        let is_plain = |archetype: &&Archetype| !(archetype.has::<MineState>() || archetype.has::<RigidBody>());
+    pub fn fly_all(
+        &self,
+        crew: &Crew,
+        world: &World,
+        hold_all: bool,
+        (logs, volleys): (&mut Pages<Log>, &mut Vec<Padded<Volley>>),
+    ) {
+        let is_plain = |archetype: &&Archetype| {
+            !(archetype.has::<MineState>() || archetype.has::<RigidBody>())
+        };
         for archetype in world.archetypes().filter(is_plain) {
             Rank::scan(crew, (world, archetype), (logs, volleys), |rank, volley, log| {
                 let count = rank.projectiles.len();
- rank.entities.load();
+                rank.entities.load();
                 for first in (0..count).step_by(GROUP) {
                     if count - first >= GROUP {
                         volley.launch((rank, volley::Dense(first)), hold_all, self, log);
                     } else {
-                        let rows: [u16; GROUP] = std::array::from_fn(|index| (first + index) as u16);
- volley.launch((rank, &rows[..count - first]), hold_all, self, log);
+                        let rows: [u16; GROUP] =
+                            std::array::from_fn(|index| (first + index) as u16);
+                        volley.launch((rank, &rows[..count - first]), hold_all, self, log);
                     }
                     if volley.squadron.is_full() {
                         volley.finish(rank, self, log);
@@ -166,7 +175,9 @@ impl Launcher<'_> {
         log: &mut Log,
     ) -> bool {
         let (bodies, dt, before) = (self.bodies(), self.sky.tuning.dt, transform.position);
-        let untouched = |rider: &&Rider| projectile.state().perch == Some(rider.perch(before, projectile.velocity));
+        let untouched = |rider: &&Rider| {
+            projectile.state().perch == Some(rider.perch(before, projectile.velocity))
+        };
         let rider = self.riders.table.get(entity).filter(untouched);
         let Some(rider) = rider.filter(|rider| bodies.holds(rider.slot, rider.host)) else {
             projectile.state_mut().perch = None;
@@ -192,15 +203,22 @@ impl Rank<'_> {
         work: impl Fn(&mut Rank, &mut Volley, &mut Log) + Sync,
     ) {
         const GRAIN: usize = 1024;
-        let (Some(mut transforms), Some(mut projectiles)) = (archetype.get::<&mut Transform>(), archetype.get::<&mut Projectile>()) else {
+        let (Some(mut transforms), Some(mut projectiles)) =
+            (archetype.get::<&mut Transform>(), archetype.get::<&mut Projectile>())
+        else {
             return;
         };
         let mut mines = archetype.get::<&mut MineState>();
         let mut mines = mines.as_deref_mut().unwrap_or_default().chunks_mut(GRAIN);
         let columns = transforms.chunks_mut(GRAIN).zip(projectiles.chunks_mut(GRAIN));
-        let ranks = Entities::runs(world, archetype, GRAIN).zip(columns).map(|(entities, (transforms, projectiles))| {
-            Rank { entities, transforms, projectiles, mines: mines.next().unwrap_or_default() }
-        });
+        let ranks = Entities::runs(world, archetype, GRAIN).zip(columns).map(
+            |(entities, (transforms, projectiles))| Rank {
+                entities,
+                transforms,
+                projectiles,
+                mines: mines.next().unwrap_or_default(),
+            },
+        );
         crew.each_into(ranks, scratch, |mut rank, volley, log| work(&mut rank, volley, log));
     }
 }
@@ -254,7 +272,13 @@ impl Flight {
     }
 
     #[inline(never)]
-    fn finish_eventfully(&mut self, halt: Halt, position: Vec2, projectile: &mut Projectile, log: &mut Log) {
+    fn finish_eventfully(
+        &mut self,
+        halt: Halt,
+        position: Vec2,
+        projectile: &mut Projectile,
+        log: &mut Log,
+    ) {
         let state = projectile.state_mut();
         if !matches!(halt, Halt::Arrived) {
             self.leave_all(log);

@@ -44,4 +44,3 @@ impl Scenery for Battlefield<'_> {
         self.bodies.entity(self.bodies.parts.info[id as usize].body)
     }
 }
-

@@ -74,9 +74,7 @@ impl Settler<'_> {
         for log in logs.iter_mut() {
             let mut landings = std::mem::take(&mut log.landings);
             landings.iter().for_each(|(flight, strike)| self.prefetch_landing(flight, strike));
-            landings
-                .drain(..)
-                .for_each(|(flight, strike)| self.land(flight, &strike, grid, log));
+            landings.drain(..).for_each(|(flight, strike)| self.land(flight, &strike, grid, log));
             log.landings = landings;
             log.notes.drain(..).for_each(|note| self.note(note));
             std::mem::swap(self.report.events.hits.push(), &mut log.hits);
@@ -146,8 +144,8 @@ impl Settler<'_> {
             return;
         };
         rider.carry_projectile(self.bodies, transform, projectile);
- projectile.state_mut().hits = flight.hits;
-if flight.hits >= flight.max_hits {
+        projectile.state_mut().hits = flight.hits;
+        if flight.hits >= flight.max_hits {
             log.notes.push(Note::Spent(Spent {
                 projectile: entity,
                 cause: SpentCause::Hit,

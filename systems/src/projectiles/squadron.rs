@@ -75,8 +75,16 @@ impl Squadron {
     #[cold]
     fn grow(&mut self) {
         let tuning = Tuning::new(&Settings::default());
-        let flight = Flight::new(Entity::DANGLING, Vec2::ZERO, &Projectile::new(Vec2::ZERO), &tuning);
-        let pilot = Pilot { flight, row: 0, path: Path::default(), first: None, target: NO_TARGET, halt: Halt::Arrived };
+        let flight =
+            Flight::new(Entity::DANGLING, Vec2::ZERO, &Projectile::new(Vec2::ZERO), &tuning);
+        let pilot = Pilot {
+            flight,
+            row: 0,
+            path: Path::default(),
+            first: None,
+            target: NO_TARGET,
+            halt: Halt::Arrived,
+        };
         self.pilots.resize(2 * self.count + 3 * Lines::COUNT, pilot);
     }
 
@@ -89,7 +97,7 @@ impl Squadron {
     #[inline]
     pub fn enlist(&mut self, flight: Flight, row: usize) {
         *self.seat(row) = flight;
- self.ready.push(self.count as u32 - 1);
+        self.ready.push(self.count as u32 - 1);
     }
 
     /// Sets out the flight that was seated last. Its one leg is the line `index` of `lines`, which has been tested.
@@ -97,7 +105,7 @@ impl Squadron {
     pub fn engage<S: Simd>(
         &mut self,
         simd: S,
-        
+
         (lines, index): (&Lines, usize),
         sky: &Sky<Battlefield>,
         log: &mut Log,
@@ -147,53 +155,53 @@ impl Squadron {
         }
         let mut kept = 0;
         dispatch!(sky.tuning.level, simd => for start in (0..ready.len()).step_by(Lines::COUNT) {
-            let mut group = [0; Lines::COUNT];
-            let count = Lines::COUNT.min(ready.len() - start);
-            group[..count].copy_from_slice(&ready[start..start + count]);
-            let (mut flying, mut served) = (0, 0);
-            for (octet, numbers) in group[..count].chunks(LANES).enumerate() {
-                let (mut from, mut to, mut radius) = <([Column; 2], [Column; 2], Column)>::default();
-                for (lane, &number) in numbers.iter().enumerate().take(LANES) {
-                    let Pilot { flight, path, halt, .. } = &mut pilots[number as usize];
-                    let Some(leg) = flight.next_leg(sky.tuning) else {
-                        *halt = flight.final_halt();
-                        continue;
-                    };
-                    (from[0].0[lane], from[1].0[lane]) = leg.from.as_vec2().into();
-                    (to[0].0[lane], to[1].0[lane]) = (leg.from + leg.travel).as_vec2().into();
-                    (*path, radius.0[lane]) = (leg, flight.radius);
-                    flying |= 1 << (octet * LANES + lane);
-                }
-                let legs = (WideVec::load(simd, &from), WideVec::load(simd, &to), radius.load(simd) + sky.tuning.allowance);
-                served |= lattice.locate(simd, (lines, octet), legs) << (octet * LANES);
-            }
-            let number = |index: usize| group[index % Lines::COUNT];
-            let (mut blocked, mut alone) = (0, flying & !served);
-            for index in set_bits(lattice.test(simd, lines, flying & served, |_| {})) {
-                let Pilot { flight, target, .. } = &pilots[number(index) as usize];
-                let left = if flight.leaving == NONE { NO_TARGET } else { *target };
-                blocked |= u64::from(lattice.touches_besides(simd, lines, index, left)) << index; }
- set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(lines, index));
-            for index in set_bits(flying & served & !blocked) {
-                let Pilot { flight, path, halt, .. } = &mut pilots[number(index) as usize];
-                if !flight.passing.is_empty() {
-                    alone |= 1 << index;
-                    continue;
-                }
-                flight.advance(path, 1.0, sky.tuning);
-                (*halt, ready[kept]) = (flight.final_halt(), number(index));
-                kept += usize::from(!flight.is_over());
-            }
-            for index in set_bits(blocked) {
-                let pilot = &mut pilots[number(index) as usize];
-                if pilot.line_up(simd, number(index), (lines, index), lineups, sky) {
-                    engaged.push(number(index));
-                } else {
-                    alone |= 1 << index;
-                }
-            }
-            set_bits(alone).for_each(|index| pilots[number(index) as usize].fly_alone(sky, log));
-        });
+                   let mut group = [0; Lines::COUNT];
+                   let count = Lines::COUNT.min(ready.len() - start);
+                   group[..count].copy_from_slice(&ready[start..start + count]);
+                   let (mut flying, mut served) = (0, 0);
+                   for (octet, numbers) in group[..count].chunks(LANES).enumerate() {
+                       let (mut from, mut to, mut radius) = <([Column; 2], [Column; 2], Column)>::default();
+                       for (lane, &number) in numbers.iter().enumerate().take(LANES) {
+                           let Pilot { flight, path, halt, .. } = &mut pilots[number as usize];
+                           let Some(leg) = flight.next_leg(sky.tuning) else {
+                               *halt = flight.final_halt();
+                               continue;
+                           };
+                           (from[0].0[lane], from[1].0[lane]) = leg.from.as_vec2().into();
+                           (to[0].0[lane], to[1].0[lane]) = (leg.from + leg.travel).as_vec2().into();
+                           (*path, radius.0[lane]) = (leg, flight.radius);
+                           flying |= 1 << (octet * LANES + lane);
+                       }
+                       let legs = (WideVec::load(simd, &from), WideVec::load(simd, &to), radius.load(simd) + sky.tuning.allowance);
+                       served |= lattice.locate(simd, (lines, octet), legs) << (octet * LANES);
+                   }
+                   let number = |index: usize| group[index % Lines::COUNT];
+                   let (mut blocked, mut alone) = (0, flying & !served);
+                   for index in set_bits(lattice.test(simd, lines, flying & served, |_| {})) {
+                       let Pilot { flight, target, .. } = &pilots[number(index) as usize];
+                       let left = if flight.leaving == NONE { NO_TARGET } else { *target };
+                       blocked |= u64::from(lattice.touches_besides(simd, lines, index, left)) << index; }
+        set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(lines, index));
+                   for index in set_bits(flying & served & !blocked) {
+                       let Pilot { flight, path, halt, .. } = &mut pilots[number(index) as usize];
+                       if !flight.passing.is_empty() {
+                           alone |= 1 << index;
+                           continue;
+                       }
+                       flight.advance(path, 1.0, sky.tuning);
+                       (*halt, ready[kept]) = (flight.final_halt(), number(index));
+                       kept += usize::from(!flight.is_over());
+                   }
+                   for index in set_bits(blocked) {
+                       let pilot = &mut pilots[number(index) as usize];
+                       if pilot.line_up(simd, number(index), (lines, index), lineups, sky) {
+                           engaged.push(number(index));
+                       } else {
+                           alone |= 1 << index;
+                       }
+                   }
+                   set_bits(alone).for_each(|index| pilots[number(index) as usize].fly_alone(sky, log));
+               });
         ready.truncate(kept);
     }
 
@@ -283,7 +291,8 @@ impl Pilot {
         sky: &Sky<Battlefield>,
     ) -> bool {
         let Grid { lattice, targets, .. } = sky.scenery.grid;
-        let (counts, mut simple) = ([lineups[0].count, lineups[1].count], self.flight.passing.is_empty());
+        let (counts, mut simple) =
+            ([lineups[0].count, lineups[1].count], self.flight.passing.is_empty());
         let listed = lattice.visit(
             simd,
             lines,
@@ -294,7 +303,9 @@ impl Pilot {
                 if *part == self.flight.leaving {
                 } else if !target.plain {
                     simple &= self.sweep_alone(id, sky);
-                } else if self.flight.filter.meets(target.filter) & (self.flight.owner != Some(target.entity)) {
+                } else if self.flight.filter.meets(target.filter)
+                    & (self.flight.owner != Some(target.entity))
+                {
                     let path = Path { radius: skinned_radius(&self.path, *part, sky), ..self.path };
                     lineups[usize::from(!target.wall)].push(&path, number, id);
                 }

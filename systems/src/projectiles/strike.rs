@@ -134,7 +134,14 @@ impl Flight {
     /// Does what [`fly_leg`](Self::fly_leg) would for a clean ricochet off a plain static part, which
     /// is most hits. Returns false, having changed nothing, if there is more to it.
     #[inline(always)]
-    pub fn bounce<S>(&mut self, path: &Path, &(strike, along): &(Strike, f64), wall: Entity, sky: &Sky<S>, log: &mut Log) -> bool {
+    pub fn bounce<S>(
+        &mut self,
+        path: &Path,
+        &(strike, along): &(Strike, f64),
+        wall: Entity,
+        sky: &Sky<S>,
+        log: &mut Log,
+    ) -> bool {
         let OnHit::Ricochet { restitution } = self.on_hit else { return false };
         let (normal, dt) = (strike.normal, f64::from(sky.tuning.dt));
         let (position, time) = (path.from + path.travel * along, path.start + path.span * along);
@@ -142,7 +149,9 @@ impl Flight {
         let closing = -velocity.dot(normal);
         let loss = -normal * ((1.0 + f64::from(restitution)) * closing);
         // Well over the speeds at which it would rest, creep or slide.
-        let brisk = f64::from(sky.tuning.allowance) * 0.02 + position.abs().element_sum() * 2.4e-7 + self.gravity.abs().element_sum() * (dt * dt);
+        let brisk = f64::from(sky.tuning.allowance) * 0.02
+            + position.abs().element_sum() * 2.4e-7
+            + self.gravity.abs().element_sum() * (dt * dt);
         let lasts = (self.stops + 1 < MAX_BOUNCES) & (self.hits < self.max_hits - 1);
         if !(lasts & (strike.depth == 0.0) & (closing * f64::from(restitution) * dt > brisk)) {
             return false;

@@ -101,57 +101,68 @@ pub struct Volley {
 
 impl Default for Volley {
     fn default() -> Self {
-        Self { squadron: Squadron::default(), lines: Lines::default(), ends: [Quad::default(); GROUP] }
+        Self {
+            squadron: Squadron::default(),
+            lines: Lines::default(),
+            ends: [Quad::default(); GROUP],
+        }
     }
 }
 
 impl Volley {
     /// Takes on a group of projectiles. With `hold_all`, each may meet a mine in flight.
     #[inline(never)]
-    pub fn launch<R: Rows>(&mut self, (rank, rows): (&mut Rank, R), hold_all: bool, launcher: &Launcher, log: &mut Log) {
+    pub fn launch<R: Rows>(
+        &mut self,
+        (rank, rows): (&mut Rank, R),
+        hold_all: bool,
+        launcher: &Launcher,
+        log: &mut Log,
+    ) {
         let (sky, all) = (&launcher.sky, u64::MAX >> (GROUP - rows.count()));
         let odd = dispatch!(sky.tuning.level, simd => {
-            let (transforms, projectiles) = (rows.window(rank.transforms), rows.window(rank.projectiles));
-            let (mut plain, mut served) = (0, 0);
-            for octet in 0..if hold_all { 0 } else { rows.count().div_ceil(LANES) } {
-                let place = |lane: usize| rows.place(octet % LANES * LANES + lane);
-                let members = (each_lane!(|lane| &transforms[place(lane)]), each_lane!(|lane| &projectiles[place(lane)]));
-                let found = self.plot(simd, members, octet, launcher);
-                (plain, served) = (plain | found.0 << (octet * LANES), served | found.1 << (octet * LANES));
-            }
-            if !rank.mines.is_empty() {
-                set_bits(all).for_each(|index| plain &= !(u64::from(rank.mines[rows.row(index)].shootable) << index));
-            }
-            let (plain, served) = (plain & all, plain & served & all);
-            // The next group comes from far off in memory, and loads while this one is tested.
-            let next = projectiles.as_ptr_range().end;
-            let load_next = |index: usize| prefetch(next.wrapping_add(index), if R::DENSE { 2 } else { 0 });
-            prefetch(transforms.as_ptr_range().end, if R::DENSE { 12 } else { 0 });
-            let blocked = sky.scenery.grid.lattice.test(simd, &mut self.lines, served, load_next);
-            let mut clear = served & !blocked;
- set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(&self.lines, index));
-            for index in set_bits(plain & !served) {
-                let (transform, projectile) = (&transforms[rows.place(index)], &projectiles[rows.place(index)]);
-                clear |= u64::from(launcher.is_clear(transform, projectile, self.ends[index % GROUP])) << index;
-            }
-            let dt = sky.tuning.dt;
-            for index in set_bits(clear) {
-                let (transform, projectile) = (&mut transforms[rows.place(index)], &mut projectiles[rows.place(index)]);
-                let [x, y, vx, vy] = self.ends[index % GROUP];
-                projectile.state_mut().travel = Vec2::new(x, y) - transform.position;
-                (transform.position, projectile.velocity) = (Vec2::new(x, y), Vec2::new(vx, vy));
-                projectile.lifetime -= dt;
-            }
-            for index in set_bits(blocked) {
-                let (position, projectile) = (transforms[rows.place(index)].position, &projectiles[rows.place(index)]);
-                let flight = self.squadron.seat(rows.row(index));
-                *flight = Flight::whole(rank.entities.get(rows.row(index)), position, projectile, sky.tuning);
-                rank.mines.get(rows.row(index)).inspect(|mine| flight.carry_mine(mine));
-                self.squadron.engage(simd, (&self.lines, index), sky, log);
-            }
-            all & !(clear | blocked)
-        });
-        set_bits(odd).for_each(|index| self.launch_one(rank, rows.row(index), hold_all, launcher, log));
+                   let (transforms, projectiles) = (rows.window(rank.transforms), rows.window(rank.projectiles));
+                   let (mut plain, mut served) = (0, 0);
+                   for octet in 0..if hold_all { 0 } else { rows.count().div_ceil(LANES) } {
+                       let place = |lane: usize| rows.place(octet % LANES * LANES + lane);
+                       let members = (each_lane!(|lane| &transforms[place(lane)]), each_lane!(|lane| &projectiles[place(lane)]));
+                       let found = self.plot(simd, members, octet, launcher);
+                       (plain, served) = (plain | found.0 << (octet * LANES), served | found.1 << (octet * LANES));
+                   }
+                   if !rank.mines.is_empty() {
+                       set_bits(all).for_each(|index| plain &= !(u64::from(rank.mines[rows.row(index)].shootable) << index));
+                   }
+                   let (plain, served) = (plain & all, plain & served & all);
+                   // The next group comes from far off in memory, and loads while this one is tested.
+                   let next = projectiles.as_ptr_range().end;
+                   let load_next = |index: usize| prefetch(next.wrapping_add(index), if R::DENSE { 2 } else { 0 });
+                   prefetch(transforms.as_ptr_range().end, if R::DENSE { 12 } else { 0 });
+                   let blocked = sky.scenery.grid.lattice.test(simd, &mut self.lines, served, load_next);
+                   let mut clear = served & !blocked;
+        set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(&self.lines, index));
+                   for index in set_bits(plain & !served) {
+                       let (transform, projectile) = (&transforms[rows.place(index)], &projectiles[rows.place(index)]);
+                       clear |= u64::from(launcher.is_clear(transform, projectile, self.ends[index % GROUP])) << index;
+                   }
+                   let dt = sky.tuning.dt;
+                   for index in set_bits(clear) {
+                       let (transform, projectile) = (&mut transforms[rows.place(index)], &mut projectiles[rows.place(index)]);
+                       let [x, y, vx, vy] = self.ends[index % GROUP];
+                       projectile.state_mut().travel = Vec2::new(x, y) - transform.position;
+                       (transform.position, projectile.velocity) = (Vec2::new(x, y), Vec2::new(vx, vy));
+                       projectile.lifetime -= dt;
+                   }
+                   for index in set_bits(blocked) {
+                       let (position, projectile) = (transforms[rows.place(index)].position, &projectiles[rows.place(index)]);
+                       let flight = self.squadron.seat(rows.row(index));
+                       *flight = Flight::whole(rank.entities.get(rows.row(index)), position, projectile, sky.tuning);
+                       rank.mines.get(rows.row(index)).inspect(|mine| flight.carry_mine(mine));
+                       self.squadron.engage(simd, (&self.lines, index), sky, log);
+                   }
+                   all & !(clear | blocked)
+               });
+        set_bits(odd)
+            .for_each(|index| self.launch_one(rank, rows.row(index), hold_all, launcher, log));
     }
 
     /// Flies all that it has taken on from `rank`.
@@ -163,10 +174,19 @@ impl Volley {
     }
 
     #[inline(never)]
-    fn launch_one(&mut self, rank: &mut Rank, row: usize, hold: bool, launcher: &Launcher, log: &mut Log) {
+    fn launch_one(
+        &mut self,
+        rank: &mut Rank,
+        row: usize,
+        hold: bool,
+        launcher: &Launcher,
+        log: &mut Log,
+    ) {
         let (transform, projectile) = (&mut rank.transforms[row], &mut rank.projectiles[row]);
         let entity = rank.entities.get(row);
-        let riding = rank.mines.is_empty() && projectile.state().perch.is_some() && launcher.ride(entity, transform, projectile, log);
+        let riding = rank.mines.is_empty()
+            && projectile.state().perch.is_some()
+            && launcher.ride(entity, transform, projectile, log);
         if riding || !is_sound(entity, transform, projectile, log) {
             return;
         }
@@ -186,9 +206,15 @@ impl Volley {
     /// Works out eight courses. Returns a bit for each whose step is one leg, with no more to it
     /// than moving, and one for each that the grid serves.
     #[inline(always)]
-    fn plot<S: Simd>(&mut self, simd: S, (transforms, projectiles): ([&Transform; LANES], [&Projectile; LANES]), octet: usize, launcher: &Launcher) -> (u64, u64) {
+    fn plot<S: Simd>(
+        &mut self,
+        simd: S,
+        (transforms, projectiles): ([&Transform; LANES], [&Projectile; LANES]),
+        octet: usize,
+        launcher: &Launcher,
+    ) -> (u64, u64) {
         let tuning = launcher.sky.tuning;
-        
+
         let [x, y, angle, share] = gather(
             simd,
             #[inline(always)]
@@ -214,14 +240,20 @@ impl Volley {
             & (drag.simd_eq(0.0) & !max_hits.to_bits().simd_eq(0))
             & scale.abs().simd_le(flat_gravity_scale(tuning))
             & lifetime.simd_gt(tuning.dt * 1.01);
-        
-let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0.5));
+
+        let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0.5));
         let gain = WideVec::new(scale * tuning.gravity.x, scale * tuning.gravity.y).widen() * dt;
         let end = (start.widen() + (velocity.widen() + gain * half) * dt).narrow();
-        let (velocity, ends) = ((velocity.widen() + gain).narrow(), &mut self.ends.as_chunks_mut::<LANES>().0[octet % LANES]);
+        let (velocity, ends) = (
+            (velocity.widen() + gain).narrow(),
+            &mut self.ends.as_chunks_mut::<LANES>().0[octet % LANES],
+        );
         scatter(simd, [end.x, end.y, velocity.x, velocity.y], |lane, quad| ends[lane] = quad);
         let lines = (start, end, radius + tuning.allowance);
-        (plain.to_bitmask(), launcher.sky.scenery.grid.lattice.locate(simd, (&mut self.lines, octet), lines))
+        (
+            plain.to_bitmask(),
+            launcher.sky.scenery.grid.lattice.locate(simd, (&mut self.lines, octet), lines),
+        )
     }
 }
 
@@ -229,7 +261,8 @@ let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0
 #[inline(always)]
 fn share_of(projectile: &Projectile) -> f32 {
     let state = projectile.state();
-    let special = state.perch.is_some() | state.passing | projectile.intercept | (state.delay.to_bits() != 0);
+    let special =
+        state.perch.is_some() | state.passing | projectile.intercept | (state.delay.to_bits() != 0);
     let share = match projectile.on_hit {
         OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } => share,
         _ => 0.0,

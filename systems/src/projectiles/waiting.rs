@@ -15,7 +15,7 @@ use super::{Battlefield, Flight, FlightScratch, Log, Pending, Settler, Sky};
 use crate::parallel::{Crew, Pages};
 use crate::storage::NONE;
 
-/// Flights to a task, unless one body has more.
+/// Flights to a task, on average.
 const GRAIN: usize = 96;
 
 #[derive(Default)]
@@ -24,9 +24,10 @@ pub struct Queue {
     shelves: Vec<Vec<Pending>>,
     /// Those that wait for no body, but may meet other projectiles.
     held: Vec<Flight>,
+    /// Each task's, one after another.
     tickets: Vec<Ticket>,
-    /// Where each task's tickets start, and where the last one's end.
-    borders: Vec<usize>,
+    /// Where each task's tickets end.
+    ends: Vec<usize>,
     components: Components,
 }
 
@@ -39,21 +40,18 @@ unsafe impl Send for Components {}
 // SAFETY: nothing can be done through a shared reference to it.
 unsafe impl Sync for Components {}
 
-/// From the highest bits down: the slot of the body that a flight waits at, its shelf, its place.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ticket(u128);
+/// A flight in the queue.
+#[derive(Clone, Copy, Default)]
+struct Ticket {
+    /// Of the body that it waits at.
+    slot: u32,
+    shelf: u32,
+    place: u32,
+}
 
 impl Ticket {
-    fn new(slot: u32, shelf: usize, place: usize) -> Self {
-        Self(u128::from(slot) << 64 | (shelf as u128) << 32 | place as u128)
-    }
-
-    fn slot(self) -> u32 {
-        (self.0 >> 64) as u32
-    }
-
     fn flight(self, shelves: &[Vec<Pending>]) -> &Pending {
-        &shelves[(self.0 >> 32) as u32 as usize][self.0 as u32 as usize]
+        &shelves[self.shelf as usize][self.place as usize]
     }
 }
 
@@ -62,7 +60,7 @@ impl Settler<'_> {
     pub fn finish_flights(&mut self, crew: &Crew, scratch: &mut FlightScratch) {
         let FlightScratch { grid, volleys, logs, waiting: queue, interceptor } = scratch;
         let (tuning, clock) = (self.tuning, self.clock);
-        
+
         logs.iter_mut().for_each(|log| queue.held.append(&mut log.held));
         let scenery = &Battlefield { bodies: self.bodies, grid };
         let events = &mut self.report.events;
@@ -73,11 +71,14 @@ impl Settler<'_> {
 
         let mut first_log = 0;
         while queue.collect(logs, first_log) {
-            let Queue { shelves, tickets, borders, components, .. } = queue;
+            let Queue { shelves, tickets, ends, components, .. } = queue;
             let scenery = &Battlefield { bodies: self.bodies, grid };
             let (sky, view) = (&Sky { scenery, tuning, clock }, components.0.view_mut(self.world));
             let last_log = logs.len();
-            let tasks = borders.windows(2).map(|ends| &tickets[ends[0]..ends[1]]);
+            let (mut rest, mut start) = (&mut tickets[..], 0);
+            let tasks = ends.iter().map(|&end| {
+                rest.split_off_mut(..end - std::mem::replace(&mut start, end)).unwrap_or_default()
+            });
             crew.each_into(tasks, (logs, volleys), |tickets, volley, log| {
                 // SAFETY: an entity has one flight, which one task has and finishes once.
                 let components = |entity| unsafe { view.get_unchecked(entity) };
@@ -98,24 +99,31 @@ impl Queue {
     /// Borrows the pending flights of the logs from the `first` on, and deals them to tasks. Says
     /// whether there are any.
     fn collect(&mut self, logs: &mut Pages<Log>, first: usize) -> bool {
-        self.tickets.clear();
-        for (shelf, log) in logs.iter_mut().skip(first).enumerate() {
-            let places = log.waits.iter().enumerate();
-            self.tickets.extend(places.map(|(place, &slot)| Ticket::new(slot, shelf, place)));
+        let count: usize = logs.iter().skip(first).map(|log| log.waits.len()).sum();
+        let tasks = count.div_ceil(GRAIN);
+        let task_of = |slot: u32, place: usize| {
+            let key = if slot == NONE { place as u32 / 16 } else { slot };
+            (u64::from(key.wrapping_mul(0x9E37_79B9)) * tasks as u64 >> 32) as usize
+        };
+        self.ends.clear();
+        self.ends.resize(tasks, 0);
+        for log in logs.iter().skip(first) {
+            log.waits
+                .iter()
+                .enumerate()
+                .for_each(|(place, &slot)| self.ends[task_of(slot, place)] += 1);
+        }
+        self.ends.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
+        self.tickets.resize(count, Ticket::default());
+        for (log, shelf) in logs.iter_mut().skip(first).zip(0..) {
+            for (place, &slot) in log.waits.iter().enumerate() {
+                let end = &mut self.ends[task_of(slot, place)];
+                self.tickets[*end] = Ticket { slot, shelf, place: place as u32 };
+                *end += 1;
+            }
             self.shelves.push(std::mem::take(&mut log.pending));
         }
-        self.tickets.sort_unstable();
-        self.borders.clear();
-        let mut border = 0;
-        while border < self.tickets.len() {
-            self.borders.push(border);
-            border = self.tickets.len().min(border + GRAIN);
-            let slot = self.tickets[border - 1].slot();
-            let rest = self.tickets[border..].iter();
-            border += rest.take_while(|ticket| slot != NONE && ticket.slot() == slot).count();
-        }
-        self.borders.push(border);
-        border > 0
+        count > 0
     }
 
     fn give_back(&mut self, logs: &mut Pages<Log>, first: usize) {
@@ -127,7 +135,7 @@ impl Queue {
 
 /// Lets flights strike the bodies that they wait at, and flies them until they halt again.
 fn fly_on<'a>(
-    (tickets, shelves): (&[Ticket], &[Vec<Pending>]),
+    (tickets, shelves): (&mut [Ticket], &[Vec<Pending>]),
     squadron: &mut Squadron,
     sky: &Sky<Battlefield>,
     log: &mut Log,
@@ -140,8 +148,11 @@ fn fly_on<'a>(
     };
     // Flights, their entities and their components all lie scattered in memory.
     let flights = tickets.iter().map(|ticket| ticket.flight(shelves));
-    flights.clone().for_each(|pending| prefetch(pending, size_of::<Pending>().div_ceil(64)));
-    for Pending { flight, strike } in flights {
+    flights.for_each(|pending| prefetch(pending, size_of::<Pending>().div_ceil(64)));
+    tickets.sort_unstable_by_key(|ticket| {
+        u128::from(ticket.slot) << 64 | u128::from(ticket.shelf) << 32 | u128::from(ticket.place)
+    });
+    for Pending { flight, strike } in tickets.iter().map(|ticket| ticket.flight(shelves)) {
         if let Some((part, _, body)) = strike.map(|strike| sky.scenery.bodies.part(strike.part)) {
             prefetch(part, 1);
             prefetch(body, 1);
@@ -151,20 +162,20 @@ fn fly_on<'a>(
             prefetch(projectile, 2);
         }
     }
-    for queue in tickets.chunk_by(|a, b| a.slot() == b.slot()) {
-        let (slot, states) = (queue[0].slot(), &sky.scenery.bodies.state);
+    for queue in tickets.chunk_by(|a, b| a.slot == b.slot) {
+        let (slot, states) = (queue[0].slot, &sky.scenery.bodies.state);
         let body = states.get(slot as usize);
         let mut struck = body.map(Struck::live);
         for ticket in queue {
             let pending = ticket.flight(shelves);
-let mut flight = pending.flight.clone();
+            let mut flight = pending.flight.clone();
             let halt = match (&pending.strike, &mut struck) {
                 (Some(strike), Some(struck)) => flight.strike(strike, struck, sky, log),
                 _ => None,
             };
             match halt {
                 Some(halt) => finish(0, &mut flight, halt, log),
- None => squadron.enlist(flight, 0),
+                None => squadron.enlist(flight, 0),
             }
         }
         if let Some((body, struck)) = body.zip(struck) {

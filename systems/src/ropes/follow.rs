@@ -29,13 +29,18 @@ impl Rope {
             return false;
         }
         let bounds = Aabb::between(self.path.nodes[end].at.as_vec2(), point);
- if !self.solitude.holds(bounds, tuning.speculative, parts) { let whole = bounds.union(Aabb::at(fixed.as_vec2()));
-            self.solitude = Solitude::find(whole.union(self.path.quiet_bounds), &self.obstacles(bodies, tuning, true));
+        if !self.solitude.holds(bounds, tuning.speculative, parts) {
+            let whole = bounds.union(Aabb::at(fixed.as_vec2()));
+            self.solitude = Solitude::find(
+                whole.union(self.path.quiet_bounds),
+                &self.obstacles(bodies, tuning, true),
+            );
             if !self.solitude.holds(bounds, tuning.speculative, parts) {
                 return false;
             }
         }
-        (self.path.nodes[end].at, self.path.nodes[end].goal, self.path.length) = (goal, goal, length);
+        (self.path.nodes[end].at, self.path.nodes[end].goal, self.path.length) =
+            (goal, goal, length);
         true
     }
 
@@ -46,7 +51,13 @@ impl Rope {
     }
 
     #[inline(never)]
-    pub(super) fn wrap(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, notes: &mut Vec<RopeNote>) {
+    pub(super) fn wrap(
+        &mut self,
+        id: u32,
+        bodies: &Bodies,
+        tuning: &Tuning,
+        notes: &mut Vec<RopeNote>,
+    ) {
         let mut obstacles = self.obstacles(bodies, tuning, true);
         let mut live = Aabb::EMPTY;
         for index in self.path.live_nodes() {
@@ -65,8 +76,9 @@ impl Rope {
             bodies.parts.bounds[part as usize].swept.overlaps(&self.path.quiet_bounds)
         });
         let quiet = if stirred { std::mem::replace(&mut self.path.quiet, 0..0) } else { 0..0 };
-        let covered = movers.is_empty() && self.surroundings.cover(&live, bodies, tuning.speculative);
- if covered {
+        let covered =
+            movers.is_empty() && self.surroundings.cover(&live, bodies, tuning.speculative);
+        if covered {
             obstacles.surroundings = Some(&self.surroundings);
         }
 
@@ -120,7 +132,6 @@ impl Rope {
             let least = f64::from(tuning.speculative);
             self.length = self.path.length.max(self.length + reel).max(least).min(self.length);
         }
-        
     }
 
     pub(super) fn trail(

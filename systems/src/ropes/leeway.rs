@@ -31,13 +31,18 @@ impl Wedge {
     /// `None` unless the span runs from a sharp static point, and nothing is close to it.
     pub fn find(path: &Path, surroundings: &Surroundings, obstacles: &Obstacles) -> Option<Self> {
         let ([from, to], last) = (path.only_live_span()?, path.nodes.len() - 1);
-        let is_static = |node: &Node| obstacles.bodies.state[node.slot as usize].kind == BodyKind::Static;
- let forwards = is_static(from);
+        let is_static =
+            |node: &Node| obstacles.bodies.state[node.slot as usize].kind == BodyKind::Static;
+        let forwards = is_static(from);
         let (fixed, free, end) = if forwards { (from, to, last) } else { (to, from, 0) };
         let (apex, span) = (fixed.at.as_vec2(), (free.at - fixed.at).as_vec2());
-        let axis = span.try_normalize().filter(|_| is_static(fixed) && free.side == 0.0 && fixed.bend == 0.0)?;
-        let (area, corners) = surroundings.others(|part, corner| (part, corner) == (fixed.part, fixed.corner));
-        let (depth, rounding) = (span.dot(axis) * 1.1 + obstacles.tuning.speculative, area.rounding());
+        let axis = span
+            .try_normalize()
+            .filter(|_| is_static(fixed) && free.side == 0.0 && fixed.bend == 0.0)?;
+        let (area, corners) =
+            surroundings.others(|part, corner| (part, corner) == (fixed.part, fixed.corner));
+        let (depth, rounding) =
+            (span.dot(axis) * 1.1 + obstacles.tuning.speculative, area.rounding());
 
         let mut slopes = [1.0_f32; 2];
         let mut narrow = |offset: Vec2, reach: f32| {
@@ -50,15 +55,25 @@ impl Wedge {
         corners.for_each(|(at, reach)| narrow(at - apex, reach));
         if last > 1 {
             // The pivot is lost where the span comes into line with the one before.
-            let before = if forwards { path.span(last - 2, 0.0).direction } else { -path.span(1, 0.0).direction };
-            let turn = f64::from(fixed.side) * before.perp_dot(free.at - fixed.at) * if forwards { 1.0 } else { -1.0 };
+            let before = if forwards {
+                path.span(last - 2, 0.0).direction
+            } else {
+                -path.span(1, 0.0).direction
+            };
+            let turn = f64::from(fixed.side)
+                * before.perp_dot(free.at - fixed.at)
+                * if forwards { 1.0 } else { -1.0 };
             for way in [1.0, -1.0] {
-                narrow(before.as_vec2() * (way * depth * 0.5), if turn > 0.0 { rounding } else { depth });
+                narrow(
+                    before.as_vec2() * (way * depth * 0.5),
+                    if turn > 0.0 { rounding } else { depth },
+                );
             }
         }
         let area = area.grown(-(obstacles.tuning.speculative + rounding));
         let resting_changes = obstacles.bodies.parts.resting_changes;
-        (slopes[0].min(slopes[1]) > 0.0 && area.contains(&Aabb::between(apex, apex + span))).then_some(Self { end: end as u32, apex, axis, slopes, depth, area, resting_changes })
+        (slopes[0].min(slopes[1]) > 0.0 && area.contains(&Aabb::between(apex, apex + span)))
+            .then_some(Self { end: end as u32, apex, axis, slopes, depth, area, resting_changes })
     }
 
     /// Whether it still holds, with the free end at `point`.
@@ -83,13 +98,14 @@ pub struct Solitude {
 
 impl Solitude {
     pub fn none() -> Self {
- Self { bounds: Aabb::EMPTY, until: f64::NEG_INFINITY, arrivals: 0 }
-}
+        Self { bounds: Aabb::EMPTY, until: f64::NEG_INFINITY, arrivals: 0 }
+    }
 
     /// Looks round `bounds`.
     pub fn find(bounds: Aabb, obstacles: &Obstacles) -> Self {
         let (parts, mut found) = (&obstacles.bodies.parts, Found::new());
-        let mut gap = (bounds.girth() * 0.5).min(24.0 * parts.odometer.stride) + obstacles.tuning.speculative;
+        let mut gap =
+            (bounds.girth() * 0.5).min(24.0 * parts.odometer.stride) + obstacles.tuning.speculative;
         parts.moving.overlapping(&bounds.grown(gap), &mut found);
         for id in found.into_iter().filter(|&id| obstacles.includes(id)) {
             let other = parts.bounds[id as usize].swept;
@@ -102,7 +118,10 @@ impl Solitude {
     /// Whether nothing that moves can have come within `margin` of `bounds`, or of the old ones.
     #[inline(always)]
     pub fn holds(&self, bounds: Aabb, margin: f32, parts: &Parts) -> bool {
-        let beyond = (self.bounds.min - bounds.min).max(bounds.max - self.bounds.max).max(Vec2::ZERO).max_element();
+        let beyond = (self.bounds.min - bounds.min)
+            .max(bounds.max - self.bounds.max)
+            .max(Vec2::ZERO)
+            .max_element();
         let reading = parts.odometer.past + f64::from(parts.odometer.stride + beyond + margin);
         (self.arrivals == parts.odometer.arrivals) & (reading < self.until)
     }

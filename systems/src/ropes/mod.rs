@@ -112,7 +112,7 @@ impl Ropes {
         crew.chunks_into((self.table.values_mut(), 256), ties, |start, ropes, ties| {
             for index in 0..ropes.len() {
                 prefetch(ropes.as_ptr().wrapping_add(index + 20), 2);
- Rope::load_ahead(&ropes[index..], bodies);
+                Rope::load_ahead(&ropes[index..], bodies);
                 ropes[index].offer((start + index) as u32, bodies, tuning, ties);
             }
         });
@@ -148,7 +148,6 @@ impl Ropes {
                     ropes[index].wrap((start + index) as u32, shared, tuning, notes);
                 }
             }
-            
         });
         self.act_on(notes, bodies, tuning, report);
     }
@@ -243,13 +242,14 @@ impl Rope {
             carried: 0.0,
             tension: 0.0,
             length: f64::NAN,
- print: 0,
+            print: 0,
             busy: true,
- indirect: true,
- path,
- wedge: None,
- solitude: Solitude::none(),
- surroundings, ends,
+            indirect: true,
+            path,
+            wedge: None,
+            solitude: Solitude::none(),
+            surroundings,
+            ends,
             anchors,
         }
     }
@@ -265,7 +265,10 @@ impl Rope {
     fn load_ahead(ropes: &[Self], bodies: &Bodies) {
         if let Some([near, .., far]) = ropes.get(5..11) {
             prefetch(far.path.nodes.as_ptr().wrapping_add(far.path.nodes.len() - 2), 3);
-            near.path.nodes.last().inspect(|end| prefetch(bodies.state.as_ptr().wrapping_add(end.slot as usize), 2));
+            near.path
+                .nodes
+                .last()
+                .inspect(|end| prefetch(bodies.state.as_ptr().wrapping_add(end.slot as usize), 2));
         }
     }
 

@@ -27,20 +27,25 @@ impl Rope {
     #[inline]
     pub(super) fn offer(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, ties: &mut Ties) {
         let body = |slot: u32| &bodies.state[slot as usize];
-        if let Some([from, to]) =
-            self.path.only_live_span().filter(|_| !self.busy)
+        if let Some([from, to]) = self.path.only_live_span().filter(|_| !self.busy)
             && from.bend == to.bend
             && from.slot != to.slot
         {
             // A node that is known to be static is as good as the ground, whose memory is at hand.
             let quiet = &self.path.quiet;
             let fixed = [!quiet.is_empty() & (quiet.start == 0), quiet.start > 0];
-            let slots = [if fixed[0] { GROUND } else { from.slot }, if fixed[1] { GROUND } else { to.slot }];
+            let slots = [
+                if fixed[0] { GROUND } else { from.slot },
+                if fixed[1] { GROUND } else { to.slot },
+            ];
             let (a, b) = (body(slots[0]), body(slots[1]));
             if (a.awake | b.awake) & (a.is_dynamic() | b.is_dynamic()) {
                 let hold = |node: &Node, body: &Body| match body.kind {
                     BodyKind::Static => (Vec2::ZERO, node.at),
-                    _ => (body.pose.rotation.rotate(node.local - body.local_center), node.locate(bodies)),
+                    _ => (
+                        body.pose.rotation.rotate(node.local - body.local_center),
+                        node.locate(bodies),
+                    ),
                 };
                 let (first, second) = (hold(from, a), hold(to, b));
                 let (arms, apart) = ([first.0, second.0], (second.1 - first.1).as_vec2());
@@ -55,7 +60,7 @@ impl Rope {
                     .filter(|&slot| bodies.is_sleeping(slot))
                     .for_each(|slot| ties.woken.push(slot));
             }
-            } else {
+        } else {
             self.offer_whole(id, bodies, tuning, ties);
         }
     }
@@ -90,5 +95,4 @@ impl Rope {
             ties.woken.extend((!body(slot).awake).then_some(slot));
         });
     }
-
 }

@@ -138,13 +138,7 @@ impl Path {
         // Room for a few pivots, so that a step seldom has to make it.
         let mut nodes = Vec::with_capacity(6);
         nodes.extend([from, to]);
-        Self {
-            nodes,
-            length: 0.0,
-            quiet: 0..0,
-            quiet_length: 0.0,
-            quiet_bounds: Aabb::EMPTY,
-        }
+        Self { nodes, length: 0.0, quiet: 0..0, quiet_length: 0.0, quiet_bounds: Aabb::EMPTY }
     }
 
     #[inline]

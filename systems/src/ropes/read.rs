@@ -38,8 +38,11 @@ impl Ropes {
                 let holds = |rope: &Rope| {
                     let end_holds =
                         |end: End, anchor| !end.flying && end.mount.holds(anchor, bodies, riders);
-                    rope.print == print_of(anchors) && anchors.length == Some(rope.length as f32)
-                        && (!(upheaval | rope.indirect) || end_holds(rope.ends[0], anchors.from) && end_holds(rope.ends[1], anchors.to))
+                    rope.print == print_of(anchors)
+                        && anchors.length == Some(rope.length as f32)
+                        && (!(upheaval | rope.indirect)
+                            || end_holds(rope.ends[0], anchors.from)
+                                && end_holds(rope.ends[1], anchors.to))
                         && !(upheaval && rope.is_shaken(bodies, tuning))
                 };
                 if !rope.is_some_and(holds) {
@@ -119,9 +122,10 @@ impl Ropes {
         }
         anchors.length = Some(rope.length as f32);
         rope.anchors.clone_from(anchors);
- rope.print = print_of(anchors);
- (rope.wedge, rope.solitude) = (None, Solitude::none());
- let is_indirect = |end: End, anchor: Anchor| anchor.entity.is_some() && end.ignored == GROUND;
+        rope.print = print_of(anchors);
+        (rope.wedge, rope.solitude) = (None, Solitude::none());
+        let is_indirect =
+            |end: End, anchor: Anchor| anchor.entity.is_some() && end.ignored == GROUND;
         rope.indirect = is_indirect(ends[0], anchors.from) || is_indirect(ends[1], anchors.to);
         rope.busy = anchors.reel != 0.0 || rope.is_hook();
         rope.wake(reader.bodies);
@@ -152,7 +156,8 @@ impl Ropes {
         crew.scan::<(Entity, &mut RopeAnchors), _>((world, 1024), overloaded, |batch, page| {
             for (entity, anchors) in batch {
                 let Some(rope) = self.table.get_in_turn(entity, 2) else { continue };
-                (anchors.length, anchors.state_mut().force) = (Some(rope.length as f32), rope.tension);
+                (anchors.length, anchors.state_mut().force) =
+                    (Some(rope.length as f32), rope.tension);
                 // Bodies that nothing can slow pull with unbounded force.
                 let torn = rope.path.length - rope.length > f64::from(2.5 * tuning.speculative)
                     && rope.tension == 0.0;
@@ -171,8 +176,11 @@ impl Ropes {
 #[inline]
 fn print_of(anchors: &RopeAnchors) -> u64 {
     let RopeAnchors { from, to, max_length, reel, reel_force, break_force, mask, .. } = *anchors;
-    let via = anchors.via.iter().fold(0, |print, &point| fingerprint::take([[print, vector(point)]]));
-    let flags = u64::from(mask) << 2 | u64::from(reel_force.is_some()) << 1 | u64::from(anchors.state().cut);
+    let via =
+        anchors.via.iter().fold(0, |print, &point| fingerprint::take([[print, vector(point)]]));
+    let flags = u64::from(mask) << 2
+        | u64::from(reel_force.is_some()) << 1
+        | u64::from(anchors.state().cut);
     fingerprint::take([
         [fingerprint::entity(from.entity), vector(from.point)],
         [fingerprint::entity(to.entity), vector(to.point)],

@@ -47,7 +47,7 @@ impl Surroundings {
                 })
             });
             self.corners.clear();
- self.corners.reserve(16);
+            self.corners.reserve(16);
             self.corners.extend(corners.take(MAX_CORNERS + 1));
             (self.searched, self.crowded) = (Some((area, now)), self.corners.len() > MAX_CORNERS);
         }
@@ -62,9 +62,15 @@ impl Surroundings {
 
     /// The area that it covers, and its corners with their reaches, except those that `is_own` picks
     /// by part and index.
-    pub fn others(&self, is_own: impl Fn(u32, u8) -> bool) -> (Aabb, impl Iterator<Item = (Vec2, f32)>) {
+    pub fn others(
+        &self,
+        is_own: impl Fn(u32, u8) -> bool,
+    ) -> (Aabb, impl Iterator<Item = (Vec2, f32)>) {
         let others = self.corners.iter().filter(move |corner| !is_own(corner.part, corner.index));
-        (self.searched.map_or(Aabb::EMPTY, |(area, _)| area), others.map(|corner| (corner.at, corner.reach)))
+        (
+            self.searched.map_or(Aabb::EMPTY, |(area, _)| area),
+            others.map(|corner| (corner.at, corner.reach)),
+        )
     }
 
     /// The part and index of each corner that may meet the span from `node`, given where that starts

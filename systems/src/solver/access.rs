@@ -34,9 +34,8 @@ impl Access<'_> {
     #[inline(always)]
     fn side<S: Simd>(self, simd: S, rows: &[Offset; LANES], inverse: &[Column; 2]) -> Side<S> {
         // SAFETY: promised when this access was made.
-        let [x, y, spin, turn] = lanes::gather(simd, |lane| unsafe {
-            *self.velocity.at_bytes(rows[lane].bytes())
-        });
+        let [x, y, spin, turn] =
+            lanes::gather(simd, |lane| unsafe { *self.velocity.at_bytes(rows[lane].bytes()) });
         Side {
             velocity: WideVec::new(x, y),
             spin,
@@ -49,23 +48,33 @@ impl Access<'_> {
     #[inline(always)]
     pub fn gather<S: Simd>(self, simd: S, lanes: &Lanes, masses: &Masses) -> Pair<S> {
         Pair {
-            a: self.side(simd, &lanes.rows[0], &masses[0]),
+            a: if lanes.grounded {
+                Pair::at_rest(simd, masses).a
+            } else {
+                self.side(simd, &lanes.rows[0], &masses[0])
+            },
             b: self.side(simd, &lanes.rows[1], &masses[1]),
         }
     }
 
     #[inline(always)]
     pub fn scatter<S: Simd>(self, simd: S, lanes: &Lanes, pair: &Pair<S>) {
-        for (side, rows) in [(&pair.a, &lanes.rows[0]), (&pair.b, &lanes.rows[1])] {
-            lanes::scatter(
-                simd,
-                [side.velocity.x, side.velocity.y, side.spin, side.turn],
-                |lane, quad| {
-                    // SAFETY: promised when this access was made.
-                    unsafe { *self.velocity.at_bytes(rows[lane].bytes()) = quad };
-                },
-            );
+        if !lanes.grounded {
+            self.scatter_side(simd, &lanes.rows[0], &pair.a);
         }
+        self.scatter_side(simd, &lanes.rows[1], &pair.b);
+    }
+
+    #[inline(always)]
+    fn scatter_side<S: Simd>(self, simd: S, rows: &[Offset; LANES], side: &Side<S>) {
+        lanes::scatter(
+            simd,
+            [side.velocity.x, side.velocity.y, side.spin, side.turn],
+            |lane, quad| {
+                // SAFETY: promised when this access was made.
+                unsafe { *self.velocity.at_bytes(rows[lane].bytes()) = quad };
+            },
+        );
     }
 
     /// How far one side's bodies have moved in this step, and their turn as unit vectors.

@@ -16,6 +16,8 @@ pub struct Lanes {
     /// The unused lanes repeat the first.
     pub ids: [u32; LANES],
     pub count: u32,
+    /// Every first body is the ground. Its row is shared with others, and must not be written.
+    pub grounded: bool,
 }
 
 /// A row, as the place of its quad in bytes. That saves an instruction on every use.
@@ -98,23 +100,27 @@ impl Colouring {
         }
         self.lanes.resize(end, Lanes::default());
 
-        for (edge, &colour) in
-            edges.iter().zip(&palette.colour_of).filter(|(edge, _)| edge.kind == kind)
+        for ((_, &colour), index) in
+            edges.iter().zip(&palette.colour_of).zip(0..).filter(|((edge, _), _)| edge.kind == kind)
         {
             let cursor = &mut cursors[usize::from(colour)];
             let (lanes, lane) = (&mut self.lanes[*cursor / LANES], *cursor % LANES);
             *cursor += if usize::from(colour) == COLOURS - 1 { LANES } else { 1 };
-            lanes.ids[lane] = edge.id;
-            lanes.count += 1;
-            for side in 0..2 {
-                lanes.rows[side][lane] = Offset::of(seating.row(edge.bodies[side], edge.is_dynamic(side)));
-            }
+            (lanes.ids[lane], lanes.count) = (index, lanes.count + 1);
         }
-        for lanes in self.lanes.iter_mut().filter(|lanes| (lanes.count as usize) < LANES) {
-            let (used, first, spare) =
-                (lanes.count as usize, lanes.ids[0], seating.row(GROUND, false));
-            lanes.ids[used..].fill(first);
-            lanes.rows.iter_mut().for_each(|rows| rows[used..].fill(Offset::of(spare)));
+        let ground = Offset::of(seating.row(GROUND, false));
+        for lanes in &mut self.lanes {
+            let used = lanes.count as usize;
+            let dealt = lanes.ids.map(|index| &edges[index as usize]);
+            lanes.grounded = dealt[..used].iter().all(|edge| edge.bodies[0] == GROUND);
+            let spare = if used < LANES { Offset::of(seating.row(GROUND, false)) } else { ground };
+            (lanes.ids, lanes.rows) = ([dealt[0].id; LANES], [[spare; LANES]; 2]);
+            for (lane, edge) in dealt[..used].iter().enumerate() {
+                let mut seat =
+                    |side: usize| Offset::of(seating.row(edge.bodies[side], edge.is_dynamic(side)));
+                lanes.rows[0][lane] = if lanes.grounded { ground } else { seat(0) };
+                (lanes.ids[lane], lanes.rows[1][lane]) = (edge.id, seat(1));
+            }
         }
     }
 }

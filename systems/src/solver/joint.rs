@@ -8,8 +8,8 @@ use glam::Vec2;
 use limpet2d_collision::lanes::{Column, Wide, WideVec, max, min};
 use limpet2d_core::JointKind;
 
-use super::drive::Drive;
 use super::access::{Axis, Masses, Pair};
+use super::drive::Drive;
 use super::stage::{Bundle, Context, Pace, Pass};
 use crate::joints::Link;
 use crate::tuning::Softness;
@@ -60,8 +60,16 @@ impl Bundle for JointBundle {
             self.load(lane, link, context.pace);
         }
         self.masses = context.rows.masses(context.simd, context.lanes);
-        self.slide.prepare(context, links.map(Link::slide), links.map(|link| link.detail.slide_forces));
-        self.turn.prepare(context, links.map(Link::turn), links.map(|link| link.detail.turn_forces));
+        self.slide.prepare(
+            context,
+            links.map(Link::slide),
+            links.map(|link| link.detail.slide_forces),
+        );
+        self.turn.prepare(
+            context,
+            links.map(Link::turn),
+            links.map(|link| link.detail.turn_forces),
+        );
         (self.now, self.total) = (self.start, Default::default());
         true
     }

@@ -66,7 +66,14 @@ impl Edge {
     pub fn new(kind: EdgeKind, id: u32, bodies: [u32; 2], (a, b): (&Body, &Body)) -> Self {
         let (a, b) = (a.traits(), b.traits());
         let dynamic = (a >> 1 | b & Body::DYNAMIC) as u8;
-        Self { id, bodies, kind, dynamic, boost: 0, restless: (a == Body::AWAKE) | (b == Body::AWAKE) }
+        Self {
+            id,
+            bodies,
+            kind,
+            dynamic,
+            boost: 0,
+            restless: (a == Body::AWAKE) | (b == Body::AWAKE),
+        }
     }
 
     /// For a joint or rope, which is four times as stiff as a contact.

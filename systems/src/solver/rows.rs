@@ -103,16 +103,22 @@ impl Rows {
             // SAFETY: only this task has these rows.
             let before = unsafe { before.slice(start..start + rows.len()) };
             let rows = rows.iter_mut().zip(before).zip(&self.constants[start..]);
-            let step = |row: Quad, constants: &Constants| (Vec4::from(row) + Vec4::from(constants.gain)) * Vec4::from(constants.keep);
+            let step = |row: Quad, constants: &Constants| {
+                (Vec4::from(row) + Vec4::from(constants.gain)) * Vec4::from(constants.keep)
+            };
             match repeat {
-                Repeat::Never => rows.for_each(|((row, _), constants)| *row = step(*row, constants).into()),
+                Repeat::Never => {
+                    rows.for_each(|((row, _), constants)| *row = step(*row, constants).into())
+                }
                 Repeat::Later => rows.for_each(|((row, before), constants)| {
                     *row = step(*row, constants).into();
                     *before = *row;
                 }),
                 Repeat::Now => rows.for_each(|((row, before), constants)| {
-                    let (new, pushed) = (step(*row, constants), Vec4::from(*row) - Vec4::from(*before));
-                    (*before, *row) = (new.into(), (new + pushed * Vec4::new(1.0, 1.0, 1.0, 0.0)).into());
+                    let (new, pushed) =
+                        (step(*row, constants), Vec4::from(*row) - Vec4::from(*before));
+                    (*before, *row) =
+                        (new.into(), (new + pushed * Vec4::new(1.0, 1.0, 1.0, 0.0)).into());
                 }),
             }
         });

@@ -6,8 +6,8 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use limpet2d_collision::lanes::{Wide, max, min, set_bits};
 use limpet2d_collision::prefetch;
 
-use super::colouring::{Colouring, Lanes};
 use super::access::Access;
+use super::colouring::{Colouring, Lanes};
 use super::rows::Rows;
 use crate::parallel::{Crew, Pages, Shared};
 use crate::tuning::{Softness, Tuning};
