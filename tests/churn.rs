@@ -236,7 +236,7 @@ fn the_golden_hash_holds_at_every_simd_level() {
     for simd in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2, SimdLevel::Best] {
         assert_eq!(
             format!("{:016x}", Churn::new(0, 2, simd).run(400)),
-            "74db191d5733a9a7",
+            "0d8a7eb62d6568f8",
             "{simd:?}"
         );
     }

@@ -184,6 +184,40 @@ fn every_choice_of_threads_gives_the_same_run() {
 }
 
 #[test]
+fn preparing_changes_no_result_and_swallows_no_push_or_fault() {
+    let [plain, prepared] = [false, true].map(|prepare| {
+        let (mut sim, mut world) = (Simulation::default(), crowd());
+        let pushed = ball(&mut world, 0.0, 500.0, Vec2::ZERO);
+        world.get::<&mut RigidBody>(pushed).unwrap().apply_impulse(vec2(3.0, 0.0));
+        let bad = ball(&mut world, f32::NAN, 0.0, Vec2::ZERO);
+        if prepare {
+            sim.prepare(&mut world);
+            assert_eq!((sim.steps(), position(&world, pushed)), (0, vec2(0.0, 500.0)));
+        }
+        world.get::<&mut RigidBody>(pushed).unwrap().spin = 1.0;
+        sim.step(&mut world);
+        assert!(sim.events().faults().iter().map(|fault| fault.entity).eq([bad]));
+        run(&mut sim, &mut world, 30);
+        assert!(position(&world, pushed).x > 1.0);
+        sim.hash(&world)
+    });
+    assert_eq!(plain, prepared);
+}
+
+#[test]
+fn a_reset_simulation_on_other_threads_repeats_its_run() {
+    let mut sim = Simulation::default();
+    let [first, second] = [3, 1].map(|threads| {
+        let mut world = crowd();
+        sim.reset();
+        sim.set_threads(Threads::new(threads).unwrap());
+        run(&mut sim, &mut world, 20);
+        (sim.steps(), sim.hash(&world))
+    });
+    assert_eq!(first, second);
+}
+
+#[test]
 fn systems_run_on_the_calling_thread() {
     let mut sim = Simulation::default().with_threads(Threads::new(2).unwrap());
     let (log, seen) = mpsc::channel();

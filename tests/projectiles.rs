@@ -85,39 +85,6 @@ fn nothing_escapes_a_sharp_cage_whether_it_is_still_or_moving() {
 }
 
 #[test]
-fn a_crowd_flies_exactly_as_each_would_alone() {
-    let run = |wanted: &dyn Fn(usize) -> bool| {
-        let (mut lab, rng) = (Lab::earth(), &mut Rng::with_seed(3));
-        for i in 0..150 {
-            let body = if i % 4 == 0 {
-                RigidBody::kinematic().with_spin(3.0).with_velocity(heading(rng))
-            } else {
-                RigidBody::fixed()
-            };
-            let shape = if i % 5 == 0 {
-                Shape::circle(0.7)
-            } else {
-                Shape::rect(between(rng, 1.0, 4.0), 0.05).with_angle(rng.f32() * 3.0)
-            };
-            lab.add(vec2(rng.f32(), rng.f32()) * 80.0, body, shape);
-        }
-        let shots: Vec<_> =
-            (0..3000).map(|_| (vec2(rng.f32(), rng.f32()) * 80.0, heading(rng) * 150.0)).collect();
-        let fired = shots.iter().enumerate().filter(|(i, _)| wanted(*i));
-        let fired: Vec<_> = fired
-            .map(|(i, &(at, velocity))| (i, lab.shoot(at, Projectile::new(velocity).ricochet(0.9))))
-            .collect();
-        assert!(lab.hits(20).len() > 50);
-        fired
-            .into_iter()
-            .filter(|(i, _)| i % 10 == 0)
-            .map(|(_, bullet)| lab.world.get::<&Transform>(bullet).ok().map(|at| *at))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(run(&|_| true), run(&|i| i % 10 == 0));
-}
-
-#[test]
 fn a_volley_on_a_light_body_keeps_momentum_and_adds_no_energy() {
     for (make, seed) in [
         Projectile::stick as fn(Projectile) -> Projectile,

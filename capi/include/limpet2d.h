@@ -901,6 +901,10 @@ L2dStatus l2d_set_threads(struct L2dWorld *world, uint32_t count);
 // Takes one step.
 L2dStatus l2d_step(struct L2dWorld *world);
 
+// Takes in the bodies and joints that were added or changed, without advancing time. A step does
+// this itself: call it after loading a large level, so that the first frame does not pay for it.
+L2dStatus l2d_prepare(struct L2dWorld *world);
+
 // Takes as many steps as fit in a frame of `seconds`, up to `max_steps` (at least 1), and gathers
 // their events. Part of a step is carried over; time beyond the cap is dropped.
 // `steps` may be null.

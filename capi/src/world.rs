@@ -242,6 +242,16 @@ pub extern "C" fn l2d_step(world: Option<&mut L2dWorld>) -> L2dStatus {
     })
 }
 
+/// Takes in the bodies and joints that were added or changed, without advancing time. A step does
+/// this itself: call it after loading a large level, so that the first frame does not pay for it.
+#[unsafe(no_mangle)]
+pub extern "C" fn l2d_prepare(world: Option<&mut L2dWorld>) -> L2dStatus {
+    writing(world, |engine| {
+        engine.simulation.prepare(&mut engine.world);
+        Ok(())
+    })
+}
+
 /// Takes as many steps as fit in a frame of `seconds`, up to `max_steps` (at least 1), and gathers
 /// their events. Part of a step is carried over; time beyond the cap is dropped.
 /// `steps` may be null.

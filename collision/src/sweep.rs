@@ -27,7 +27,7 @@ pub struct Path {
 }
 
 /// Where a disc meets a piece.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Touch {
     /// The share of the path that lies before it.
     pub along: f64,

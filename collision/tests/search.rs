@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{Vec2, vec2};
-use limpet2d_collision::{Aabb, Found, Lattice, Obb, Tree};
+use limpet2d_collision::lanes::{Wide, WideVec};
+use limpet2d_collision::{Aabb, Found, Lattice, Lines, Obb, Tree};
 
 fn point(rng: &mut Rng, size: f32) -> Vec2 {
     vec2(rng.f32(), rng.f32()) * size
@@ -37,10 +38,7 @@ fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
             "round {round}"
         );
 
-        assert!(
-            tree.count_within(&area).abs_diff(found.len()) <= 10 + found.len() / 3,
-            "round {round}"
-        );
+        assert_eq!(tree.count_within(&area), found.len(), "round {round}");
 
         let (from, to, mut found) = (point(rng, 100.0), point(rng, 100.0), Found::new());
         tree.along(from, to, 0.5, &mut found);
@@ -56,40 +54,44 @@ fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
 }
 
 #[test]
-fn the_grid_misses_no_box_on_a_path() {
-    let rng = &mut Rng::with_seed(2);
-    let random_box = |_| Obb {
-        center: point(rng, 100.0),
-        axis: Vec2::from_angle(rng.f32() * 6.3),
-        half: point(rng, 2.0),
-    };
-    let boxes: Vec<Obb> = (0..400).map(random_box).collect();
-    let mut lattice = Lattice::default();
-    for band in
-        lattice.lay_out(Aabb::between(Vec2::ZERO, Vec2::splat(100.0)), boxes.len(), 2.5, 100_000)
-    {
-        band.clear();
-        boxes.iter().zip(0..).for_each(|(obb, id)| band.insert(id, obb));
-    }
-    let mut answered = 0;
-    for _ in 0..2000 {
-        let (middle, half, mut found) =
-            (point(rng, 104.0) - 2.0, point(rng, 5.0) - 2.5, Found::new());
-        let Some(cell) = lattice.cell(middle - half, middle + half, 0.01) else { continue };
-        if dispatch!(Level::new(), simd => cell.all(simd, &mut found)) {
-            assert_eq!(dispatch!(Level::new(), simd => cell.any(simd)).0, !found.is_empty());
-            answered += 1;
-            for (obb, id) in boxes.iter().zip(0..) {
-                let local = |i: i32| {
-                    (obb.axis * vec2(1.0, -1.0))
-                        .rotate(middle + half * (i as f32 / 10.0) - obb.center)
+fn the_grid_misses_no_box_on_a_path_and_finds_none_far_from_it() {
+    let (mut answered, mut crowded) = (0, 0);
+    for (seed, origin) in [(2, Vec2::ZERO), (3, vec2(-1900.0, 1500.0))] {
+        let rng = &mut Rng::with_seed(seed);
+        // Some are very long, and some lie in a heap that overflows its cells.
+        let random_box = |index: usize| Obb {
+            center: origin + point(rng, if index < 90 { 14.0 } else { 100.0 }),
+            axis: Vec2::from_angle(rng.f32() * 6.3),
+            half: if index % 50 == 0 { vec2(500.0, 0.01) } else { point(rng, 2.0) },
+        };
+        let boxes: Vec<Obb> = (0..400).map(random_box).collect();
+        let mut lattice = Lattice::default();
+        lattice.lay_out(Aabb::between(origin, origin + 100.0), boxes.len(), 2.5, 100_000);
+        for mut band in lattice.bands() {
+            band.clear();
+            boxes.iter().zip(0..).for_each(|(obb, id)| band.insert(id, obb));
+        }
+        for index in (0..Lines::COUNT).cycle().take(3000) {
+            let (middle, half) = (origin + point(rng, 104.0) - 2.0, point(rng, 5.0) - 2.5);
+            let (mut lines, mut found) = (Lines::default(), Vec::new());
+            let listed = dispatch!(Level::new(), simd => {
+                let splat = |point: Vec2| WideVec::new(Wide::splat(simd, point.x), Wide::splat(simd, point.y));
+                let line = (splat(middle - half), splat(middle + half), Wide::splat(simd, 0.01));
+                let served = (lattice.locate(simd, (&mut lines, index / 8), line) & 1) << index;
+                let blocked = lattice.test(simd, &mut lines, served, |_| {});
+                (served != 0).then(|| blocked == 0 || lattice.visit(simd, &lines, index, |id| found.push(id)))
+            });
+            crowded += u32::from(listed == Some(false));
+            answered += u32::from(listed == Some(true));
+            for (obb, id) in boxes.iter().zip(0..).filter(|_| listed == Some(true)) {
+                let beyond = |i: i32| {
+                    let offset = middle + half * (i as f32 / 20.0) - obb.center;
+                    ((obb.axis * vec2(1.0, -1.0)).rotate(offset).abs() - obb.half).max_element()
                 };
-                assert!(
-                    found.contains(&id)
-                        || !(-10..=10).any(|i| local(i).abs().cmple(obb.half).all())
-                );
+                let gap = (-20..=20).map(beyond).fold(f32::MAX, f32::min);
+                assert!(if found.contains(&id) { gap < 0.15 } else { gap > 0.01 }, "{id}: {gap}");
             }
         }
     }
-    assert!(answered > 1500);
+    assert!(answered > 4500 && crowded > 10, "{answered} {crowded}");
 }

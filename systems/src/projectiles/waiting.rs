@@ -103,7 +103,7 @@ impl Queue {
         let tasks = count.div_ceil(GRAIN);
         let task_of = |slot: u32, place: usize| {
             let key = if slot == NONE { place as u32 / 16 } else { slot };
-            (u64::from(key.wrapping_mul(0x9E37_79B9)) * tasks as u64 >> 32) as usize
+            ((u64::from(key.wrapping_mul(0x9E37_79B9)) * tasks as u64) >> 32) as usize
         };
         self.ends.clear();
         self.ends.resize(tasks, 0);

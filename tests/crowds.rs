@@ -1,0 +1,236 @@
+//! Crowds take quicker paths than a few things do, and must end up with the very same results.
+
+mod common;
+
+use common::*;
+use fastrand::Rng;
+use limpet2d::SimdLevel;
+use limpet2d::prelude::*;
+
+fn spot(rng: &mut Rng) -> Vec2 {
+    vec2(rng.f32(), rng.f32()) * 80.0
+}
+
+/// Obstacles of every kind that nothing can push, so that no shot affects another.
+fn field(rng: &mut Rng) -> Lab {
+    let mut lab = Lab::earth();
+    for i in 0..200 {
+        let body = match i % 4 {
+            0 => RigidBody::kinematic()
+                .with_spin(between(rng, -9.0, 9.0))
+                .with_velocity(heading(rng) * 5.0),
+            _ => RigidBody::fixed(),
+        };
+        let shape = match i % 9 {
+            0 => Shape::circle(0.7),
+            1 => Shape::polygon([vec2(0.0, 0.0), vec2(2.0, 0.0), vec2(0.5, 1.5)]),
+            2 => Shape::circle(1.5).sensor(),
+            3 => Shape::rect(3.0, 0.1).one_way(Vec2::Y),
+            4 => Shape::rect(2.0, 1.0).with_filter(Filter::new(2, 1)),
+            _ => Shape::rect(between(rng, 1.0, 4.0), 0.05).with_angle(rng.f32() * 3.0),
+        };
+        lab.add(spot(rng), body, shape);
+    }
+    lab
+}
+
+/// Runs a crowd of `count`, and then groups too small for lanes or a grid. `spawn` makes one from a
+/// seed, and `story` tells what has just happened to it.
+fn compare(
+    count: u64,
+    steps: usize,
+    spawn: fn(&mut Lab, &mut Rng) -> Entity,
+    story: fn(&Lab, Entity) -> String,
+) -> String {
+    let run = |seeds: &[u64], watched: usize| {
+        let mut lab = field(&mut Rng::with_seed(0));
+        let entities: Vec<_> =
+            seeds.iter().map(|&seed| spawn(&mut lab, &mut Rng::with_seed(seed))).collect();
+        let mut stories = vec![String::new(); watched];
+        for _ in 0..steps {
+            lab.run(1);
+            for (text, &entity) in stories.iter_mut().zip(&entities) {
+                let state =
+                    lab.world.get::<&Transform>(entity).ok().map(|at| (*at, lab.velocity(entity)));
+                *text += &format!("{state:?} {}\n", story(&lab, entity));
+            }
+        }
+        stories
+    };
+    let seeds: Vec<u64> = (1..=count).collect();
+    let crowd = run(&seeds, 280);
+    for (seeds, crowd) in seeds.chunks(7).zip(crowd.chunks(7)) {
+        assert_eq!(run(seeds, 7), crowd, "seeds {seeds:?}");
+    }
+    crowd.concat()
+}
+
+#[test]
+fn projectiles_fly_as_each_would_alone() {
+    let spawn = |lab: &mut Lab, rng: &mut Rng| {
+        let shot = Projectile::new(heading(rng) * between(rng, 5.0, 150.0));
+        let shot = match rng.u8(..12) {
+            0 => shot,
+            1 => shot.stick(),
+            2 => shot.pierce(0.8),
+            3 => shot.ricochet(0.0),
+            4 => shot.ricochet(0.9).with_radius(0.0),
+            5 => shot.ricochet(0.9).with_drag(0.01).with_lifetime(0.21),
+            6 => shot.ricochet(1.0).with_max_hits(2).with_filter(Filter::new(1, 1)),
+            7 => shot.ricochet(0.5).with_gravity_scale(8.0),
+            _ => shot.ricochet(0.9).with_gravity_scale(f32::from(rng.u8(..2))),
+        };
+        lab.shoot(spot(rng), shot)
+    };
+    let story = |lab: &Lab, entity| {
+        let hits = lab.sim.events().hits().filter(|hit| hit.projectile == entity);
+        hits.map(|hit| {
+            format!(
+                "hit {:?}",
+                (hit.body, hit.point + 0.0, hit.normal + 0.0, hit.impulse + 0.0, hit.time)
+            )
+        })
+        .collect()
+    };
+    assert!(compare(3000, 30, spawn, story).matches("hit").count() > 200);
+}
+
+#[test]
+fn mines_stick_ride_and_trigger_as_each_would_alone() {
+    let spawn = |lab: &mut Lab, rng: &mut Rng| {
+        let mine = MineState::default().with_arm_delay(rng.f32() * 0.5).with_fuse(rng.f32() * 0.1);
+        let mine = mine.with_trigger_radius(between(rng, 1.0, 2.5)).with_team(rng.u32(..2));
+        lab.throw(spot(rng), heading(rng) * 40.0, mine)
+    };
+    let story = |lab: &Lab, entity| {
+        let events = lab.sim.events().mines().iter().filter(|event| event.mine == entity);
+        events.map(|event| format!("{:?}", (event.kind, event.body, event.position))).collect()
+    };
+    let stories = compare(2000, 100, spawn, story);
+    assert!(stories.matches("Armed").count() > 100 && stories.matches("Detonated").count() > 20);
+}
+
+#[test]
+fn a_bad_value_in_a_crowd_is_reported_and_harms_no_other() {
+    type Spoil = fn(&mut Transform, &mut Projectile, &mut MineState);
+    let spoilers: [Spoil; 14] = [
+        |at, _, _| at.position.x = f32::NAN,
+        |at, _, _| at.angle = f32::INFINITY,
+        |_, shot, _| shot.velocity.y = 2e9,
+        |_, shot, _| shot.radius = -0.1,
+        |_, shot, _| shot.mass = f32::NAN,
+        |_, shot, _| shot.gravity_scale = f32::NAN,
+        |_, shot, _| shot.lifetime = f32::NAN,
+        |_, shot, _| shot.max_hits = 0,
+        |_, shot, _| *shot = shot.clone().ricochet(1.5),
+        |_, _, mine| mine.arm_delay = f32::NAN,
+        |_, _, mine| mine.trigger_radius = -1.0,
+        |_, _, mine| mine.fuse = -1.0,
+        |_, _, mine| mine.blast_radius = f32::INFINITY,
+        |_, _, mine| mine.blast_impulse = f32::NAN,
+    ];
+    let [clean, spoilt] = [0, spoilers.len()].map(|count| {
+        let rng = &mut Rng::with_seed(4);
+        let mut lab = field(rng);
+        let mines: Vec<_> = (0..2000)
+            .map(|_| lab.throw(spot(rng), heading(rng) * 40.0, MineState::default()))
+            .collect();
+        for (spoil, &mine) in spoilers[..count].iter().zip(&mines) {
+            let (at, shot, state) = lab
+                .world
+                .query_one_mut::<(&mut Transform, &mut Projectile, &mut MineState)>(mine)
+                .unwrap();
+            spoil(at, shot, state);
+        }
+        let faults = lab.gather(20, |events| events.faults());
+        assert!(faults.iter().map(|fault| fault.entity).eq(mines[..count].iter().copied()));
+        mines[spoilers.len()..].iter().map(|&mine| lab.position(mine)).collect::<Vec<_>>()
+    });
+    assert_eq!(clean, spoilt);
+}
+
+/// Loading a file drops what ropes and mines remember of their surroundings.
+#[test]
+fn ropes_that_remember_nothing_swing_the_same() {
+    let [mut steady, mut forgetful] = [(); 2].map(|()| {
+        let (mut lab, rng) = (Lab::earth(), &mut Rng::with_seed(5));
+        for i in 0..40 {
+            let hook = vec2(i as f32 * 12.0, 0.0);
+            for _ in 0..4 {
+                let peg = Shape::rect(0.3, 0.2).with_angle(rng.f32() * 3.0);
+                lab.add(
+                    hook + vec2(between(rng, -2.5, 2.5), between(rng, -3.5, -0.5)),
+                    RigidBody::fixed(),
+                    peg,
+                );
+            }
+            let bob = lab.resting(hook + vec2(between(rng, 3.0, 5.0), 0.0), ball(0.2, 5.0));
+            let rope =
+                if i % 2 == 0 { RopeAnchors::new(hook, bob) } else { RopeAnchors::new(bob, hook) };
+            lab.world.spawn((rope,));
+        }
+        lab.add(
+            [-20.0, -1.5],
+            RigidBody::kinematic().with_velocity(vec2(12.0, 0.0)),
+            Shape::rect(0.2, 0.2),
+        );
+        lab
+    });
+    let mut wraps = 0;
+    for step in 0..300 {
+        for lab in [&mut steady, &mut forgetful] {
+            if step % 50 == 49 {
+                let body = if step % 100 == 49 { RigidBody::fixed() } else { RigidBody::dynamic() };
+                lab.add([step as f32 * 1.2 + 1.5, -2.0], body, Shape::rect(0.2, 0.2));
+            }
+            lab.run(1);
+        }
+        assert_eq!(steady.sim.events().ropes(), forgetful.sim.events().ropes(), "step {step}");
+        assert_eq!(
+            steady.sim.hash(&steady.world),
+            forgetful.sim.hash(&forgetful.world),
+            "step {step}"
+        );
+        wraps += steady.sim.events().ropes().len();
+        let file = forgetful.sim.save(&forgetful.world).unwrap();
+        forgetful.sim.load(&mut forgetful.world, &file).unwrap();
+    }
+    assert!(wraps > 150, "{wraps}");
+}
+
+#[test]
+fn a_crowd_among_loose_bodies_is_the_same_on_any_threads_and_simd_level_and_after_a_reload() {
+    let runs = [
+        (SimdLevel::Baseline, 1),
+        (SimdLevel::Sse4, 2),
+        (SimdLevel::Avx2, 3),
+        (SimdLevel::Best, 7),
+    ];
+    let [first, others @ ..] = runs.map(|(simd, threads)| {
+        let rng = &mut Rng::with_seed(6);
+        let mut lab = field(rng);
+        lab.sim.set_settings(Settings::default().with_gravity(Vec2::ZERO).with_simd(simd)).unwrap();
+        lab.sim.set_threads(Threads::new(threads).unwrap());
+        let bodies: Vec<_> = (0..300)
+            .map(|_| lab.moving(spot(rng), heading(rng) * 3.0, block(1.0, 0.6, 2.0)))
+            .collect();
+        for _ in 0..1500 {
+            lab.shoot(
+                spot(rng),
+                Projectile::new(heading(rng) * 90.0).ricochet(0.9).with_max_hits(5),
+            );
+            lab.throw(spot(rng), heading(rng) * 30.0, MineState::default().with_arm_delay(0.1));
+        }
+        let mut hits = Vec::new();
+        for &body in &bodies[..40] {
+            hits.extend(lab.hits(1));
+            lab.world.despawn(body).unwrap();
+            if threads == 3 {
+                let file = lab.sim.save(&lab.world).unwrap();
+                lab.sim.load(&mut lab.world, &file).unwrap();
+            }
+        }
+        (lab.sim.hash(&lab.world), hits)
+    });
+    assert!(first.1.len() > 2000 && others.iter().all(|other| *other == first));
+}
