@@ -62,7 +62,7 @@ fn the_grid_misses_no_box_on_a_path_and_finds_none_far_from_it() {
         let random_box = |index: usize| Obb {
             center: origin + point(rng, if index < 90 { 14.0 } else { 100.0 }),
             axis: Vec2::from_angle(rng.f32() * 6.3),
-            half: if index % 50 == 0 { vec2(500.0, 0.01) } else { point(rng, 2.0) },
+            half: if index.is_multiple_of(50) { vec2(500.0, 0.01) } else { point(rng, 2.0) },
         };
         let boxes: Vec<Obb> = (0..400).map(random_box).collect();
         let mut lattice = Lattice::default();

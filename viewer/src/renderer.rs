@@ -92,6 +92,7 @@ impl Renderer {
         };
         painter.backdrop();
         simulation.draw(world, options, &mut painter);
+        self.canvas.draw_specks();
         self.effects.paint(&mut self.canvas, self.camera, simulation.time());
     }
 

@@ -140,6 +140,15 @@ impl Bodies {
         }
     }
 
+    /// Starts to load what moving a body needs.
+    pub fn prefetch(&self, slot: u32) {
+        prefetch(&self.state[slot as usize], 2);
+        for &id in self.records[slot as usize].parts.iter().take(2) {
+            prefetch(&self.parts.bounds[id as usize], 1);
+            prefetch(&self.parts.pieces[id as usize], 1);
+        }
+    }
+
     /// Applies an impulse `arm` from a body's centre of mass, and wakes it.
     #[inline]
     pub fn kick(&mut self, slot: u32, impulse: Vec2, arm: Vec2) {

@@ -9,7 +9,7 @@ use limpet2d_core::{BodyKind, Collider, MineState, Projectile, RigidBody, Transf
 use super::{Blueprint, Bodies, Body, BodyScratch, Mirror, Part, Record, Role};
 use crate::events::Fault;
 use crate::faults::{Faults, blame};
-use crate::parallel::{Crew, Page, Pages};
+use crate::parallel::{Crew, Page, Pages, grain_for};
 use crate::storage::occupy;
 use crate::tuning::Tuning;
 
@@ -57,7 +57,7 @@ impl Bodies {
     /// Compares every body's components with its mirror.
     pub fn take_census(&self, crew: &Crew, world: &World, census: &mut Pages<Census>) {
         census.clear();
-        crew.scan::<Components, _>((world, 2048), census, |batch, page| {
+        crew.scan::<Components, _>((world, grain_for(self.count)), census, |batch, page| {
             let mut known = 0;
             for (entity, transform, rigid, collider, mine) in batch {
                 if mine.is_none()

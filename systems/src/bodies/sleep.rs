@@ -104,6 +104,13 @@ impl Bodies {
         !body.awake & body.is_dynamic()
     }
 
+    /// Whether waking it would change anything.
+    #[inline]
+    pub fn is_coming_to_rest(&self, slot: u32) -> bool {
+        let body = &self.state[slot as usize];
+        (body.still_time > 0.0) | !body.awake & (body.kind != BodyKind::Static)
+    }
+
     pub fn is_drowsy(&self, slot: u32) -> bool {
         let body = &self.state[slot as usize];
         body.awake && body.still_time >= SLEEP_DELAY

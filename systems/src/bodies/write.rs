@@ -8,7 +8,7 @@ use limpet2d_core::internal::Internal;
 use limpet2d_core::{BodyKind, Collider, RigidBody, Transform};
 
 use super::{Bodies, Body, BodyScratch, Mirror};
-use crate::parallel::{Crew, Shared};
+use crate::parallel::{Crew, Shared, grain_for};
 
 #[inline(always)]
 fn copy(body: &Body, mirror: &mut Mirror, (transform, rigid): (&mut Transform, &mut RigidBody)) {
@@ -40,7 +40,7 @@ impl Bodies {
             let mirrors = Shared::new(mirrors);
             scratch.slots.clear();
             crew.scan::<(Entity, &mut Transform, &mut RigidBody), _>(
-                (world, 1024),
+                (world, grain_for(*count)),
                 &mut scratch.slots,
                 |batch, _| {
                     for (entity, transform, rigid) in batch {

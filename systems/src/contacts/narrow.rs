@@ -8,7 +8,7 @@ use limpet2d_collision::{Pairing, prefetch};
 use super::group::{GROUP, Group, Sifting};
 use super::{Contact, ContactScratch, Contacts, Pair, PairCounts};
 use crate::bodies::{Bodies, Body};
-use crate::parallel::{Crew, Page};
+use crate::parallel::{Crew, Page, grain_for};
 use crate::solver::{Edge, EdgeKind, boost_for, inverse_masses};
 use crate::tuning::Tuning;
 
@@ -47,7 +47,7 @@ impl Contacts {
     ) {
         let muted = Some(&self.muted).filter(|_| self.newly_muted);
         let shared = &*bodies;
-        let (grain, thorough) = (16 * GROUP, step.is_multiple_of(8));
+        let (grain, thorough) = (grain_for(self.pairs.len() / 2) as usize, step.is_multiple_of(8));
         let runs = self.pairs[first..]
             .chunks_mut(grain)
             .zip(self.list[first..].chunks_mut(grain))

@@ -3,6 +3,7 @@
 mod blast;
 mod patrol;
 mod radar;
+mod steady;
 mod stick;
 mod tend;
 mod trigger;

@@ -132,10 +132,14 @@ impl<'a> Crew<'a> {
         work: impl Fn(Members<T>, &mut P) + Sync,
     ) {
         let (members, items) = (&set.members()[first..], Shared::new(items));
-        self.ranges_into((members.len(), 512), pages, |range, page| {
-            // SAFETY: a set holds each slot once, and the ranges do not overlap.
-            work(unsafe { Members::new(&members[range], items) }, page);
-        });
+        self.ranges_into(
+            (members.len(), grain_for(members.len()) as usize),
+            pages,
+            |range, page| {
+                // SAFETY: a set holds each slot once, and the ranges do not overlap.
+                work(unsafe { Members::new(&members[range], items) }, page);
+            },
+        );
     }
 
     /// Calls `work` on each item, with scratch space that stays in its thread's cache.
@@ -212,6 +216,12 @@ impl<'a> Crew<'a> {
             }
         });
     }
+}
+
+/// Items to a task, of `count` that are each little work: few enough that threads finish together,
+/// and enough to be worth claiming. It is a multiple of 64.
+pub fn grain_for(count: usize) -> u32 {
+    (count / 16).clamp(128, 2048).next_multiple_of(64) as u32
 }
 
 fn take_next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {

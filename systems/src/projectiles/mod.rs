@@ -7,6 +7,8 @@ mod flight;
 mod grid;
 mod intercept;
 mod passage;
+mod pilot;
+mod rank;
 mod scenery;
 mod settle;
 mod squadron;
@@ -21,15 +23,16 @@ use hecs::{Archetype, Entity, World};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{MineState, Projectile, RigidBody, Transform};
 pub use passage::Passages;
+pub use rank::{GROUP, Rank};
 pub use scenery::{Battlefield, Scenery};
 pub use settle::Settler;
-pub use volley::{GROUP, Rank, Volley};
+pub use volley::Volley;
 
 use crate::bodies::Bodies;
 use crate::events::{Fault, Hit, Spent, SpentCause};
 use crate::faults::blame;
 use crate::mines::MineLog;
-use crate::parallel::{Crew, Entities, Padded, Page, Pages};
+use crate::parallel::{Crew, Padded, Page, Pages};
 use crate::riders::{Rider, Riders};
 use crate::storage::Table;
 
@@ -151,7 +154,7 @@ impl Launcher<'_> {
                 rank.entities.load();
                 for first in (0..count).step_by(GROUP) {
                     if count - first >= GROUP {
-                        volley.launch((rank, volley::Dense(first)), hold_all, self, log);
+                        volley.launch((rank, rank::Dense(first)), hold_all, self, log);
                     } else {
                         let rows: [u16; GROUP] =
                             std::array::from_fn(|index| (first + index) as u16);
@@ -191,35 +194,6 @@ impl Launcher<'_> {
             age(entity, transform.position, projectile, dt, log);
         }
         true
-    }
-}
-
-impl Rank<'_> {
-    /// Calls `work` on each run of an archetype's rows, if it has projectiles.
-    pub fn scan(
-        crew: &Crew,
-        (world, archetype): (&World, &Archetype),
-        scratch: (&mut Pages<Log>, &mut Vec<Padded<Volley>>),
-        work: impl Fn(&mut Rank, &mut Volley, &mut Log) + Sync,
-    ) {
-        const GRAIN: usize = 1024;
-        let (Some(mut transforms), Some(mut projectiles)) =
-            (archetype.get::<&mut Transform>(), archetype.get::<&mut Projectile>())
-        else {
-            return;
-        };
-        let mut mines = archetype.get::<&mut MineState>();
-        let mut mines = mines.as_deref_mut().unwrap_or_default().chunks_mut(GRAIN);
-        let columns = transforms.chunks_mut(GRAIN).zip(projectiles.chunks_mut(GRAIN));
-        let ranks = Entities::runs(world, archetype, GRAIN).zip(columns).map(
-            |(entities, (transforms, projectiles))| Rank {
-                entities,
-                transforms,
-                projectiles,
-                mines: mines.next().unwrap_or_default(),
-            },
-        );
-        crew.each_into(ranks, scratch, |mut rank, volley, log| work(&mut rank, volley, log));
     }
 }
 

@@ -8,88 +8,12 @@ use glam::Vec2;
 use limpet2d_collision::lanes::{LANES, Precise, Quad, WideVec, gather, scatter, set_bits};
 use limpet2d_collision::{Found, Lines, each_lane, prefetch};
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{MAX_MAGNITUDE, MineState, OnHit, Projectile, Transform};
+use limpet2d_core::{MAX_MAGNITUDE, OnHit, Projectile, Transform};
 
 use super::flight::flat_gravity_scale;
+use super::rank::{GROUP, Rank, Rows};
 use super::squadron::Squadron;
 use super::{Flight, Launcher, Log, is_sound};
-use crate::parallel::Entities;
-
-pub const GROUP: usize = Lines::COUNT;
-
-/// A run of rows of an archetype with projectiles.
-pub struct Rank<'a> {
-    pub entities: Entities<'a>,
-    pub transforms: &'a mut [Transform],
-    pub projectiles: &'a mut [Projectile],
-    /// Empty unless they are mines.
-    pub mines: &'a mut [MineState],
-}
-
-/// The rows of a rank that make up a group.
-pub trait Rows: Copy {
-    /// They are a whole group, side by side.
-    const DENSE: bool;
-
-    fn count(self) -> usize;
-    /// The row of a member. Past the count it is that of some other.
-    fn row(self, index: usize) -> usize;
-    /// The part of a column that holds them, and a member's place in that.
-    fn window<T>(self, column: &mut [T]) -> &mut [T];
-    fn place(self, index: usize) -> usize;
-}
-
-/// A whole group, from this row on.
-#[derive(Clone, Copy)]
-pub struct Dense(pub usize);
-
-impl Rows for Dense {
-    const DENSE: bool = true;
-
-    #[inline(always)]
-    fn count(self) -> usize {
-        GROUP
-    }
-
-    #[inline(always)]
-    fn row(self, index: usize) -> usize {
-        self.0 + index
-    }
-
-    #[inline(always)]
-    fn window<T>(self, column: &mut [T]) -> &mut [T] {
-        &mut column[self.0..][..GROUP]
-    }
-
-    #[inline(always)]
-    fn place(self, index: usize) -> usize {
-        index % GROUP
-    }
-}
-
-impl Rows for &[u16] {
-    const DENSE: bool = false;
-
-    #[inline(always)]
-    fn count(self) -> usize {
-        self.len()
-    }
-
-    #[inline(always)]
-    fn row(self, index: usize) -> usize {
-        self[index.min(self.len() - 1)].into()
-    }
-
-    #[inline(always)]
-    fn window<T>(self, column: &mut [T]) -> &mut [T] {
-        column
-    }
-
-    #[inline(always)]
-    fn place(self, index: usize) -> usize {
-        self.row(index)
-    }
-}
 
 /// A thread's memory for flying one rank at a time.
 pub struct Volley {

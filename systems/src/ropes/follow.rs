@@ -114,7 +114,12 @@ impl Rope {
                 routine: changes.is_empty(),
             }));
         }
-        notes.extend(changes.into_iter().map(|change| RopeNote::Changed(id, change)));
+        for change in changes {
+            let part = &bodies.parts.info[change.part as usize];
+            let resting =
+                self.live_slots().chain([part.body]).any(|slot| bodies.is_coming_to_rest(slot));
+            notes.push(RopeNote::Changed(id, change, part.entity, resting));
+        }
     }
 
     /// Pays out, or keeps what the winch has won.

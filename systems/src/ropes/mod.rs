@@ -90,7 +90,8 @@ pub struct Ropes {
 
 /// What a rope's sweep leaves to be done.
 pub enum RopeNote {
-    Changed(u32, Change),
+    /// With the entity of its part, and whether any of the bodies is coming to rest.
+    Changed(u32, Change, Entity, bool),
     Redirected(Redirection),
     Tangled(u32),
 }
@@ -213,15 +214,20 @@ impl Ropes {
         tuning: &Tuning,
         report: &mut Report,
     ) {
+        for note in notes.iter().flatten() {
+            if let RopeNote::Redirected(redirection) = note {
+                redirection.after.iter().for_each(|&(slot, _)| bodies.prefetch(slot));
+            }
+        }
         for note in notes.drain() {
             match note {
-                RopeNote::Changed(id, change) => {
-                    report
-                        .events
-                        .ropes
-                        .push(change.event(self.table.entities()[id as usize], bodies));
-                    bodies.wake(bodies.parts.info[change.part as usize].body);
-                    self.table.values()[id as usize].wake(bodies);
+                RopeNote::Changed(id, Change { kind, part, point }, body, resting) => {
+                    let rope = self.table.entities()[id as usize];
+                    report.events.ropes.push(RopeEvent { kind, rope, body, point });
+                    if resting {
+                        bodies.wake(bodies.parts.owners[part as usize]);
+                        self.table.values()[id as usize].wake(bodies);
+                    }
                 }
                 RopeNote::Redirected(redirection) => redirection.apply(bodies, tuning),
                 RopeNote::Tangled(id) => report.snap::<RopeAnchors>(

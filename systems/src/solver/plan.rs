@@ -36,6 +36,8 @@ pub struct Plan {
     pub row_of: Vec<u32>,
     islands: Vec<Island>,
     edges: Vec<Edge>,
+    /// The bodies, edges and boost of each batch.
+    sizes: Vec<(usize, usize, u8)>,
     /// A union-find forest over body slots, and later each body's island. `NONE` between plans.
     parent: Vec<u32>,
     members: Vec<u32>,
@@ -132,14 +134,14 @@ impl Plan {
             (island.batch, island.bodies, island.edges) =
                 (*batch, *bodies..*bodies, *edges..*edges);
             (*bodies, *edges) = (*bodies + counts.0, *edges + counts.1);
-            if self.batches.len() < self.used {
-                self.batches.resize_with(self.used, Batch::default);
-            }
-            self.batches[*batch as usize].resize(
-                (*bodies as usize, *edges as usize),
-                self.edges[0],
-                island.boost,
-            );
+            self.sizes.resize(self.used, (0, 0, 0));
+            self.sizes[*batch as usize] = (*bodies as usize, *edges as usize, island.boost);
+        }
+        self.batches.resize_with(self.used.max(self.batches.len()), Batch::default);
+        for (batch, &(bodies, edges, boost)) in
+            self.batches[..self.used].iter_mut().zip(&self.sizes)
+        {
+            batch.resize((bodies, edges), self.edges[0], boost);
         }
     }
 

@@ -18,12 +18,20 @@ pub struct Canvas {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<Color>,
+    /// For each band of pixels, the specks that wait to be drawn there: the pixel's place in the
+    /// band and its share, then the colour. Drawn as they came, nearly each would miss the cache.
+    specks: Vec<Vec<([u16; 2], Color)>>,
 }
+
+/// Pixels to a band.
+const BAND: usize = 1 << 15;
 
 impl Canvas {
     pub fn resize(&mut self, width: usize, height: usize) {
         (self.width, self.height) = (width, height);
         self.pixels.resize(width * height, 0);
+        self.specks.clear();
+        self.specks.resize(self.pixels.len().div_ceil(BAND), Vec::new());
     }
 
     #[inline]
@@ -59,11 +67,26 @@ impl Canvas {
         }
     }
 
-    /// Covers the pixel that holds `point`.
-    #[inline]
+    /// Covers the pixel that holds `point`, once [`draw_specks`](Self::draw_specks) is called.
+    #[inline(always)]
     pub fn speck(&mut self, point: Vec2, color: Color, opacity: f32) {
-        if point.x >= 0.0 && point.y >= 0.0 {
-            self.blend(point.x as i32, point.y as i32, color, share(opacity));
+        if point.cmpge(Vec2::ZERO).all() & point.cmplt(self.size()).all() {
+            // Floats near 1.5 × 2²³ are whole numbers, so adding that rounds faster than a cast does.
+            let [x, y] = (point - 0.499 + 12_582_912.0).to_array().map(|sum| sum.to_bits() as u16);
+            let index = usize::from(y) * self.width + usize::from(x).min(self.width - 1);
+            if let Some(band) = self.specks.get_mut(index / BAND) {
+                band.push(([(index % BAND) as u16, share(opacity) as u16], color));
+            }
+        }
+    }
+
+    pub fn draw_specks(&mut self) {
+        for (pixels, specks) in self.pixels.chunks_mut(BAND).zip(&mut self.specks) {
+            for ([place, share], color) in specks.drain(..) {
+                if let Some(pixel) = pixels.get_mut(usize::from(place)) {
+                    *pixel = mix(*pixel, color, share.into());
+                }
+            }
         }
     }
 }
@@ -121,6 +144,19 @@ mod tests {
     }
 
     #[test]
+    fn a_speck_covers_the_pixel_that_holds_it() {
+        for (point, index) in
+            [(vec2(0.0, 0.9), 0), (vec2(7.1, 2.0), 607), (vec2(299.9999, 159.9), 47_999)]
+        {
+            let mut canvas = Canvas::default();
+            canvas.resize(300, 160);
+            canvas.speck(point, WHITE, 1.0);
+            canvas.draw_specks();
+            assert_eq!(canvas.pixels.iter().position(|&pixel| pixel == WHITE), Some(index));
+        }
+    }
+
+    #[test]
     fn a_concave_outline_of_many_corners_leaves_its_notches_empty() {
         let corner = |index| {
             let radius = if index % 2 == 0 { 75.0 } else { 45.0 };
@@ -149,6 +185,7 @@ mod tests {
             canvas.polygon(&points, size, style, 1.0);
             canvas.line(a, b, 1.5, WHITE, [0.0, 1.0]);
             canvas.speck(a, WHITE, size);
+            canvas.draw_specks();
             canvas.fill(Area { min: a, max: b }, WHITE, 0.5);
             canvas.text(a, "é→x", Font::Regular, WHITE);
         }
