@@ -27,8 +27,8 @@ pub struct Findings {
 
 impl Page for Findings {
     fn clear(&mut self) {
-        self.edges.clear();
-        self.parted.clear();
+        Page::clear(&mut self.edges);
+        Page::clear(&mut self.parted);
         self.doomed.clear();
         self.woken.clear();
         self.impacts.clear();
@@ -68,6 +68,7 @@ impl Contacts {
         });
         for found in scratch.findings.iter_mut() {
             scratch.doomed.append(&mut found.doomed);
+            found.doomed.reserve(128);
             found.woken.drain(..).for_each(|slot| bodies.wake(slot));
         }
     }

@@ -33,11 +33,13 @@ pub struct Newcomers {
     solid: Vec<Pair>,
     /// The sensor is first.
     sensed: Vec<[u32; 2]>,
+    /// Kept, because a large part has more neighbours than fit on the stack.
+    found: Found,
 }
 
 impl Page for Newcomers {
     fn clear(&mut self) {
-        self.solid.clear();
+        Page::clear(&mut self.solid);
         self.sensed.clear();
     }
 }
@@ -54,7 +56,7 @@ impl Contacts {
         let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
         scratch.newcomers.clear();
         crew.ranges_into((moved.len(), 64), &mut scratch.newcomers, |range, newcomers| {
-            let mut found = Found::new();
+            let mut found = std::mem::take(&mut newcomers.found);
             moved[range.clone()]
                 .iter()
                 .for_each(|&id| prefetch(&bodies.parts.bounds[id as usize], 1));
@@ -62,6 +64,7 @@ impl Contacts {
                 found.clear();
                 self.find_pairs_of(id, (bodies, existing), &mut found, newcomers);
             }
+            newcomers.found = found;
         });
         for newcomers in scratch.newcomers.iter() {
             self.pairs.extend_from_slice(&newcomers.solid);

@@ -103,7 +103,6 @@ impl Patrol<'_> {
         let (mut moving, mut flying) = (Roll::EMPTY, Roll::EMPTY);
         let (count, level) = (rank.mines.len(), self.launcher.sky.tuning.level);
         let dt = f64::from(self.launcher.sky.tuning.dt);
-        rank.entities.load();
         for first in (0..count).step_by(GROUP) {
             let (last, all) =
                 (first + GROUP >= count, u64::MAX >> (GROUP - GROUP.min(count - first)));
@@ -117,6 +116,9 @@ impl Patrol<'_> {
                 } else {
                     mine.state_mut().elapsed = elapsed;
                 }
+            }
+            if first == 0 && idle.count_ones() < 60 {
+                rank.entities.load();
             }
             log.riders += steady.count_ones() as usize;
             log.mines.demand.merge(self.lookout.demand_of(idle.count_ones() as usize));

@@ -8,8 +8,13 @@ pub trait Page: Default + Send {
 }
 
 impl<T: Send> Page for Vec<T> {
+    /// Leaves room for half as much again, so that chance alone does not make a later step allocate.
     fn clear(&mut self) {
+        let used = self.len();
         Vec::clear(self);
+        if used > 0 && self.capacity() < used + used / 4 + 16 {
+            self.reserve_exact(used + used / 2 + 32);
+        }
     }
 }
 

@@ -101,13 +101,13 @@ impl Log {
 
 impl Page for Log {
     fn clear(&mut self) {
-        self.hits.clear();
+        Page::clear(&mut self.hits);
         self.notes.clear();
         self.landings.clear();
-        self.pending.clear();
-        self.waits.clear();
+        Page::clear(&mut self.pending);
+        Page::clear(&mut self.waits);
         self.held.clear();
-        self.pushed.clear();
+        Page::clear(&mut self.pushed);
         self.mines.clear();
         self.legs.clear();
         self.leg_owners.clear();

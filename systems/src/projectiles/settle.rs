@@ -57,7 +57,7 @@ impl Settler<'_> {
     pub fn act(&mut self, grid: &Grid, logs: &mut Pages<Log>) {
         let mut riders = 0;
         for log in logs.iter_mut() {
-            log.pushed.drain(..).for_each(|(slot, ..)| self.bodies.wake(slot));
+            log.pushed.iter().for_each(|&(slot, ..)| self.bodies.wake(slot));
             for note in &log.notes {
                 if let Note::LetGo(entity) = note {
                     self.riders.detach(*entity, self.bodies, self.tuning);

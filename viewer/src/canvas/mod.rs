@@ -82,6 +82,10 @@ impl Canvas {
 
     pub fn draw_specks(&mut self) {
         for (pixels, specks) in self.pixels.chunks_mut(BAND).zip(&mut self.specks) {
+            if specks.len() > 256 {
+                // Read in order, the band loads far sooner than the specks would load it.
+                std::hint::black_box(pixels.iter().step_by(16).fold(0, |all, pixel| all | pixel));
+            }
             for ([place, share], color) in specks.drain(..) {
                 if let Some(pixel) = pixels.get_mut(usize::from(place)) {
                     *pixel = mix(*pixel, color, share.into());
@@ -141,6 +145,12 @@ mod tests {
                 assert!((found - exact).abs() < 2.5 + 0.02 * exact, "{case}: {found} of {exact}");
             }
         }
+    }
+
+    #[test]
+    fn text_shows_at_once() {
+        let written = |text| ink(|on| _ = on.text(vec2(5.0, 5.0), text, Font::Regular, WHITE));
+        assert!(written("H") > 10.0 && written("HH") > 1.9 * written("H"));
     }
 
     #[test]

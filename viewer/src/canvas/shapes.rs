@@ -1,7 +1,6 @@
 //! Filled shapes, shaded by each pixel's distance from their edge.
 
-use std::hint::select_unpredictable;
-
+use fearless_simd::{Level, dispatch};
 use limpet2d::prelude::*;
 
 use super::{Canvas, cover, share};
@@ -28,18 +27,34 @@ impl Canvas {
         distance: impl Fn(Vec2) -> f32,
     ) {
         let (columns, rows) = self.clip(Area { min: area.min - 0.5, max: area.max + 0.5 });
+        if share(opacity) < 256 || columns.len() > SMALL || columns.start + SMALL > self.width {
+            return self.shade_by_runs(area, style, opacity, distance);
+        }
+        // The compiler turns this into vector code, of the widest kind that the processor has.
+        dispatch!(Level::new(), _simd => for row in rows {
+            let pixels = &mut self.pixels[row * self.width + columns.start..][..SMALL];
+            let (left, y) = (columns.start as f32 + 0.5, row as i32 as f32 + 0.5);
+            for (pixel, index) in pixels.iter_mut().zip(0..SMALL as i32) {
+                let depth = 0.5 - distance(vec2(left + index as f32, y));
+                *pixel = shade_opaque(*pixel, style, if index < columns.len() as i32 { depth } else { 0.0 });
+            }
+        });
+    }
+
+    /// As [`shade`](Self::shade), for a large shape or a distance that takes long to work out.
+    #[inline]
+    fn shade_by_runs(
+        &mut self,
+        area: Area,
+        style: Style,
+        opacity: f32,
+        distance: impl Fn(Vec2) -> f32,
+    ) {
+        let (columns, rows) = self.clip(Area { min: area.min - 0.5, max: area.max + 0.5 });
         let (left, full) = (columns.start as f32 + 0.5, share(opacity));
         for row in rows {
             let pixels = &mut self.pixels[row * self.width..][columns.clone()];
             let (mut index, y) = (0, row as i32 as f32 + 0.5);
-            if full == 256 && pixels.len() <= SMALL {
-                let mut x = left;
-                for pixel in pixels {
-                    *pixel = shade_opaque(*pixel, style, 0.5 - distance(vec2(x, y)));
-                    x += 1.0;
-                }
-                continue;
-            }
             while index < pixels.len() {
                 let depth = 0.5 - distance(vec2(left + index as i32 as f32, y));
                 if depth < -3.0 {
@@ -100,7 +115,7 @@ impl Canvas {
     /// A polygon, convex or not, grown by `radius`.
     pub fn polygon(&mut self, corners: &[Vec2], radius: f32, style: Style, opacity: f32) {
         if corners.len() <= MAX_SHADED_CORNERS {
-            return self.shade(Area::of(corners, radius), style, opacity, |point| {
+            return self.shade_by_runs(Area::of(corners, radius), style, opacity, |point| {
                 let (mut nearest, mut sign) = (f32::INFINITY, 1.0);
                 for (a, b) in edges(corners) {
                     nearest = nearest.min(gap_squared(point, a, b));
@@ -141,10 +156,14 @@ fn shade_opaque(pixel: Color, style: Style, depth: f32) -> Color {
     // Floats near this are a 256th apart, so adding it rounds faster than a cast does.
     const ROUNDER: f32 = 32_768.0;
     let inside = depth > RIM;
-    let (under, over) = select_unpredictable(inside, (style.rim, style.fill), (pixel, style.rim));
-    let bits = (depth + ROUNDER).to_bits() as i32;
-    let share = bits.saturating_sub(ROUNDER.to_bits() as i32 + i32::from(inside) * RIM_SHARE);
-    mix(under, over, share.clamp(0, 256) as u32)
+    let (under, over) = if inside { (style.rim, style.fill) } else { (pixel, style.rim) };
+    let cover = if inside { depth - RIM } else { depth };
+    let cover = if cover > 0.0 { if cover < 1.0 { cover } else { 1.0 } } else { 0.0 };
+    let share = (cover + ROUNDER).to_bits() & 511;
+    // As `mix`, in 32 bits so that it fits a lane.
+    let channels =
+        |mask: u32| (((under & mask) * (256 - share) + (over & mask) * share) >> 8) & mask;
+    channels(0xff_00ff) | channels(0xff00)
 }
 
 fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {

@@ -3,7 +3,7 @@
 use limpet2d::prelude::*;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
-use super::Canvas;
+use super::{Canvas, share};
 use crate::palette::Color;
 
 /// Pixels from one line of text to the next.
@@ -44,7 +44,8 @@ impl Canvas {
                 for (x, &ink) in row.iter().enumerate().filter(|(_, ink)| **ink > 0) {
                     // Light strokes on a dark ground look too thin at their true coverage.
                     let opacity = (f32::from(ink) / 255.0).sqrt().midpoint(f32::from(ink) / 255.0);
-                    self.speck(corner + vec2(x as f32, y as f32), color, opacity);
+                    let pixel = (corner + vec2(x as f32, y as f32)).floor().as_ivec2();
+                    self.blend(pixel.x, pixel.y, color, share(opacity));
                 }
             }
             corner.x += glyph.width() as f32;
