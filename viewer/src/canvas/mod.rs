@@ -2,6 +2,7 @@
 
 mod lines;
 mod shapes;
+mod stamps;
 mod text;
 
 use std::ops::Range;

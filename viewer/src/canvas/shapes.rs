@@ -1,14 +1,16 @@
 //! Filled shapes, shaded by each pixel's distance from their edge.
 
-use fearless_simd::{Level, dispatch};
+use std::hint::select_unpredictable;
+
 use limpet2d::prelude::*;
 
+use super::stamps::Stamp;
 use super::{Canvas, cover, share};
 use crate::camera::Area;
 use crate::palette::{Color, Style, mix};
 
 /// The width of a shape's rim, in pixels.
-const RIM: f32 = 1.25;
+pub(super) const RIM: f32 = 1.25;
 const RIM_SHARE: i32 = (RIM * 256.0) as i32;
 /// A shape no wider than this many pixels is nearly all edge, so there is nothing to skip.
 const SMALL: usize = 16;
@@ -27,34 +29,18 @@ impl Canvas {
         distance: impl Fn(Vec2) -> f32,
     ) {
         let (columns, rows) = self.clip(Area { min: area.min - 0.5, max: area.max + 0.5 });
-        if share(opacity) < 256 || columns.len() > SMALL || columns.start + SMALL > self.width {
-            return self.shade_by_runs(area, style, opacity, distance);
-        }
-        // The compiler turns this into vector code, of the widest kind that the processor has.
-        dispatch!(Level::new(), _simd => for row in rows {
-            let pixels = &mut self.pixels[row * self.width + columns.start..][..SMALL];
-            let (left, y) = (columns.start as f32 + 0.5, row as i32 as f32 + 0.5);
-            for (pixel, index) in pixels.iter_mut().zip(0..SMALL as i32) {
-                let depth = 0.5 - distance(vec2(left + index as f32, y));
-                *pixel = shade_opaque(*pixel, style, if index < columns.len() as i32 { depth } else { 0.0 });
-            }
-        });
-    }
-
-    /// As [`shade`](Self::shade), for a large shape or a distance that takes long to work out.
-    #[inline]
-    fn shade_by_runs(
-        &mut self,
-        area: Area,
-        style: Style,
-        opacity: f32,
-        distance: impl Fn(Vec2) -> f32,
-    ) {
-        let (columns, rows) = self.clip(Area { min: area.min - 0.5, max: area.max + 0.5 });
         let (left, full) = (columns.start as f32 + 0.5, share(opacity));
         for row in rows {
             let pixels = &mut self.pixels[row * self.width..][columns.clone()];
             let (mut index, y) = (0, row as i32 as f32 + 0.5);
+            if full == 256 && pixels.len() <= SMALL {
+                let mut x = left;
+                for pixel in pixels {
+                    *pixel = shade_opaque(*pixel, style, 0.5 - distance(vec2(x, y)));
+                    x += 1.0;
+                }
+                continue;
+            }
             while index < pixels.len() {
                 let depth = 0.5 - distance(vec2(left + index as i32 as f32, y));
                 if depth < -3.0 {
@@ -75,6 +61,9 @@ impl Canvas {
     }
 
     pub fn disc(&mut self, center: Vec2, radius: f32, style: Style, opacity: f32) {
+        if self.stamp(Stamp { center, axis: Vec2::X, half: Vec2::ZERO, radius }, style, opacity) {
+            return;
+        }
         let area = Area::around(center, Vec2::splat(radius));
         self.shade(area, style, opacity, |point| point.distance(center) - radius);
     }
@@ -87,6 +76,10 @@ impl Canvas {
     }
 
     pub fn capsule(&mut self, a: Vec2, b: Vec2, radius: f32, style: Style, opacity: f32) {
+        let (axis, half) = ((b - a).normalize_or(Vec2::X), vec2(a.distance(b) * 0.5, 0.0));
+        if self.stamp(Stamp { center: a.midpoint(b), axis, half, radius }, style, opacity) {
+            return;
+        }
         self.shade(Area::of(&[a, b], radius), style, opacity, |point| {
             gap_squared(point, a, b).sqrt() - radius
         });
@@ -98,6 +91,9 @@ impl Canvas {
         let (center, axis) = (a.midpoint(c), (b - a).normalize_or(Vec2::X));
         // However thin it is, it shows.
         let half = (vec2(a.distance(b), b.distance(c)) * 0.5).max(Vec2::splat(0.5));
+        if self.stamp(Stamp { center, axis, half, radius }, style, opacity) {
+            return;
+        }
         let beyond = |point: Vec2| {
             vec2(axis.dot(point - center), axis.perp_dot(point - center)).abs() - half
         };
@@ -115,7 +111,7 @@ impl Canvas {
     /// A polygon, convex or not, grown by `radius`.
     pub fn polygon(&mut self, corners: &[Vec2], radius: f32, style: Style, opacity: f32) {
         if corners.len() <= MAX_SHADED_CORNERS {
-            return self.shade_by_runs(Area::of(corners, radius), style, opacity, |point| {
+            return self.shade(Area::of(corners, radius), style, opacity, |point| {
                 let (mut nearest, mut sign) = (f32::INFINITY, 1.0);
                 for (a, b) in edges(corners) {
                     nearest = nearest.min(gap_squared(point, a, b));
@@ -156,14 +152,10 @@ fn shade_opaque(pixel: Color, style: Style, depth: f32) -> Color {
     // Floats near this are a 256th apart, so adding it rounds faster than a cast does.
     const ROUNDER: f32 = 32_768.0;
     let inside = depth > RIM;
-    let (under, over) = if inside { (style.rim, style.fill) } else { (pixel, style.rim) };
-    let cover = if inside { depth - RIM } else { depth };
-    let cover = if cover > 0.0 { if cover < 1.0 { cover } else { 1.0 } } else { 0.0 };
-    let share = (cover + ROUNDER).to_bits() & 511;
-    // As `mix`, in 32 bits so that it fits a lane.
-    let channels =
-        |mask: u32| (((under & mask) * (256 - share) + (over & mask) * share) >> 8) & mask;
-    channels(0xff_00ff) | channels(0xff00)
+    let (under, over) = select_unpredictable(inside, (style.rim, style.fill), (pixel, style.rim));
+    let bits = (depth + ROUNDER).to_bits() as i32;
+    let share = bits.saturating_sub(ROUNDER.to_bits() as i32 + i32::from(inside) * RIM_SHARE);
+    mix(under, over, share.clamp(0, 256) as u32)
 }
 
 fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
