@@ -2,9 +2,7 @@
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
 
-use crate::lanes::{
-    LANES, Wide, WideVec, gather, gather_vectors, max, min, scatter, scatter_vectors,
-};
+use crate::lanes::{Frames, LANES, Wide, WideVec, max, min, scatter, scatter_vectors};
 use crate::{Convex, Manifold};
 
 /// Which routine can collide two pieces.
@@ -48,27 +46,7 @@ pub struct Manifolds<S: Simd> {
     count: u32,
 }
 
-/// The box round a piece's core, in the frame of the first piece's body.
-#[derive(Clone, Copy)]
-struct Frames<S: Simd> {
-    center: WideVec<S>,
-    axis: WideVec<S>,
-    half: WideVec<S>,
-    radius: Wide<S>,
-}
-
 impl<S: Simd> Frames<S> {
-    #[inline(always)]
-    fn gather(simd: S, pieces: &[&Convex; LANES]) -> Self {
-        let [center, axis] =
-            gather_vectors(simd, |lane| [pieces[lane].frame.center, pieces[lane].frame.axis]);
-        let [x, y, radius, _] = gather(simd, |lane| {
-            let piece = pieces[lane];
-            [piece.frame.half.x, piece.frame.half.y, piece.radius, piece.inner_radius]
-        });
-        Self { center, axis, half: WideVec::new(x, y), radius }
-    }
-
     #[inline(always)]
     fn when(self, mask: mask32x8<S>, other: Self) -> Self {
         let (center, axis) =

@@ -62,13 +62,6 @@ impl<S: Simd> WideBox<S> {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// Whether they share a point.
-    #[inline(always)]
-    pub fn overlaps(self, other: Self) -> mask32x8<S> {
-        (self.min.x.simd_le(other.max.x) & self.min.y.simd_le(other.max.y))
-            & (other.min.x.simd_le(self.max.x) & other.min.y.simd_le(self.max.y))
-    }
-
     /// Whether all of `other` is in it.
     #[inline(always)]
     pub fn contains(self, other: Self) -> mask32x8<S> {
@@ -91,6 +84,29 @@ impl<S: Simd> WideBox<S> {
     }
 }
 
+/// The box round a piece's core in each lane, and the radius that rounds it.
+#[derive(Clone, Copy)]
+pub(crate) struct Frames<S: Simd> {
+    pub center: WideVec<S>,
+    pub axis: WideVec<S>,
+    pub half: WideVec<S>,
+    pub radius: Wide<S>,
+}
+
+impl<S: Simd> Frames<S> {
+    /// Each in the frame of its own body.
+    #[inline(always)]
+    pub fn gather(simd: S, pieces: &[&Convex; LANES]) -> Self {
+        let [center, axis] =
+            gather_vectors(simd, |lane| [pieces[lane].frame.center, pieces[lane].frame.axis]);
+        let [x, y, radius, _] = gather(simd, |lane| {
+            let piece = pieces[lane];
+            [piece.frame.half.x, piece.frame.half.y, piece.radius, piece.inner_radius]
+        });
+        Self { center, axis, half: WideVec::new(x, y), radius }
+    }
+}
+
 impl Convex {
     /// The [`bounds`](Self::bounds) of eight pieces.
     #[inline(always)]
@@ -101,14 +117,9 @@ impl Convex {
     ) -> WideBox<S> {
         let [position, rotation] =
             gather_vectors(simd, |lane| [pose(lane).position, pose(lane).rotation]);
-        let [center, axis] =
-            gather_vectors(simd, |lane| [pieces[lane].frame.center, pieces[lane].frame.axis]);
-        let [half_x, half_y, radius, _] = gather(simd, |lane| {
-            let piece = pieces[lane];
-            [piece.frame.half.x, piece.frame.half.y, piece.radius, piece.inner_radius]
-        });
+        let Frames { center, axis, half, radius } = Frames::gather(simd, pieces);
         let (center, axis) = (position + rotation.rotate(center), rotation.rotate(axis).abs());
-        let half = axis * half_x + WideVec::new(axis.y, axis.x) * half_y;
+        let half = axis * half.x + WideVec::new(axis.y, axis.x) * half.y;
         let bounds = WideBox { min: center - half, max: center + half }.grown(radius);
         let polygons =
             (0..LANES).fold(0, |bits, lane| bits | u64::from(!pieces[lane].boxy) << lane);

@@ -6,6 +6,7 @@
 mod boxes;
 mod vectors;
 
+pub(crate) use boxes::Frames;
 pub use boxes::WideBox;
 use fearless_simd::{Level, Simd, f32x4, f32x8, f64x8, prelude::*};
 use limpet2d_core::SimdLevel;

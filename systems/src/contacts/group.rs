@@ -28,7 +28,6 @@ pub struct Group<'a, S> {
 }
 
 /// A bit for each contact of a group.
-#[derive(Default)]
 pub struct Sifting {
     /// Its parts' padded boxes have parted, or neither body can move.
     pub ended: u64,

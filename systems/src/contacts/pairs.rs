@@ -114,7 +114,9 @@ impl Contacts {
         {
             let other = &parts.info[other_id as usize];
             if !can_pair(part, other) {
-            } else if part.role == Role::Sensor {
+                continue;
+            }
+            if part.role == Role::Sensor {
                 newcomers.sensed.push([id, other_id]);
             } else if other.role == Role::Sensor {
                 newcomers.sensed.push([other_id, id]);

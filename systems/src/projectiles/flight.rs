@@ -196,11 +196,10 @@ impl Flight {
     /// The displacement and the final velocity after `seconds` of free flight.
     #[inline(always)]
     pub fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
-        if self.drag == 0.0 {
-            let gain = self.gravity * seconds;
-            return ((self.velocity + gain * 0.5) * seconds, self.velocity + gain);
-        }
         let fall = self.gravity * seconds;
+        if self.drag == 0.0 {
+            return ((self.velocity + fall * 0.5) * seconds, self.velocity + fall);
+        }
         let slowing = f64::from(self.drag) * self.velocity.length() * seconds;
         let mean = if slowing > 1e-9 { libm::log1p(slowing) / slowing } else { 1.0 };
         ((self.velocity * mean + fall * 0.5) * seconds, self.velocity / (1.0 + slowing) + fall)

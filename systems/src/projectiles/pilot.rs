@@ -61,7 +61,9 @@ impl Pilot {
             |id| {
                 let target @ Target { part, .. } = &targets[id as usize];
                 if *part == self.flight.leaving {
-                } else if !target.plain {
+                    return;
+                }
+                if !target.plain {
                     simple &= self.sweep_alone(id, sky);
                 } else if self.flight.filter.meets(target.filter)
                     & (self.flight.owner != Some(target.entity))
@@ -82,8 +84,11 @@ impl Pilot {
     pub fn sweep_alone(&mut self, target: u32, sky: &Sky<Battlefield>) -> bool {
         let id = sky.scenery.grid.targets[target as usize].part;
         let ((part, piece), motion) = (sky.scenery.part(id), sky.scenery.motion(id));
-        if !self.flight.meets(id, None, sky) || part.role == Role::Sensor {
-            return !self.flight.meets(id, None, sky);
+        if !self.flight.meets(id, None, sky) {
+            return true;
+        }
+        if part.role == Role::Sensor {
+            return false;
         }
         let path = &Path { radius: skinned_radius(&self.path, id, sky), ..self.path };
         if let Some(touch) = sweep_disc(piece, &motion, path, sky.tuning.allowance.into()) {

@@ -68,12 +68,12 @@ impl Squadron {
         self.ready.push(self.count as u32 - 1);
     }
 
-    /// Sets out the flight that was seated last. Its one leg is the line `index` of `lines`, which has been tested.
+    /// Sets out the flight that was seated last. Its one leg is the line `index` of `lines`, which
+    /// has been tested.
     #[inline(always)]
     pub fn engage<S: Simd>(
         &mut self,
         simd: S,
-
         (lines, index): (&Lines, usize),
         sky: &Sky<Battlefield>,
         log: &mut Log,
@@ -123,53 +123,54 @@ impl Squadron {
         }
         let mut kept = 0;
         dispatch!(sky.tuning.level, simd => for start in (0..ready.len()).step_by(Lines::COUNT) {
-                   let mut group = [0; Lines::COUNT];
-                   let count = Lines::COUNT.min(ready.len() - start);
-                   group[..count].copy_from_slice(&ready[start..start + count]);
-                   let (mut flying, mut served) = (0, 0);
-                   for (octet, numbers) in group[..count].chunks(LANES).enumerate() {
-                       let (mut from, mut to, mut radius) = <([Column; 2], [Column; 2], Column)>::default();
-                       for (lane, &number) in numbers.iter().enumerate().take(LANES) {
-                           let Pilot { flight, path, halt, .. } = &mut pilots[number as usize];
-                           let Some(leg) = flight.next_leg(sky.tuning) else {
-                               *halt = flight.final_halt();
-                               continue;
-                           };
-                           (from[0].0[lane], from[1].0[lane]) = leg.from.as_vec2().into();
-                           (to[0].0[lane], to[1].0[lane]) = (leg.from + leg.travel).as_vec2().into();
-                           (*path, radius.0[lane]) = (leg, flight.radius);
-                           flying |= 1 << (octet * LANES + lane);
-                       }
-                       let legs = (WideVec::load(simd, &from), WideVec::load(simd, &to), radius.load(simd) + sky.tuning.allowance);
-                       served |= lattice.locate(simd, (lines, octet), legs) << (octet * LANES);
-                   }
-                   let number = |index: usize| group[index % Lines::COUNT];
-                   let (mut blocked, mut alone) = (0, flying & !served);
-                   for index in set_bits(lattice.test(simd, lines, flying & served, |_| {})) {
-                       let Pilot { flight, target, .. } = &pilots[number(index) as usize];
-                       let left = if flight.leaving == NONE { NO_TARGET } else { *target };
-                       blocked |= u64::from(lattice.touches_besides(simd, lines, index, left)) << index; }
-        set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(lines, index));
-                   for index in set_bits(flying & served & !blocked) {
-                       let Pilot { flight, path, halt, .. } = &mut pilots[number(index) as usize];
-                       if !flight.passing.is_empty() {
-                           alone |= 1 << index;
-                           continue;
-                       }
-                       flight.advance(path, 1.0, sky.tuning);
-                       (*halt, ready[kept]) = (flight.final_halt(), number(index));
-                       kept += usize::from(!flight.is_over());
-                   }
-                   for index in set_bits(blocked) {
-                       let pilot = &mut pilots[number(index) as usize];
-                       if pilot.line_up(simd, number(index), (lines, index), lineups, sky) {
-                           engaged.push(number(index));
-                       } else {
-                           alone |= 1 << index;
-                       }
-                   }
-                   set_bits(alone).for_each(|index| pilots[number(index) as usize].fly_alone(sky, log));
-               });
+            let mut group = [0; Lines::COUNT];
+            let count = Lines::COUNT.min(ready.len() - start);
+            group[..count].copy_from_slice(&ready[start..start + count]);
+            let (mut flying, mut served) = (0, 0);
+            for (octet, numbers) in group[..count].chunks(LANES).enumerate() {
+                let (mut from, mut to, mut radius) = <([Column; 2], [Column; 2], Column)>::default();
+                for (lane, &number) in numbers.iter().enumerate().take(LANES) {
+                    let Pilot { flight, path, halt, .. } = &mut pilots[number as usize];
+                    let Some(leg) = flight.next_leg(sky.tuning) else {
+                        *halt = flight.final_halt();
+                        continue;
+                    };
+                    (from[0].0[lane], from[1].0[lane]) = leg.from.as_vec2().into();
+                    (to[0].0[lane], to[1].0[lane]) = (leg.from + leg.travel).as_vec2().into();
+                    (*path, radius.0[lane]) = (leg, flight.radius);
+                    flying |= 1 << (octet * LANES + lane);
+                }
+                let legs = (WideVec::load(simd, &from), WideVec::load(simd, &to), radius.load(simd) + sky.tuning.allowance);
+                served |= lattice.locate(simd, (lines, octet), legs) << (octet * LANES);
+            }
+            let number = |index: usize| group[index % Lines::COUNT];
+            let (mut blocked, mut alone) = (0, flying & !served);
+            for index in set_bits(lattice.test(simd, lines, flying & served, |_| {})) {
+                let Pilot { flight, target, .. } = &pilots[number(index) as usize];
+                let left = if flight.leaving == NONE { NO_TARGET } else { *target };
+                blocked |= u64::from(lattice.touches_besides(simd, lines, index, left)) << index;
+            }
+            set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(lines, index));
+            for index in set_bits(flying & served & !blocked) {
+                let Pilot { flight, path, halt, .. } = &mut pilots[number(index) as usize];
+                if !flight.passing.is_empty() {
+                    alone |= 1 << index;
+                    continue;
+                }
+                flight.advance(path, 1.0, sky.tuning);
+                (*halt, ready[kept]) = (flight.final_halt(), number(index));
+                kept += usize::from(!flight.is_over());
+            }
+            for index in set_bits(blocked) {
+                let pilot = &mut pilots[number(index) as usize];
+                if pilot.line_up(simd, number(index), (lines, index), lineups, sky) {
+                    engaged.push(number(index));
+                } else {
+                    alone |= 1 << index;
+                }
+            }
+            set_bits(alone).for_each(|index| pilots[number(index) as usize].fly_alone(sky, log));
+        });
         ready.truncate(kept);
     }
 
@@ -232,7 +233,8 @@ impl Squadron {
                     others |= 1 << index;
                 }
             }
-            for kind in [u64::MAX >> (64 - group.len()) & !struck, others] { for number in set_bits(kind).map(|index| group[index]) {
+            for kind in [u64::MAX >> (64 - group.len()) & !struck, others] {
+                for number in set_bits(kind).map(|index| group[index]) {
                     let Pilot { flight, path, first, halt, .. } = &mut pilots[number as usize];
                     match flight.fly_leg(path, first.take(), sky, log) {
                         Some(reached) => *halt = reached,
