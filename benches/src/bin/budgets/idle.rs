@@ -25,13 +25,14 @@ fn added_cost(
     is_idle: impl Fn(&World, Entity) -> bool,
 ) -> Row {
     let count = (100_000.0 * scale) as usize;
-    let [without, with] = [0, count].map(|count| {
+    let records = Record::in_turn([0, count], |count| {
         let mut session = Session::new(&Workload::Battle.plan(0.05 * scale, 1), &threads(2));
         let added: Vec<_> = (0..count).map(|index| spawn(&mut session.world, index)).collect();
         let record = Record::of(&mut session, SETTLING_STEPS, STEPS);
         assert!(added.iter().all(|&thing| is_idle(&session.world, thing)), "not all are {things}");
-        record.median()
+        record
     });
+    let [without, with] = records.map(|record| record.median());
     Row {
         what: format!("Added cost of {count} {things}"),
         target: Target::AtMost(1.0),

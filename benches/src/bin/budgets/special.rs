@@ -30,15 +30,12 @@ pub fn projectile_bytes(scale: f32) -> Row {
     }
 }
 
-/// The best of several alternating rounds. The target allows 5% for noise.
+/// The target allows 5% for noise.
 pub fn small_scene() -> Row {
     let plan = Workload::Tumbler.plan(1.0 / 36.0, 1);
-    let mut best = [f64::INFINITY; 2];
-    for round in 0..10 {
-        let mut session = Session::new(&plan, &threads(1 + round % 2));
-        best[round % 2] = Record::of(&mut session, 1, plan.steps).mean().min(best[round % 2]);
-    }
-    Row::ratio("Cost of 2 threads against none, 100 bodies".into(), AtMost(1.05), best[1], best[0])
+    let run = |count| Record::of(&mut Session::new(&plan, &threads(count)), 1, plan.steps);
+    let [one, two] = Record::in_turn([1, 2], run).map(|record| record.mean());
+    Row::ratio("Cost of 2 threads against none, 100 bodies".into(), AtMost(1.05), two, one)
 }
 
 /// A weight swings on a rope that zigzags over and under a row of pegs.
