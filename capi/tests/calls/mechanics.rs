@@ -240,3 +240,16 @@ fn a_snapshot_carries_a_run_to_a_world_with_threads() {
     assert!(!events.is_empty());
     assert_eq!((copy.run(10), copy.hash()), (events, original.hash()));
 }
+
+#[test]
+fn preparing_advances_nothing() {
+    let mut space = Space::new();
+    let body = space.add(L2D_BODY_DYNAMIC, pose(0.0, 0.0), circle());
+    space.fire(at(-1.0, 0.0), bullet(100.0, 0.0));
+    ok(l2d_prepare(space.ptr()));
+    assert!(space.events().is_empty());
+    near(space.body(body).velocity.x, 0.0, 0.0);
+    space.run(1);
+    assert!(space.body(body).velocity.x > 0.0);
+    assert_ne!(l2d_prepare(None), L2D_OK);
+}
