@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use common::*;
 use fastrand::Rng;
 use limpet2d::prelude::*;
-use limpet2d::{JointKind, SimdLevel};
+use limpet2d::{JointKind, Mechanic, SimdLevel};
 
 struct Churn {
     lab: Lab,
@@ -149,6 +149,23 @@ impl Churn {
         }
     }
 
+    /// Now and then, changes a setting, switches a mechanic off or on, or prepares.
+    fn retune(&mut self) {
+        let (Lab { world, sim }, rng) = (&mut self.lab, &mut self.rng);
+        let mechanic =
+            rng.choice([Mechanic::Projectiles, Mechanic::Mines, Mechanic::Ropes]).unwrap();
+        let old = sim.settings();
+        match rng.u8(..100) {
+            0 => sim.set_settings(old.with_hz(between(rng, 30.0, 120.0))).unwrap(),
+            1 => sim.set_settings(old.with_length_unit(between(rng, 0.5, 2.0))).unwrap(),
+            2 => sim.set_settings(old.with_sleep(rng.u8(..4) > 0)).unwrap(),
+            3 => sim.set_enabled(mechanic, false),
+            4..25 => sim.set_enabled(mechanic, true),
+            25..30 => sim.prepare(world),
+            _ => {}
+        }
+    }
+
     /// Takes a step, and checks that beginnings and ends come in turn.
     fn step(&mut self) {
         let events = self.lab.step();
@@ -230,13 +247,59 @@ fn other_seeds_keep_the_same_promises() {
     }
 }
 
+/// One run is rolled back now and then, and the other is reloaded from a file after every step.
+/// A `crowd` of further shots and mines brings in the grid and the radar.
+fn compare_with_reloaded(seed: u64, crowd: usize) {
+    let mut steady = Churn::new(seed, 1, SimdLevel::Best);
+    let mut reloaded = Churn::new(seed, 2, SimdLevel::Baseline);
+    for step in 0..300 {
+        let ends = [&mut steady, &mut reloaded].map(|churn| {
+            churn.retune();
+            for _ in 0..crowd {
+                let (at, velocity) = (churn.point(), heading(&mut churn.rng) * 30.0);
+                if step / 100 == 1 {
+                    churn.lab.shoot(at, Projectile::new(velocity).ricochet(0.9).with_lifetime(0.5));
+                } else {
+                    let mine = churn.lab.throw(at, velocity * 0.3, MineState::default());
+                    churn.lab.edit::<Projectile>(mine).lifetime = 3.0;
+                }
+            }
+            let (hash, events) = (churn.run(1), churn.lab.sim.events());
+            let hits: Vec<_> = events.hits().collect();
+            let flyers = (hits, events.spent(), events.mines(), events.blast_hits());
+            (hash, format!("{:?}", (flyers, events.contacts(), events.sensors(), events.ropes())))
+        });
+        assert!(ends[0] == ends[1], "seed {seed}, step {step}");
+        if step % 37 == 36 {
+            let Lab { world, sim } = &mut steady.lab;
+            let snapshot = sim.snapshot(world).unwrap();
+            (0..3).for_each(|_| sim.step(world));
+            sim.restore(world, &snapshot);
+        }
+        let Lab { world, sim } = &mut reloaded.lab;
+        sim.load(world, &sim.save(world).unwrap()).unwrap();
+    }
+}
+
+#[test]
+fn reloading_after_every_step_changes_nothing() {
+    compare_with_reloaded(0, 0);
+    compare_with_reloaded(1, 15);
+}
+
+#[test]
+#[ignore = "the long run; use --release"]
+fn reloading_changes_nothing_for_many_seeds() {
+    (2..200).for_each(|seed| compare_with_reloaded(seed, seed as usize % 3 * 15));
+}
+
 /// Lockstep play needs these bits from every build, on every machine.
 #[test]
 fn the_golden_hash_holds_at_every_simd_level() {
     for simd in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2, SimdLevel::Best] {
         assert_eq!(
             format!("{:016x}", Churn::new(0, 2, simd).run(400)),
-            "0d8a7eb62d6568f8",
+            "21e639d72e64f764",
             "{simd:?}"
         );
     }

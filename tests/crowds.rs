@@ -149,6 +149,53 @@ fn a_bad_value_in_a_crowd_is_reported_and_harms_no_other() {
     assert_eq!(clean, spoilt);
 }
 
+#[test]
+fn a_crowd_of_ricochets_on_loose_bodies_keeps_momentum_and_adds_no_energy() {
+    let (mut lab, rng) = (Lab::space(), &mut Rng::with_seed(8));
+    let place = |i: u16| vec2(f32::from(i % 10), f32::from(i / 10)) * 8.0;
+    let discs: Vec<_> = (0..100).map(|i| lab.resting(place(i), ball(1.0, 2.0))).collect();
+    let shots: Vec<_> = (0..4000)
+        .map(|i| {
+            let (aim, from) = (heading(rng) * 0.9, heading(rng) * between(rng, 1.5, 3.0));
+            let shot = Projectile::new((aim - from) * 40.0).with_mass(0.02).ricochet(1.0);
+            lab.shoot(place(i % 100) + from, shot)
+        })
+        .collect();
+    let totals = |lab: &Lab| {
+        let things =
+            discs.iter().map(|disc| (disc, 2.0)).chain(shots.iter().map(|shot| (shot, 0.02)));
+        things.fold((Vec2::ZERO, 0.0), |(momentum, energy), (&thing, mass)| {
+            let velocity = lab.velocity(thing);
+            (momentum + velocity * mass, energy + f64::from(velocity.length_squared() * mass) / 2.0)
+        })
+    };
+    let before = totals(&lab);
+    assert!(lab.hits(3).len() >= 3900);
+    let after = totals(&lab);
+    assert_near(after.0, before.0, 0.01);
+    assert!((0.99..1.000_01).contains(&(after.1 / before.1)), "{after:?} from {before:?}");
+}
+
+#[test]
+fn bodies_that_each_lie_alone_sleep_and_wake_one_by_one() {
+    let mut lab = Lab::earth();
+    lab.wall([600.0, -0.5], 1300.0, 1.0);
+    let boxes: Vec<_> =
+        (0..600).map(|i| lab.resting([i as f32 * 2.0, 0.5], block(1.0, 1.0, 1.0))).collect();
+    let awake = |lab: &Lab| -> Vec<_> {
+        boxes.iter().copied().filter(|&body| lab.body(body).is_awake()).collect()
+    };
+    for _ in 0..60 {
+        lab.edit::<RigidBody>(boxes[550]).velocity.x = 0.5;
+        lab.run(1);
+    }
+    assert_eq!(awake(&lab), [boxes[550]]);
+    lab.run(60);
+    lab.edit::<RigidBody>(boxes[7]).velocity.y = 3.0;
+    lab.run(2);
+    assert_eq!(awake(&lab), [boxes[7]]);
+}
+
 /// Loading a file drops what ropes and mines remember of their surroundings.
 #[test]
 fn ropes_that_remember_nothing_swing_the_same() {

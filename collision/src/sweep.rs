@@ -81,7 +81,8 @@ pub fn sweep_disc(piece: &Convex, motion: &Motion, path: &Path, allowance: f64) 
         let closing = -normal.dot(travel - offset.perp() * turn);
         let touching = gap <= allowance * 1e-6 && closing > 0.0;
         if touching || gap < -allowance || advances == MAX_ADVANCES {
-            return Some(Touch { along, normal: rotation.rotate(normal), depth: (-gap).max(0.0) });
+            let depth = if gap < -allowance * 1e-6 { -gap } else { 0.0 };
+            return Some(Touch { along, normal: rotation.rotate(normal), depth });
         }
         // The piece lies behind its tangent here, so the disc is free until it can reach that.
         let free = if closing > 0.0 { gap } else { gap.max(allowance * 0.005) };

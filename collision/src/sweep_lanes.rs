@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2};
 use limpet2d_core::math::Pose;
 
 use crate::lanes::{LANES, Precise, PreciseVec, gather, gather_vectors, set_bits, widen};
-use crate::{Convex, Motion, Obb, Path, Touch};
+use crate::{Convex, Motion, Obb, Touch};
 
 /// The largest turn for which `direction_f64` uses its series.
 const MAX_TURN: f32 = 0.125;
@@ -34,32 +34,19 @@ impl Obstacle {
     }
 }
 
-/// A [`Path`] for each lane.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(64))]
-pub struct Paths {
-    from: [[f64; LANES]; 2],
-    travel: [[f64; LANES]; 2],
-    radius: [f64; LANES],
-    start: [f64; LANES],
-    span: [f64; LANES],
-}
-
-impl Paths {
-    /// Puts a path in a lane.
-    #[inline(always)]
-    pub fn set(&mut self, lane: usize, path: &Path) {
-        (self.from[0][lane], self.from[1][lane]) = path.from.into();
-        (self.travel[0][lane], self.travel[1][lane]) = path.travel.into();
-        (self.radius[lane], self.start[lane], self.span[lane]) =
-            (path.radius, path.start, path.span);
-    }
-
-    /// The radius in a lane.
-    #[inline(always)]
-    pub fn radius(&self, lane: usize) -> f64 {
-        self.radius[lane]
-    }
+/// A [`Path`](crate::Path) for each lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Paths<S: Simd> {
+    /// Where each starts.
+    pub from: PreciseVec<S>,
+    /// From there to its end.
+    pub travel: PreciseVec<S>,
+    /// That of its disc.
+    pub radius: Precise<S>,
+    /// The share of the step at which it starts.
+    pub start: Precise<S>,
+    /// The share of the step that it takes.
+    pub span: Precise<S>,
 }
 
 /// The box round each piece's core, and the radius by which its surface lies outside that.
@@ -97,7 +84,7 @@ struct Touches<S: Simd> {
 #[inline(always)]
 pub fn sweep_discs<S: Simd>(
     simd: S,
-    (obstacles, paths, count): (&[&Obstacle; LANES], &Paths, usize),
+    (obstacles, paths, count): (&[&Obstacle; LANES], &Paths<S>, usize),
     allowance: f64,
     mut found: impl FnMut(usize, Touch),
 ) -> u64 {
@@ -130,12 +117,12 @@ pub fn sweep_discs<S: Simd>(
 
 #[inline(always)]
 fn larger<S: Simd>(a: Precise<S>, b: Precise<S>) -> Precise<S> {
-    a.simd_gt(b).select(a, b)
+    if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 #[inline(always)]
 fn smaller<S: Simd>(a: Precise<S>, b: Precise<S>) -> Precise<S> {
-    a.simd_lt(b).select(a, b)
+    if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 /// `direction_f64`, up to [`MAX_TURN`].
@@ -152,7 +139,7 @@ impl<S: Simd> Course<S> {
     #[inline(always)]
     fn new(
         simd: S,
-        (obstacles, paths): (&[&Obstacle; LANES], &Paths),
+        (obstacles, paths): (&[&Obstacle; LANES], &Paths<S>),
         frame: &Frame<S>,
         (mut turn, girth): (Precise<S>, Precise<S>),
         allowance: f64,
@@ -163,10 +150,7 @@ impl<S: Simd> Course<S> {
         let [arm, shift] =
             gather_vectors(simd, |lane| [obstacles[lane].arm, obstacles[lane].shift]);
         let (mut rotation, arm, shift) = (rotation.widen(), arm.widen(), shift.widen());
-        macro_rules! paths {
-            ($field:ident $([$axis:literal])?) => { Precise::load_array_ref(simd, &paths.$field$([$axis])?) };
-        }
-        let (start, span, zero) = (paths!(start), paths!(span), Precise::splat(simd, 0.0));
+        let (Paths { start, span, radius, .. }, zero) = (*paths, Precise::splat(simd, 0.0));
         let (pivot, mut swing) = (rotation.unrotate(arm), zero);
         if !turn.simd_eq(0.0).all_true() {
             rotation = rotation.rotate(direction(turn * start));
@@ -175,9 +159,8 @@ impl<S: Simd> Course<S> {
             swing = turn.abs() * reach;
         }
         let center = position.widen() + arm + shift * start;
-        let from = rotation.unrotate(PreciseVec::new(paths!(from[0]), paths!(from[1])) - center);
-        let travel = PreciseVec::new(paths!(travel[0]), paths!(travel[1])) - shift * span;
-        let (travel, radius) = (rotation.unrotate(travel), paths!(radius));
+        let from = rotation.unrotate(paths.from - center);
+        let travel = rotation.unrotate(paths.travel - shift * span);
         Self { rotation, pivot, from, travel, turn, radius, swing }
     }
 
@@ -219,7 +202,6 @@ impl<S: Simd> Course<S> {
         allowance: f64,
     ) {
         let Self { from, travel, turn, .. } = *self;
-        let zero = Precise::splat(turn.simd, 0.0);
         let furthest =
             larger((from + travel * touches.along).taxicab(), (from + travel * leave).taxicab());
         let bend = turn * turn * furthest + turn.abs() * 2.0 * travel.taxicab();
@@ -232,7 +214,7 @@ impl<S: Simd> Course<S> {
             let found = touches.open & (touching | gap.simd_lt(-allowance));
             touches.found |= found;
             touches.normal = normal.when(found, touches.normal);
-            touches.depth = found.select(larger(-gap, zero), touches.depth);
+            touches.depth = (found & gap.simd_lt(-allowance * 1e-6)).select(-gap, touches.depth);
 
             let hover = Precise::splat(turn.simd, allowance * 0.005);
             let free = closing.simd_gt(0.0).select(gap, larger(gap, hover));

@@ -3,9 +3,9 @@
 mod reference;
 
 use fastrand::Rng;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{Vec2, vec2};
-use limpet2d_collision::lanes::{LANES, gather_vectors};
+use limpet2d_collision::lanes::{LANES, Precise, PreciseVec, gather_vectors};
 use limpet2d_collision::{
     Convex, Manifolds, Obstacle, Pairing, Path, Paths, collide, sweep_disc, sweep_discs,
 };
@@ -29,11 +29,18 @@ fn eight_sweeps_give_the_bits_of_one() {
         }
     };
     for count in (1..=LANES).cycle().take(4000) {
-        let (cases, mut paths) = ([(); LANES].map(|()| case()), Paths::default());
-        cases.iter().enumerate().for_each(|(lane, case)| paths.set(lane, &case.1));
-        let (sweeps, mut found) =
-            ((&cases.each_ref().map(|case| &case.0), &paths, count), [None; LANES]);
-        let slow = dispatch!(Level::new(), simd => sweep_discs(simd, sweeps, 0.001, |lane, touch| found[lane] = Some(touch)));
+        let (cases, mut found) = ([(); LANES].map(|()| case()), [None; LANES]);
+        let slow = dispatch!(Level::new(), simd => {
+            let paths = Paths {
+                from: PreciseVec::gather(simd, |lane| cases[lane].1.from),
+                travel: PreciseVec::gather(simd, |lane| cases[lane].1.travel),
+                radius: Precise::from_fn(simd, |lane| cases[lane].1.radius),
+                start: Precise::from_fn(simd, |lane| cases[lane].1.start),
+                span: Precise::from_fn(simd, |lane| cases[lane].1.span),
+            };
+            let sweeps = (&cases.each_ref().map(|case| &case.0), &paths, count);
+            sweep_discs(simd, sweeps, 0.001, |lane, touch| found[lane] = Some(touch))
+        });
         for lane in (0..LANES).filter(|lane| slow >> lane & 1 == 0) {
             assert_eq!(found[lane], cases[lane].2.filter(|_| lane < count));
         }

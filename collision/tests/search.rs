@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use glam::{Vec2, vec2};
 use limpet2d_collision::lanes::{Wide, WideVec};
-use limpet2d_collision::{Aabb, Found, Lattice, Lines, Obb, Tree};
+use limpet2d_collision::{Aabb, Found, Lattice, Lines, Obb, Survey, Tree};
 
 fn point(rng: &mut Rng, size: f32) -> Vec2 {
     vec2(rng.f32(), rng.f32()) * size
@@ -15,7 +15,7 @@ fn point(rng: &mut Rng, size: f32) -> Vec2 {
 #[test]
 fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
     let rng = &mut Rng::with_seed(1);
-    let (mut tree, mut boxes) = (Tree::default(), BTreeMap::new());
+    let (mut tree, mut boxes, mut survey) = (Tree::default(), BTreeMap::new(), Survey::default());
     for round in 0..400 {
         let removing = if round % 200 < 130 { 0.2 } else { 0.95 };
         for _ in 0..[1, 5, 60, 700][rng.usize(..4)] {
@@ -38,6 +38,14 @@ fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
             "round {round}"
         );
 
+        let mut surveyed: Vec<_> = tree.survey(&[area, Aabb::EMPTY, area], &mut survey).collect();
+        surveyed.sort_unstable();
+        assert!(
+            [0, 2]
+                .into_iter()
+                .flat_map(|index| found.iter().map(move |&id| (index, id)))
+                .eq(surveyed)
+        );
         assert_eq!(tree.count_within(&area), found.len(), "round {round}");
 
         let (from, to, mut found) = (point(rng, 100.0), point(rng, 100.0), Found::new());
@@ -53,14 +61,32 @@ fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
     }
 }
 
+/// The boxes of its cell's first packet that a line touches, if it has a cell.
+#[inline(always)]
+fn take_all<S: Simd>(
+    simd: S,
+    lattice: &Lattice,
+    (from, to): (Vec2, Vec2),
+    index: usize,
+) -> Option<Vec<u32>> {
+    let (mut lines, mut taken) = (Lines::default(), Vec::new());
+    let strokes = (WideVec::splat(simd, from), WideVec::splat(simd, to), Wide::splat(simd, 0.01));
+    let served = lattice.locate((&mut lines, index / 8), strokes) != 0;
+    lattice.test(simd, (&mut lines, index + 1));
+    while lines.blocked(simd) >> index & 1 != 0 {
+        taken.push(lattice.take(&mut lines, index).0);
+    }
+    served.then_some(taken)
+}
+
 #[test]
-fn the_grid_misses_no_box_on_a_path_and_finds_none_far_from_it() {
-    let (mut answered, mut crowded) = (0, 0);
+fn the_grid_misses_no_box_on_a_path_and_lists_few_others() {
+    let (mut answered, mut crowded, mut near, mut listings) = (0, 0, 0, 0);
     for (seed, origin) in [(2, Vec2::ZERO), (3, vec2(-1900.0, 1500.0))] {
         let rng = &mut Rng::with_seed(seed);
         // Some are very long, and some lie in a heap that overflows its cells.
         let random_box = |index: usize| Obb {
-            center: origin + point(rng, if index < 90 { 14.0 } else { 100.0 }),
+            center: origin + point(rng, if index < 130 { 14.0 } else { 100.0 }),
             axis: Vec2::from_angle(rng.f32() * 6.3),
             half: if index.is_multiple_of(50) { vec2(500.0, 0.01) } else { point(rng, 2.0) },
         };
@@ -69,29 +95,32 @@ fn the_grid_misses_no_box_on_a_path_and_finds_none_far_from_it() {
         lattice.lay_out(Aabb::between(origin, origin + 100.0), boxes.len(), 2.5, 100_000);
         for mut band in lattice.bands() {
             band.clear();
-            boxes.iter().zip(0..).for_each(|(obb, id)| band.insert(id, obb));
+            dispatch!(Level::new(), simd => band.insert(simd, (0..).zip(&boxes)));
         }
         for index in (0..Lines::COUNT).cycle().take(3000) {
             let (middle, half) = (origin + point(rng, 104.0) - 2.0, point(rng, 5.0) - 2.5);
-            let (mut lines, mut found) = (Lines::default(), Vec::new());
-            let listed = dispatch!(Level::new(), simd => {
-                let splat = |point: Vec2| WideVec::new(Wide::splat(simd, point.x), Wide::splat(simd, point.y));
-                let line = (splat(middle - half), splat(middle + half), Wide::splat(simd, 0.01));
-                let served = (lattice.locate(simd, (&mut lines, index / 8), line) & 1) << index;
-                let blocked = lattice.test(simd, &mut lines, served, |_| {});
-                (served != 0).then(|| blocked == 0 || lattice.visit(simd, &lines, index, |id| found.push(id)))
+            let (from, to, mut found) = (middle - half, middle + half, Vec::new());
+            let (listed, taken) = dispatch!(Level::new(), simd => {
+                let listed = lattice.along(simd, (from, to, 0.01), |id| found.push(id));
+                (listed, take_all(simd, &lattice, (from, to), index))
             });
-            crowded += u32::from(listed == Some(false));
-            answered += u32::from(listed == Some(true));
-            for (obb, id) in boxes.iter().zip(0..).filter(|_| listed == Some(true)) {
+            crowded += u32::from(!listed && taken.is_some());
+            answered += u32::from(listed);
+            if let Some(taken) = taken.filter(|ids| ids.iter().all(|&id| id < Lattice::LINK)) {
+                assert_eq!(taken, found);
+            }
+            for (obb, id) in boxes.iter().zip(0..).filter(|_| listed) {
                 let beyond = |i: i32| {
                     let offset = middle + half * (i as f32 / 20.0) - obb.center;
                     ((obb.axis * vec2(1.0, -1.0)).rotate(offset).abs() - obb.half).max_element()
                 };
                 let gap = (-20..=20).map(beyond).fold(f32::MAX, f32::min);
-                assert!(if found.contains(&id) { gap < 0.15 } else { gap > 0.01 }, "{id}: {gap}");
+                assert!(found.contains(&id) || gap > 0.01, "{id}: {gap}");
+                (near, listings) =
+                    (near + u32::from(gap < 0.15), listings + u32::from(found.contains(&id)));
             }
         }
     }
     assert!(answered > 4500 && crowded > 10, "{answered} {crowded}");
+    assert!(listings < 2 * near, "{listings} listed, {near} near");
 }

@@ -4,7 +4,7 @@ use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
-use crate::{MinePhase, Transform};
+use crate::{MinePhase, MineState, Transform};
 
 /// Opens a component's private state to the systems.
 pub trait Internal {
@@ -82,22 +82,33 @@ pub struct BodyState {
     pub asleep: bool,
     /// Whether `loads` holds something, or the user asked to wake it.
     pub nudged: bool,
+    /// In place of padding, since a step reads the whole as bytes.
+    #[serde(skip)]
+    pub spare: u16,
 }
 
 /// How a stuck projectile or mine holds on to its host.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Grip {
-    /// The body that it rides on.
-    pub host: Entity,
-    /// Where the simulation keeps that body.
-    pub slot: u32,
-    /// Its pose on the host.
-    pub local: Transform,
     /// The position last written to it. Another value means that the user moved it.
     pub placed: Vec2,
     /// The velocity last written to it, likewise.
     pub carried: Vec2,
+    /// The body that it rides on.
+    pub host: Entity,
+    /// Its pose on the host.
+    pub local: Transform,
+    /// Where the simulation keeps that body. No body has the slot 0.
+    pub slot: u32,
+}
+
+/// On nothing.
+impl Default for Grip {
+    fn default() -> Self {
+        let (zero, local) = (Vec2::ZERO, Transform::default());
+        Self { placed: zero, carried: zero, host: Entity::DANGLING, local, slot: 0 }
+    }
 }
 
 /// What a stuck projectile knows of its host. The simulation keeps the rest, as most never stick.
@@ -109,37 +120,110 @@ pub struct Perch {
     pub print: u32,
 }
 
+/// What a projectile is about. Each kind keeps only what it needs, as a step reads every byte.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Course {
+    /// In flight, having gone so far in the last step.
+    Free(Vec2),
+    /// The same, but inside a sensor or a body that it pierces.
+    Passing(Vec2),
+    /// So many seconds of its first step pass before it leaves an emitter.
+    Delayed(f32),
+    /// Riding on a body. A mine keeps that in its own state instead.
+    Stuck(Perch),
+}
+
+impl Default for Course {
+    fn default() -> Self {
+        Self::Free(Vec2::ZERO)
+    }
+}
+
 /// The private part of a `Projectile`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[repr(C)]
 pub struct ProjectileState {
-    /// Whether it is inside a sensor, or a body that it pierces.
-    pub passing: bool,
-    /// How far it went in the last step.
-    pub travel: Vec2,
     /// How many hits it has made.
     pub hits: u32,
-    /// Seconds of its first step that pass before it leaves an emitter.
-    pub delay: f32,
+    /// What it is about.
+    pub course: Course,
+}
+
+impl ProjectileState {
+    /// How far it flew in the last step.
+    #[inline]
+    pub fn travel(&self) -> Vec2 {
+        match self.course {
+            Course::Free(travel) | Course::Passing(travel) => travel,
+            Course::Delayed(_) | Course::Stuck(_) => Vec2::ZERO,
+        }
+    }
+
+    /// Whether it is [`Course::Passing`].
+    #[inline]
+    pub fn is_passing(&self) -> bool {
+        matches!(self.course, Course::Passing(_))
+    }
+
     /// Set while it is stuck.
-    pub perch: Option<Perch>,
+    #[inline]
+    pub fn perch(&self) -> Option<Perch> {
+        if let Course::Stuck(perch) = self.course { Some(perch) } else { None }
+    }
 }
 
 /// The private part of a `MineState`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// In the order that a step loads it into lanes.
+#[repr(C)]
 pub struct MineProgress {
-    /// How far it has got.
-    pub phase: MinePhase,
-    /// Set while it is stuck.
-    pub grip: Option<Grip>,
     /// Seconds in this phase.
     pub elapsed: f64,
-    /// Whether it was solid, and whether shootable, when its host was last given its casing.
-    pub casing: [bool; 2],
+    /// Its [grip](Self::grip), or the default. Lanes could not load an `Option`.
+    pub hold: Grip,
+    /// How far it has got.
+    pub phase: MinePhase,
     /// The user asked to set it off.
     pub detonate: bool,
     /// The user asked it to let go.
     pub release: bool,
+    /// [`ROOTED`](Self::ROOTED), and in the other bits its [casing](Self::casing).
+    pub marks: u8,
+    /// The angle last written to it.
+    pub facing: f32,
+}
+
+impl MineProgress {
+    /// Its host is known to be static, so that nothing need ask whether that has moved.
+    pub const ROOTED: u8 = 4;
+
+    /// Records whether it is [`ROOTED`](Self::ROOTED).
+    #[inline]
+    pub fn set_rooted(&mut self, rooted: bool) {
+        self.marks = self.casing() | (u8::from(rooted) * Self::ROOTED);
+    }
+
+    /// The [`casing_of`] it when its host was last given that.
+    #[inline]
+    pub fn casing(&self) -> u8 {
+        self.marks & !Self::ROOTED
+    }
+
+    /// Records its [casing](Self::casing).
+    pub fn set_casing(&mut self, casing: u8) {
+        self.marks = self.marks & Self::ROOTED | casing;
+    }
+
+    /// Set while it is stuck.
+    #[inline]
+    pub fn grip(&self) -> Option<&Grip> {
+        (self.hold.slot != 0).then_some(&self.hold)
+    }
+}
+
+/// A bit for whether a mine is solid, and above it one for whether it is shootable.
+#[inline]
+pub fn casing_of(mine: &MineState) -> u8 {
+    u8::from(mine.solid) | u8::from(mine.shootable) << 1
 }
 
 /// The private part of a `Joint` or `RopeAnchors`.

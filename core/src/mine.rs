@@ -41,18 +41,18 @@ pub struct MineState {
     pub blast_impulse: f32,
     /// It ignores bodies of this team, unless that is 0.
     pub team: u32,
-    /// A body that it neither sticks to nor is triggered by. Defaults to its projectile's owner.
-    pub owner: Option<Entity>,
     /// The layers that targets are on.
     pub trigger_mask: u32,
     /// Bodies and projectiles collide with it once it is stuck.
     pub solid: bool,
-    /// Static shapes block its trigger and its blast.
-    pub occlusion: bool,
-    /// Another blast that reaches its centre sets it off.
-    pub chain: bool,
     /// A projectile's hit sets it off.
     pub shootable: bool,
+    /// Another blast that reaches its centre sets it off.
+    pub chain: bool,
+    /// Static shapes block its trigger and its blast.
+    pub occlusion: bool,
+    /// A body that it neither sticks to nor is triggered by. Defaults to its projectile's owner.
+    pub owner: Option<Entity>,
     state: MineProgress,
 }
 
@@ -147,7 +147,7 @@ impl MineState {
 
     /// The body that it is stuck to.
     pub fn host(&self) -> Option<Entity> {
-        self.state.grip.map(|grip| grip.host)
+        self.state.grip().map(|grip| grip.host)
     }
 
     /// Sets it off in the next step, in any phase and without its fuse.

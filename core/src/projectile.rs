@@ -161,7 +161,7 @@ impl Projectile {
 
     /// The body that it is stuck to. For a mine, ask its [`MineState`](crate::MineState).
     pub fn host(&self) -> Option<Entity> {
-        self.state.perch.map(|perch| perch.host)
+        self.state.perch().map(|perch| perch.host)
     }
 
     /// How many hits it has made.

@@ -146,13 +146,8 @@ impl Simulation {
         for (entity, transform, projectile) in
             &mut world.query::<Without<(Entity, &Transform, &Projectile), &MineState>>()
         {
-            let travel = projectile.state().travel;
-            renderer.projectile(
-                entity,
-                projectile,
-                transform.position - travel * (1.0 - time),
-                travel,
-            );
+            let position = self.pose_at(entity, *transform, None, Some(projectile), time).position;
+            renderer.projectile(entity, projectile, position, projectile.state().travel());
         }
         self.draw_extras(options, renderer);
     }

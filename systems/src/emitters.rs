@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use hecs::{Entity, World};
-use limpet2d_core::internal::Internal;
+use limpet2d_core::internal::{Course, Internal};
 use limpet2d_core::math::direction;
 use limpet2d_core::{Emitter, MineState, Projectile, RigidBody, Transform};
 
@@ -82,7 +82,7 @@ fn fire_one(
         // Shots leave at their own moments within the step, so that a stream is even.
         let delay = (state.wait.max(0.0) / intervals) as f32 * dt;
         *projectile.state_mut() = Default::default();
-        projectile.state_mut().delay = delay;
+        projectile.state_mut().course = Course::Delayed(delay);
         projectile.lifetime += delay;
         let mut mine = emitter.mine.clone();
         mine.iter_mut().for_each(|mine| *mine.state_mut() = Default::default());

@@ -25,11 +25,12 @@ pub fn entity(entity: Option<Entity>) -> u64 {
 #[inline(always)]
 pub fn take<const N: usize>(words: [[u64; 2]; N]) -> u64 {
     let (mut sum, mut mask) = (0_u64, 0x243F_6A88_85A3_08D3_u64);
-    for words in words {
-        let [a, b] = words.map(|word| {
-            mask = mask.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
-            u128::from(word ^ mask)
-        });
+    let mut masked = |word: u64| {
+        mask = mask.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
+        u128::from(word ^ mask)
+    };
+    for [a, b] in words {
+        let (a, b) = (masked(a), masked(b));
         sum = sum.wrapping_add((a * b) as u64 ^ ((a * b) >> 64) as u64);
     }
     sum

@@ -79,10 +79,11 @@ impl Simulation {
         time: f32,
     ) -> Transform {
         let bodies = &self.state.bodies;
-        let grip = mine.and_then(|mine| mine.state().grip).or_else(|| {
-            let (projectile, rider) = (projectile?, self.state.riders.table.get(entity)?);
+        let grip = mine.and_then(|mine| mine.state().grip().copied()).or_else(|| {
+            let projectile = projectile.filter(|projectile| projectile.host().is_some())?;
+            let rider = self.state.riders.table.get(entity)?;
             let untouched =
-                projectile.state().perch == Some(rider.perch(now.position, projectile.velocity));
+                projectile.state().perch() == Some(rider.perch(now.position, projectile.velocity));
             untouched.then(|| Grip { placed: now.position, ..rider.grip() })
         });
         let mount = match grip {
@@ -90,6 +91,7 @@ impl Simulation {
                 .holds(grip.slot, grip.host)
                 .then_some((grip.slot, grip.local))
                 .filter(|_| grip.placed == now.position),
+            None if projectile.is_some() => None,
             None => bodies
                 .slot(entity)
                 .filter(|&slot| bodies.mirrors[slot as usize].transform == now)
@@ -109,7 +111,7 @@ impl Simulation {
                 }
             }
             (None, Some(projectile)) => {
-                Transform::new(now.position - projectile.state().travel * (1.0 - time), now.angle)
+                Transform::new(now.position - projectile.state().travel() * (1.0 - time), now.angle)
             }
             (None, None) => now,
         }

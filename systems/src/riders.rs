@@ -3,7 +3,7 @@
 use glam::Vec2;
 use hecs::{Entity, World};
 use limpet2d_collision::Mass;
-use limpet2d_core::internal::{Grip, Internal, Perch};
+use limpet2d_core::internal::{Course, Grip, Internal, Perch};
 use limpet2d_core::math::wrap_angle;
 use limpet2d_core::{Anchor, Invalid, Joint, MineState, Projectile, RopeAnchors, Transform};
 use serde::{Deserialize, Serialize};
@@ -53,7 +53,8 @@ impl Rider {
         projectile: &mut Projectile,
     ) {
         projectile.velocity = carry(&mut self.grip(), &bodies.state[self.slot as usize], transform);
-        projectile.state_mut().perch = Some(self.perch(transform.position, projectile.velocity));
+        projectile.state_mut().course =
+            Course::Stuck(self.perch(transform.position, projectile.velocity));
     }
 }
 
@@ -157,7 +158,7 @@ impl Riders {
         let tied = count::<hecs::Or<&Joint, &RopeAnchors>>(world) > 0;
         let entities = if tied { self.table.entities() } else { self.felt.entities() };
         gone.clear();
-        crew.ranges_into((entities.len(), 8192), gone, |range, gone| {
+        crew.ranges_into((entities.len(), 2048), gone, |range, gone| {
             gone.extend(entities[range].iter().filter(|&&entity| !world.contains(entity)));
         });
         gone.drain().for_each(|entity| self.detach(entity, bodies, tuning));
@@ -190,7 +191,9 @@ impl Riders {
             }
         }
         for (entity, projectile) in world.query_mut::<(Entity, &mut Projectile)>() {
-            projectile.state_mut().perch.take_if(|_| self.table.get(entity).is_none());
+            if projectile.host().is_some() && self.table.get(entity).is_none() {
+                projectile.state_mut().course = Course::default();
+            }
         }
     }
 }

@@ -142,7 +142,7 @@ impl Simulation {
     pub fn reset(&mut self) {
         (self.state, self.report) = (State::new(&self.tuning), Report::default());
         (self.pacing.owed, self.pacing.gathered) = (0.0, false);
-        self.scratch.mines.forget();
+        self.scratch.forget();
     }
 
     /// The threads that it runs on.

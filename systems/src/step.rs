@@ -13,7 +13,7 @@ use crate::joints::{Joints, Reader, Ties};
 use crate::mines::{MineScratch, Mines, Patrol};
 use crate::parallel::{Crew, Pages, count};
 use crate::profile::Stopwatch;
-use crate::projectiles::{Battlefield, FlightScratch, Launcher, Passages, Settler, Sky};
+use crate::projectiles::{Airfield, Battlefield, FlightScratch, Launcher, Passages, Settler, Sky};
 use crate::riders::Riders;
 use crate::ropes::{RopeNote, Ropes};
 use crate::simulation::Mechanics;
@@ -59,11 +59,19 @@ pub struct Scratch {
     contacts: ContactScratch,
     solver: Solver,
     flights: FlightScratch,
-    pub mines: MineScratch,
+    mines: MineScratch,
     ties: Pages<Ties>,
     rope_notes: Pages<Vec<RopeNote>>,
     entities: Pages<Vec<Entity>>,
     shots: Vec<emitters::Shot>,
+}
+
+impl Scratch {
+    /// Drops what it knows of the state, which has been replaced.
+    pub fn forget(&mut self) {
+        self.mines.forget();
+        self.flights.grid.forget();
+    }
 }
 
 type Remover = fn(&mut World, Entity);
@@ -246,12 +254,8 @@ impl Step<'_> {
     fn report_touches(&mut self, crew: &Crew) -> usize {
         let State { bodies, contacts, .. } = self.state;
         let events = &mut self.report.events;
-        contacts.report_touches(
-            self.scratch.solver.began(),
-            bodies,
-            events,
-            &self.scratch.contacts,
-        );
+        let began = self.scratch.solver.began();
+        contacts.report_touches(crew, began, bodies, events, &mut self.scratch.contacts);
         contacts.sensors.update(crew, bodies, self.tuning, events, &mut self.scratch.contacts);
         bodies.parts.recycle();
         0
@@ -259,7 +263,7 @@ impl Step<'_> {
 
     fn prepare_flights(&mut self, crew: &Crew) -> usize {
         self.settler().0.forget_passages();
-        let FlightScratch { grid, logs, .. } = &mut self.scratch.flights;
+        let FlightScratch { grid, airfield: Airfield { logs, .. }, .. } = &mut self.scratch.flights;
         // The last step's hits were lent to its events.
         for (log, hits) in logs.iter_mut().zip(self.report.events.hits.spares()) {
             std::mem::swap(&mut log.hits, hits);
@@ -285,23 +289,19 @@ impl Step<'_> {
         Patrol { launcher, lookout: &mines.lookout, upheaval }.tend_all(
             crew,
             self.world,
-            (&mut flights.logs, &mut flights.volleys),
+            &mut flights.airfield,
         );
         count::<&MineState>(self.world)
     }
 
     fn fly_projectiles(&mut self, crew: &Crew) -> usize {
-        let FlightScratch { grid, logs, volleys, .. } = &mut self.scratch.flights;
+        let FlightScratch { grid, airfield, .. } = &mut self.scratch.flights;
         if self.mechanics.projectiles {
             let scenery = &Battlefield { bodies: &self.state.bodies, grid };
             let sky = Sky { scenery, tuning: self.tuning, clock: self.state.clock };
-            let hold_all = logs.iter().any(|log| log.mines.shootable_in_flight);
-            Launcher { sky, riders: &self.state.riders, passages: &self.state.passages }.fly_all(
-                crew,
-                self.world,
-                hold_all,
-                (logs, volleys),
-            );
+            let hold_all = airfield.logs.iter().any(|log| log.mines.shootable_in_flight);
+            Launcher { sky, riders: &self.state.riders, passages: &self.state.passages }
+                .fly_all(crew, self.world, hold_all, airfield);
         }
         let (mut settler, scratch) = self.settler();
         settler.finish_flights(crew, &mut scratch.flights);
@@ -310,9 +310,9 @@ impl Step<'_> {
 
     fn blow_up(&mut self, crew: &Crew) -> usize {
         let (mut settler, Scratch { flights, mines, .. }) = self.settler();
-        settler.announce_mines(&mut flights.logs);
-        settler.act(&flights.grid, &mut flights.logs);
-        settler.blow_up(crew, &mut flights.logs, mines);
+        settler.announce_mines(&mut flights.airfield.logs);
+        settler.act(&flights.grid, &mut flights.airfield.logs);
+        settler.blow_up(crew, &mut flights.airfield.logs, mines);
         0
     }
 
@@ -341,7 +341,7 @@ impl Step<'_> {
         state.bodies.parts.commit();
         state.contacts.compact(&mut scratch.contacts);
         state.bodies.drop_forces(tuning);
-        state.bodies.write(crew, world, &mut scratch.bodies);
+        state.bodies.write(crew, world, tuning);
         state.joints.write(crew, world, report, &mut scratch.bodies.census);
         state.ropes.write(crew, world, tuning, report, &mut scratch.bodies.census);
         report.faults.publish(&mut report.events);

@@ -1,6 +1,7 @@
 //! Small containers keyed by slot or by entity.
 
 use hecs::Entity;
+use limpet2d_collision::lanes::LANES;
 use limpet2d_collision::prefetch;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,14 @@ pub struct Sparse(Vec<u32>);
 impl Sparse {
     #[inline]
     pub fn get(&self, key: u32) -> u32 {
-        self.0.get(key as usize).copied().unwrap_or(NONE)
+        self.reader()(key)
+    }
+
+    /// [`get`](Self::get) for a loop, which then need not find the list again in each turn.
+    #[inline(always)]
+    pub fn reader(&self) -> impl Fn(u32) -> u32 + Copy {
+        let values = &self.0[..];
+        move |key| values.get(key as usize).copied().unwrap_or(NONE)
     }
 
     #[inline]
@@ -68,6 +76,13 @@ impl SlotSet {
     #[inline]
     pub fn contains(&self, slot: u32) -> bool {
         self.place.get(slot) != NONE
+    }
+
+    /// [`contains`](Self::contains) for a loop.
+    #[inline(always)]
+    pub fn reader(&self) -> impl Fn(u32) -> bool + Copy {
+        let place = self.place.reader();
+        move |slot| place(slot) != NONE
     }
 
     /// New members go to the end.
@@ -147,6 +162,12 @@ impl<T> Table<T> {
         Some(value)
     }
 
+    /// Starts to load what tells whether it holds an entity.
+    #[inline]
+    pub fn prefetch(&self, entity: Entity) {
+        prefetch(self.place.0.as_ptr().wrapping_add(entity.id() as usize), 1);
+    }
+
     pub fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {
         self.index_of(entity).map(|index| &mut self.values[index])
     }
@@ -186,6 +207,53 @@ impl<T> Table<T> {
         let unseen = 0..self.len().min(*cursor);
         *cursor = unseen.rev().find(|&i| unwanted(self.entities[i], &self.values[i]))?;
         Some(self.entities[*cursor])
+    }
+}
+
+/// A list with room for `N` items, a power of two, that is pushed to without a check.
+pub struct Roll<T, const N: usize> {
+    items: Box<[T; N]>,
+    len: usize,
+}
+
+impl<T: Copy + Default, const N: usize> Default for Roll<T, N> {
+    fn default() -> Self {
+        Self { items: Box::new([T::default(); N]), len: 0 }
+    }
+}
+
+impl<T: Copy, const N: usize> Roll<T, N> {
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        self.push_if(true, item);
+    }
+
+    /// Does not branch on whether the item is `wanted`.
+    #[inline(always)]
+    pub fn push_if(&mut self, wanted: bool, item: T) {
+        let len = self.len;
+        debug_assert!(len < N);
+        (self.items[len % N], self.len) = (item, len + usize::from(wanted));
+    }
+
+    #[inline(always)]
+    pub fn items(&self) -> &[T] {
+        &self.items[..self.len]
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Its items, eight at a time, with how many of each eight are not spare. Spares repeat the last.
+    #[inline(always)]
+    pub fn octets(&mut self) -> impl Iterator<Item = (&[T; LANES], usize)> {
+        let (len, end) = (self.len, self.len.next_multiple_of(LANES));
+        let last = self.items[len.wrapping_sub(1) % N];
+        self.items[len..end].fill(last);
+        let counts = (0..len).step_by(LANES).map(move |first| LANES.min(len - first));
+        self.items[..end].as_chunks().0.iter().zip(counts)
     }
 }
 

@@ -1,6 +1,7 @@
 //! An axis-aligned box in each lane. The methods are those of [`Aabb`].
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
+use glam::Vec2;
 use limpet2d_core::math::Pose;
 
 use super::{LANES, Wide, WideVec, gather, gather_vectors, max, scatter_vectors, set_bits};
@@ -108,15 +109,13 @@ impl<S: Simd> Frames<S> {
 }
 
 impl Convex {
-    /// The [`bounds`](Self::bounds) of eight pieces.
+    /// The [`bounds`](Self::bounds) of eight pieces at their poses, and their radii.
     #[inline(always)]
     pub fn bounds_of<S: Simd>(
         simd: S,
         pieces: &[&Self; LANES],
-        pose: impl Fn(usize) -> Pose,
-    ) -> WideBox<S> {
-        let [position, rotation] =
-            gather_vectors(simd, |lane| [pose(lane).position, pose(lane).rotation]);
+        [position, rotation]: [WideVec<S>; 2],
+    ) -> (WideBox<S>, Wide<S>) {
         let Frames { center, axis, half, radius } = Frames::gather(simd, pieces);
         let (center, axis) = (position + rotation.rotate(center), rotation.rotate(axis).abs());
         let half = axis * half.x + WideVec::new(axis.y, axis.x) * half.y;
@@ -124,15 +123,25 @@ impl Convex {
         let polygons =
             (0..LANES).fold(0, |bits, lane| bits | u64::from(!pieces[lane].boxy) << lane);
         if polygons == 0 {
-            return bounds;
+            return (bounds, radius);
         }
         let mut corners = [bounds.min.store(), bounds.max.store()];
         for lane in set_bits(polygons) {
-            let Aabb { min, max } = pieces[lane].bounds(pose(lane));
+            let pose = Pose {
+                position: Vec2::new(position.x[lane], position.y[lane]),
+                rotation: Vec2::new(rotation.x[lane], rotation.y[lane]),
+            };
+            let Aabb { min, max } = pieces[lane].bounds(pose);
             for ([x, y], corner) in corners.iter_mut().zip([min, max]) {
                 (x.0[lane], y.0[lane]) = corner.into();
             }
         }
-        WideBox { min: WideVec::load(simd, &corners[0]), max: WideVec::load(simd, &corners[1]) }
+        (
+            WideBox {
+                min: WideVec::load(simd, &corners[0]),
+                max: WideVec::load(simd, &corners[1]),
+            },
+            radius,
+        )
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use fearless_simd::{Simd, prelude::*};
-use glam::Vec2;
+use fearless_simd::{Simd, f64x2, prelude::*};
+use glam::{DVec2, Vec2};
 
-use super::{Column, Precise, Wide, gather, max, min, scatter};
+use super::{Column, LANES, Precise, Wide, gather, max, min, scatter};
+use crate::each_lane;
 
 macro_rules! vectors {
     ($(#[$doc:meta])* $name:ident of $number:ident) => {
@@ -128,6 +129,21 @@ vectors! {
 }
 
 impl<S: Simd> WideVec<S> {
+    /// The same vector in each lane.
+    #[inline(always)]
+    pub fn splat(simd: S, vector: Vec2) -> Self {
+        Self::new(Wide::splat(simd, vector.x), Wide::splat(simd, vector.y))
+    }
+
+    /// Reads one vector for each lane.
+    #[inline(always)]
+    pub fn gather(simd: S, read: impl Fn(usize) -> Vec2) -> Self {
+        let words: [f64; LANES] = each_lane!(|lane| bytemuck::cast(read(lane).to_array()));
+        let (low, high) = Precise::load_array(simd, words).split();
+        let (x, y) = low.bitcast::<Wide<S>>().deinterleave(high.bitcast::<Wide<S>>());
+        Self::new(x, y)
+    }
+
     /// Brings two columns into registers.
     #[inline(always)]
     pub fn load(simd: S, [x, y]: &[Column; 2]) -> Self {
@@ -162,6 +178,24 @@ impl<S: Simd> WideVec<S> {
 }
 
 impl<S: Simd> PreciseVec<S> {
+    /// Reads one vector for each lane.
+    #[inline(always)]
+    pub fn gather(simd: S, read: impl Fn(usize) -> DVec2) -> Self {
+        let [a, b, c, d, e, f, g, h] =
+            each_lane!(|lane| f64x2::load_array(simd, read(lane).into()));
+        let (low, high) = (a.combine(b).combine(c.combine(d)), e.combine(f).combine(g.combine(h)));
+        let (x, y) = low.deinterleave(high);
+        Self::new(x, y)
+    }
+
+    /// Undoes [`gather`](Self::gather).
+    #[inline(always)]
+    pub fn scatter(self, mut write: impl FnMut(usize, DVec2)) {
+        let (low, high) = self.x.interleave(self.y);
+        let vectors: [[f64; 2]; LANES] = bytemuck::cast([*low, *high]);
+        each_lane!(|lane| write(lane, vectors[lane].into()));
+    }
+
     /// Rounded to single precision.
     #[inline(always)]
     pub fn narrow(self) -> WideVec<S> {

@@ -1,11 +1,12 @@
 //! Fills a few rows of the grid's cells.
 
-use glam::{Vec2, Vec4};
+use fearless_simd::{Simd, i32x8, prelude::*};
+use glam::Vec2;
 use limpet2d_core::math::unrotate;
 
-use super::packet::Packet;
-use super::{CROWDED, LINK, Layout, MAX_BOXES};
-use crate::lanes::LANES;
+use super::packet::{PLACES, Packet, RANGE, outline_box, project, starts};
+use super::{CROWDED, Lattice, Layout, MAX_BOXES};
+use crate::lanes::{Wide, max, min};
 use crate::{Aabb, Obb};
 
 /// What a band keeps besides the first packet of each cell.
@@ -19,79 +20,108 @@ pub struct Annex {
 #[derive(Debug)]
 pub struct Band<'a> {
     pub(super) layout: Layout,
-    pub(super) first_row: usize,
+    pub(super) rows: std::ops::Range<usize>,
     pub(super) packets: &'a mut [Packet],
     pub(super) annex: &'a mut Annex,
 }
 
 impl Band<'_> {
-    /// Empties it, and returns the area whose boxes must now be inserted.
-    pub fn clear(&mut self) -> Aabb {
+    /// Empties it.
+    pub fn clear(&mut self) {
         self.packets.fill(Packet::EMPTY);
         self.annex.packets.clear();
+        self.annex.packets.reserve(self.packets.len() / 4);
         self.annex.counts.clear();
         self.annex.counts.resize(self.packets.len(), 0);
-        let Layout { origin, cell, columns, reach, slack, .. } = self.layout;
-        let end = Vec2::new(columns as f32, (self.first_row + self.packets.len() / columns) as f32);
-        Aabb { min: origin + Vec2::Y * (self.first_row as f32 * cell), max: origin + end * cell }
-            .grown(reach + 2.0 * slack)
     }
 
-    /// Adds a box to each cell from which a path could reach it. `id` must be under 2³¹.
-    #[inline]
-    pub fn insert(&mut self, id: u32, obb: &Obb) {
-        let Layout { origin, cell, per_cell, per_range, columns, reach, slack, .. } = self.layout;
-        let bounds = obb.bounds().grown(reach + 2.0 * slack);
-        let (low, high) =
-            ((bounds.min - origin) * per_cell, (bounds.max - origin) * per_cell + 1.0);
-        let rows = (low.y as u32 as usize).max(self.first_row)
-            ..(high.y as u32 as usize).min(self.first_row + self.packets.len() / columns);
-        let span = low.x as u32 as usize..(high.x as u32 as usize).min(columns);
+    /// The area whose boxes it needs.
+    pub fn area(&self) -> Aabb {
+        let Layout { origin, cell, columns, overlap, .. } = self.layout;
+        let corner =
+            |column: usize, row: usize| origin + Vec2::new(column as f32, row as f32) * cell;
+        Aabb { min: corner(0, self.rows.start), max: corner(columns, self.rows.end) }.grown(overlap)
+    }
 
-        // The box's corners along its own axes, from the middle of the first cell.
-        let twice = |offset: Vec2| Vec4::from((offset, offset));
-        let first = origin + (Vec2::new(span.start as f32, rows.start as f32) + 0.5) * cell;
-        let center = unrotate(obb.axis, obb.center - first);
-        let mut corners = Vec4::from((center - obb.half, center + obb.half)) * per_range;
-        let [right, up] =
-            [Vec2::X, Vec2::Y].map(|way| twice(unrotate(obb.axis, way * (cell * per_range))));
-        let range = (cell / 2.0 + reach + 2.0 * slack) * per_range * obb.axis.abs().element_sum();
-        let axis = Packet::pack_axis(obb.axis);
-        for row in rows {
-            let mut seen = corners;
-            for column in span.clone() {
-                if (seen * Vec4::new(1.0, 1.0, -1.0, -1.0)).cmple(Vec4::splat(range)).all() {
-                    self.add((row - self.first_row) * columns + column, id, axis, seen);
-                }
-                seen -= right;
+    /// Adds boxes to each cell from which a path could reach them. Their ids must be under
+    /// [`Lattice::LINK`].
+    #[inline(always)]
+    pub fn insert<'a, S: Simd>(&mut self, simd: S, boxes: impl Iterator<Item = (u32, &'a Obb)>) {
+        let Layout { origin, cell, per_cell, scale, extent, columns, overlap, .. } = self.layout;
+        let (first, end) = (self.rows.start, self.rows.end);
+        let sides = |[left, bottom, right, top]: [f32; 4]| {
+            Wide::load_array(simd, [left, bottom, 0.0, 0.0, right, top, 0.0, 0.0])
+        };
+        let to_cells = sides([per_cell, per_cell, -per_cell, -per_cell]);
+        let least = sides([0.0, first as f32, 0.0, first as f32]);
+        let most = sides([extent.x, end as f32, extent.x, end as f32]);
+        let [right, up] = [project(simd, Vec2::X * cell), project(simd, Vec2::Y * cell)];
+        let middle = (right + up) * 0.5;
+        for (id, obb) in boxes {
+            let starts = starts(simd, obb, origin);
+            let edges = (starts - overlap) * to_cells + sides([0.0, 0.0, 1.0, 1.0]);
+            let edges: i32x8<S> = min(max(edges, least), most).to_int();
+            let [left, bottom, _, _, right_end, top, ..] = *edges;
+            let (width, count) = (right_end - left, (right_end - left) * (top - bottom));
+            if obb.half.max_element() > 0.4 * cell {
+                self.insert_long(simd, id, obb, *edges);
+                continue;
             }
-            corners -= up;
+            // One loop, as each loop's end is a toss-up.
+            let (starts, mut column, mut row) = (starts - middle, left, bottom);
+            for _ in 0..count {
+                let seen = (starts - (right * column as f32 + up * row as f32)) * scale;
+                self.add((row as usize - first) * columns + column as usize, id, outline_box(seen));
+                let wraps = i32::from(column + 1 == right_end);
+                (column, row) = (column + 1 - wraps * width, row + wraps);
+            }
+        }
+    }
+
+    /// The outline of a long slanted box would fill its cells, so each gets only its own stretch.
+    #[inline(always)]
+    fn insert_long<S: Simd>(&mut self, simd: S, id: u32, obb: &Obb, edges: [i32; 8]) {
+        let Layout { origin, cell, scale, columns, .. } = self.layout;
+        let [left, bottom, _, _, right, top, ..] = edges.map(|edge| edge as usize);
+        let range = Vec2::splat(RANGE / scale * obb.axis.abs().element_sum());
+        for row in bottom..top {
+            for column in left..right {
+                let middle = origin + (Vec2::new(column as f32, row as f32) + 0.5) * cell;
+                let center = unrotate(obb.axis, obb.center - middle);
+                let (low, high) = ((center - obb.half).max(-range), (center + obb.half).min(range));
+                if low.cmple(high).all() {
+                    let (center, half) = (obb.axis.rotate(low.midpoint(high)), (high - low) / 2.0);
+                    let seen = starts(simd, &Obb { center, half, ..*obb }, Vec2::ZERO) * scale;
+                    self.add((row - self.rows.start) * columns + column, id, outline_box(seen));
+                }
+            }
         }
     }
 
     #[inline(always)]
-    fn add(&mut self, cell: usize, id: u32, axis: i32, corners: Vec4) {
+    fn add(&mut self, cell: usize, id: u32, outline: u64) {
         let count = usize::from(self.annex.counts[cell]);
-        if count >= LANES {
-            return self.add_beyond(cell, id, axis, corners);
+        if count >= PLACES {
+            return self.add_beyond(cell, id, outline);
         }
         self.annex.counts[cell] += 1;
-        self.packets[cell].set(count, id, axis, corners);
+        self.packets[cell].set(count, id, outline);
     }
 
-    /// A full packet moves to the annex, and the first lane of its successor points there.
-    #[inline(never)]
-    fn add_beyond(&mut self, cell: usize, id: u32, axis: i32, corners: Vec4) {
+    /// A full packet moves to the annex, and the first place of its successor points there, with an
+    /// outline that every line touches.
+    #[cold]
+    fn add_beyond(&mut self, cell: usize, id: u32, outline: u64) {
         let (count, packet) = (&mut self.annex.counts[cell], &mut self.packets[cell]);
         if *count == MAX_BOXES {
-            return packet.set_marker(CROWDED);
+            return packet.set(0, CROWDED, 0);
         }
-        let lane = (usize::from(*count) - LANES) % (LANES - 1) + 1;
-        if lane == 1 {
+        let place = (usize::from(*count) - PLACES) % (PLACES - 1) + 1;
+        if place == 1 {
             self.annex.packets.push(std::mem::replace(packet, Packet::EMPTY));
-            packet.set_marker(LINK | (self.annex.packets.len() as u32 - 1));
+            packet.set(0, Lattice::LINK | (self.annex.packets.len() as u32 - 1), 0);
         }
         *count += 1;
-        packet.set(lane, id, axis, corners);
+        packet.set(place, id, outline);
     }
 }

@@ -8,21 +8,19 @@ mod packet;
 
 use band::Annex;
 pub use band::Band;
-use fearless_simd::{Simd, i32x8, prelude::*};
+use fearless_simd::{Simd, i32x8, prelude::*, u16x32, u32x16};
 use glam::Vec2;
-use packet::{Line, Packet, SCALE};
+use packet::{PLACES, Packet, RANGE, outline_lines};
 
 use crate::lanes::{LANES, Wide, WideVec, set_bits};
 use crate::{Aabb, prefetch};
 
-const BAND_ROWS: usize = 8;
+const BAND_ROWS: usize = 4;
 const MAX_SIDE: f32 = 2048.0;
 /// A cell with more boxes than this leaves the search to the trees.
-const MAX_BOXES: u8 = 36;
+const MAX_BOXES: u8 = 76;
 /// Cells are sized to hold this many boxes on average, so that few overflow one packet.
-const AIMED_BOXES: f32 = 5.0;
-/// Marks an id as the place of a further packet in the annex.
-const LINK: u32 = 1 << 31;
+const AIMED_BOXES: f32 = 9.0;
 const CROWDED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,14 +28,14 @@ struct Layout {
     origin: Vec2,
     cell: f32,
     per_cell: f32,
-    /// The inverse of the distance from a cell's middle that its packets can express.
-    per_range: f32,
+    /// The steps of an outline's byte in a unit of length.
+    scale: f32,
     /// Columns and rows.
     extent: Vec2,
     columns: usize,
     reach: f32,
-    /// Covers the rounding of coordinates.
-    slack: f32,
+    /// `reach`, and room for the rounding of coordinates.
+    overlap: f32,
 }
 
 /// The grid. While it is off, every search is left to the trees.
@@ -48,23 +46,22 @@ pub struct Lattice {
     annexes: Vec<Annex>,
 }
 
+/// Eight lines: where they start and end, and how far to each side they reach.
+pub type Strokes<S> = (WideVec<S>, WideVec<S>, Wide<S>);
+
 /// Up to 64 lines, placed on the grid.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct Lines {
     cells: [i32; Self::COUNT],
-    middle: [[f32; Self::COUNT]; 2],
-    half: [[f32; Self::COUNT]; 2],
-    margin: [f32; Self::COUNT],
+    outlines: [u64; Self::COUNT],
     /// For each line, a bit for each box of its cell's first packet that it touches.
-    touched: [u8; Self::COUNT],
+    touched: [u16; Self::COUNT],
 }
 
 impl Default for Lines {
     fn default() -> Self {
-        let zeros = [0.0; Self::COUNT];
-        let (cells, touched) = ([0; Self::COUNT], [0; Self::COUNT]);
-        Self { cells, middle: [zeros; 2], half: [zeros; 2], margin: zeros, touched }
+        Self { cells: [0; _], outlines: [0; _], touched: [0; _] }
     }
 }
 
@@ -72,20 +69,28 @@ impl Lines {
     /// How many it holds.
     pub const COUNT: usize = u64::BITS as usize;
 
+    /// A bit for each [tested](Lattice::test) line that has a box left to [take](Lattice::take).
     #[inline(always)]
-    fn get(&self, index: usize) -> (usize, Line) {
-        let index = index % Self::COUNT;
-        let vector = |[x, y]: &[[f32; Self::COUNT]; 2]| Vec2::new(x[index], y[index]);
-        let line = Line {
-            middle: vector(&self.middle),
-            half: vector(&self.half),
-            margin: self.margin[index],
-        };
-        (self.cells[index].cast_unsigned() as usize, line)
+    pub fn blocked<S: Simd>(&self, simd: S) -> u64 {
+        let mut clear = 0;
+        for (touched, shift) in self.touched.as_chunks().0.iter().zip([0, 32]) {
+            clear |= u16x32::load_array_ref(simd, touched).simd_eq(0).to_bitmask() << shift;
+        }
+        !clear
+    }
+
+    #[inline(always)]
+    fn cell(&self, index: usize) -> usize {
+        self.cells[index % Self::COUNT].cast_unsigned() as usize
     }
 }
 
 impl Lattice {
+    /// An id from this on is no box, and stands for more than one packet holds.
+    pub const LINK: u32 = 3 << 30;
+    /// The most ids that can be [taken](Self::take) for one line.
+    pub const PLACES: usize = PLACES;
+
     /// Declines every search until it is laid out again.
     pub fn turn_off(&mut self) {
         self.layout.extent = Vec2::ZERO;
@@ -104,15 +109,15 @@ impl Lattice {
             .max(size.max_element() / MAX_SIDE);
         let extent = (size / cell).ceil().max(Vec2::ONE);
         let load = (cell + 2.0 * reach + room.sqrt() / 3.0).powi(2) / room;
-        // Listing a box in a cell costs about a fifth of what the grid saves on a search.
-        let cost = extent.element_product() * (load + 1.0) / 5.0 + boxes as f32 / 2.0;
+        // Listing a box in a cell costs about a fifteenth of what the grid saves on a search.
+        let cost = extent.element_product() * (load + 1.0) / 15.0 + boxes as f32 / 15.0;
         if !(boxes > 0 && cell > 0.0 && load < f32::from(MAX_BOXES) / 2.0 && cost < paths as f32) {
             return;
         }
-        let (slack, columns) = (area.grown(cell).rounding() * 2.0, extent.x as usize);
-        let (per_cell, per_range) = (1.0 / cell, 1.0 / (1.5 * (cell / 2.0 + reach + 2.0 * slack)));
+        let (overlap, columns) = (reach + area.grown(cell).rounding() * 4.0, extent.x as usize);
+        let (per_cell, scale) = (1.0 / cell, RANGE / (cell / 2.0 + overlap));
         self.layout =
-            Layout { origin: area.min, cell, per_cell, per_range, extent, columns, reach, slack };
+            Layout { origin: area.min, cell, per_cell, scale, extent, columns, reach, overlap };
         self.packets.resize(columns * extent.y as usize, Packet::EMPTY);
         let bands = (extent.y as usize).div_ceil(BAND_ROWS);
         self.annexes.resize_with(bands.max(self.annexes.len()), Annex::default);
@@ -125,8 +130,8 @@ impl Lattice {
 
     /// The area whose boxes it lists.
     pub fn bounds(&self) -> Aabb {
-        let Layout { origin, cell, extent, reach, slack, .. } = self.layout;
-        Aabb { min: origin, max: origin + extent * cell }.grown(reach + 2.0 * slack)
+        let Layout { origin, cell, extent, overlap, .. } = self.layout;
+        Aabb { min: origin, max: origin + extent * cell }.grown(overlap)
     }
 
     /// Its rows, a few at a time. It must be on.
@@ -135,113 +140,93 @@ impl Lattice {
         let bands = self.packets.chunks_mut(layout.columns * BAND_ROWS).zip(&mut self.annexes);
         bands.enumerate().map(move |(index, (packets, annex))| Band {
             layout,
-            first_row: index * BAND_ROWS,
+            rows: index * BAND_ROWS..index * BAND_ROWS + packets.len() / layout.columns,
             packets,
             annex,
         })
     }
 
-    /// Places eight lines, each with a margin, from the index `8 × octet` on. Returns a bit for each
-    /// that has a cell, and starts to load those.
+    /// A bit for each line that has a cell, then the cells and the outlines.
     #[inline(always)]
-    pub fn locate<S: Simd>(
-        &self,
-        simd: S,
-        (lines, octet): (&mut Lines, usize),
-        (from, to, margin): (WideVec<S>, WideVec<S>, Wide<S>),
-    ) -> u64 {
-        let Layout { origin, cell, per_cell, per_range, extent, reach, slack, .. } = self.layout;
-        let (zero, one_half) = (Wide::splat(simd, 0.0), Wide::splat(simd, 0.5));
+    fn place<S: Simd>(&self, (from, to, margin): Strokes<S>) -> (u64, i32x8<S>, u32x16<S>) {
+        let Layout { origin, cell, per_cell, scale, extent, reach, overlap, .. } = self.layout;
+        let (zero, one_half) = (Wide::splat(margin.simd, 0.0), Wide::splat(margin.simd, 0.5));
         let (middle, half) = ((from + to) * one_half, (to - from) * one_half);
         let (x, y) = ((middle.x - origin.x) * per_cell, (middle.y - origin.y) * per_cell);
         let served = (x.simd_ge(0.0) & y.simd_ge(0.0) & x.simd_lt(extent.x) & y.simd_lt(extent.y))
             & ((half.x.abs() + margin).simd_le(reach) & (half.y.abs() + margin).simd_le(reach));
-        let (column, row): (i32x8<S>, i32x8<S>) =
-            (served.select(x, zero).to_int(), served.select(y, zero).to_int());
-        let (column, row): (Wide<S>, Wide<S>) = (column.to_float(), row.to_float());
-        let cells: i32x8<S> = (row * extent.x + column).to_int();
-
-        let at = octet % LANES * LANES..octet % LANES * LANES + LANES;
-        cells.store_slice(&mut lines.cells[at.clone()]);
-        ((x - column - 0.5) * (cell * per_range)).store_slice(&mut lines.middle[0][at.clone()]);
-        ((y - row - 0.5) * (cell * per_range)).store_slice(&mut lines.middle[1][at.clone()]);
-        (half.x * per_range).store_slice(&mut lines.half[0][at.clone()]);
-        (half.y * per_range).store_slice(&mut lines.half[1][at.clone()]);
-        ((margin + 2.0 * slack) * (per_range * SCALE)).store_slice(&mut lines.margin[at.clone()]);
-        for &cell in &lines.cells[at] {
-            prefetch(self.packets.as_ptr().wrapping_add(cell.cast_unsigned() as usize), 2);
-        }
-        served.to_bitmask()
+        let (column, row) = (served.select(x, zero).floor(), served.select(y, zero).floor());
+        let middle = WideVec::new(x - column - 0.5, y - row - 0.5) * (zero + cell * scale);
+        let margin = (margin + (overlap - reach)) * scale;
+        let outlines = outline_lines(middle, half * (zero + scale), margin);
+        (served.to_bitmask(), (row * extent.x + column).to_int(), outlines)
     }
 
-    /// Tests the `served` lines, and returns a bit for each that may touch a box. Whether one does
-    /// is a toss-up, so nothing here branches on that. `meanwhile` is called with each index.
+    /// Places eight lines from the index `8 × octet` on. Returns a bit for each that has a cell.
     #[inline(always)]
-    pub fn test<S: Simd>(
-        &self,
-        simd: S,
-        lines: &mut Lines,
-        served: u64,
-        mut meanwhile: impl FnMut(usize),
-    ) -> u64 {
+    pub fn locate<S: Simd>(&self, (lines, octet): (&mut Lines, usize), strokes: Strokes<S>) -> u64 {
+        let (served, cells, outlines) = self.place(strokes);
+        lines.cells.as_chunks_mut().0[octet % LANES] = *cells;
+        lines.outlines.as_chunks_mut::<LANES>().0[octet % LANES] = bytemuck::cast(*outlines);
+        served
+    }
+
+    /// Tests the first `count` lines. It must be on, and what it finds for a line with no cell
+    /// means nothing.
+    #[inline(always)]
+    pub fn test<S: Simd>(&self, simd: S, (lines, count): (&mut Lines, usize)) {
         let packets = &self.packets[..];
-        for index in set_bits(served) {
-            let (cell, line) = lines.get(index);
-            lines.touched[index % Lines::COUNT] = packets[cell].test(simd, line);
-            meanwhile(index);
+        for index in 0..count.min(Lines::COUNT) {
+            let touched = packets[lines.cell(index)].test(simd, lines.outlines[index]);
+            lines.touched[index] = u16::from_le_bytes(touched);
         }
-        served & !fearless_simd::u8x64::load_array_ref(simd, &lines.touched).simd_eq(0).to_bitmask()
     }
 
-    /// Visits the boxes that a [tested](Self::test) line touches. Returns false instead if its cell
-    /// is too crowded.
+    /// Forgets that a [tested](Self::test) line touches the box `id`.
     #[inline(always)]
-    pub fn visit<S: Simd>(
+    pub fn excuse<S: Simd>(&self, simd: S, (lines, index): (&mut Lines, usize), id: u32) {
+        let ids = u32x16::load_array_ref(simd, &self.packets[lines.cell(index)].ids);
+        lines.touched[index % Lines::COUNT] &= !(ids.simd_eq(id).to_bitmask() as u16);
+    }
+
+    /// The next box that a [blocked](Lines::blocked) line touches, and whether there are more.
+    #[inline(always)]
+    pub fn take(&self, lines: &mut Lines, index: usize) -> (u32, bool) {
+        let (ids, touched) =
+            (&self.packets[lines.cell(index)].ids, &mut lines.touched[index % Lines::COUNT]);
+        let id = ids[touched.trailing_zeros() as usize % PLACES];
+        *touched &= touched.wrapping_sub(1);
+        (id, *touched != 0)
+    }
+
+    /// Starts to load what [`take`](Self::take) reads.
+    #[inline(always)]
+    pub fn prefetch_ids(&self, lines: &Lines, index: usize) {
+        prefetch(self.packets.as_ptr().wrapping_add(lines.cell(index)).wrapping_byte_add(128), 1);
+    }
+
+    /// Visits the boxes that one line may touch. Returns false instead if it has no cell, or its
+    /// cell is too crowded.
+    #[inline(always)]
+    pub fn along<S: Simd>(
         &self,
         simd: S,
-        lines: &Lines,
-        index: usize,
+        (from, to, margin): (Vec2, Vec2, f32),
         mut visit: impl FnMut(u32),
     ) -> bool {
-        let cell = lines.get(index).0;
-        let (mut packet, mut touched) = (&self.packets[cell], lines.touched[index % Lines::COUNT]);
-        loop {
-            let first = packet.ids[0];
-            if first == CROWDED {
-                return false;
+        let strokes =
+            (WideVec::splat(simd, from), WideVec::splat(simd, to), Wide::splat(simd, margin));
+        let (served, cells, outlines) = self.place(strokes);
+        let (cell, outline) = (cells[0] as usize, bytemuck::cast([outlines[0], outlines[1]]));
+        let Some(mut packet) = self.packets.get(cell).filter(|_| served != 0) else { return false };
+        while packet.ids[0] != CROWDED {
+            let (touched, link) = (u16::from_le_bytes(packet.test(simd, outline)), packet.ids[0]);
+            for place in set_bits(u64::from(touched) & !u64::from(link >= Self::LINK)) {
+                visit(packet.ids[place % PLACES]);
             }
-            for lane in set_bits(u64::from(touched) & !u64::from(first >= LINK)) {
-                visit(packet.ids[lane % LANES]);
-            }
-            if first < LINK {
-                return true;
-            }
-            packet = &self.annexes[cell / self.layout.columns / BAND_ROWS].packets
-                [(first - LINK) as usize];
-            touched = packet.test(simd, lines.get(index).1);
+            let Some(link) = link.checked_sub(Self::LINK) else { return true };
+            packet = &self.annexes[cell / self.layout.columns / BAND_ROWS].packets[link as usize];
         }
-    }
-
-    /// The id of a box that a [tested](Self::test) line touches, or some other number.
-    #[inline(always)]
-    pub fn likely(&self, lines: &Lines, index: usize) -> u32 {
-        let lane = lines.touched[index % Lines::COUNT].trailing_zeros() as usize;
-        self.packets[lines.get(index).0].ids[lane % LANES]
-    }
-
-    /// Forgets that a [tested](Self::test) line touches the box `id`, and says whether it touches
-    /// any other. The box may still be visited if the cell has several packets.
-    #[inline(always)]
-    pub fn touches_besides<S: Simd>(
-        &self,
-        simd: S,
-        lines: &mut Lines,
-        index: usize,
-        id: u32,
-    ) -> bool {
-        let ids = fearless_simd::u32x8::load_array_ref(simd, &self.packets[lines.get(index).0].ids);
-        let touched = &mut lines.touched[index % Lines::COUNT];
-        *touched &= !(ids.simd_eq(id).to_bitmask() as u8);
-        *touched != 0
+        false
     }
 }

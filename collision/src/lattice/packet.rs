@@ -1,99 +1,98 @@
-//! Eight boxes in two cache lines, and the test of a line against them.
+//! Sixteen outlines in two cache lines, and the test of another against them.
 //!
-//! Coordinates are 16-bit shares of a cell's range, from its middle. Boxes are rounded outwards.
+//! An outline is an octagon: a byte for each of eight directions, counted from a cell's middle. A
+//! box keeps how far it starts along each, and a line how far it reaches, so that they are apart if
+//! any byte of the box is the greater. Both are rounded down, which keeps that order.
 
-use fearless_simd::{Simd, i32x8, prelude::*};
-use glam::{Vec2, Vec4};
+use fearless_simd::{Simd, i32x8, prelude::*, u8x64, u32x8, u32x16, u64x8};
+use glam::Vec2;
 
-use crate::lanes::{LANES, Wide};
+use crate::lanes::{Wide, WideVec, max, min};
+use crate::{Obb, each_lane};
 
-/// What a share of 1 reads as, once it is in the high half of a word.
-pub const SCALE: f32 = 32767.0 * 65536.0;
-/// Covers the rounding of a box's numbers, and the low half of a word being read with the high.
-const SLOP: f32 = 10.0 / 32767.0;
-/// Boxes are clipped to this share of the range. No line of the cell goes so far.
-const CLIP: f32 = 0.99;
+/// How many boxes a packet holds.
+pub const PLACES: usize = 16;
+/// The byte of a cell's middle, and how far from that a line's may be.
+pub const MIDDLE: f32 = 128.0;
+pub const RANGE: f32 = 126.0;
 
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(128))]
+#[repr(C, align(64))]
 pub struct Packet {
-    /// Each holds an x in its high half and a y in its low half.
-    axis: [i32; LANES],
-    /// Along the box's own axes.
-    center: [i32; LANES],
-    half: [i32; LANES],
-    pub ids: [u32; LANES],
+    outlines: [u64; PLACES],
+    pub ids: [u32; PLACES],
 }
 
-/// A line in shares of a cell's range. Its margin is times [`SCALE`].
-#[derive(Clone, Copy, Debug)]
-pub struct Line {
-    pub middle: Vec2,
-    pub half: Vec2,
-    pub margin: f32,
-}
-
-/// Two pairs of shares, as two words.
+/// How far `vector` goes in each direction. The diagonals are short, so that they share the range.
 #[inline(always)]
-fn pack(shares: Vec4) -> [i32; 2] {
-    // Adding 1.5 × 2²³ leaves the nearest whole number in the low bits.
-    let [a, b, c, d] = (shares * 32767.0 + 12_582_912.0).to_array().map(f32::to_bits);
-    [a << 16 | b & 0xFFFF, c << 16 | d & 0xFFFF].map(u32::cast_signed)
+pub fn project<S: Simd>(simd: S, vector: Vec2) -> Wide<S> {
+    Wide::load_array(simd, [1.0, 0.0, 0.5, 0.5, -1.0, 0.0, -0.5, -0.5]) * vector.x
+        + Wide::load_array(simd, [0.0, 1.0, 0.5, -0.5, 0.0, -1.0, -0.5, 0.5]) * vector.y
+}
+
+/// Where a box starts in each direction, seen from `origin`.
+#[inline(always)]
+pub fn starts<S: Simd>(simd: S, obb: &Obb, origin: Vec2) -> Wide<S> {
+    project(simd, obb.center - origin)
+        - project(simd, obb.axis).abs() * obb.half.x
+        - project(simd, obb.axis.perp()).abs() * obb.half.y
+}
+
+/// The outline of a box, from its [`starts`] in the units of a byte.
+#[inline(always)]
+pub fn outline_box<S: Simd>(starts: Wide<S>) -> u64 {
+    let (least, most) = (Wide::splat(starts.simd, 0.0), Wide::splat(starts.simd, 255.0));
+    let bytes: i32x8<S> = min(max(starts + MIDDLE, least), most).to_int();
+    u64::from_le_bytes(each_lane!(|lane| bytes[lane] as u8))
+}
+
+/// The outlines of eight lines, in the units of a byte, each as two words side by side.
+#[inline(always)]
+pub fn outline_lines<S: Simd>(middle: WideVec<S>, half: WideVec<S>, margin: Wide<S>) -> u32x16<S> {
+    let (straight, slanted) = (margin + MIDDLE, margin * 0.71 + MIDDLE);
+    let (middle_slant, half_slant) = (diagonals(middle), diagonals(half));
+    let reach = [
+        half.x.abs() + straight,
+        half.y.abs() + straight,
+        half_slant.x.abs() + slanted,
+        half_slant.y.abs() + slanted,
+    ];
+    let [a, b, c, d] = [middle.x, middle.y, middle_slant.x, middle_slant.y];
+    let forwards = word([reach[0] + a, reach[1] + b, reach[2] + c, reach[3] + d]);
+    let backwards = word([reach[0] - a, reach[1] - b, reach[2] - c, reach[3] - d]);
+    let (low, high) = forwards.interleave(backwards);
+    low.combine(high)
+}
+
+#[inline(always)]
+fn diagonals<S: Simd>(vector: WideVec<S>) -> WideVec<S> {
+    WideVec::new((vector.x + vector.y) * 0.5, (vector.x - vector.y) * 0.5)
+}
+
+#[inline(always)]
+fn word<S: Simd>([a, b, c, d]: [Wide<S>; 4]) -> u32x8<S> {
+    let [a, b, c, d]: [i32x8<S>; 4] = [a.to_int(), b.to_int(), c.to_int(), d.to_int()];
+    (a | b << 8 | c << 16 | d << 24).bitcast()
 }
 
 impl Packet {
-    /// Its boxes have negative sizes, so that nothing touches them.
-    pub const EMPTY: Self = Self {
-        axis: [0x7FFF << 16; LANES],
-        center: [0; LANES],
-        half: [0x8000_8000_u32.cast_signed(); LANES],
-        ids: [0; LANES],
-    };
+    /// Its boxes start beyond any line's reach.
+    pub const EMPTY: Self = Self { outlines: [u64::MAX; PLACES], ids: [0; PLACES] };
 
-    /// A box's axis, as [`set`](Self::set) takes it.
     #[inline(always)]
-    pub fn pack_axis(axis: Vec2) -> i32 {
-        pack(Vec4::new(axis.x, axis.y, 0.0, 0.0))[0]
+    pub fn set(&mut self, place: usize, id: u32, outline: u64) {
+        (self.outlines[place], self.ids[place]) = (outline, id);
     }
 
-    /// Puts a box in a lane, given its lowest and highest corners along its own axes.
+    /// A bit for each box that no direction separates from the line.
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, id: u32, axis: i32, corners: Vec4) {
-        let corners = corners.max(Vec4::splat(-CLIP)).min(Vec4::splat(CLIP));
-        let (low, high) = (
-            Vec4::new(corners.x, corners.y, -corners.x, -corners.y),
-            Vec4::new(corners.z, corners.w, corners.z, corners.w),
-        );
-        [self.center[lane], self.half[lane]] =
-            pack((low + high) * 0.5 + Vec4::new(0.0, 0.0, SLOP, SLOP));
-        (self.axis[lane], self.ids[lane]) = (axis, id);
-    }
-
-    /// Puts a box that every line touches in the first lane.
-    pub fn set_marker(&mut self, id: u32) {
-        self.set(0, id, Self::pack_axis(Vec2::X), Vec4::new(-1.0, -1.0, 1.0, 1.0));
-    }
-
-    /// A bit for each box that no axis separates from the line.
-    #[inline(always)]
-    pub fn test<S: Simd>(&self, simd: S, Line { middle, half, margin }: Line) -> u8 {
-        macro_rules! unpack {
-            ($words:expr) => {{
-                let words = i32x8::load_array_ref(simd, &$words);
-                (words.to_float::<Wide<S>>(), (words << 16).to_float::<Wide<S>>())
-            }};
+    pub fn test<S: Simd>(&self, simd: S, line: u64) -> [u8; 2] {
+        let (line, mut touched) = (u64x8::splat(simd, line), [0; 2]);
+        for (touched, outlines) in touched.iter_mut().zip(self.outlines.as_chunks().0) {
+            let outlines: u8x64<S> = u64x8::load_array_ref(simd, outlines).bitcast();
+            let beyond: u64x8<S> = outlines.saturating_sub(line.bitcast::<u8x64<S>>()).bitcast();
+            *touched = beyond.simd_eq(0).to_bitmask() as u8;
         }
-        let ((axis_x, axis_y), (x, y), (wide, tall)) =
-            (unpack!(self.axis), unpack!(self.center), unpack!(self.half));
-        let (x, y) = (
-            x - (axis_x * middle.x + axis_y * middle.y),
-            y - (axis_x * middle.y - axis_y * middle.x),
-        );
-        let (run, rise) = (axis_x * half.x + axis_y * half.y, axis_x * half.y - axis_y * half.x);
-        let (wide, tall) = (wide + margin, tall + margin);
-        let hit = x.abs().simd_le(wide + run.abs())
-            & y.abs().simd_le(tall + rise.abs())
-            & (x * rise - y * run).abs().simd_le(wide * rise.abs() + tall * run.abs());
-        hit.to_bitmask() as u8
+        touched
     }
 }

@@ -5,11 +5,13 @@
 //! cache: callers never let a result depend on the order in which items are found.
 
 mod search;
+mod survey;
 
 use fearless_simd::Level;
 use glam::Vec2;
 use smallvec::SmallVec;
 
+pub use self::survey::Survey;
 use crate::Aabb;
 use crate::lanes::{Column, LANES};
 

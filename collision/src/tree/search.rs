@@ -19,15 +19,23 @@ struct Probe<const LINE: bool> {
     width: f32,
 }
 
+impl Node {
+    /// The children that overlap `bounds`.
+    #[inline(always)]
+    pub(super) fn overlapping<S: Simd>(&self, simd: S, Aabb { min, max }: &Aabb) -> mask32x8<S> {
+        // An empty lane starts at infinity, and must not be found even by a box that ends there.
+        let right = if max.x < f32::MAX { max.x } else { f32::MAX };
+        (self.min_x.load(simd).simd_le(right) & self.min_y.load(simd).simd_le(max.y))
+            & (self.max_x.load(simd).simd_ge(min.x) & self.max_y.load(simd).simd_ge(min.y))
+    }
+}
+
 impl<const LINE: bool> Probe<LINE> {
     #[inline(always)]
     fn test<S: Simd>(&self, simd: S, node: &Node) -> mask32x8<S> {
         let (min_x, min_y) = (node.min_x.load(simd), node.min_y.load(simd));
         let (max_x, max_y) = (node.max_x.load(simd), node.max_y.load(simd));
-        let Aabb { min, max } = self.bounds;
-        // An empty lane starts at infinity, and must not be found even by a box that ends there.
-        let hit = (min_x.simd_le(max.x.min(f32::MAX)) & min_y.simd_le(max.y))
-            & (max_x.simd_ge(min.x) & max_y.simd_ge(min.y));
+        let hit = node.overlapping(simd, &self.bounds);
         if !LINE {
             return hit;
         }
@@ -109,7 +117,8 @@ impl Tree {
         dispatch!(self.level, simd => while waiting > 0 {
             waiting -= 1;
             let (level, index) = stack[waiting];
-            for child in set_bits(probe.test(simd, &self.levels[level][index]).to_bitmask()).map(|lane| index * LANES + lane) {
+            let hit = probe.test(simd, &self.levels[level][index]).to_bitmask();
+            for child in set_bits(hit).map(|lane| index * LANES + lane) {
                 if level == 0 {
                     found.push(self.ids[child]);
                 } else {

@@ -1,6 +1,6 @@
 //! Keeps the boxes of awake parts round their motion, eight parts at a time.
 
-use fearless_simd::{Simd, dispatch, prelude::*};
+use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
 use glam::Vec2;
 use limpet2d_collision::lanes::{
     Column, LANES, Wide, WideBox, WideVec, gather, gather_vectors, max, min, set_bits,
@@ -9,7 +9,7 @@ use limpet2d_collision::{Aabb, Convex, each_lane, prefetch};
 
 use super::parts::Bounds;
 use super::{Bodies, Body, Parts};
-use crate::parallel::{Crew, Octet, Page, Pages};
+use crate::parallel::{Crew, Octet, Page, Pages, pick};
 use crate::tuning::Tuning;
 
 /// What the boxes are put round.
@@ -31,7 +31,7 @@ pub struct Changes {
 
 impl Page for Changes {
     fn clear(&mut self) {
-        self.padded.clear();
+        Page::clear(&mut self.padded);
         self.strides = Column::default();
     }
 }
@@ -51,17 +51,16 @@ impl Bodies {
         crew.members_into((active, first), bounds, changes, |mut members, changes| {
             dispatch!(tuning.level, simd => while let Some(mut bounds) = members.next_octet() {
                 let ids = bounds.slots();
-                for &id in members.ahead() {
-                    prefetch(pieces.as_ptr().wrapping_add(id as usize), 1);
-                    prefetch(state.as_ptr().wrapping_add(owners[id as usize] as usize), 2);
+                if let Some(&ahead) = members.ahead().first_chunk::<LANES>() {
+                    let slots = pick(owners, u32x8::load_array(simd, ahead));
+                    each_lane!(|lane| prefetch(state.as_ptr().wrapping_add(*slots[lane] as usize), 2));
+                    each_lane!(|lane| prefetch(pieces.as_ptr().wrapping_add(ahead[lane] as usize), 1));
                 }
-                let pieces = each_lane!(|lane| &pieces[ids[lane] as usize]);
-                let bodies = each_lane!(|lane| &state[owners[ids[lane] as usize] as usize]);
-                let (outgrown, strides) = update(simd, &mut bounds, (&pieces, &bodies), course, tuning);
+                let (outgrown, strides) = update(simd, &mut bounds, (owners, pieces, state), course, tuning);
                 changes.strides = max(changes.strides.load(simd), strides).into();
                 for lane in set_bits(outgrown) {
                     let bounds = bounds.get_mut(lane);
-                    bounds.pad(bodies[lane].motion.shift, tuning);
+                    bounds.pad(state[owners[ids[lane % LANES] as usize] as usize].motion.shift, tuning);
                     if course == (Course::Ahead { checked: true }) {
                         bounds.padded = bounds.padded.union(bounds.paired);
                     }
@@ -109,25 +108,47 @@ impl Bodies {
 fn update<S: Simd>(
     simd: S,
     bounds: &mut Octet<Bounds>,
-    (pieces, bodies): (&[&Convex; LANES], &[&Body; LANES]),
+    (owners, pieces, state): (&[u32], &[Convex], &[Body]),
     course: Course,
     tuning: &Tuning,
 ) -> (u64, Wide<S>) {
-    let before = WideBox::gather(simd, |lane| bounds.get(lane).tight);
-    let mut tight = before;
-    let [x, y, turn, radius] = gather(simd, |lane| {
-        let motion = &bodies[lane].motion;
-        [motion.shift.x, motion.shift.y, motion.turn, pieces[lane].radius]
-    });
-    let [center, _] = gather_vectors(simd, |lane| [bodies[lane].center, bodies[lane].local_center]);
+    // One array at a time, as the addresses in all three would not fit in registers.
+    let ids = u32x8::load_array(simd, bounds.slots());
+    let slots = pick(owners, ids);
+    let bodies = pick(state, u32x8::load_array(simd, each_lane!(|lane| *slots[lane])));
+    let [_, x, y, turn] = gather(
+        simd,
+        #[inline(always)]
+        |lane| {
+            let motion = &bodies[lane].motion;
+            [motion.arm.y, motion.shift.x, motion.shift.y, motion.turn]
+        },
+    );
+    let center = WideVec::gather(
+        simd,
+        #[inline(always)]
+        |lane| bodies[lane].center,
+    );
     let (shift, most) = (WideVec::new(x, y), Wide::splat(simd, 2.0));
+    let (before, tight);
     let swept = if course == Course::Behind {
-        tight = Convex::bounds_of(simd, pieces, |lane| bodies[lane].pose);
+        let poses = gather_vectors(
+            simd,
+            #[inline(always)]
+            |lane| [bodies[lane].pose.position, bodies[lane].pose.rotation],
+        );
+        let radius;
+        (tight, radius) = Convex::bounds_of(simd, &pick(pieces, ids), poses);
+        before = WideBox::gather(simd, |lane| bounds.get(lane).tight);
         tight.scatter(simd, |lane, tight| bounds.get_mut(lane).tight = tight);
         let bulge = min(turn * turn * 0.125, most) * swing_radius(tight, radius, center);
         let swept = before.union(tight);
         swept.grown(bulge + swept.rounding())
     } else {
+        let pieces = pick(pieces, ids);
+        let radius = Wide::load_array(simd, each_lane!(|lane| pieces[lane].radius));
+        tight = WideBox::gather(simd, |lane| bounds.get(lane).tight);
+        before = tight;
         let swing = min(turn.abs(), most) * swing_radius(tight, radius, center);
         let swept = tight.swept(shift).grown(swing + tuning.speculative / 2.0);
         swept.grown(swept.rounding())

@@ -5,8 +5,8 @@ mod bounds;
 mod build;
 mod guard;
 mod integrate;
+mod ledger;
 mod parts;
-mod prints;
 mod read;
 mod sleep;
 mod write;
@@ -51,9 +51,9 @@ pub struct Bodies {
     risen: Vec<u32>,
     islands: Vec<sleep::Island>,
     free_islands: Vec<u32>,
-    /// Of resting bodies. They hold addresses, so files leave them out.
+    /// Its prints are of addresses too, so files leave it out.
     #[serde(skip)]
-    prints: prints::Prints,
+    ledger: ledger::Ledger,
     slot_of: Sparse,
     free: Vec<u32>,
     count: usize,
@@ -94,7 +94,7 @@ impl Bodies {
             risen: Vec::new(),
             islands: Vec::new(),
             free_islands: Vec::new(),
-            prints: Default::default(),
+            ledger: Default::default(),
             slot_of: Sparse::default(),
             free: Vec::new(),
             count: 0,
@@ -193,7 +193,6 @@ impl Bodies {
         self.detach_parts(slot, None, tuning);
         self.awake.remove(slot);
         self.unwritten.remove(slot);
-        self.prints.forget(self.entity(slot));
         self.slot_of.set(self.entity(slot).id(), NONE);
         let mirror = &mut self.mirrors[slot as usize];
         (mirror.entity, mirror.collider) = (None, None);

@@ -1,15 +1,17 @@
 //! Finds the bodies that the user spawned, changed or removed, and takes that in.
 
+use fearless_simd::Level;
 use glam::Vec2;
 use hecs::{Entity, Without, World};
 use limpet2d_collision::prefetch;
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{BodyKind, Collider, MineState, Projectile, RigidBody, Transform};
 
+use super::ledger::{self, BLOCK, Print, UNKNOWN};
 use super::{Blueprint, Bodies, Body, BodyScratch, Mirror, Part, Record, Role};
 use crate::events::Fault;
 use crate::faults::{Faults, blame};
-use crate::parallel::{Crew, Page, Pages, grain_for};
+use crate::parallel::{Crew, Entities, Page, Pages, grain_for};
 use crate::storage::occupy;
 use crate::tuning::Tuning;
 
@@ -23,13 +25,19 @@ type Components<'a> = Without<
 pub struct Census {
     /// New, or different.
     pub changed: Vec<Entity>,
+    /// New static bodies. They get their slots last, so that those that move lie close together.
+    scenery: Vec<Entity>,
     /// How many were known, changed or not.
     pub known: usize,
+    /// The archetype and the number of each block whose print no longer holds.
+    stale: Vec<(usize, usize)>,
 }
 
 impl Page for Census {
     fn clear(&mut self) {
         self.changed.clear();
+        self.scenery.clear();
+        self.stale.clear();
         self.known = 0;
     }
 }
@@ -40,7 +48,8 @@ impl Pages<Census> {
     }
 
     pub fn changed(&self) -> impl Iterator<Item = Entity> {
-        self.iter().flat_map(|page| page.changed.iter().copied())
+        let scenery = self.iter().flat_map(|page| &page.scenery);
+        self.iter().flat_map(|page| &page.changed).chain(scenery).copied()
     }
 }
 
@@ -55,36 +64,76 @@ fn is_sticky(rigid: &RigidBody, mine: Option<&MineState>) -> bool {
 
 impl Bodies {
     /// Compares every body's components with its mirror.
-    pub fn take_census(&self, crew: &Crew, world: &World, census: &mut Pages<Census>) {
+    pub fn take_census(
+        &self,
+        crew: &Crew,
+        (world, level): (&World, Level),
+        census: &mut Pages<Census>,
+    ) {
         census.clear();
-        crew.scan::<Components, _>((world, grain_for(self.count)), census, |batch, page| {
-            let mut known = 0;
-            for (entity, transform, rigid, collider, mine) in batch {
-                if mine.is_none()
-                    && !rigid.state().nudged
-                    && self.prints.matches(entity, (transform, rigid, collider))
-                {
-                    known += 1;
-                    continue;
-                } else if is_riding(mine) {
-                    continue;
+        for (index, archetype) in ledger::archetypes(world) {
+            let (Some(transforms), Some(rigids), Some(colliders)) = (
+                archetype.get::<&Transform>(),
+                archetype.get::<&RigidBody>(),
+                archetype.get::<&Collider>(),
+            ) else {
+                continue;
+            };
+            let (mines, entities) = (archetype.get::<&MineState>(), Entities::of(world, archetype));
+            let (mines, grain) =
+                (mines.as_deref().unwrap_or_default(), grain_for(rigids.len()) as usize);
+            let (transforms, rigids, colliders) = (&transforms[..], &rigids[..], &colliders[..]);
+            crew.ranges_into((rigids.len(), grain), census, |run, page| {
+                for first in run.clone().step_by(BLOCK) {
+                    let (rows, print) =
+                        (first..run.end.min(first + BLOCK), self.ledger.get(index, first / BLOCK));
+                    if print != UNKNOWN {
+                        let state =
+                            ledger::state(level, &transforms[rows.clone()], &rigids[rows.clone()]);
+                        let identity =
+                            ledger::identity(level, entities.skip(first), &colliders[rows.clone()]);
+                        if print == (Print { identity, state }) {
+                            page.known += rows.len();
+                            continue;
+                        }
+                        page.stale.push((index, first / BLOCK));
+                    }
+                    for row in rows {
+                        self.compare(
+                            entities.get(row),
+                            (&transforms[row], &rigids[row], &colliders[row], mines.get(row)),
+                            page,
+                        );
+                    }
                 }
-                let slot = self.slot_of.get(entity.id()) as usize;
-                prefetch(self.mirrors.as_ptr().wrapping_add(slot.wrapping_add(16)), 1);
-                let mirror = self.mirrors.get(slot);
-                let mirror = mirror.filter(|mirror| mirror.entity == Some(entity));
-                known += usize::from(mirror.is_some());
-                let is_current = |mirror: &Mirror| {
-                    mirror.has_place(transform, collider)
-                        && mirror.has_fields(rigid)
-                        && mirror.sticky == is_sticky(rigid, mine)
-                };
-                if !mirror.is_some_and(is_current) || rigid.state().nudged {
-                    page.changed.push(entity);
-                }
-            }
-            page.known = known;
-        });
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn compare(
+        &self,
+        entity: Entity,
+        (transform, rigid, collider, mine): (&Transform, &RigidBody, &Collider, Option<&MineState>),
+        page: &mut Census,
+    ) {
+        if is_riding(mine) {
+            return;
+        }
+        let slot = self.slot_of.get(entity.id()) as usize;
+        prefetch(self.mirrors.as_ptr().wrapping_add(slot.wrapping_add(16)), 1);
+        let mirror = self.mirrors.get(slot).filter(|mirror| mirror.entity == Some(entity));
+        page.known += usize::from(mirror.is_some());
+        let is_current = |mirror: &Mirror| {
+            mirror.has_place(transform, collider)
+                && mirror.has_fields(rigid)
+                && mirror.sticky == is_sticky(rigid, mine)
+        };
+        if mirror.is_none() && rigid.kind == BodyKind::Static {
+            page.scenery.push(entity);
+        } else if !mirror.is_some_and(is_current) || rigid.state().nudged {
+            page.changed.push(entity);
+        }
     }
 
     /// Finds the slots whose entities are bodies no more, given how many the census knew.
@@ -129,7 +178,15 @@ impl Bodies {
         faults: &mut Faults,
         scratch: &mut BodyScratch,
     ) {
-        self.take_census(crew, world, &mut scratch.census);
+        self.take_census(crew, (world, tuning.level), &mut scratch.census);
+        let mut stale = scratch.census.iter().flat_map(|page| &page.stale).peekable();
+        for (index, archetype) in ledger::archetypes(world) {
+            let prints = self.ledger.prints(index, archetype.len());
+            while let Some(&(_, block)) = stale.next_if(|stale| stale.0 == index) {
+                prints[block] = UNKNOWN;
+            }
+        }
+        drop(stale);
         self.find_missing(crew, world, scratch.census.known(), &mut scratch.slots);
         scratch.slots.drain().for_each(|slot| self.remove(slot, tuning));
         self.reserve(
@@ -211,7 +268,7 @@ impl Bodies {
         if reshaped {
             self.detach_parts(slot, Some(entity), tuning);
         }
-        self.prints.forget(entity);
+
         let transform = mirror.transform;
         self.mirrors[slot as usize] = mirror;
         self.set_kind(slot, rigid.kind);

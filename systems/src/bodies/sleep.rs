@@ -45,7 +45,7 @@ impl Bodies {
         (body.awake, body.still_time, record.island) = (true, 0.0, NONE);
         self.sleepers -= usize::from(body.is_dynamic());
         self.awake.insert(slot);
-        self.prints.forget(self.mirrors[slot as usize].entity.unwrap_or(hecs::Entity::DANGLING));
+
         for &id in &record.parts {
             self.parts.file(id, true);
             self.parts.refresh(id);

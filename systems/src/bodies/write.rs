@@ -2,13 +2,19 @@
 
 #![allow(unsafe_code)]
 
-use hecs::{Entity, World};
+use std::sync::Arc;
+
+use hecs::World;
+use limpet2d_collision::lanes::set_bits;
 use limpet2d_collision::prefetch;
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{BodyKind, Collider, RigidBody, Transform};
+use limpet2d_core::{BodyKind, Collider, MineState, RigidBody, Transform};
 
-use super::{Bodies, Body, BodyScratch, Mirror};
-use crate::parallel::{Crew, Shared, grain_for};
+use super::ledger::{self, BLOCK, UNKNOWN};
+use super::{Bodies, Body, Mirror};
+use crate::parallel::{Crew, Entities, Shared, grain_for};
+use crate::storage::{NONE, SlotSet};
+use crate::tuning::Tuning;
 
 #[inline(always)]
 fn copy(body: &Body, mirror: &mut Mirror, (transform, rigid): (&mut Transform, &mut RigidBody)) {
@@ -22,67 +28,82 @@ fn copy(body: &Body, mirror: &mut Mirror, (transform, rigid): (&mut Transform, &
     state.mass = if body.inv_mass > 0.0 { 1.0 / body.inv_mass } else { 0.0 };
 }
 
+/// Has a mirror hold the very collider that it equals.
+#[inline]
+fn share(mirror: &mut Mirror, collider: &Collider) {
+    if !mirror.collider.as_ref().is_some_and(|own| Arc::ptr_eq(own.state(), collider.state())) {
+        mirror.collider = Some(collider.clone());
+    }
+}
+
+/// A bit for each of up to 64 slots that is in `set`.
+#[inline(always)]
+fn find_members(slots: &[u32], set: &SlotSet) -> u64 {
+    let (contains, slots) = (set.reader(), if set.len() == 0 { &[] } else { slots });
+    slots.iter().rfold(0, |members, &slot| members << 1 | u64::from(contains(slot)))
+}
+
 impl Bodies {
-    pub fn write(&mut self, crew: &Crew, world: &mut World, scratch: &mut BodyScratch) {
-        let Self { state, mirrors, awake, unwritten, slot_of, count, .. } = self;
-        // Looking a few bodies up is quicker than walking past all the others.
-        if (awake.len() + unwritten.len()) * 16 < *count {
-            for &slot in awake.members().iter().chain(unwritten.members()) {
-                let mirror = &mut mirrors[slot as usize];
-                let found = mirror
-                    .entity
-                    .map(|entity| world.query_one_mut::<(&mut Transform, &mut RigidBody)>(entity));
-                if let Some(Ok(components)) = found {
-                    copy(&state[slot as usize], mirror, components);
-                }
-            }
-        } else {
-            let mirrors = Shared::new(mirrors);
-            scratch.slots.clear();
-            crew.scan::<(Entity, &mut Transform, &mut RigidBody), _>(
-                (world, grain_for(*count)),
-                &mut scratch.slots,
-                |batch, _| {
-                    for (entity, transform, rigid) in batch {
-                        let slot = slot_of.get(entity.id());
-                        if awake.contains(slot) || unwritten.contains(slot) {
-                            // Slots mostly follow the order of the rows.
-                            prefetch(state.as_ptr().wrapping_add(slot as usize + 16), 2);
-                            prefetch(mirrors.address(slot as usize + 16), 1);
-                            // SAFETY: only one id has this slot, and only one entity has that id.
-                            let mirror = unsafe { mirrors.get(slot as usize) };
-                            if mirror.entity == Some(entity) {
-                                copy(&state[slot as usize], mirror, (transform, rigid));
-                            }
-                        }
+    /// The bodies must have been read in this step, so that each slot is that of its id's entity.
+    pub fn write(&mut self, crew: &Crew, world: &World, tuning: &Tuning) {
+        let Self { state, mirrors, awake, unwritten, slot_of, ledger, .. } = self;
+        let (state, mirrors) = (&state[..], Shared::new(mirrors));
+        for (index, archetype) in ledger::archetypes(world) {
+            let (Some(mut transforms), Some(mut rigids), Some(colliders)) = (
+                archetype.get::<&mut Transform>(),
+                archetype.get::<&mut RigidBody>(),
+                archetype.get::<&Collider>(),
+            ) else {
+                continue;
+            };
+            let (grain, printed) =
+                (grain_for(colliders.len()) as usize, !archetype.has::<MineState>());
+            let runs = (Entities::of(world, archetype).runs(grain).zip(colliders.chunks(grain)))
+                .zip(transforms.chunks_mut(grain).zip(rigids.chunks_mut(grain)))
+                .zip(ledger.prints(index, archetype.len()).chunks_mut(grain / BLOCK));
+            crew.each(runs, |(((entities, colliders), (transforms, rigids)), prints)| {
+                let blocks = (entities.runs(BLOCK).zip(colliders.chunks(BLOCK)))
+                    .zip(transforms.chunks_mut(BLOCK).zip(rigids.chunks_mut(BLOCK)));
+                for (((entities, colliders), (transforms, rigids)), print) in blocks.zip(prints) {
+                    let mut slots = [NONE; BLOCK];
+                    let slots = &mut slots[..colliders.len()];
+                    let slot_of = slot_of.reader();
+                    slots
+                        .iter_mut()
+                        .zip(entities.ids())
+                        .for_each(|(slot, &id)| *slot = slot_of(id));
+                    let due = find_members(slots, awake) | find_members(slots, unwritten);
+                    // SAFETY: only one id has this slot, and only one row has that id.
+                    let mirror = |slot: u32| unsafe { mirrors.get(slot as usize) };
+                    for row in set_bits(due) {
+                        // Slots mostly follow the order of the rows.
+                        let slot = slots[row];
+                        prefetch(state.as_ptr().wrapping_add(slot as usize + BLOCK / 2), 2);
+                        prefetch(mirrors.address(slot as usize + BLOCK / 2), 1);
+                        copy(
+                            &state[slot as usize],
+                            mirror(slot),
+                            (&mut transforms[row], &mut rigids[row]),
+                        );
                     }
-                },
-            );
-        }
-        for index in 0..self.unwritten.len() {
-            self.take_print(self.unwritten.members()[index], world);
+
+                    if *print == UNKNOWN {
+                        // One that has been set aside must be looked at again.
+                        if !printed || slots.contains(&NONE) {
+                            continue;
+                        }
+                        slots
+                            .iter()
+                            .zip(colliders)
+                            .for_each(|(&slot, collider)| share(mirror(slot), collider));
+                        print.identity = ledger::identity(tuning.level, entities, colliders);
+                    } else if due == 0 {
+                        continue;
+                    }
+                    print.state = ledger::state(tuning.level, transforms, rigids);
+                }
+            });
         }
         self.unwritten.clear();
-    }
-
-    /// Lets colliders that were loaded from a file be compared by address again.
-    pub fn relink(&mut self, world: &mut World) {
-        (0..self.mirrors.len() as u32).for_each(|slot| self.take_print(slot, world));
-    }
-
-    /// If a body's components are as its mirror has them, shares its collider and, if it rests,
-    /// records their print.
-    fn take_print(&mut self, slot: u32, world: &mut World) {
-        let (entity, mirror) = (self.entity(slot), &mut self.mirrors[slot as usize]);
-        if let Ok((transform, rigid, collider)) =
-            world.query_one_mut::<(&Transform, &RigidBody, &Collider)>(entity)
-            && mirror.has_place(transform, collider)
-            && mirror.has_fields(rigid)
-        {
-            mirror.collider = Some(collider.clone());
-            if !self.awake.contains(slot) && !mirror.sticky {
-                self.prints.record(entity, (transform, rigid, collider));
-            }
-        }
     }
 }

@@ -237,7 +237,7 @@ impl<'a, S: Simd> Group<'a, S> {
             {
                 let (index, manifold) = (octet.indices[lane], &manifolds[lane]);
                 let contact = &mut self.contacts[index];
-                if contact.seamed && !contact.is_steady(manifold) {
+                if contact.restitution > 0.0 || contact.seamed && !contact.is_steady(manifold) {
                     odd |= 1 << index;
                 } else {
                     contact.adopt(manifold, poses[lane], 0.0, tuning);

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use touches::PairCounts;
 
 use crate::bodies::Bodies;
-use crate::parallel::Pages;
+use crate::parallel::{Padded, Pages};
 
 /// Two solid parts whose padded boxes overlap. Most never touch, and cost a step no more than this.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ pub struct Contact {
     seamed: bool,
     /// Its manifold is of two faces, and can be reused while the bodies drift a little.
     flat: bool,
-    /// `General` too if it is one-way or bounces.
+    /// `General` too if it is one-way.
     pairing: Pairing,
     /// The summed impulse along the normal in the last step.
     pub impulse: f32,
@@ -104,9 +104,12 @@ pub struct Contacts {
 pub struct ContactScratch {
     pairs: Pages<Vec<[u32; 2]>>,
     newcomers: Pages<pairs::Newcomers>,
+    searches: Vec<Padded<pairs::Search>>,
     existing: FxHashSet<[u32; 2]>,
     pub findings: Pages<narrow::Findings>,
     first_impacts: Vec<(u32, f32)>,
+    /// The contacts whose touch has begun, and then those whose touch has ended.
+    changed: Vec<u32>,
     crossings: Pages<Vec<sensors::Crossing>>,
     /// Contacts to take out of the list at the end of the step.
     pub doomed: Vec<u32>,

@@ -8,7 +8,7 @@ use limpet2d_collision::{Pairing, prefetch};
 use super::group::{GROUP, Group, Sifting};
 use super::{Contact, ContactScratch, Contacts, Pair, PairCounts};
 use crate::bodies::{Bodies, Body};
-use crate::parallel::{Crew, Page, grain_for};
+use crate::parallel::{Crew, Page, clear_with_room, grain_for};
 use crate::solver::{Edge, EdgeKind, boost_for, inverse_masses};
 use crate::tuning::Tuning;
 
@@ -29,7 +29,7 @@ impl Page for Findings {
     fn clear(&mut self) {
         Page::clear(&mut self.edges);
         Page::clear(&mut self.parted);
-        self.doomed.clear();
+        clear_with_room(&mut self.doomed, 128);
         self.woken.clear();
         self.impacts.clear();
     }
@@ -55,7 +55,9 @@ impl Contacts {
         crew.each_with_page(runs, &mut scratch.findings, |(run, (pairs, contacts)), found| {
             dispatch!(tuning.level, simd => {
                 let sides = [[&shared.state[0]; 2]; GROUP];
-                let mut group = Group { simd, pairs: &mut [], contacts: &mut [], bodies: shared, tuning, sides };
+                let mut group = Group {
+                    simd, pairs: &mut [], contacts: &mut [], bodies: shared, tuning, sides,
+                };
                 let mut groups = pairs.chunks_mut(GROUP).zip(contacts.chunks_mut(GROUP)).peekable();
                 let mut first = (first + run * grain) as u32;
                 while let Some(next) = groups.next() {
@@ -68,7 +70,6 @@ impl Contacts {
         });
         for found in scratch.findings.iter_mut() {
             scratch.doomed.append(&mut found.doomed);
-            found.doomed.reserve(128);
             found.woken.drain(..).for_each(|slot| bodies.wake(slot));
         }
     }
@@ -134,6 +135,7 @@ impl<S: Simd> Group<'_, S> {
         }
         let calm = self.find_calm(near & !ended & was_active);
         let (stirred, mut flat, mut discs, mut boxes) = (near & !ended & !calm, 0, 0, 0);
+        let mut bouncy = 0;
         for index in set_bits(stirred) {
             let contact = &mut self.contacts[index];
             prefetch(&contact.terms, 2);
@@ -142,11 +144,13 @@ impl<S: Simd> Group<'_, S> {
             });
             contact.loaded &= contact.active;
             flat |= u64::from(contact.flat) << index;
+            bouncy |= u64::from(contact.restitution > 0.0) << index;
             discs |= u64::from(contact.pairing == Pairing::Disc) << index;
             boxes |= u64::from(contact.pairing == Pairing::Boxes) << index;
         }
         let reusable = self.find_reusable(flat & was_active);
-        let (mut ready, mut odd) = (reusable & boxes, stirred & !discs & !boxes);
+        let (mut ready, mut odd) =
+            (reusable & boxes & !bouncy, stirred & !discs & !boxes | reusable & bouncy);
         for (due, pairing) in [(discs, Pairing::Disc), (boxes & !reusable, Pairing::Boxes)] {
             let (collided, left) = self.collide(due, pairing);
             (ready, odd) = (ready | collided, odd | left);

@@ -1,7 +1,7 @@
 //! The broad phase: finds new pairs for the parts whose padded boxes have changed.
 
 use glam::Vec2;
-use limpet2d_collision::{Found, Manifold, Pairing, prefetch};
+use limpet2d_collision::{Aabb, Manifold, Pairing, Survey};
 use limpet2d_core::BodyKind;
 use rustc_hash::FxHashSet;
 
@@ -33,8 +33,17 @@ pub struct Newcomers {
     solid: Vec<Pair>,
     /// The sensor is first.
     sensed: Vec<[u32; 2]>,
-    /// Kept, because a large part has more neighbours than fit on the stack.
-    found: Found,
+}
+
+/// Parts to a task.
+const GRAIN: usize = 64;
+
+/// A thread's memory for finding pairs.
+#[derive(Default)]
+pub struct Search {
+    survey: Survey,
+    /// The place of a part among its task's, in the high half, and a part that it had no pair with.
+    strangers: Vec<u64>,
 }
 
 impl Page for Newcomers {
@@ -55,16 +64,9 @@ impl Contacts {
 
         let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
         scratch.newcomers.clear();
-        crew.ranges_into((moved.len(), 64), &mut scratch.newcomers, |range, newcomers| {
-            let mut found = std::mem::take(&mut newcomers.found);
-            moved[range.clone()]
-                .iter()
-                .for_each(|&id| prefetch(&bodies.parts.bounds[id as usize], 1));
-            for &id in &moved[range] {
-                found.clear();
-                self.find_pairs_of(id, (bodies, existing), &mut found, newcomers);
-            }
-            newcomers.found = found;
+        let outputs = (&mut scratch.newcomers, &mut scratch.searches);
+        crew.ranges_with((moved.len(), GRAIN), outputs, |range, search, newcomers| {
+            self.find_pairs_of(&moved[range], (bodies, existing), search, newcomers);
         });
         for newcomers in scratch.newcomers.iter() {
             self.pairs.extend_from_slice(&newcomers.solid);
@@ -82,37 +84,43 @@ impl Contacts {
         parts.fresh.clear();
     }
 
-    #[inline]
     fn find_pairs_of(
         &self,
-        id: u32,
+        ids: &[u32],
         (bodies, existing): (&Bodies, &FxHashSet<[u32; 2]>),
-        found: &mut Found,
+        Search { survey, strangers }: &mut Search,
         newcomers: &mut Newcomers,
     ) {
-        let parts = &bodies.parts;
-        let (part, bounds) = (&parts.info[id as usize], &parts.bounds[id as usize]);
-        parts.moving.overlapping(&bounds.padded, found);
-        parts.resting.overlapping(&bounds.padded, found);
-        let (found, fresh, any_fresh) =
-            (&mut found[..], parts.fresh.contains(id), parts.fresh.len() > 0);
-        // Most are known, and which is a toss-up, so they are dropped without a branch.
-        let mut kept = 0;
-        for index in 0..found.len() {
-            let other = found[index];
-            let known = match any_fresh && (fresh || parts.fresh.contains(other)) {
-                true => existing.contains(&sorted([id, other])),
-                false => bounds.paired.overlaps(&parts.bounds[other as usize].paired),
-            };
-            found[kept] = other;
-            kept += usize::from(!known);
+        let (parts, mut padded, mut paired) =
+            (&bodies.parts, [Aabb::EMPTY; GRAIN], [Aabb::EMPTY; GRAIN]);
+        for ((padded, paired), &id) in padded.iter_mut().zip(&mut paired).zip(ids) {
+            (*padded, *paired) =
+                (parts.bounds[id as usize].padded, parts.bounds[id as usize].paired);
         }
-        found[..kept].sort_unstable();
+        let (bounds, any_fresh, mut kept) = (&parts.bounds[..], parts.fresh.len() > 0, 0);
+        for tree in [&parts.moving, &parts.resting] {
+            let found = tree.survey(&padded[..ids.len()], survey);
+            strangers.resize(strangers.len().max((kept + found.len()).next_power_of_two()), 0);
+            // Most are known, and which is a toss-up, so they are dropped without a branch.
+            for (index, other) in found {
+                let known = match any_fresh
+                    && (parts.fresh.contains(ids[index]) || parts.fresh.contains(other))
+                {
+                    true => existing.contains(&sorted([ids[index], other])),
+                    false => paired[index % GRAIN].overlaps(&bounds[other as usize].paired),
+                };
+                strangers[kept] = (index as u64) << 32 | u64::from(other);
+                kept += usize::from(!known);
+            }
+        }
+        strangers[..kept].sort_unstable();
+        let strangers =
+            strangers[..kept].iter().map(|&pair| (ids[(pair >> 32) as usize], pair as u32));
         // If both have moved, the lower one finds the pair.
-        for &other_id in
-            found[..kept].iter().filter(|&&other| (other > id) | !parts.moved.contains(other))
+        for (id, other_id) in
+            strangers.filter(|&(id, other)| (other > id) | !parts.moved.contains(other))
         {
-            let other = &parts.info[other_id as usize];
+            let (part, other) = (&parts.info[id as usize], &parts.info[other_id as usize]);
             if !can_pair(part, other) {
                 continue;
             }
@@ -162,11 +170,7 @@ impl Contact {
             (a.restitution.max(b.restitution), a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO);
         let [first, second] = parts.map(|id| &bodies.parts.pieces[id as usize]);
         Self {
-            pairing: if one_way || restitution > 0.0 {
-                Pairing::General
-            } else {
-                Pairing::of(first, second)
-            },
+            pairing: if one_way { Pairing::General } else { Pairing::of(first, second) },
             parts,
             bodies: [a.body, b.body],
             flat: false,

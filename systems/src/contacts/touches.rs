@@ -1,5 +1,6 @@
 //! Turns touches between parts into one beginning and one end for each pair of entities.
 
+use glam::Vec2;
 use hecs::Entity;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{ContactScratch, Contacts};
 use crate::bodies::Bodies;
 use crate::events::{ContactEvent, Events};
+use crate::parallel::Crew;
 
 /// A count for each unordered pair of entities.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -44,22 +46,34 @@ impl Contacts {
     /// Beginnings are counted first, so that sliding from one part to the next is no event.
     pub fn report_touches(
         &mut self,
+        crew: &Crew,
         began: impl Iterator<Item = u32>,
         bodies: &Bodies,
         events: &mut Events,
-        scratch: &ContactScratch,
+        scratch: &mut ContactScratch,
     ) {
-        let parted = scratch.findings.iter().flat_map(|found| &found.parted);
-        for (index, began) in
-            began.map(|index| (index, true)).chain(parted.map(|&index| (index, false)))
-        {
-            let contact = &self.list[index as usize];
-            let [a, b] = contact.parts.map(|id| bodies.parts.info[id as usize].entity);
-            if if began { self.touches.add(a, b) } else { self.touches.subtract(a, b) } {
+        let ContactScratch { findings, changed, .. } = scratch;
+        changed.clear();
+        changed.extend(began);
+        let (beginnings, first) = (changed.len(), events.contacts.len());
+        findings.iter().for_each(|found| changed.extend_from_slice(&found.parted));
+
+        let (a, point) = (Entity::DANGLING, Vec2::ZERO);
+        let blank = ContactEvent { began: false, a, b: a, point, normal: point, impulse: 0.0 };
+        events.contacts.resize(first + changed.len(), blank);
+        crew.chunks(&mut events.contacts[first..], 64, |start, events| {
+            for (event, place) in events.iter_mut().zip(start..) {
+                let (contact, began) = (&self.list[changed[place] as usize], place < beginnings);
+                let [a, b] = contact.parts.map(|id| bodies.parts.info[id as usize].entity);
                 let (point, normal) = contact.place(bodies);
                 let impulse = if began { contact.impulse } else { 0.0 };
-                events.contacts.push(ContactEvent { began, a, b, point, normal, impulse });
+                *event = ContactEvent { began, a, b, point, normal, impulse };
             }
-        }
+        });
+        self.touches.0.reserve(beginnings);
+        let is_repeat = |&mut ContactEvent { began, a, b, .. }: &mut ContactEvent| {
+            !if began { self.touches.add(a, b) } else { self.touches.subtract(a, b) }
+        };
+        events.contacts.extract_if(first.., is_repeat).for_each(drop);
     }
 }

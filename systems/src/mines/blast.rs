@@ -59,7 +59,9 @@ pub fn find_victims(
             reached.push((part.body, nearest.distance.max(0.0), id, nearest.normal));
         }
     }
-    reached.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
+    reached.sort_unstable_by(|a, b| {
+        bodies.entity(a.0).cmp(&bodies.entity(b.0)).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2))
+    });
     reached.dedup_by_key(|entry| entry.0);
     for (slot, distance, _, normal) in reached {
         let strength = 1.0 - distance as f32 / radius;

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use trigger::{Demand, Lookout};
 
 use crate::events::{BlastHit, Explosion, MineEvent, MineEventKind};
-use crate::parallel::{Crew, Pages};
+use crate::parallel::{Crew, Page, Pages};
 use crate::projectiles::{Log, Settler};
 use crate::riders::Arrival;
 
@@ -44,8 +44,8 @@ pub struct MineLog {
 
 impl MineLog {
     pub fn clear(&mut self) {
-        self.events.clear();
-        self.due.clear();
+        Page::clear(&mut self.events);
+        Page::clear(&mut self.due);
         self.recase.clear();
         self.landings.clear();
         (self.chained, self.demand, self.shootable_in_flight) = (false, Demand::default(), false);
@@ -128,7 +128,7 @@ impl Settler<'_> {
         }
         self.bodies.parts.commit();
         let (bodies, tuning) = (&*self.bodies, self.tuning);
-        crew.ranges_into((explosions.len(), 16), &mut scratch.victims, |range, victims| {
+        crew.ranges_into((explosions.len(), 4), &mut scratch.victims, |range, victims| {
             explosions[range]
                 .iter()
                 .for_each(|explosion| blast::find_victims(explosion, bodies, tuning, victims));

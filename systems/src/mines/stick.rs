@@ -3,7 +3,7 @@
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::{Convex, time_of_impact};
-use limpet2d_core::internal::{Internal, MineProgress};
+use limpet2d_core::internal::{Course, Internal, MineProgress, casing_of};
 use limpet2d_core::math::Pose;
 use limpet2d_core::{BodyKind, Collider, MinePhase, MineState, Projectile, RigidBody, Transform};
 
@@ -85,9 +85,16 @@ impl Settler<'_> {
         let mut grip = self.riders.attach(entity, arrival, self.bodies, self.tuning).0.grip();
         let host = &self.bodies.state[arrival.slot as usize];
         let velocity = carry(&mut grip, host, transform);
-        *mine.state_mut() =
-            MineProgress { phase: MinePhase::Stuck, grip: Some(grip), ..MineProgress::default() };
-        projectile.into_iter().for_each(|projectile| projectile.velocity = velocity);
+        *mine.state_mut() = MineProgress {
+            phase: MinePhase::Stuck,
+            hold: grip,
+            facing: transform.angle,
+            ..MineProgress::default()
+        };
+        mine.state_mut().set_rooted(host.kind == BodyKind::Static);
+        if let Some(projectile) = projectile {
+            (projectile.velocity, projectile.state_mut().course) = (velocity, Course::default());
+        }
         if let Some(rigid) = rigid {
             (rigid.velocity, rigid.spin) = (velocity, host.spin);
             self.bodies.slot(entity).inspect(|&slot| self.bodies.remove(slot, self.tuning));
@@ -115,7 +122,8 @@ impl Settler<'_> {
             return;
         };
         self.bodies.detach_parts(rider.slot, Some(entity), self.tuning);
-        mine.state_mut().casing = [mine.solid, mine.shootable];
+        let casing = casing_of(mine);
+        mine.state_mut().set_casing(casing);
         rider.cased = mine.solid || mine.shootable;
         if !rider.cased {
             return;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_core::internal::{Grip, Internal, MineProgress};
+use limpet2d_core::internal::{Grip, Internal, MineProgress, casing_of};
 use limpet2d_core::{BodyKind, MinePhase, MineState, Projectile, RigidBody, Transform};
 
 use super::Patrol;
@@ -29,7 +29,7 @@ impl Mine<'_> {
         let sound = blame(self.entity, "MineState", self.mine.validate())
             .map_err(|fault| log.notes.push(Note::Fault(fault)))
             .is_ok();
-        let riding = self.mine.state().grip.is_some() && self.ride(patrol, log);
+        let riding = self.mine.state().grip().is_some() && self.ride(patrol, log);
         if !sound {
             return false;
         }
@@ -57,9 +57,9 @@ impl Mine<'_> {
     #[inline]
     fn ride(&mut self, &Patrol { launcher, upheaval, .. }: &Patrol, log: &mut Log) -> bool {
         let (bodies, before, wanted) =
-            (launcher.bodies(), self.transform.position, [self.mine.solid, self.mine.shootable]);
+            (launcher.bodies(), self.transform.position, casing_of(self.mine));
         let state = self.mine.state_mut();
-        let Some(grip) = &mut state.grip else { return false };
+        let grip = &mut state.hold;
         let velocity = match (&mut self.projectile, &mut self.rigid) {
             (Some(projectile), _) => &mut projectile.velocity,
             (_, Some(rigid)) => &mut rigid.velocity,
@@ -73,12 +73,13 @@ impl Mine<'_> {
         }
         let host = &bodies.state[grip.slot as usize];
         *velocity = carry(grip, host, self.transform);
+        state.facing = self.transform.angle;
+        state.set_rooted(host.kind == BodyKind::Static);
         log.riders += 1;
-        if state.casing != wanted {
+        if state.casing() != wanted {
             log.mines.recase.push(self.entity);
         }
         if let Some(projectile) = &mut self.projectile {
-            projectile.state_mut().travel = self.transform.position - before;
             if projectile.lifetime < f32::INFINITY {
                 age(self.entity, self.transform.position, projectile, launcher.sky.tuning.dt, log);
             }
@@ -168,7 +169,7 @@ impl Mine<'_> {
     pub fn watch(&mut self, patrol: &Patrol, (still, since): (bool, f64), log: &mut Log) {
         let (bodies, tuning) = (patrol.launcher.bodies(), patrol.launcher.sky.tuning);
         let own_body = || self.rigid.as_ref().and_then(|_| bodies.slot(self.entity));
-        let (mount, position) = match &self.mine.state().grip {
+        let (mount, position) = match self.mine.state().grip() {
             Some(grip) => ((!still).then_some((grip.slot, grip.local.position)), grip.placed),
             None => own_body().map_or((None, self.transform.position), |slot| {
                 (Some((slot, Vec2::ZERO)), bodies.state[slot as usize].pose.position)
@@ -182,6 +183,7 @@ impl Mine<'_> {
                 .owner
                 .or(self.projectile.as_ref().and_then(|projectile| projectile.owner)),
             position,
+            host: self.mine.state().hold.slot,
             carried: mount.map(|(slot, local)| (&bodies.state[slot as usize].motion, local)),
             since,
         };

@@ -3,13 +3,15 @@
 use fearless_simd::{Simd, prelude::*, u32x8};
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_collision::lanes::{LANES, Wide, WideVec, max};
+use limpet2d_collision::lanes::set_bits;
 use limpet2d_collision::{Aabb, Found, Motion, Path, sweep_disc};
-use limpet2d_core::{BodyKind, MineState};
+use limpet2d_core::{BodyKind, MineState, Transform};
 
 use super::blast::is_shielded;
-use super::radar::{Band, Radar, Sighting};
-use crate::bodies::{Bodies, Part};
+use super::radar::{Band, Radar};
+use super::steady::Senses;
+use crate::bodies::{Bodies, GROUND, Part};
+use crate::projectiles::GROUP;
 use crate::tuning::Tuning;
 
 /// The two radars, and the mines that they are laid for.
@@ -34,10 +36,10 @@ pub struct Demand {
 
 impl Demand {
     #[inline]
-    fn of(band: Band) -> Self {
+    pub fn of(band: Band, count: u32) -> Self {
         Self {
-            count: 1,
-            total_reach: band.reach,
+            count,
+            total_reach: band.reach * count as f32,
             widest: band.reach,
             team_bits: [band.team, !band.team],
         }
@@ -53,46 +55,14 @@ impl Demand {
     }
 }
 
-/// A [`Demand`] that is summed in lanes.
-pub struct WideDemand<S: Simd> {
-    count: u32,
-    total_reach: Wide<S>,
-    widest: Wide<S>,
-    team_bits: [u32x8<S>; 2],
-}
-
-impl<S: Simd> WideDemand<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let (zero, none) = (Wide::splat(simd, 0.0), u32x8::splat(simd, 0));
-        Self { count: 0, total_reach: zero, widest: zero, team_bits: [none; 2] }
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, reach: Wide<S>, team: u32x8<S>) {
-        self.count += LANES as u32;
-        (self.total_reach, self.widest) = (self.total_reach + reach, max(self.widest, reach));
-        self.team_bits = [self.team_bits[0] | team, self.team_bits[1] | !team];
-    }
-
-    #[inline(always)]
-    pub fn total(&self) -> Demand {
-        let team_bits = self.team_bits.map(|bits| bits.iter().fold(0, |all, bits| all | bits));
-        Demand {
-            count: self.count,
-            total_reach: self.total_reach.reduce_sum(),
-            widest: self.widest.reduce_max(),
-            team_bits,
-        }
-    }
-}
-
 /// An armed mine, with its way through the step.
 pub struct Watcher<'a> {
     pub entity: Entity,
     pub mine: &'a MineState,
     pub owner: Option<Entity>,
     pub position: Vec2,
+    /// The slot of its host, or the ground's.
+    pub host: u32,
     /// Its host's motion and its place on it, unless it has stood still.
     pub carried: Option<(&'a Motion, Vec2)>,
     /// The share of the step from which it watches.
@@ -113,7 +83,7 @@ impl Lookout {
         }
         let reach =
             demand.widest.min(1.5 * demand.total_reach / demand.count as f32) + tuning.speculative;
-        if reach > self.band.reach || reach < self.band.reach * 0.7 {
+        if reach > self.band.reach || reach < self.band.reach * 0.6 {
             self.band.reach = reach * 1.1;
         }
         self.band.team =
@@ -127,7 +97,15 @@ impl Lookout {
         self.hostile.clear();
         self.hostile.extend(parts.active.members().iter().copied().filter(is_hostile));
         self.moving.reset(band, self.hostile.len());
-        self.hostile.iter().for_each(|&id| self.moving.mark(id, parts.bounds[id as usize].swept));
+        let mark = |radar: &mut Radar, id: u32, bounds: Aabb| {
+            radar.mark(
+                (id, parts.owners[id as usize]),
+                bounds.grown(tuning.allowance + bounds.rounding()),
+            );
+        };
+        self.hostile
+            .iter()
+            .for_each(|&id| mark(&mut self.moving, id, parts.bounds[id as usize].swept));
 
         let dozed = bodies
             .dozed
@@ -136,52 +114,65 @@ impl Lookout {
             .copied()
             .filter(is_hostile);
         if self.resting.has_room(band, dozed.clone().count()) {
-            dozed.for_each(|id| self.resting.mark(id, parts.bounds[id as usize].tight));
+            dozed.for_each(|id| mark(&mut self.resting, id, parts.bounds[id as usize].tight));
         } else {
             let resting = (0..parts.info.len() as u32)
                 .filter(|id| is_hostile(id) && !parts.active.contains(*id));
             self.resting.reset(band, resting.clone().count());
-            resting.for_each(|id| self.resting.mark(id, parts.bounds[id as usize].tight));
+            resting.for_each(|id| mark(&mut self.resting, id, parts.bounds[id as usize].tight));
         }
         bodies.dozed.clear();
     }
 
-    /// Whether a mine that stands still surely has no target. If not, it must go on to find out.
+    /// Whether a mine that stands still on nothing surely has no target.
     #[inline(always)]
-    pub fn is_clear(&self, position: Vec2, mine: &MineState) -> bool {
+    pub fn is_clear(&self, position: Vec2, mine: &MineState, demand: &mut Demand) -> bool {
         let band = Band { reach: mine.trigger_radius, team: mine.team };
-        self.moving.is_clear(position, band) && self.resting.is_clear(position, band)
+        demand.merge(Demand::of(band, 1));
+        [&self.moving, &self.resting]
+            .iter()
+            .all(|radar| radar.serves(band) && !radar.sees(position, band.reach, GROUND))
     }
 
-    /// The demand of `count` mines that it has served.
-    pub fn demand_of(&self, count: usize) -> Demand {
-        let Band { reach, team } = self.band;
-        // A team of 0 stands for several.
-        let (reach, team_bits) =
-            (reach * 0.8, if team == 0 { [u32::MAX; 2] } else { [team, !team] });
-        if count == 0 {
-            Demand::default()
+    /// The furthest reach that it serves, which is negative if it serves none.
+    pub fn reach(&self) -> f32 {
+        if self.moving.serves(self.band) && self.resting.serves(self.band) {
+            self.band.reach
         } else {
-            Demand {
-                count: count as u32,
-                total_reach: reach * count as f32,
-                widest: reach,
-                team_bits,
-            }
+            -1.0
         }
     }
 
-    /// A bit for each of eight mines that surely has no target within `reach`.
+    /// A bit for each of eight mines whose team it serves.
     #[inline(always)]
-    pub fn find_clear<S: Simd>(
+    pub fn find_friends<S: Simd>(&self, team: u32x8<S>) -> u64 {
+        if self.band.team == 0 { 0xFF } else { team.simd_eq(self.band.team).to_bitmask() }
+    }
+
+    /// Of the `served` mines of a group, those that may have a target.
+    #[inline(always)]
+    pub fn find_alert<S: Simd>(
         &self,
         simd: S,
-        position: WideVec<S>,
-        reach: Wide<S>,
-        team: u32x8<S>,
+        (transforms, senses): (&[Transform; GROUP], &Senses),
+        served: u64,
     ) -> u64 {
-        self.moving.find_clear(simd, position, reach, team)
-            & self.resting.find_clear(simd, position, reach, team)
+        let mut alert = 0;
+        for radar in [&self.moving, &self.resting] {
+            if served == 0 || radar.is_blank() {
+                continue;
+            }
+            let marked = served & radar.find_marked(simd, transforms);
+            for index in set_bits(marked).map(|index| index % GROUP) {
+                let sees = radar.sees(
+                    transforms[index].position,
+                    senses.reaches[index],
+                    senses.hosts[index],
+                );
+                alert |= u64::from(sees) << index;
+            }
+        }
+        alert
     }
 
     /// The first body to come within reach.
@@ -194,39 +185,33 @@ impl Lookout {
         demand: &mut Demand,
     ) -> Option<Entity> {
         let carried = watcher.carried.map_or(0.0, |(motion, local)| {
-            motion.shift.abs().max_element()
+            motion.shift.length()
                 + motion.turn.abs().min(2.0) * (local - motion.pivot()).abs().element_sum()
         });
         let band = Band { reach: watcher.mine.trigger_radius + carried, team: watcher.mine.team };
-        demand.merge(Demand::of(band));
-        let sightings =
-            [self.moving.look(watcher.position, band), self.resting.look(watcher.position, band)];
-        if matches!(sightings, [Sighting::Nothing, Sighting::Nothing]) {
-            return None;
+        demand.merge(Demand::of(band, 1));
+        let range = Aabb::at(watcher.position).grown(band.reach + tuning.allowance);
+        let mut found = Found::new();
+        for (radar, tree) in
+            [(&self.moving, &bodies.parts.moving), (&self.resting, &bodies.parts.resting)]
+        {
+            if !radar.look(watcher.position, band, watcher.host, &mut found) {
+                tree.overlapping(&range, &mut found);
+            }
         }
-        watcher.inspect(sightings, band.reach, bodies, tuning)
+        watcher.inspect((&found, range), bodies, tuning)
     }
 }
 
 impl Watcher<'_> {
+    /// The first of the `found` parts in `range` to come within reach.
+    #[inline]
     fn inspect(
         &self,
-        sightings: [Sighting; 2],
-        reach: f32,
+        (found, range): (&[u32], Aabb),
         bodies: &Bodies,
         tuning: &Tuning,
     ) -> Option<Entity> {
-        let range = Aabb::at(self.position).grown(reach + tuning.allowance);
-        let mut found = Found::new();
-        for (sighting, tree) in
-            sightings.into_iter().zip([&bodies.parts.moving, &bodies.parts.resting])
-        {
-            match sighting {
-                Sighting::Nothing => {}
-                Sighting::Part(id) => found.push(id),
-                Sighting::Unknown => tree.overlapping(&range, &mut found),
-            }
-        }
         let near = found.iter().copied().filter(|&id| {
             bodies.parts.bounds[id as usize].swept.overlaps(&range) && self.senses(id, bodies)
         });

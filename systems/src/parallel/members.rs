@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
+use fearless_simd::{Simd, prelude::*, u32x8};
 use limpet2d_collision::lanes::LANES;
-use limpet2d_collision::prefetch;
+use limpet2d_collision::{each_lane, prefetch};
 
 use super::Shared;
 
@@ -18,6 +19,17 @@ pub struct Octet<'a, T> {
     slots: [u32; LANES],
     count: usize,
     items: Shared<'a, T>,
+}
+
+/// The item at each of eight indices, which are checked against the bounds all at once.
+#[inline(always)]
+pub fn pick<S: Simd, T>(items: &[T], indices: u32x8<S>) -> [&T; LANES] {
+    assert!(indices.simd_lt(u32::try_from(items.len()).unwrap_or(u32::MAX)).all_true());
+    // Through memory, which is quicker than taking them out of the register one by one.
+    let indices = indices.to_array();
+    let indices = std::hint::black_box(&indices);
+    // SAFETY: each index has just been checked.
+    each_lane!(|lane| unsafe { items.get_unchecked(indices[lane] as usize) })
 }
 
 impl<'a, T> Members<'a, T> {
@@ -44,8 +56,11 @@ impl<'a, T> Members<'a, T> {
             None => std::array::from_fn(|lane| self.slots[lane.min(count - 1)]),
         };
         self.slots = &self.slots[count..];
-        for &slot in self.ahead() {
-            prefetch(self.items.address(slot as usize), size_of::<T>().div_ceil(64));
+        if let Some(ahead) = self.ahead().first_chunk::<LANES>() {
+            each_lane!(|lane| prefetch(
+                self.items.address(ahead[lane] as usize),
+                size_of::<T>().div_ceil(64)
+            ));
         }
         Some(Octet { slots, count, items: self.items })
     }

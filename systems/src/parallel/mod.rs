@@ -16,8 +16,8 @@ use std::time::{Duration, Instant};
 
 pub use board::{Leader, Watcher, convene};
 use hecs::{Archetype, Batch, Entity, Query, World};
-pub use members::{Members, Octet};
-pub use pages::{Page, Pages};
+pub use members::{Members, Octet, pick};
+pub use pages::{Page, Pages, clear_with_room};
 pub use shared::Shared;
 
 use crate::storage::SlotSet;
@@ -69,10 +69,19 @@ impl<'a> Crew<'a> {
     }
 
     fn run(&self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {
-        let clock = self.divisible.get().filter(|_| count > 1).map(|total| (total, Instant::now()));
+        match count {
+            0 => {}
+            1 => task(0, 0),
+            _ => self.divide(count, task),
+        }
+    }
+
+    #[inline(never)]
+    fn divide(&self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {
+        let clock = self.divisible.get().map(|total| (total, Instant::now()));
         match &self.leader {
-            Some(leader) if count > 1 => leader.run(count, task),
-            _ => (0..count).for_each(|index| task(index, 0)),
+            Some(leader) => leader.run(count, task),
+            None => (0..count).for_each(|index| task(index, 0)),
         }
         if let Some((total, start)) = clock {
             self.divisible.set(Some(total + start.elapsed()));
@@ -94,6 +103,23 @@ impl<'a> Crew<'a> {
         self.chunks(pages.open(len.div_ceil(grain)), 1, |task, page| {
             page[0].clear();
             work(task * grain..len.min((task + 1) * grain), &mut page[0]);
+        });
+    }
+
+    /// As [`ranges_into`](Self::ranges_into), with its thread's scratch space too.
+    pub fn ranges_with<W: Default + Send, P: Page>(
+        &self,
+        (len, grain): (usize, usize),
+        (pages, scratch): (&mut Pages<P>, &mut Vec<Padded<W>>),
+        work: impl Fn(Range<usize>, &mut W, &mut P) + Sync,
+    ) {
+        scratch.resize_with(scratch.len().max(self.seats()), Padded::default);
+        let (pages, scratch) = (Shared::new(pages.open(len.div_ceil(grain))), Shared::new(scratch));
+        self.run(pages.len(), &|task, seat| {
+            // SAFETY: each task runs once, and a seat runs one task at a time.
+            let (page, scratch) = unsafe { (pages.get(task), scratch.get(seat)) };
+            page.clear();
+            work(task * grain..len.min((task + 1) * grain), scratch, page);
         });
     }
 
@@ -142,19 +168,19 @@ impl<'a> Crew<'a> {
         );
     }
 
-    /// Calls `work` on each item, with scratch space that stays in its thread's cache.
+    /// Calls `work` on each index and item, with scratch space that stays in its thread's cache.
     pub fn each_with<T: Send, W: Default + Send>(
         &self,
         items: &mut [T],
         scratch: &mut Vec<Padded<W>>,
-        work: impl Fn(&mut T, &mut W) + Sync,
+        work: impl Fn(usize, &mut T, &mut W) + Sync,
     ) {
         if scratch.len() < self.seats() {
             scratch.resize_with(self.seats(), Padded::default);
         }
         let (len, items, scratch) = (items.len(), Shared::new(items), Shared::new(scratch));
         // SAFETY: each task runs once, and a seat runs one task at a time.
-        self.run(len, &|task, seat| unsafe { work(items.get(task), scratch.get(seat)) });
+        self.run(len, &|task, seat| unsafe { work(task, items.get(task), scratch.get(seat)) });
     }
 
     /// Calls `work` on each item.
@@ -236,19 +262,30 @@ pub struct Entities<'a> {
 }
 
 impl<'a> Entities<'a> {
-    /// Those of one of `world`'s archetypes, in runs of `grain`.
-    pub fn runs(
-        world: &'a World,
-        archetype: &'a Archetype,
-        grain: usize,
-    ) -> impl ExactSizeIterator<Item = Self> {
+    /// Those of one of `world`'s archetypes.
+    pub fn of(world: &'a World, archetype: &'a Archetype) -> Self {
         assert!(world.archetypes().any(|own| std::ptr::eq(own, archetype)));
-        archetype.ids().chunks(grain).map(move |ids| Self { world, ids })
+        Self { world, ids: archetype.ids() }
     }
 
-    /// Loads what [`get`](Self::get) reads. In one sweep that is far quicker than on demand.
-    pub fn load(&self) {
-        (0..self.ids.len()).step_by(4).for_each(|row| _ = std::hint::black_box(self.get(row)));
+    /// In runs of `grain`.
+    pub fn runs(self, grain: usize) -> impl ExactSizeIterator<Item = Self> {
+        self.ids.chunks(grain).map(move |ids| Self { ids, ..self })
+    }
+
+    /// From the row `first` on.
+    pub fn skip(self, first: usize) -> Self {
+        Self { ids: &self.ids[first..], ..self }
+    }
+
+    pub fn ids(self) -> &'a [u32] {
+        self.ids
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Entity> {
+        // SAFETY: as in `get`.
+        self.ids.iter().map(move |&id| unsafe { self.world.find_entity_from_id(id) })
     }
 
     #[inline(always)]

@@ -8,13 +8,20 @@ pub trait Page: Default + Send {
 }
 
 impl<T: Send> Page for Vec<T> {
-    /// Leaves room for half as much again, so that chance alone does not make a later step allocate.
     fn clear(&mut self) {
-        let used = self.len();
-        Vec::clear(self);
-        if used > 0 && self.capacity() < used + used / 4 + 16 {
-            self.reserve_exact(used + used / 2 + 32);
-        }
+        clear_with_room(self, 32);
+    }
+}
+
+/// Empties a list, leaving room for half as much again and for at least `least` items, so that chance
+/// alone does not make a later step allocate.
+#[inline]
+pub fn clear_with_room<T>(list: &mut Vec<T>, least: usize) {
+    let used = list.len();
+    list.clear();
+    let slack = used / 4 + (2 * used).min(16);
+    if list.capacity() < least.max(used + slack) {
+        list.reserve_exact(least.max(used + 2 * slack));
     }
 }
 
@@ -33,7 +40,12 @@ impl<P: Page> Pages<P> {
     pub(super) fn open(&mut self, count: usize) -> &mut [Padded<P>] {
         self.used += count;
         if self.pages.len() < self.used {
-            self.pages.resize_with(self.used, Padded::default);
+            // The number of tasks wavers too, so some more are made ready.
+            self.pages.resize_with(self.used + (self.used / 4).min(16), || {
+                let mut page = Padded::<P>::default();
+                page.clear();
+                page
+            });
         }
         &mut self.pages[self.used - count..self.used]
     }
@@ -51,6 +63,10 @@ impl<P: Page> Pages<P> {
 
     pub fn iter(&self) -> impl Iterator<Item = &P> + Clone {
         self.pages[..self.used].iter().map(|page| &page.0)
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [Padded<P>] {
+        &mut self.pages[..self.used]
     }
 
     /// The pages that it keeps for later use.

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 use hecs::Entity;
 use limpet2d_collision::{Found, Path, Touch, sweep_disc};
-use limpet2d_core::internal::Internal;
+use limpet2d_core::internal::{Course, Internal};
 use limpet2d_core::{BodyKind, Filter, MAX_MAGNITUDE, MineState, OnHit, Projectile};
 use smallvec::SmallVec;
 
@@ -91,34 +91,18 @@ pub fn flat_gravity_scale(tuning: &Tuning) -> f32 {
 
 impl Flight {
     pub fn new(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
-        let (delay, dt) = (projectile.state().delay, tuning.dt);
+        let delay =
+            if let Course::Delayed(delay) = projectile.state().course { delay } else { 0.0 };
+        let dt = tuning.dt;
         // The slack absorbs the rounding of a lifetime that has been counted down.
         let expires = projectile.lifetime <= dt * 1.01;
-        Self {
-            time: if delay > 0.0 { f64::from(delay / dt) } else { 0.0 },
-            end: if expires { f64::from(projectile.lifetime / dt).min(1.0) } else { 1.0 },
-            fate: expires.then_some(SpentCause::Expired),
-            ..Self::whole(entity, position, projectile, tuning)
-        }
-    }
-
-    /// Makes it the flight of a mine.
-    #[inline]
-    pub fn carry_mine(&mut self, mine: &MineState) {
-        (self.is_mine, self.on_hit, self.shootable) = (true, OnHit::Stick, mine.shootable);
-        self.owner = mine.owner.or(self.owner);
-    }
-
-    /// One that lasts from the start of the step to its end.
-    #[inline(always)]
-    pub fn whole(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
         Self {
             entity,
             position: position.as_dvec2(),
             velocity: projectile.velocity.as_dvec2(),
-            time: 0.0,
-            end: 1.0,
-            fate: None,
+            time: if delay > 0.0 { f64::from(delay / dt) } else { 0.0 },
+            end: if expires { f64::from(projectile.lifetime / dt).min(1.0) } else { 1.0 },
+            fate: expires.then_some(SpentCause::Expired),
             gravity: (tuning.gravity * projectile.gravity_scale).as_dvec2(),
             radius: projectile.radius,
             mass: projectile.mass,
@@ -138,6 +122,13 @@ impl Flight {
         }
     }
 
+    /// Makes it the flight of a mine.
+    #[inline]
+    pub fn carry_mine(&mut self, mine: &MineState) {
+        (self.is_mine, self.on_hit, self.shootable) = (true, OnHit::Stick, mine.shootable);
+        self.owner = mine.owner.or(self.owner);
+    }
+
     /// Flies until the step ends, or until something that cannot be settled on this thread.
     #[inline]
     pub fn fly<S: Scenery>(&mut self, sky: &Sky<S>, log: &mut Log) -> Halt {
@@ -152,13 +143,13 @@ impl Flight {
 
     /// Whether it has no legs left.
     #[inline]
-    pub fn is_over(&self) -> bool {
+    fn is_over(&self) -> bool {
         self.end - self.time <= 1e-12
     }
 
     /// How it ends once it has no legs left.
     #[inline]
-    pub fn final_halt(&self) -> Halt {
+    fn final_halt(&self) -> Halt {
         self.fate.map_or(Halt::Arrived, Halt::Spent)
     }
 
@@ -187,7 +178,7 @@ impl Flight {
 
     /// Flies the share `along` of `path`.
     #[inline(always)]
-    pub fn advance(&mut self, path: &Path, along: f64, tuning: &Tuning) {
+    fn advance(&mut self, path: &Path, along: f64, tuning: &Tuning) {
         self.velocity = self.coast(path.span * along * f64::from(tuning.dt)).1;
         self.position = path.from + path.travel * along;
         (self.time, self.leaving) = (path.start + path.span * along, NONE);
@@ -220,7 +211,7 @@ impl Flight {
 
     /// The straight stretch that it flies next, unless its step is over.
     #[inline(always)]
-    pub fn next_leg(&self, tuning: &Tuning) -> Option<Path> {
+    fn next_leg(&self, tuning: &Tuning) -> Option<Path> {
         (!self.is_over()).then(
             #[inline(always)]
             || self.leg(self.leg_span(tuning), tuning),
@@ -302,12 +293,17 @@ impl Flight {
     }
 }
 
+/// The least radius that is swept as it is.
+#[inline(always)]
+pub fn thinnest_disc(tuning: &Tuning) -> f32 {
+    4.0 * tuning.allowance
+}
+
 /// The radius to sweep against a part with. A ray keeps a skin, so that rounding its position
 /// cannot put it behind a segment.
 #[inline(always)]
-pub fn skinned_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
-    let allowance = f64::from(sky.tuning.allowance);
-    if path.radius >= 4.0 * allowance {
+fn skinned_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
+    if path.radius >= f64::from(thinnest_disc(sky.tuning)) {
         return path.radius;
     }
     ray_radius(path, id, sky)
@@ -325,7 +321,7 @@ fn ray_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
 
 /// Makes the touch of a solid part the `first` on `path`, if it blocks and is the earliest so far.
 #[inline(always)]
-pub fn keep_first<S: Scenery>(
+fn keep_first<S: Scenery>(
     first: &mut Option<(Strike, f64)>,
     (id, Touch { along, normal, depth }): (u32, Touch),
     path: &Path,

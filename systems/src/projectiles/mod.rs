@@ -1,28 +1,35 @@
 //! Projectiles: flown in parallel, in place in the user's world, over the bodies' motion.
 //!
-//! A flight that reaches a dynamic body pauses there. `volley` moves those that meet nothing,
-//! `squadron` flies the rest, and `waiting` takes up those that paused.
+//! `volley` moves those that meet nothing, a `squadron` flies plain ricochets as darts, and any other
+//! is a `flight` of its own. Either pauses at a dynamic body, and `waiting` takes it up from there.
 
+mod dart;
 mod flight;
 mod grid;
 mod intercept;
 mod passage;
-mod pilot;
+mod pushes;
+mod queue;
 mod rank;
+mod ricochet;
 mod scenery;
 mod settle;
 mod squadron;
 mod strike;
+mod targets;
 mod volley;
 mod waiting;
 
+use dart::Dart;
 pub use flight::{Flight, Halt, Sky, Strike};
 use glam::{DVec2, Vec2};
 pub use grid::Grid;
 use hecs::{Archetype, Entity, World};
-use limpet2d_core::internal::Internal;
+use limpet2d_core::internal::{Course, Internal, ProjectileState};
 use limpet2d_core::{MineState, Projectile, RigidBody, Transform};
 pub use passage::Passages;
+use pushes::Pushes;
+use queue::{Queue, Shelf};
 pub use rank::{GROUP, Rank};
 pub use scenery::{Battlefield, Scenery};
 pub use settle::Settler;
@@ -32,7 +39,7 @@ use crate::bodies::Bodies;
 use crate::events::{Fault, Hit, Spent, SpentCause};
 use crate::faults::blame;
 use crate::mines::MineLog;
-use crate::parallel::{Crew, Padded, Page, Pages};
+use crate::parallel::{Crew, Padded, Page, Pages, clear_with_room};
 use crate::riders::{Rider, Riders};
 use crate::storage::Table;
 
@@ -77,13 +84,13 @@ pub struct Log {
     pub hits: Vec<Hit>,
     pub notes: Vec<Note>,
     pub landings: Vec<(Flight, Strike)>,
-    /// Flights that wait their turn, and the slot of the body that each waits at.
-    pending: Vec<Pending>,
-    waits: Vec<u32>,
+    /// What waits its turn at a dynamic body.
+    darts: Shelf<Dart>,
+    pending: Shelf<Pending>,
     /// Flights that have not set out, because they may meet other projectiles.
     held: Vec<Flight>,
-    /// Bodies whose velocity and spin hits have changed.
-    pushed: Vec<(u32, Vec2, f32)>,
+    /// The slots of the bodies that it was the first to hit.
+    pushed: Vec<u32>,
     /// How many riders were seen.
     pub riders: usize,
     pub mines: MineLog,
@@ -97,17 +104,31 @@ impl Log {
     pub fn rehearsal() -> Self {
         Self { rehearsing: true, ..Self::default() }
     }
+
+    /// Puts what it holds in the order of the entities, keeping that of each one's own notes.
+    pub fn sort(&mut self) {
+        self.landings.sort_unstable_by_key(|(flight, _)| flight.entity);
+        self.notes.sort_by_key(|note| match *note {
+            Note::Spent(Spent { projectile: entity, .. })
+            | Note::LetGo(entity)
+            | Note::Crossed { entity, .. }
+            | Note::Passing(entity, _)
+            | Note::Shot(entity)
+            | Note::Fault(Fault { entity, .. }) => entity,
+        });
+    }
 }
 
 impl Page for Log {
     fn clear(&mut self) {
-        Page::clear(&mut self.hits);
-        self.notes.clear();
-        self.landings.clear();
-        Page::clear(&mut self.pending);
-        Page::clear(&mut self.waits);
+        // Any log may go to any task of a round, whatever it held in the last step.
+        clear_with_room(&mut self.hits, 2 * queue::GRAIN);
+        clear_with_room(&mut self.pushed, 2 * queue::GRAIN);
+        self.darts.clear(queue::GRAIN);
+        self.pending.clear(16);
+        Page::clear(&mut self.notes);
+        clear_with_room(&mut self.landings, 8);
         self.held.clear();
-        Page::clear(&mut self.pushed);
         self.mines.clear();
         self.legs.clear();
         self.leg_owners.clear();
@@ -119,10 +140,18 @@ impl Page for Log {
 #[derive(Default)]
 pub struct FlightScratch {
     pub grid: Grid,
+    pub airfield: Airfield,
+    stragglers: waiting::Stragglers,
+    interceptor: intercept::Interceptor,
+}
+
+/// What the parallel pass over projectiles or mines writes.
+#[derive(Default)]
+pub struct Airfield {
     pub volleys: Vec<Padded<Volley>>,
     pub logs: Pages<Log>,
-    waiting: waiting::Queue,
-    interceptor: intercept::Interceptor,
+    darts: Queue<Dart>,
+    pushes: Pushes,
 }
 
 /// What the parallel pass over projectiles or mines reads.
@@ -138,20 +167,14 @@ impl Launcher<'_> {
     }
 
     /// Flies every projectile that is not a mine. With `hold_all`, each may meet a mine in flight.
-    pub fn fly_all(
-        &self,
-        crew: &Crew,
-        world: &World,
-        hold_all: bool,
-        (logs, volleys): (&mut Pages<Log>, &mut Vec<Padded<Volley>>),
-    ) {
+    pub fn fly_all(&self, crew: &Crew, world: &World, hold_all: bool, airfield: &mut Airfield) {
         let is_plain = |archetype: &&Archetype| {
             !(archetype.has::<MineState>() || archetype.has::<RigidBody>())
         };
         for archetype in world.archetypes().filter(is_plain) {
-            Rank::scan(crew, (world, archetype), (logs, volleys), |rank, volley, log| {
+            let first_log = airfield.logs.len();
+            Rank::scan(crew, (world, archetype), airfield, |rank, volley, log| {
                 let count = rank.projectiles.len();
-                rank.entities.load();
                 for first in (0..count).step_by(GROUP) {
                     if count - first >= GROUP {
                         volley.launch((rank, rank::Dense(first)), hold_all, self, log);
@@ -160,12 +183,10 @@ impl Launcher<'_> {
                             std::array::from_fn(|index| (first + index) as u16);
                         volley.launch((rank, &rows[..count - first]), hold_all, self, log);
                     }
-                    if volley.squadron.is_full() {
-                        volley.finish(rank, self, log);
-                    }
                 }
                 volley.finish(rank, self, log);
             });
+            airfield.finish_darts(crew, (world, archetype, first_log), &self.sky);
         }
     }
 
@@ -179,16 +200,15 @@ impl Launcher<'_> {
     ) -> bool {
         let (bodies, dt, before) = (self.bodies(), self.sky.tuning.dt, transform.position);
         let untouched = |rider: &&Rider| {
-            projectile.state().perch == Some(rider.perch(before, projectile.velocity))
+            projectile.state().perch() == Some(rider.perch(before, projectile.velocity))
         };
         let rider = self.riders.table.get(entity).filter(untouched);
         let Some(rider) = rider.filter(|rider| bodies.holds(rider.slot, rider.host)) else {
-            projectile.state_mut().perch = None;
+            projectile.state_mut().course = Course::default();
             log.notes.push(Note::LetGo(entity));
             return false;
         };
         rider.carry_projectile(bodies, transform, projectile);
-        projectile.state_mut().travel = transform.position - before;
         log.riders += 1;
         if is_sound(entity, transform, projectile, log) {
             age(entity, transform.position, projectile, dt, log);
@@ -223,42 +243,38 @@ pub fn age(entity: Entity, position: Vec2, projectile: &mut Projectile, dt: f32,
 }
 
 impl Flight {
-    /// Writes the end of the flight into its components.
-    #[inline(always)]
-    fn finish(
-        &mut self,
-        halt: Halt,
-        transform: &mut Transform,
-        projectile: &mut Projectile,
-        dt: f32,
+    /// Flies on, unless it has come to a `halt`. Then it is left waiting, or its end is written into
+    /// its components.
+    #[inline]
+    fn conclude(
+        mut self,
+        halt: Option<Halt>,
+        (transform, projectile): (&mut Transform, &mut Projectile),
+        sky: &Sky<Battlefield>,
         log: &mut Log,
     ) {
+        let (halt, dt) = (halt.unwrap_or_else(|| self.fly(sky, log)), sky.tuning.dt);
+        if let Halt::Waiting(strike) = halt {
+            let slot = sky.scenery.bodies.parts.owners[strike.part as usize];
+            log.pending.push(slot, Pending { flight: self, strike: Some(strike) });
+            return;
+        }
         let position = self.position.as_vec2();
         (projectile.velocity, projectile.lifetime) =
             (self.velocity.as_vec2(), projectile.lifetime - dt.min(projectile.lifetime));
-        let state = projectile.state_mut();
-        (state.hits, state.delay, state.travel) = (self.hits, 0.0, position - transform.position);
-        transform.position = position;
-        if matches!(halt, Halt::Arrived) & self.passing.is_empty() & !state.passing {
+        let travel = position - std::mem::replace(&mut transform.position, position);
+        let was_passing = projectile.state().is_passing();
+        *projectile.state_mut() = ProjectileState { hits: self.hits, course: Course::Free(travel) };
+        if matches!(halt, Halt::Arrived) & self.passing.is_empty() & !was_passing {
             return;
         }
-        self.finish_eventfully(halt, position, projectile, log);
-    }
-
-    #[inline(never)]
-    fn finish_eventfully(
-        &mut self,
-        halt: Halt,
-        position: Vec2,
-        projectile: &mut Projectile,
-        log: &mut Log,
-    ) {
-        let state = projectile.state_mut();
         if !matches!(halt, Halt::Arrived) {
             self.leave_all(log);
         }
-        if state.passing || !self.passing.is_empty() {
-            state.passing = !self.passing.is_empty();
+        if !self.passing.is_empty() {
+            projectile.state_mut().course = Course::Passing(travel);
+        }
+        if was_passing || !self.passing.is_empty() {
             log.notes.push(Note::Passing(self.entity, std::mem::take(&mut self.passing)));
         }
         match halt {
@@ -268,7 +284,7 @@ impl Flight {
             Halt::Spent(cause) => {
                 log.notes.push(Note::Spent(Spent { projectile: self.entity, cause, position }))
             }
-            Halt::Landed(strike) => log.landings.push((self.clone(), strike)),
+            Halt::Landed(strike) => log.landings.push((self, strike)),
             Halt::Arrived | Halt::Waiting(_) => {}
         }
     }

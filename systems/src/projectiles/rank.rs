@@ -1,16 +1,21 @@
 //! Projectiles where they lie in the world's columns, and the groups that they are taken in.
 
-use hecs::{Archetype, World};
-use limpet2d_collision::Lines;
-use limpet2d_core::{MineState, Projectile, Transform};
+#![allow(unsafe_code)]
 
-use super::{Log, Volley};
-use crate::parallel::{Crew, Entities, Padded, Pages, grain_for};
+use hecs::{Archetype, World};
+use limpet2d_collision::{Lines, prefetch};
+use limpet2d_core::{MineState, OnHit, Projectile, Transform};
+
+use super::targets::Target;
+use super::{Airfield, Log, Volley};
+use crate::parallel::{Crew, Entities, Shared, grain_for};
 
 pub const GROUP: usize = Lines::COUNT;
 
 /// A run of rows of an archetype with projectiles.
 pub struct Rank<'a> {
+    /// The archetype's row that it starts at.
+    first: u32,
     pub entities: Entities<'a>,
     pub transforms: &'a mut [Transform],
     pub projectiles: &'a mut [Projectile],
@@ -23,7 +28,7 @@ impl Rank<'_> {
     pub fn scan(
         crew: &Crew,
         (world, archetype): (&World, &Archetype),
-        scratch: (&mut Pages<Log>, &mut Vec<Padded<Volley>>),
+        Airfield { logs, volleys, .. }: &mut Airfield,
         work: impl Fn(&mut Rank, &mut Volley, &mut Log) + Sync,
     ) {
         let grain = (grain_for(archetype.len() as usize) as usize).clamp(256, 1024);
@@ -35,15 +40,85 @@ impl Rank<'_> {
         let mut mines = archetype.get::<&mut MineState>();
         let mut mines = mines.as_deref_mut().unwrap_or_default().chunks_mut(grain);
         let columns = transforms.chunks_mut(grain).zip(projectiles.chunks_mut(grain));
-        let ranks = Entities::runs(world, archetype, grain).zip(columns).map(
-            |(entities, (transforms, projectiles))| Rank {
+        let ranks = Entities::of(world, archetype).runs(grain).zip(columns).enumerate().map(
+            |(run, (entities, (transforms, projectiles)))| Rank {
+                first: (run * grain) as u32,
                 entities,
                 transforms,
                 projectiles,
                 mines: mines.next().unwrap_or_default(),
             },
         );
-        crew.each_into(ranks, scratch, |mut rank, volley, log| work(&mut rank, volley, log));
+        crew.each_into(ranks, (logs, volleys), |mut rank, volley, log| {
+            work(&mut rank, volley, log)
+        });
+    }
+}
+
+/// The components of darts, by their rows.
+pub struct Roster<'a> {
+    /// The archetype's row that it starts at.
+    pub first: u32,
+    pub entities: Entities<'a>,
+    transforms: Shared<'a, Transform>,
+    projectiles: Shared<'a, Projectile>,
+    /// Empty unless they are mines.
+    pub mines: &'a [MineState],
+}
+
+impl<'a> Roster<'a> {
+    pub fn of(rank: &'a mut Rank) -> Self {
+        let (transforms, projectiles) =
+            (Shared::new(rank.transforms), Shared::new(rank.projectiles));
+        Self {
+            first: rank.first,
+            entities: rank.entities,
+            transforms,
+            projectiles,
+            mines: rank.mines,
+        }
+    }
+
+    /// Of a whole archetype that has no mines.
+    ///
+    /// # Safety
+    /// It must be used only with rows that nothing else uses meanwhile.
+    pub unsafe fn shared(
+        entities: Entities<'a>,
+        (transforms, projectiles): (Shared<'a, Transform>, Shared<'a, Projectile>),
+    ) -> Self {
+        Self { first: 0, entities, transforms, projectiles, mines: &[] }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, row: u32) {
+        prefetch(self.transforms.address(row as usize), 1);
+        prefetch(self.projectiles.address(row as usize), 2);
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, row: u32) -> (&mut Transform, &mut Projectile) {
+        // SAFETY: the row is this roster's alone, and the result borrows that.
+        unsafe { (self.transforms.get(row as usize), self.projectiles.get(row as usize)) }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: u32) -> &Projectile {
+        // SAFETY: the row is this roster's alone, and the result borrows that.
+        unsafe { self.projectiles.read(row as usize) }
+    }
+
+    #[inline(always)]
+    pub fn ricochets(&self, row: u32) -> bool {
+        matches!(self.get(row).on_hit, OnHit::Ricochet { .. })
+    }
+
+    /// Whether a plain target can stop the projectile in `row`.
+    #[inline(always)]
+    pub fn meets(&self, row: u32, target: &Target) -> bool {
+        let projectile = self.get(row);
+        let owner = self.mines.get(row as usize).and_then(|mine| mine.owner).or(projectile.owner);
+        projectile.filter.meets(target.filter) & (owner != Some(target.entity))
     }
 }
 

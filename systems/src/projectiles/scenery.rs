@@ -26,7 +26,9 @@ pub struct Battlefield<'a> {
 impl Scenery for Battlefield<'_> {
     #[inline]
     fn along(&self, from: Vec2, to: Vec2, margin: f32, found: &mut Found) {
-        self.bodies.parts.along(from, to, margin, found);
+        if !self.grid.along((from, to, margin), found) {
+            self.bodies.parts.along(from, to, margin, found);
+        }
     }
 
     #[inline]

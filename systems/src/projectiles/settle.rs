@@ -34,7 +34,9 @@ impl Settler<'_> {
     /// Takes the projectiles that the user has removed or replaced out of their sensors.
     pub fn forget_passages(&mut self) {
         let is_passing = |entity| {
-            self.world.get::<&Projectile>(entity).is_ok_and(|projectile| projectile.state().passing)
+            self.world
+                .get::<&Projectile>(entity)
+                .is_ok_and(|projectile| projectile.state().is_passing())
         };
         let mut cursor = usize::MAX;
         while let Some(entity) =
@@ -57,7 +59,7 @@ impl Settler<'_> {
     pub fn act(&mut self, grid: &Grid, logs: &mut Pages<Log>) {
         let mut riders = 0;
         for log in logs.iter_mut() {
-            log.pushed.iter().for_each(|&(slot, ..)| self.bodies.wake(slot));
+            log.pushed.iter().for_each(|&slot| self.bodies.wake(slot));
             for note in &log.notes {
                 if let Note::LetGo(entity) = note {
                     self.riders.detach(*entity, self.bodies, self.tuning);
@@ -110,6 +112,8 @@ impl Settler<'_> {
         prefetch(&self.bodies.state[slot], 2);
         prefetch(&self.bodies.records[slot], 2);
         prefetch(&self.bodies.mirrors[slot], 1);
+        self.riders.table.prefetch(flight.entity);
+        self.riders.felt.prefetch(flight.entity);
         _ = std::hint::black_box(self.world.contains(flight.entity));
     }
 

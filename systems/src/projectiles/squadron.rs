@@ -1,249 +1,266 @@
-//! Flights that have something in their way, flown side by side so that their searches fill lanes.
+//! Darts that have something in their way, flown side by side so that they fill lanes.
 //!
-//! Each round takes every flight through one leg. The results are those of [`Flight::fly`].
+//! Each round takes every dart through one leg. What each meets is a toss-up, so they are sorted
+//! into lists before anything branches on that.
 
 use fearless_simd::{Simd, dispatch};
-use glam::Vec2;
-use hecs::Entity;
-use limpet2d_collision::lanes::{Column, LANES, WideVec, set_bits};
-use limpet2d_collision::{Lines, Path, each_lane, sweep_discs};
-use limpet2d_core::{OnHit, Projectile, Settings};
+use limpet2d_collision::lanes::{LANES, set_bits};
+use limpet2d_collision::{Lattice, Lines, each_lane, sweep_discs};
 
-use super::pilot::{Lineup, NO_TARGET, Pilot};
-use super::{Battlefield, Flight, Halt, Log, Pending, Sky, Strike};
-use crate::storage::NONE;
-use crate::tuning::Tuning;
+use super::dart::{Dart, Darts, arrive};
+use super::pushes::Pusher;
+use super::rank::Roster;
+use super::ricochet::Ricochets;
+use super::targets::TargetId;
+use super::{Battlefield, Grid, Log, Sky};
+use crate::storage::{NONE, Roll};
 
-#[derive(Default)]
+/// A dart's number is a byte, so that it needs no check against the bounds.
+const ROOM: usize = 256;
+/// Enough darts to fill the lanes. More would not stay in the fastest cache.
+const FULL: usize = 96;
+
+/// A dart, and a target that its leg may touch.
+#[derive(Clone, Copy, Default)]
+struct Suspect {
+    dart: u8,
+    target: TargetId,
+}
+
 pub struct Squadron {
-    /// The first `count` are in use. Writing over the others is quicker than pushing.
-    pilots: Vec<Pilot>,
+    /// The first `count` are in use, and their suspects are lined up.
+    darts: Box<[Dart; ROOM]>,
     count: usize,
-    /// The pilots that need their next leg, and those whose leg has suspects.
-    ready: Vec<u32>,
-    engaged: Vec<u32>,
-    /// Of walls and of the rest, which mostly take several strides to sweep.
-    lineups: [Lineup; 2],
+    /// For each class of target. Walls are apart because the others take several strides to sweep.
+    suspects: [Roll<Suspect, { ROOM * Lattice::PLACES }>; TargetId::CLASSES],
+    /// The darts whose first target is of each class.
+    fates: [Roll<u8, ROOM>; TargetId::CLASSES],
     lines: Lines,
 }
 
+impl Default for Squadron {
+    fn default() -> Self {
+        let (suspects, fates, lines) = Default::default();
+        Self { darts: Box::new([Dart::IDLE; ROOM]), count: 0, suspects, fates, lines }
+    }
+}
+
 impl Squadron {
-    /// Takes a pilot on, and returns its flight, which the caller overwrites.
+    /// The most darts that it can take on at once.
+    pub const INTAKE: usize = 128;
+
+    /// Takes on a dart for each of the tested `lines` that is `blocked`, which `set_out` fills in.
     #[inline(always)]
-    pub fn seat(&mut self, row: usize) -> &mut Flight {
-        if self.count == self.pilots.len() {
-            self.grow();
-        }
-        let pilot = &mut self.pilots[self.count];
-        self.count += 1;
-        (pilot.row, pilot.first, pilot.target) = (row as u32, None, NO_TARGET);
-        &mut pilot.flight
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        let tuning = Tuning::new(&Settings::default());
-        let flight =
-            Flight::new(Entity::DANGLING, Vec2::ZERO, &Projectile::new(Vec2::ZERO), &tuning);
-        let pilot = Pilot {
-            flight,
-            row: 0,
-            path: Path::default(),
-            first: None,
-            target: NO_TARGET,
-            halt: Halt::Arrived,
-        };
-        self.pilots.resize(2 * self.count + 3 * Lines::COUNT, pilot);
-    }
-
-    /// Whether it has enough flights to fill its lanes. More would not stay in the fastest cache.
-    pub fn is_full(&self) -> bool {
-        self.count >= 80
-    }
-
-    /// Takes a flight on.
-    #[inline]
-    pub fn enlist(&mut self, flight: Flight, row: usize) {
-        *self.seat(row) = flight;
-        self.ready.push(self.count as u32 - 1);
-    }
-
-    /// Sets out the flight that was seated last. Its one leg is the line `index` of `lines`, which
-    /// has been tested.
-    #[inline(always)]
-    pub fn engage<S: Simd>(
+    pub fn engage(
         &mut self,
-        simd: S,
-        (lines, index): (&Lines, usize),
+        (lines, blocked): (&mut Lines, u64),
+        grid: &Grid,
+        mut set_out: impl FnMut(usize, &mut Dart),
+    ) {
+        let (darts, mut count) = (&mut *self.darts, self.count);
+        for index in set_bits(blocked) {
+            grid.lattice.prefetch_ids(lines, index);
+            set_out(index, &mut darts[count % ROOM]);
+            count += 1;
+        }
+        line_up(
+            (lines, blocked),
+            std::mem::replace(&mut self.count, count),
+            grid,
+            &mut self.suspects,
+        );
+    }
+
+    /// Takes on darts that have reached dynamic bodies, and lets them ricochet.
+    pub fn resume(
+        &mut self,
+        darts: &[&Dart],
+        (roster, pusher): (&mut Roster, &mut Pusher),
         sky: &Sky<Battlefield>,
         log: &mut Log,
     ) {
-        let number = self.count as u32 - 1;
-        let pilot = &mut self.pilots[number as usize];
-        pilot.path = pilot.flight.leg(1.0, sky.tuning);
-        if pilot.line_up(simd, number, (lines, index), &mut self.lineups, sky) {
-            self.engaged.push(number);
-        } else {
-            pilot.fly_alone(sky, log);
+        self.fates[0].clear();
+        for (&&dart, number) in darts.iter().zip(self.count..) {
+            self.darts[number] = dart;
+            self.fates[0].push(number as u8);
         }
+        dispatch!(sky.tuning.level, simd => self.ricochet(simd, (roster, Some(pusher)), sky, log));
     }
 
-    /// Flies every flight until it halts. Those that wait go to the log, and the rest to `finish`
-    /// with their rows, in the order that they were taken on.
+    /// Flies on until it has room for an [`INTAKE`](Self::INTAKE), or with `finish` until every dart
+    /// has halted. Those that reach a dynamic body are left in the log.
     #[inline]
     pub fn fly(
         &mut self,
+        finish: bool,
+        roster: &mut Roster,
         sky: &Sky<Battlefield>,
         log: &mut Log,
-        mut finish: impl FnMut(usize, &mut Flight, Halt, &mut Log),
     ) {
-        while !(self.ready.is_empty() && self.engaged.is_empty()) {
-            self.scout(sky, log);
-            self.sweep(sky);
-            self.strike(sky, log);
-        }
-        for Pilot { flight, row, halt, .. } in &mut self.pilots[..std::mem::take(&mut self.count)] {
-            if let Halt::Waiting(strike) = *halt {
-                log.waits.push(sky.scenery.bodies.parts.owners[strike.part as usize]);
-                let flight = Flight { passing: std::mem::take(&mut flight.passing), ..*flight };
-                log.pending.push(Pending { flight, strike: Some(strike) });
-            } else {
-                finish(*row as usize, flight, *halt, log);
-            }
+        while self.count > if finish { 0 } else { FULL } {
+            self.sweep(roster, sky);
+            self.sort_out(roster, sky, log);
+            dispatch!(sky.tuning.level, simd => self.ricochet(simd, (roster, None), sky, log));
         }
     }
 
-    /// Lines up the suspects on the next leg of each ready flight, and flies the legs with none.
+    /// Finds the first thing on each dart's leg.
     #[inline(never)]
-    fn scout(&mut self, sky: &Sky<Battlefield>, log: &mut Log) {
-        let Self { pilots, ready, engaged, lineups, lines, .. } = self;
-        let (pilots, lattice) = (&mut pilots[..], &sky.scenery.grid.lattice);
-        if !lattice.is_on() {
-            return ready.drain(..).for_each(|number| pilots[number as usize].fly_alone(sky, log));
+    fn sweep(&mut self, roster: &Roster, sky: &Sky<Battlefield>) {
+        let (darts, targets) = (&mut *self.darts, &sky.scenery.grid.targets);
+        let give_up = |dart: &mut Dart| (dart.along, dart.target) = (-1.0, TargetId::AWKWARD);
+        let (plain, awkward) = self.suspects.split_at_mut(TargetId::PLAIN_CLASSES);
+        let allowance = sky.tuning.allowance.into();
+        dispatch!(sky.tuning.level, simd => for roll in plain {
+            for (suspects, count) in roll.octets() {
+                let members = each_lane!(|lane| &darts[usize::from(suspects[lane].dart)]);
+                let paths = Darts::gather(simd, members, sky.tuning).paths();
+                let obstacles = each_lane!(|lane| targets.obstacle(suspects[lane].target));
+                let dart_of = |lane: usize| usize::from(suspects[lane % LANES].dart);
+                let sweeps = (&obstacles, &paths, count);
+                let slow = sweep_discs(simd, sweeps, allowance, #[inline(always)] |lane, touch| {
+                    let (dart, id) = (&mut darts[dart_of(lane)], suspects[lane].target);
+                    if touch.along > dart.along || !roster.meets(dart.row, targets.get(id)) {
+                        return;
+                    } else if (touch.along >= dart.along) | (touch.depth > 0.0) {
+                        return give_up(dart);
+                    }
+                    (dart.along, dart.normal, dart.target) = (touch.along, touch.normal, id);
+                });
+                set_bits(slow).for_each(|lane| give_up(&mut darts[dart_of(lane)]));
+            }
+        });
+        let [odd, crowded] = awkward else { return };
+        for &Suspect { dart, target } in odd.items() {
+            let (dart, part) = (&mut darts[usize::from(dart)], targets.get(target).part);
+            if dart
+                .bounds(sky.tuning)
+                .overlaps(&sky.scenery.bodies.parts.bounds[part as usize].swept)
+            {
+                give_up(dart);
+            }
         }
-        let mut kept = 0;
-        dispatch!(sky.tuning.level, simd => for start in (0..ready.len()).step_by(Lines::COUNT) {
-            let mut group = [0; Lines::COUNT];
-            let count = Lines::COUNT.min(ready.len() - start);
-            group[..count].copy_from_slice(&ready[start..start + count]);
-            let (mut flying, mut served) = (0, 0);
-            for (octet, numbers) in group[..count].chunks(LANES).enumerate() {
-                let (mut from, mut to, mut radius) = <([Column; 2], [Column; 2], Column)>::default();
-                for (lane, &number) in numbers.iter().enumerate().take(LANES) {
-                    let Pilot { flight, path, halt, .. } = &mut pilots[number as usize];
-                    let Some(leg) = flight.next_leg(sky.tuning) else {
-                        *halt = flight.final_halt();
-                        continue;
-                    };
-                    (from[0].0[lane], from[1].0[lane]) = leg.from.as_vec2().into();
-                    (to[0].0[lane], to[1].0[lane]) = (leg.from + leg.travel).as_vec2().into();
-                    (*path, radius.0[lane]) = (leg, flight.radius);
-                    flying |= 1 << (octet * LANES + lane);
+        crowded.items().iter().for_each(|suspect| give_up(&mut darts[usize::from(suspect.dart)]));
+        self.suspects.iter_mut().for_each(Roll::clear);
+    }
+
+    /// Sees to every dart but those that ricochet off a wall, which stay on the first list of fates.
+    #[inline(never)]
+    fn sort_out(&mut self, roster: &mut Roster, sky: &Sky<Battlefield>, log: &mut Log) {
+        let (darts, targets, dt) = (&mut *self.darts, &sky.scenery.grid.targets, sky.tuning.dt);
+        self.fates.iter_mut().for_each(Roll::clear);
+        for (number, dart) in darts[..std::mem::take(&mut self.count)].iter().enumerate() {
+            self.fates[dart.target.class()].push(number as u8);
+        }
+        let [walled, moved, awkward, clear] = &mut self.fates;
+        for dart in clear.items().iter().map(|&number| &darts[usize::from(number)]) {
+            arrive(roster.get_mut(dart.row), dart.end, dt);
+        }
+        if !roster.mines.is_empty() {
+            walled.items().iter().chain(moved.items()).for_each(|&number| awkward.push(number));
+            [&mut *walled, moved].into_iter().for_each(Roll::clear);
+        }
+        for numbers in [walled.items(), moved.items()] {
+            for &number in numbers {
+                let dart = &mut darts[usize::from(number)];
+                dart.entity = roster.entities.get(dart.row as usize);
+            }
+        }
+        for &number in moved.items() {
+            let dart = &darts[usize::from(number)];
+            match targets.get(dart.target).loose {
+                slot if slot != NONE && roster.ricochets(dart.row) => {
+                    log.darts.push(slot, *dart).row += roster.first
                 }
-                let legs = (WideVec::load(simd, &from), WideVec::load(simd, &to), radius.load(simd) + sky.tuning.allowance);
-                served |= lattice.locate(simd, (lines, octet), legs) << (octet * LANES);
+                _ => awkward.push(number),
             }
-            let number = |index: usize| group[index % Lines::COUNT];
-            let (mut blocked, mut alone) = (0, flying & !served);
-            for index in set_bits(lattice.test(simd, lines, flying & served, |_| {})) {
-                let Pilot { flight, target, .. } = &pilots[number(index) as usize];
-                let left = if flight.leaving == NONE { NO_TARGET } else { *target };
-                blocked |= u64::from(lattice.touches_besides(simd, lines, index, left)) << index;
-            }
-            set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(lines, index));
-            for index in set_bits(flying & served & !blocked) {
-                let Pilot { flight, path, halt, .. } = &mut pilots[number(index) as usize];
-                if !flight.passing.is_empty() {
-                    alone |= 1 << index;
-                    continue;
+        }
+        awkward
+            .items()
+            .iter()
+            .for_each(|&number| darts[usize::from(number)].fly_alone(roster, sky, log));
+    }
+
+    /// Lets the darts on the first list of fates ricochet, and takes back on those whose next leg has
+    /// suspects. Their numbers must rise from `count` or more.
+    #[inline(always)]
+    fn ricochet<S: Simd>(
+        &mut self,
+        simd: S,
+        (roster, mut pusher): (&mut Roster, Option<&mut Pusher>),
+        sky: &Sky<Battlefield>,
+        log: &mut Log,
+    ) {
+        let Self { darts, count, suspects, fates: [roll, ..], lines } = self;
+        let (darts, grid, dt) = (&mut **darts, sky.scenery.grid, sky.tuning.dt);
+        for group in roll.items().chunks(Lines::COUNT) {
+            // Spare lanes write to the last dart, which is never in use.
+            let mut numbers = [u8::MAX; Lines::COUNT];
+            numbers[..group.len()].copy_from_slice(group);
+            let (mut left, mut served, mut flying) = ([TargetId::NONE; Lines::COUNT], 0, 0);
+            for (octet, first) in (0..group.len()).step_by(LANES).enumerate() {
+                let (numbers, used) =
+                    (numbers.as_chunks::<LANES>().0[octet % LANES], LANES.min(group.len() - first));
+                if used < LANES {
+                    darts[ROOM - 1] = darts[usize::from(numbers[0])];
                 }
-                flight.advance(path, 1.0, sky.tuning);
-                (*halt, ready[kept]) = (flight.final_halt(), number(index));
-                kept += usize::from(!flight.is_over());
+                let members = each_lane!(|lane| &darts[usize::from(numbers[lane])]);
+                let ricochets = Ricochets::new(
+                    simd,
+                    (members, (1 << used) - 1),
+                    (roster, pusher.as_deref_mut()),
+                    sky,
+                    log,
+                );
+                ricochets.report(members, roster, sky, log);
+                let targets = each_lane!(|lane| members[lane].target);
+                for lane in set_bits(!ricochets.clean & ((1 << used) - 1)) {
+                    darts[usize::from(numbers[lane % LANES])].fly_alone(roster, sky, log);
+                }
+                let (strokes, escapes) = ricochets.set_out(darts, numbers, sky.tuning.allowance);
+                let left = &mut left.as_chunks_mut::<LANES>().0[octet % LANES];
+                *left = targets;
+                set_bits(!escapes & ricochets.clean)
+                    .for_each(|lane| left[lane % LANES] = TargetId::NONE);
+                served |= grid.lattice.locate((lines, octet), strokes) << first;
+                flying |= ricochets.clean << first;
             }
+            grid.lattice.test(simd, (lines, group.len()));
+            (0..group.len()).for_each(|index| {
+                grid.lattice.excuse(simd, (lines, index), left[index % Lines::COUNT].0)
+            });
+            let (blocked, first) = (flying & served & lines.blocked(simd), *count);
+            let number = |index: usize| usize::from(numbers[index % Lines::COUNT]);
+            for dart in set_bits(flying & served & !blocked).map(|index| &darts[number(index)]) {
+                arrive(roster.get_mut(dart.row), dart.end, dt);
+            }
+            set_bits(flying & !served)
+                .for_each(|index| darts[number(index)].fly_alone(roster, sky, log));
             for index in set_bits(blocked) {
-                let pilot = &mut pilots[number(index) as usize];
-                if pilot.line_up(simd, number(index), (lines, index), lineups, sky) {
-                    engaged.push(number(index));
-                } else {
-                    alone |= 1 << index;
-                }
+                darts[*count % ROOM] = darts[number(index)];
+                *count += 1;
             }
-            set_bits(alone).for_each(|index| pilots[number(index) as usize].fly_alone(sky, log));
-        });
-        ready.truncate(kept);
+            line_up((lines, blocked), first, grid, suspects);
+        }
     }
+}
 
-    /// Finds the first thing on each engaged flight's leg.
-    #[inline(never)]
-    fn sweep(&mut self, sky: &Sky<Battlefield>) {
-        let (pilots, targets) = (&mut self.pilots[..], &sky.scenery.grid.targets[..]);
-        dispatch!(sky.tuning.level, simd => for lineup in &mut self.lineups {
-            let count = std::mem::take(&mut lineup.count);
-            for (first, suspects) in (0..count).step_by(LANES).zip(&lineup.bundles) {
-                let used = LANES.min(count - first);
-                let found = each_lane!(|lane| {
-                    &targets[suspects.targets[if lane < used { lane } else { 0 }] as usize]
-                });
-                let sweeps = (&each_lane!(|lane| &found[lane].obstacle), &suspects.paths, used);
-                let slow = sweep_discs(simd, sweeps, sky.tuning.allowance.into(), #[inline(always)] |lane, touch| {
-                    let (pilot, part) = (&mut pilots[suspects.pilots[lane] as usize], found[lane].part);
-                    if pilot.first.is_none_or(|(strike, along)| (touch.along, part) < (along, strike.part)) {
-                        let (normal, depth, radius) = (touch.normal, touch.depth, suspects.paths.radius(lane));
-                        pilot.first = Some((Strike { part, normal, depth, radius }, touch.along));
-                        pilot.target = suspects.targets[lane];
-                    }
-                });
-                for lane in set_bits(slow) {
-                    pilots[suspects.pilots[lane] as usize].sweep_alone(suspects.targets[lane], sky);
-                }
-            }
-        });
-    }
-
-    /// Flies each engaged flight's leg.
-    #[inline(never)]
-    fn strike(&mut self, sky: &Sky<Battlefield>, log: &mut Log) {
-        let (pilots, targets) = (&mut self.pilots[..], &sky.scenery.grid.targets[..]);
-        dispatch!(sky.tuning.level, _simd => for group in self.engaged.chunks(64) {
-            // What each has met is a toss-up, so they are sorted before anything branches on that.
-            let (mut struck, mut walled, mut waits) = (0, 0, 0);
-            for (index, &number) in group.iter().enumerate() {
-                let pilot = &pilots[number as usize];
-                struck |= u64::from(pilot.first.is_some()) << index;
-                let target = &targets[pilot.target as usize & usize::from(pilot.first.is_some()).wrapping_neg()];
-                walled |= u64::from(target.wall) << index;
-                waits |= u64::from(target.loose & (!matches!(pilot.flight.on_hit, OnHit::Stick))) << index;
-            }
-            for number in set_bits(struck & waits).map(|index| group[index]) {
-                let Pilot { flight, path, first, halt, .. } = &mut pilots[number as usize];
-                if let Some((strike, along)) = *first {
-                    flight.advance(path, along, sky.tuning);
-                    *halt = Halt::Waiting(strike);
-                }
-            }
-            let mut others = struck & !walled & !waits;
-            for index in set_bits(struck & walled) {
-                let pilot = &mut pilots[group[index] as usize];
-                let wall = targets[pilot.target as usize].entity;
-                if let Some(first) = &pilot.first && pilot.flight.bounce(&pilot.path, first, wall, sky, log) {
-                    pilot.first = None;
-                    self.ready.push(group[index]);
-                } else {
-                    others |= 1 << index;
-                }
-            }
-            for kind in [u64::MAX >> (64 - group.len()) & !struck, others] {
-                for number in set_bits(kind).map(|index| group[index]) {
-                    let Pilot { flight, path, first, halt, .. } = &mut pilots[number as usize];
-                    match flight.fly_leg(path, first.take(), sky, log) {
-                        Some(reached) => *halt = reached,
-                        None if flight.is_over() => *halt = flight.final_halt(),
-                        None => self.ready.push(number),
-                    }
-                }
-            }
-        });
-        self.engaged.clear();
+/// Lists what each of the `blocked` lines touches. Their darts are numbered from `first` on.
+#[inline(always)]
+fn line_up<const N: usize>(
+    (lines, blocked): (&mut Lines, u64),
+    first: usize,
+    grid: &Grid,
+    suspects: &mut [Roll<Suspect, N>; TargetId::CLASSES],
+) {
+    let mut left = blocked;
+    while left != 0 {
+        for index in set_bits(std::mem::take(&mut left)) {
+            let (id, more) = grid.lattice.take(lines, index);
+            let dart = (first as u32 + (blocked & !(u64::MAX << index)).count_ones()) as u8;
+            grid.targets.prefetch(TargetId(id));
+            suspects[TargetId(id).class()].push(Suspect { dart, target: TargetId(id) });
+            left |= u64::from(more) << index;
+        }
     }
 }

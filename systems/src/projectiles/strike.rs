@@ -1,16 +1,15 @@
 //! What happens when a projectile reaches a solid part.
 
 use glam::{DMat2, DVec2};
-use hecs::Entity;
 use limpet2d_collision::{Motion, Path};
 use limpet2d_core::OnHit;
 
 use super::flight::{Flight, Halt, Sky, Strike};
-use super::scenery::Scenery;
+use super::pushes::{Push, Pusher};
+use super::scenery::{Battlefield, Scenery};
 use super::{Log, Note};
 use crate::bodies::{Body, Role};
 use crate::events::{Hit, SpentCause};
-use crate::storage::NONE;
 use crate::tuning::Tuning;
 
 /// After this many bounces in a step, a projectile waits out the rest of it.
@@ -23,8 +22,8 @@ const MAX_HANDOVERS: u32 = 6;
 /// A body as a projectile feels it.
 #[derive(Clone, Copy, Debug)]
 pub struct Struck {
-    pub velocity: DVec2,
-    pub spin: f64,
+    velocity: DVec2,
+    spin: f64,
     inv_mass: f64,
     inv_inertia: f64,
 }
@@ -42,11 +41,13 @@ impl Struck {
         }
     }
 
-    /// A dynamic body, with the velocity that earlier hits have left it.
+    /// A dynamic body, with the `push` that earlier hits have given it.
     #[inline]
-    pub fn live(body: &Body) -> Self {
+    fn live(body: &Body, push: &Push) -> Self {
         let (inv_mass, inv_inertia) = (body.inv_mass.into(), body.inv_inertia.into());
-        Self { velocity: body.velocity.as_dvec2(), spin: body.spin.into(), inv_mass, inv_inertia }
+        let (velocity, spin) =
+            (body.velocity.as_dvec2() + push.velocity, f64::from(body.spin) + push.spin);
+        Self { velocity, spin, inv_mass, inv_inertia }
     }
 
     #[inline]
@@ -62,6 +63,23 @@ impl Struck {
 }
 
 impl Flight {
+    /// [Strikes](Self::strike) the dynamic body that it has waited at.
+    pub fn push(
+        &mut self,
+        strike: &Strike,
+        pusher: &mut Pusher,
+        sky: &Sky<Battlefield>,
+        log: &mut Log,
+    ) -> Option<Halt> {
+        let (part, _, body) = sky.scenery.bodies.part(strike.part);
+        let push = pusher.of(part.body, log);
+        let (before, mut struck) = (Struck::live(body, push), Struck::live(body, push));
+        let halt = self.strike(strike, &mut struck, sky, log);
+        push.velocity += struck.velocity - before.velocity;
+        push.spin += struck.spin - before.spin;
+        halt
+    }
+
     /// Exchanges momentum with the struck body and reports the hit. Returns why the flight stops, if
     /// it does.
     #[inline]
@@ -129,45 +147,6 @@ impl Flight {
             OnHit::Pierce { .. } => (self.stops >= MAX_PIERCINGS).then_some(Halt::Arrived),
             _ => Some(Halt::Spent(SpentCause::Hit)),
         }
-    }
-
-    /// Does what [`fly_leg`](Self::fly_leg) would for a clean ricochet off a plain static part, which
-    /// is most hits. Returns false, having changed nothing, if there is more to it.
-    #[inline(always)]
-    pub fn bounce<S>(
-        &mut self,
-        path: &Path,
-        &(strike, along): &(Strike, f64),
-        wall: Entity,
-        sky: &Sky<S>,
-        log: &mut Log,
-    ) -> bool {
-        let OnHit::Ricochet { restitution } = self.on_hit else { return false };
-        let (normal, dt) = (strike.normal, f64::from(sky.tuning.dt));
-        let (position, time) = (path.from + path.travel * along, path.start + path.span * along);
-        let velocity = self.coast(path.span * along * dt).1;
-        let closing = -velocity.dot(normal);
-        let loss = -normal * ((1.0 + f64::from(restitution)) * closing);
-        // Well over the speeds at which it would rest, creep or slide.
-        let brisk = f64::from(sky.tuning.allowance) * 0.02
-            + position.abs().element_sum() * 2.4e-7
-            + self.gravity.abs().element_sum() * (dt * dt);
-        let lasts = (self.stops + 1 < MAX_BOUNCES) & (self.hits < self.max_hits - 1);
-        if !(lasts & (strike.depth == 0.0) & (closing * f64::from(restitution) * dt > brisk)) {
-            return false;
-        }
-        (self.position, self.velocity, self.time) = (position, velocity - loss, time);
-        (self.stops, self.hits) = (self.stops + 1, self.hits + 1);
-        self.leaving = if self.gravity == DVec2::ZERO { strike.part } else { NONE };
-        log.hits.push(Hit {
-            projectile: self.entity,
-            body: wall,
-            point: self.point_of(&strike).as_vec2(),
-            normal: normal.as_vec2(),
-            impulse: (loss * f64::from(self.mass)).as_vec2(),
-            time: sky.clock + time * dt,
-        });
-        true
     }
 
     /// Where it touches the surface.

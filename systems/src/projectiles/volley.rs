@@ -4,33 +4,36 @@
 //! results are those of a lone flight.
 
 use fearless_simd::{Simd, dispatch, prelude::*};
-use glam::Vec2;
-use limpet2d_collision::lanes::{LANES, Precise, Quad, WideVec, gather, scatter, set_bits};
-use limpet2d_collision::{Found, Lines, each_lane, prefetch};
-use limpet2d_core::internal::Internal;
-use limpet2d_core::{MAX_MAGNITUDE, OnHit, Projectile, Transform};
+use limpet2d_collision::lanes::{Column, LANES, Precise, Quad, WideVec, gather, scatter, set_bits};
+use limpet2d_collision::{Lines, each_lane, prefetch};
+use limpet2d_core::internal::{Course, Internal};
+use limpet2d_core::{MAX_MAGNITUDE, MineState, OnHit, Projectile, Transform};
 
-use super::flight::flat_gravity_scale;
-use super::rank::{GROUP, Rank, Rows};
+use super::dart::arrive;
+use super::flight::{flat_gravity_scale, thinnest_disc};
+use super::rank::{GROUP, Rank, Roster, Rows};
 use super::squadron::Squadron;
-use super::{Flight, Launcher, Log, is_sound};
+use super::{Battlefield, Flight, Launcher, Log, Sky, is_sound};
+use crate::tuning::Tuning;
 
 /// A thread's memory for flying one rank at a time.
+#[derive(Default)]
 pub struct Volley {
     pub squadron: Squadron,
     lines: Lines,
+    courses: [Courses; GROUP / LANES],
     /// The position and the velocity that each of a group ends with, if it meets nothing.
-    ends: [Quad; GROUP],
+    ends: [[Quad; LANES]; GROUP / LANES],
 }
 
-impl Default for Volley {
-    fn default() -> Self {
-        Self {
-            squadron: Squadron::default(),
-            lines: Lines::default(),
-            ends: [Quad::default(); GROUP],
-        }
-    }
+/// Eight projectiles between the loops over a group. One long loop would not overlap its turns.
+#[derive(Default)]
+struct Courses {
+    from: [Column; 2],
+    to: [Column; 2],
+    velocity: [Column; 2],
+    radius: Column,
+    gravity_scale: Column,
 }
 
 impl Volley {
@@ -43,109 +46,106 @@ impl Volley {
         launcher: &Launcher,
         log: &mut Log,
     ) {
-        let (sky, all) = (&launcher.sky, u64::MAX >> (GROUP - rows.count()));
-        let odd = dispatch!(sky.tuning.level, simd => {
-                   let (transforms, projectiles) = (rows.window(rank.transforms), rows.window(rank.projectiles));
-                   let (mut plain, mut served) = (0, 0);
-                   for octet in 0..if hold_all { 0 } else { rows.count().div_ceil(LANES) } {
-                       let place = |lane: usize| rows.place(octet % LANES * LANES + lane);
-                       let members = (each_lane!(|lane| &transforms[place(lane)]), each_lane!(|lane| &projectiles[place(lane)]));
-                       let found = self.plot(simd, members, octet, launcher);
-                       (plain, served) = (plain | found.0 << (octet * LANES), served | found.1 << (octet * LANES));
-                   }
-                   if !rank.mines.is_empty() {
-                       set_bits(all).for_each(|index| plain &= !(u64::from(rank.mines[rows.row(index)].shootable) << index));
-                   }
-                   let (plain, served) = (plain & all, plain & served & all);
-                   // The next group comes from far off in memory, and loads while this one is tested.
-                   let next = projectiles.as_ptr_range().end;
-                   let load_next = |index: usize| prefetch(next.wrapping_add(index), if R::DENSE { 2 } else { 0 });
-                   prefetch(transforms.as_ptr_range().end, if R::DENSE { 12 } else { 0 });
-                   let blocked = sky.scenery.grid.lattice.test(simd, &mut self.lines, served, load_next);
-                   let mut clear = served & !blocked;
-        set_bits(blocked).for_each(|index| sky.scenery.grid.prefetch(&self.lines, index));
-                   for index in set_bits(plain & !served) {
-                       let (transform, projectile) = (&transforms[rows.place(index)], &projectiles[rows.place(index)]);
-                       clear |= u64::from(launcher.is_clear(transform, projectile, self.ends[index % GROUP])) << index;
-                   }
-                   let dt = sky.tuning.dt;
-                   for index in set_bits(clear) {
-                       let (transform, projectile) = (&mut transforms[rows.place(index)], &mut projectiles[rows.place(index)]);
-                       let [x, y, vx, vy] = self.ends[index % GROUP];
-                       projectile.state_mut().travel = Vec2::new(x, y) - transform.position;
-                       (transform.position, projectile.velocity) = (Vec2::new(x, y), Vec2::new(vx, vy));
-                       projectile.lifetime -= dt;
-                   }
-                   for index in set_bits(blocked) {
-                       let (position, projectile) = (transforms[rows.place(index)].position, &projectiles[rows.place(index)]);
-                       let flight = self.squadron.seat(rows.row(index));
-                       *flight = Flight::whole(rank.entities.get(rows.row(index)), position, projectile, sky.tuning);
-                       rank.mines.get(rows.row(index)).inspect(|mine| flight.carry_mine(mine));
-                       self.squadron.engage(simd, (&self.lines, index), sky, log);
-                   }
-                   all & !(clear | blocked)
-               });
-        set_bits(odd)
-            .for_each(|index| self.launch_one(rank, rows.row(index), hold_all, launcher, log));
+        let (sky, mut odd) = (&launcher.sky, u64::MAX >> (GROUP - rows.count()));
+        let grid = sky.scenery.grid;
+        if grid.lattice.is_on() && !hold_all && (grid.is_fresh() || !rank.mines.is_empty()) {
+            odd &= !dispatch!(sky.tuning.level, simd => self.launch_plain(simd, (rank, rows), sky));
+        }
+        set_bits(odd).for_each(|index| launcher.launch_one(rank, rows.row(index), hold_all, log));
+        self.squadron.fly(false, &mut Roster::of(rank), sky, log);
     }
 
     /// Flies all that it has taken on from `rank`.
     pub fn finish(&mut self, rank: &mut Rank, launcher: &Launcher, log: &mut Log) {
-        self.squadron.fly(&launcher.sky, log, |row, flight, halt, log| {
-            let (transform, projectile) = (&mut rank.transforms[row], &mut rank.projectiles[row]);
-            flight.finish(halt, transform, projectile, launcher.sky.tuning.dt, log);
-        });
+        self.squadron.fly(true, &mut Roster::of(rank), &launcher.sky, log);
     }
 
-    #[inline(never)]
-    fn launch_one(
-        &mut self,
-        rank: &mut Rank,
-        row: usize,
-        hold: bool,
-        launcher: &Launcher,
-        log: &mut Log,
-    ) {
-        let (transform, projectile) = (&mut rank.transforms[row], &mut rank.projectiles[row]);
-        let entity = rank.entities.get(row);
-        let riding = rank.mines.is_empty()
-            && projectile.state().perch.is_some()
-            && launcher.ride(entity, transform, projectile, log);
-        if riding || !is_sound(entity, transform, projectile, log) {
-            return;
-        }
-        let mut flight = Flight::new(entity, transform.position, projectile, launcher.sky.tuning);
-        rank.mines.get(row).inspect(|mine| flight.carry_mine(mine));
-        if projectile.state().passing {
-            flight.passing = launcher.passages.get(entity).cloned().unwrap_or_default();
-        }
-        log.mines.shootable_in_flight |= flight.shootable;
-        if hold | flight.intercepts | flight.shootable {
-            log.held.push(flight);
-        } else {
-            self.squadron.enlist(flight, row);
-        }
-    }
-
-    /// Works out eight courses. Returns a bit for each whose step is one leg, with no more to it
-    /// than moving, and one for each that the grid serves.
+    /// Moves those that meet nothing, and makes darts of those that may. Returns a bit for each.
     #[inline(always)]
-    fn plot<S: Simd>(
+    fn launch_plain<S: Simd, R: Rows>(
+        &mut self,
+        simd: S,
+        (rank, rows): (&mut Rank, R),
+        sky: &Sky<Battlefield>,
+    ) -> u64 {
+        let (transforms, projectiles) =
+            (rows.window(rank.transforms), rows.window(rank.projectiles));
+        let (all, grid) = (u64::MAX >> (GROUP - rows.count()), sky.scenery.grid);
+        let (mut plain, mut rays) = (find_ordinary((transforms, projectiles, rank.mines), rows), 0);
+        let (octets, tuning) = (rows.count().div_ceil(LANES).min(GROUP / LANES), *sky.tuning);
+        let (flat, mut sound, mut served) = (flat_gravity_scale(&tuning), 0, 0);
+        for (octet, courses) in self.courses[..octets].iter_mut().enumerate() {
+            let place = |lane: usize| rows.place(octet * LANES + lane);
+            let members = (
+                each_lane!(|lane| &transforms[place(lane)]),
+                each_lane!(|lane| &projectiles[place(lane)]),
+            );
+            sound |= courses.read(simd, members, (flat, tuning.dt)) << (octet * LANES);
+        }
+        // The next group comes from far off in memory, and loads meanwhile.
+        let next = (transforms.as_ptr_range().end, projectiles.as_ptr_range().end);
+        let load_next = |octet: usize, half: usize| {
+            if R::DENSE {
+                prefetch(next.0.wrapping_add(octet * LANES + half * LANES / 2), 1);
+                prefetch(
+                    next.1.wrapping_add(octet * LANES + half * LANES / 2),
+                    size_of::<[Projectile; LANES / 2]>().div_ceil(64),
+                );
+            }
+        };
+        for (octet, (courses, ends)) in
+            self.courses[..octets].iter_mut().zip(&mut self.ends).enumerate()
+        {
+            load_next(octet, 0);
+            courses.plot(simd, ends, &tuning);
+        }
+        for (octet, Courses { from, to, radius, .. }) in self.courses[..octets].iter().enumerate() {
+            load_next(octet, 1);
+            let radius = radius.load(simd);
+            let strokes =
+                (WideVec::load(simd, from), WideVec::load(simd, to), radius + tuning.allowance);
+            served |= grid.lattice.locate((&mut self.lines, octet), strokes) << (octet * LANES);
+            rays |= radius.simd_lt(thinnest_disc(&tuning)).to_bitmask() << (octet * LANES);
+        }
+        grid.lattice.test(simd, (&mut self.lines, rows.count()));
+        plain &= sound & served;
+
+        let blocked = self.lines.blocked(simd);
+        let (clear, darts) = (all & plain & !blocked, all & plain & blocked & !rays);
+        let (ends, dt) = (self.ends.as_flattened(), tuning.dt);
+        self.squadron.engage(
+            (&mut self.lines, darts),
+            grid,
+            #[inline(always)]
+            |index, dart| {
+                let start =
+                    (transforms[rows.place(index)].position, &projectiles[rows.place(index)]);
+                dart.set_out(rows.row(index), start, ends[index % GROUP]);
+            },
+        );
+        for index in set_bits(clear) {
+            let components =
+                (&mut transforms[rows.place(index)], &mut projectiles[rows.place(index)]);
+            arrive(components, ends[index % GROUP], dt);
+        }
+        clear | darts
+    }
+}
+
+impl Courses {
+    /// Returns a bit for each whose numbers are sound, and whose step is one leg: its gravity scale
+    /// is within `flat`, and it outlasts `dt`.
+    #[inline(always)]
+    fn read<S: Simd>(
         &mut self,
         simd: S,
         (transforms, projectiles): ([&Transform; LANES], [&Projectile; LANES]),
-        octet: usize,
-        launcher: &Launcher,
-    ) -> (u64, u64) {
-        let tuning = launcher.sky.tuning;
-
-        let [x, y, angle, share] = gather(
+        (flat, dt): (f32, f32),
+    ) -> u64 {
+        let start = WideVec::gather(
             simd,
             #[inline(always)]
-            |lane| {
-                let Transform { position, angle } = *transforms[lane];
-                [position.x, position.y, angle, share_of(projectiles[lane])]
-            },
+            |lane| transforms[lane].position,
         );
         let [vx, vy, radius, mass] = gather(simd, |lane| {
             let Projectile { velocity, radius, mass, .. } = *projectiles[lane];
@@ -156,50 +156,87 @@ impl Volley {
             [gravity_scale, drag, lifetime, f32::from_bits(max_hits)]
         });
         // No looser than `validate`: whatever is refused here is looked at again on its own.
-        let (start, velocity) = (WideVec::new(x, y), WideVec::new(vx, vy));
-        let size = start.taxicab() + velocity.taxicab() + (angle.abs() + (radius + mass));
+        let velocity = WideVec::new(vx, vy);
+        let size = start.taxicab() + velocity.taxicab() + (radius + mass);
         let plain = size.simd_le(MAX_MAGNITUDE)
             & (radius.simd_ge(0.0) & mass.simd_ge(0.0))
-            & (share.simd_ge(0.0) & share.simd_le(1.0))
             & (drag.simd_eq(0.0) & !max_hits.to_bits().simd_eq(0))
-            & scale.abs().simd_le(flat_gravity_scale(tuning))
-            & lifetime.simd_gt(tuning.dt * 1.01);
+            & scale.abs().simd_le(flat)
+            & lifetime.simd_gt(dt * 1.01);
 
+        (self.from, self.velocity) = (start.store(), velocity.store());
+        (self.radius, self.gravity_scale) = (radius.into(), scale.into());
+        plain.to_bitmask()
+    }
+
+    /// Works out where they end, if they meet nothing.
+    #[inline(always)]
+    fn plot<S: Simd>(&mut self, simd: S, ends: &mut [Quad; LANES], tuning: &Tuning) {
         let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0.5));
-        let gain = WideVec::new(scale * tuning.gravity.x, scale * tuning.gravity.y).widen() * dt;
-        let end = (start.widen() + (velocity.widen() + gain * half) * dt).narrow();
-        let (velocity, ends) = (
-            (velocity.widen() + gain).narrow(),
-            &mut self.ends.as_chunks_mut::<LANES>().0[octet % LANES],
-        );
-        scatter(simd, [end.x, end.y, velocity.x, velocity.y], |lane, quad| ends[lane] = quad);
-        let lines = (start, end, radius + tuning.allowance);
-        (
-            plain.to_bitmask(),
-            launcher.sky.scenery.grid.lattice.locate(simd, (&mut self.lines, octet), lines),
-        )
+        let gain =
+            (WideVec::splat(simd, tuning.gravity) * self.gravity_scale.load(simd)).widen() * dt;
+        let velocity = WideVec::load(simd, &self.velocity).widen();
+        let to = (WideVec::load(simd, &self.from).widen() + (velocity + gain * half) * dt).narrow();
+        let velocity = (velocity + gain).narrow();
+        scatter(simd, [to.x, to.y, velocity.x, velocity.y], |lane, quad| ends[lane] = quad);
+        self.to = to.store();
     }
 }
 
-/// Its restitution or retention, which must be from 0 to 1, or a NaN if it is not plain anyway.
-#[inline(always)]
-fn share_of(projectile: &Projectile) -> f32 {
-    let state = projectile.state();
-    let special =
-        state.perch.is_some() | state.passing | projectile.intercept | (state.delay.to_bits() != 0);
-    let share = match projectile.on_hit {
-        OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } => share,
-        _ => 0.0,
+/// A bit for each projectile with none of the rare things that lanes do not look at. It is kept out
+/// of line, or the compiler would vectorise it badly.
+#[inline(never)]
+fn find_ordinary<R: Rows>(
+    (transforms, projectiles, mines): (&[Transform], &[Projectile], &[MineState]),
+    rows: R,
+) -> u64 {
+    let (transforms, projectiles) = if R::DENSE {
+        (&transforms[..GROUP], &projectiles[..GROUP])
+    } else {
+        (transforms, projectiles)
     };
-    if special { f32::NAN } else { share }
+    let mut ordinary = u64::MAX;
+    for index in 0..rows.count() {
+        let projectile = &projectiles[rows.place(index)];
+        let share = match projectile.on_hit {
+            OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } => share,
+            _ => 0.0,
+        };
+        let special = !matches!(projectile.state().course, Course::Free(_)) || projectile.intercept;
+        let angle = transforms[rows.place(index)].angle.abs();
+        if special
+            || share.to_bits() > 1.0_f32.to_bits()
+            || angle.to_bits() > MAX_MAGNITUDE.to_bits()
+            || !R::DENSE && mines.get(rows.row(index)).is_some_and(|mine| mine.shootable)
+        {
+            std::hint::cold_path();
+            ordinary &= !(1 << index);
+        }
+    }
+    ordinary
 }
 
 impl Launcher<'_> {
-    /// Whether the trees have nothing near a projectile's way to `end`.
     #[inline(never)]
-    fn is_clear(&self, transform: &Transform, projectile: &Projectile, [x, y, ..]: Quad) -> bool {
-        let (margin, mut found) = (projectile.radius + self.sky.tuning.allowance, Found::new());
-        self.bodies().parts.along(transform.position, Vec2::new(x, y), margin, &mut found);
-        found.is_empty()
+    fn launch_one(&self, rank: &mut Rank, row: usize, hold: bool, log: &mut Log) {
+        let (transform, projectile) = (&mut rank.transforms[row], &mut rank.projectiles[row]);
+        let entity = rank.entities.get(row);
+        let riding = rank.mines.is_empty()
+            && projectile.host().is_some()
+            && self.ride(entity, transform, projectile, log);
+        if riding || !is_sound(entity, transform, projectile, log) {
+            return;
+        }
+        let mut flight = Flight::new(entity, transform.position, projectile, self.sky.tuning);
+        rank.mines.get(row).inspect(|mine| flight.carry_mine(mine));
+        if projectile.state().is_passing() {
+            flight.passing = self.passages.get(entity).cloned().unwrap_or_default();
+        }
+        log.mines.shootable_in_flight |= flight.shootable;
+        if hold | flight.intercepts | flight.shootable {
+            log.held.push(flight);
+        } else {
+            flight.conclude(None, (transform, projectile), &self.sky, log);
+        }
     }
 }

@@ -1,33 +1,26 @@
-//! Finishes the flights that had to wait, in rounds.
+//! Finishes the flights that had to wait at a dynamic body, in rounds.
 //!
 //! All those that wait at one body go to one task, which lets them push it one after another. Each
 //! sees what the others did, so a volley cannot add energy.
 
 #![allow(unsafe_code)]
 
-use hecs::{Entity, PreparedQuery};
+use hecs::{Archetype, PreparedQuery, World};
 use limpet2d_collision::prefetch;
 use limpet2d_core::{Projectile, Transform};
 
-use super::squadron::Squadron;
-use super::strike::Struck;
-use super::{Battlefield, Flight, FlightScratch, Log, Pending, Settler, Sky};
-use crate::parallel::{Crew, Pages};
-use crate::storage::NONE;
+use super::pushes::Pusher;
+use super::queue::Queue;
+use super::rank::Roster;
+use super::{Airfield, Battlefield, Flight, FlightScratch, Pending, Settler, Sky};
+use crate::parallel::{Crew, Entities, Shared};
 
-/// Flights to a task, on average.
-const GRAIN: usize = 96;
-
+/// The flights that are no darts.
 #[derive(Default)]
-pub struct Queue {
-    /// The flights of this round, as the tasks of the last one left them.
-    shelves: Vec<Vec<Pending>>,
+pub struct Stragglers {
+    queue: Queue<Pending>,
     /// Those that wait for no body, but may meet other projectiles.
     held: Vec<Flight>,
-    /// Each task's, one after another.
-    tickets: Vec<Ticket>,
-    /// Where each task's tickets end.
-    ends: Vec<usize>,
     components: Components,
 }
 
@@ -40,150 +33,81 @@ unsafe impl Send for Components {}
 // SAFETY: nothing can be done through a shared reference to it.
 unsafe impl Sync for Components {}
 
-/// A flight in the queue.
-#[derive(Clone, Copy, Default)]
-struct Ticket {
-    /// Of the body that it waits at.
-    slot: u32,
-    shelf: u32,
-    place: u32,
-}
-
-impl Ticket {
-    fn flight(self, shelves: &[Vec<Pending>]) -> &Pending {
-        &shelves[self.shelf as usize][self.place as usize]
+impl Airfield {
+    /// Flies on the darts that wait in the logs from the `first` on, which are all of `archetype`.
+    pub(super) fn finish_darts(
+        &mut self,
+        crew: &Crew,
+        (world, archetype, first): (&World, &Archetype, usize),
+        sky: &Sky<Battlefield>,
+    ) {
+        let (Some(mut transforms), Some(mut projectiles)) =
+            (archetype.get::<&mut Transform>(), archetype.get::<&mut Projectile>())
+        else {
+            return;
+        };
+        let columns = (Shared::new(&mut transforms), Shared::new(&mut projectiles));
+        let (Self { volleys, logs, darts, pushes }, bodies) = (self, sky.scenery.bodies);
+        let pushes = pushes.share(bodies);
+        let entities = Entities::of(world, archetype);
+        darts.rounds(
+            crew,
+            (logs, first, |log| &mut log.darts),
+            volleys,
+            |(darts, last), volley, log| {
+                // SAFETY: a row has one dart, and all that wait at one body are in one task.
+                let (roster, pusher) =
+                    unsafe { (&mut Roster::shared(entities, columns), &mut Pusher::new(pushes)) };
+                for &dart in darts {
+                    roster.prefetch(dart.row);
+                    prefetch(
+                        &bodies.state[sky.scenery.grid.targets.get(dart.target).loose as usize],
+                        1,
+                    );
+                }
+                volley.squadron.resume(darts, (roster, pusher), sky, log);
+                volley.squadron.fly(last, roster, sky, log);
+            },
+        );
     }
 }
 
 impl Settler<'_> {
-    /// Flies every pending flight to its end.
+    /// Flies every pending flight to its end, and gives the bodies their pushes.
     pub fn finish_flights(&mut self, crew: &Crew, scratch: &mut FlightScratch) {
-        let FlightScratch { grid, volleys, logs, waiting: queue, interceptor } = scratch;
-        let (tuning, clock) = (self.tuning, self.clock);
-
-        logs.iter_mut().for_each(|log| queue.held.append(&mut log.held));
+        let FlightScratch { grid, airfield, stragglers, interceptor } = scratch;
+        let (Airfield { volleys, logs, pushes, .. }, Stragglers { queue, held, components }) =
+            (airfield, stragglers);
         let scenery = &Battlefield { bodies: self.bodies, grid };
-        let events = &mut self.report.events;
-        interceptor.cut_short(crew, &mut queue.held, &Sky { scenery, tuning, clock }, events);
+        let sky = &Sky { scenery, tuning: self.tuning, clock: self.clock };
+
+        logs.iter_mut().for_each(|log| held.append(&mut log.held));
+        interceptor.cut_short(crew, held, sky, &mut self.report.events);
         let log = logs.push();
-        log.waits.resize(queue.held.len(), NONE);
-        log.pending.extend(queue.held.drain(..).map(|flight| Pending { flight, strike: None }));
+        for (flight, number) in held.drain(..).zip(0..) {
+            log.pending.push(number, Pending { flight, strike: None });
+        }
 
-        let mut first_log = 0;
-        while queue.collect(logs, first_log) {
-            let Queue { shelves, tickets, ends, components, .. } = queue;
-            let scenery = &Battlefield { bodies: self.bodies, grid };
-            let (sky, view) = (&Sky { scenery, tuning, clock }, components.0.view_mut(self.world));
-            let last_log = logs.len();
-            let (mut rest, mut start) = (&mut tickets[..], 0);
-            let tasks = ends.iter().map(|&end| {
-                rest.split_off_mut(..end - std::mem::replace(&mut start, end)).unwrap_or_default()
-            });
-            crew.each_into(tasks, (logs, volleys), |tickets, volley, log| {
-                // SAFETY: an entity has one flight, which one task has and finishes once.
-                let components = |entity| unsafe { view.get_unchecked(entity) };
-                fly_on((tickets, shelves), &mut volley.squadron, sky, log, components);
-            });
-            for &(slot, velocity, spin) in logs.iter().skip(last_log).flat_map(|log| &log.pushed) {
-                let body = &mut self.bodies.state[slot as usize];
-                (body.velocity, body.spin) = (velocity, spin);
+        let (view, shared) = (components.0.view_mut(self.world), pushes.share(self.bodies));
+        queue.rounds(crew, (logs, 0, |log| &mut log.pending), volleys, |(flights, _), _, log| {
+            // SAFETY: an entity has one flight, which one task has and finishes once.
+            let components = |flight: &Flight| unsafe { view.get_unchecked(flight.entity) };
+            for (transform, projectile) in
+                flights.iter().filter_map(|pending| components(&pending.flight))
+            {
+                prefetch(transform, 1);
+                prefetch(projectile, 2);
             }
-            queue.give_back(logs, first_log);
-            first_log = last_log;
-        }
-        queue.give_back(logs, first_log);
-    }
-}
-
-impl Queue {
-    /// Borrows the pending flights of the logs from the `first` on, and deals them to tasks. Says
-    /// whether there are any.
-    fn collect(&mut self, logs: &mut Pages<Log>, first: usize) -> bool {
-        let count: usize = logs.iter().skip(first).map(|log| log.waits.len()).sum();
-        let tasks = count.div_ceil(GRAIN);
-        let task_of = |slot: u32, place: usize| {
-            let key = if slot == NONE { place as u32 / 16 } else { slot };
-            ((u64::from(key.wrapping_mul(0x9E37_79B9)) * tasks as u64) >> 32) as usize
-        };
-        self.ends.clear();
-        self.ends.resize(tasks, 0);
-        for log in logs.iter().skip(first) {
-            log.waits
-                .iter()
-                .enumerate()
-                .for_each(|(place, &slot)| self.ends[task_of(slot, place)] += 1);
-        }
-        self.ends.iter_mut().fold(0, |start, size| start + std::mem::replace(size, start));
-        self.tickets.resize(count, Ticket::default());
-        for (log, shelf) in logs.iter_mut().skip(first).zip(0..) {
-            for (place, &slot) in log.waits.iter().enumerate() {
-                let end = &mut self.ends[task_of(slot, place)];
-                self.tickets[*end] = Ticket { slot, shelf, place: place as u32 };
-                *end += 1;
+            // SAFETY: all that wait at one body are in one task.
+            let pusher = &mut unsafe { Pusher::new(shared) };
+            for Pending { flight, strike } in flights {
+                let mut flight = flight.clone();
+                let halt = strike.and_then(|strike| flight.push(&strike, pusher, sky, log));
+                if let Some(components) = components(&flight) {
+                    flight.conclude(halt, components, sky, log);
+                }
             }
-            self.shelves.push(std::mem::take(&mut log.pending));
-        }
-        count > 0
+        });
+        pushes.apply(crew, logs, self.bodies);
     }
-
-    fn give_back(&mut self, logs: &mut Pages<Log>, first: usize) {
-        for (shelf, log) in self.shelves.drain(..).zip(logs.iter_mut().skip(first)) {
-            log.pending = shelf;
-        }
-    }
-}
-
-/// Lets flights strike the bodies that they wait at, and flies them until they halt again.
-fn fly_on<'a>(
-    (tickets, shelves): (&mut [Ticket], &[Vec<Pending>]),
-    squadron: &mut Squadron,
-    sky: &Sky<Battlefield>,
-    log: &mut Log,
-    components: impl Fn(Entity) -> Option<(&'a mut Transform, &'a mut Projectile)>,
-) {
-    let finish = |_, flight: &mut Flight, halt, log: &mut Log| {
-        if let Some((transform, projectile)) = components(flight.entity) {
-            flight.finish(halt, transform, projectile, sky.tuning.dt, log);
-        }
-    };
-    // Flights, their entities and their components all lie scattered in memory.
-    let flights = tickets.iter().map(|ticket| ticket.flight(shelves));
-    flights.for_each(|pending| prefetch(pending, size_of::<Pending>().div_ceil(64)));
-    tickets.sort_unstable_by_key(|ticket| {
-        u128::from(ticket.slot) << 64 | u128::from(ticket.shelf) << 32 | u128::from(ticket.place)
-    });
-    for Pending { flight, strike } in tickets.iter().map(|ticket| ticket.flight(shelves)) {
-        if let Some((part, _, body)) = strike.map(|strike| sky.scenery.bodies.part(strike.part)) {
-            prefetch(part, 1);
-            prefetch(body, 1);
-        }
-        if let Some((transform, projectile)) = components(flight.entity) {
-            prefetch(transform, 1);
-            prefetch(projectile, 2);
-        }
-    }
-    for queue in tickets.chunk_by(|a, b| a.slot == b.slot) {
-        let (slot, states) = (queue[0].slot, &sky.scenery.bodies.state);
-        let body = states.get(slot as usize);
-        let mut struck = body.map(Struck::live);
-        for ticket in queue {
-            let pending = ticket.flight(shelves);
-            let mut flight = pending.flight.clone();
-            let halt = match (&pending.strike, &mut struck) {
-                (Some(strike), Some(struck)) => flight.strike(strike, struck, sky, log),
-                _ => None,
-            };
-            match halt {
-                Some(halt) => finish(0, &mut flight, halt, log),
-                None => squadron.enlist(flight, 0),
-            }
-        }
-        if let Some((body, struck)) = body.zip(struck) {
-            let (velocity, spin) = (struck.velocity.as_vec2(), struck.spin as f32);
-            if (body.velocity, body.spin) != (velocity, spin) {
-                log.pushed.push((slot, velocity, spin));
-            }
-        }
-    }
-    squadron.fly(sky, log, finish);
 }

@@ -26,7 +26,7 @@ pub struct Overlay<'a> {
 impl<'a> Overlay<'a> {
     pub fn new(crew: &Crew, world: &World, bodies: &'a Bodies, tuning: &Tuning) -> Self {
         let (mut census, mut missing) = (Pages::default(), Pages::default());
-        bodies.take_census(crew, world, &mut census);
+        bodies.take_census(crew, (world, tuning.level), &mut census);
         bodies.find_missing(crew, world, census.known(), &mut missing);
         let mut overlay = Self {
             bodies,

@@ -4,6 +4,7 @@ use hecs::World;
 use limpet2d_collision::{Aabb, Found};
 use limpet2d_core::{BodyKind, Projectile, Transform};
 
+use super::leash::Leash;
 use super::leeway::{Solitude, Wedge};
 use super::path::Path;
 use super::redirect::{Redirection, gradient};
@@ -20,17 +21,15 @@ impl Rope {
     /// result is that of [`wrap`](Self::wrap).
     #[inline(always)]
     pub(super) fn swing(&mut self, bodies: &Bodies, tuning: &Tuning) -> bool {
-        let Some(wedge) = &self.wedge else { return false };
-        let (parts, end) = (&bodies.parts, wedge.end as usize);
-        let goal = self.path.nodes[end].locate(bodies);
-        let (fixed, point) = (self.path.nodes[end.abs_diff(1)].at, goal.as_vec2());
-        let length = self.path.length_with(goal - fixed);
+        let (Some(leash), Some(wedge)) = (&self.leash, &self.wedge) else { return false };
+        let (parts, goal) = (&bodies.parts, leash.locate(bodies));
+        let (point, length) = (goal.as_vec2(), leash.rest + (goal - leash.fixed).length());
         if !wedge.admits(point, parts) | self.is_stretched(length, tuning) {
             return false;
         }
-        let bounds = Aabb::between(self.path.nodes[end].at.as_vec2(), point);
+        let bounds = Aabb::between(leash.at.as_vec2(), point);
         if !self.solitude.holds(bounds, tuning.speculative, parts) {
-            let whole = bounds.union(Aabb::at(fixed.as_vec2()));
+            let whole = bounds.union(Aabb::at(leash.fixed.as_vec2()));
             self.solitude = Solitude::find(
                 whole.union(self.path.quiet_bounds),
                 &self.obstacles(bodies, tuning, true),
@@ -39,8 +38,8 @@ impl Rope {
                 return false;
             }
         }
-        (self.path.nodes[end].at, self.path.nodes[end].goal, self.path.length) =
-            (goal, goal, length);
+        self.leash.iter_mut().for_each(|leash| leash.at = goal);
+        self.path.length = length;
         true
     }
 
@@ -58,6 +57,7 @@ impl Rope {
         tuning: &Tuning,
         notes: &mut Vec<RopeNote>,
     ) {
+        self.unleash();
         let mut obstacles = self.obstacles(bodies, tuning, true);
         let mut live = Aabb::EMPTY;
         for index in self.path.live_nodes() {
@@ -93,14 +93,14 @@ impl Rope {
             self.path.quiet = if stirred { quiet } else { self.path.quiet.clone() };
             self.path.measure();
         } else {
-            self.solitude = Solitude::none();
             self.path.find_quiet(bodies, self.ends.map(|end| !end.flying));
+            self.solitude.extend(whole.union(self.path.quiet_bounds));
         }
         self.reel(tuning);
-        self.wedge = None;
-        if covered && !self.busy {
+        self.leash = Leash::of(&self.path, bodies).filter(|_| !self.busy);
+        if let Some(leash) = self.leash.as_ref().filter(|_| covered) {
             let obstacles = self.obstacles(bodies, tuning, true);
-            self.wedge = Wedge::find(&self.path, &self.surroundings, &obstacles);
+            self.wedge = Wedge::find((&self.path, leash.forwards), &self.surroundings, &obstacles);
         }
         if (self.is_stretched(self.path.length, tuning) || !changes.is_empty()) && !self.is_hook() {
             let fixed =

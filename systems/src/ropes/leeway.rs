@@ -4,10 +4,9 @@
 
 use glam::Vec2;
 use limpet2d_collision::{Aabb, Found};
-use limpet2d_core::BodyKind;
 use limpet2d_core::math::unrotate;
 
-use super::path::{Node, Path};
+use super::path::Path;
 use super::surroundings::Surroundings;
 use super::wrap::Obstacles;
 use crate::bodies::Parts;
@@ -15,8 +14,6 @@ use crate::bodies::Parts;
 /// Where the free end of a rope's only moving span may go with no pivot gained or lost.
 #[derive(Clone, Copy, Debug)]
 pub struct Wedge {
-    /// The index of the free end's node.
-    pub end: u32,
     apex: Vec2,
     axis: Vec2,
     /// The tangents of its angles to the right and to the left of the axis.
@@ -24,21 +21,22 @@ pub struct Wedge {
     depth: f32,
     /// What lies outside this has not been looked at.
     area: Aabb,
-    resting_changes: u64,
+    /// Its low bits, which cannot come round again between two steps.
+    resting_changes: u32,
 }
 
 impl Wedge {
-    /// `None` unless the span runs from a sharp static point, and nothing is close to it.
-    pub fn find(path: &Path, surroundings: &Surroundings, obstacles: &Obstacles) -> Option<Self> {
+    /// That of a leashed path, whose free end is last if it runs `forwards`. `None` if something is
+    /// close to the span.
+    pub fn find(
+        (path, forwards): (&Path, bool),
+        surroundings: &Surroundings,
+        obstacles: &Obstacles,
+    ) -> Option<Self> {
         let ([from, to], last) = (path.only_live_span()?, path.nodes.len() - 1);
-        let is_static =
-            |node: &Node| obstacles.bodies.state[node.slot as usize].kind == BodyKind::Static;
-        let forwards = is_static(from);
-        let (fixed, free, end) = if forwards { (from, to, last) } else { (to, from, 0) };
+        let (fixed, free) = if forwards { (from, to) } else { (to, from) };
         let (apex, span) = (fixed.at.as_vec2(), (free.at - fixed.at).as_vec2());
-        let axis = span
-            .try_normalize()
-            .filter(|_| is_static(fixed) && free.side == 0.0 && fixed.bend == 0.0)?;
+        let axis = span.try_normalize()?;
         let (area, corners) =
             surroundings.others(|part, corner| (part, corner) == (fixed.part, fixed.corner));
         let (depth, rounding) =
@@ -71,16 +69,16 @@ impl Wedge {
             }
         }
         let area = area.grown(-(obstacles.tuning.speculative + rounding));
-        let resting_changes = obstacles.bodies.parts.resting_changes;
+        let resting_changes = obstacles.bodies.parts.resting_changes as u32;
         (slopes[0].min(slopes[1]) > 0.0 && area.contains(&Aabb::between(apex, apex + span)))
-            .then_some(Self { end: end as u32, apex, axis, slopes, depth, area, resting_changes })
+            .then_some(Self { apex, axis, slopes, depth, area, resting_changes })
     }
 
     /// Whether it still holds, with the free end at `point`.
     #[inline(always)]
     pub fn admits(&self, point: Vec2, parts: &Parts) -> bool {
         let Vec2 { x: along, y: height } = unrotate(self.axis, point - self.apex);
-        (self.resting_changes == parts.resting_changes)
+        (self.resting_changes == parts.resting_changes as u32)
             & self.area.contains(&Aabb::at(point))
             & ((along < self.depth) & (along > 0.25 * self.depth))
             & ((height < self.slopes[1] * along) & (-height < self.slopes[0] * along))
@@ -115,13 +113,24 @@ impl Solitude {
         Self { bounds, until, arrivals: parts.odometer.arrivals }
     }
 
+    /// Makes it stand for `bounds` as well, for that much less time.
+    pub fn extend(&mut self, bounds: Aabb) {
+        self.until -= f64::from(self.beyond(bounds));
+        self.bounds = self.bounds.union(bounds);
+    }
+
+    #[inline(always)]
+    fn beyond(&self, bounds: Aabb) -> f32 {
+        (self.bounds.min - bounds.min)
+            .max(bounds.max - self.bounds.max)
+            .max(Vec2::ZERO)
+            .max_element()
+    }
+
     /// Whether nothing that moves can have come within `margin` of `bounds`, or of the old ones.
     #[inline(always)]
     pub fn holds(&self, bounds: Aabb, margin: f32, parts: &Parts) -> bool {
-        let beyond = (self.bounds.min - bounds.min)
-            .max(bounds.max - self.bounds.max)
-            .max(Vec2::ZERO)
-            .max_element();
+        let beyond = self.beyond(bounds);
         let reading = parts.odometer.past + f64::from(parts.odometer.stride + beyond + margin);
         (self.arrivals == parts.odometer.arrivals) & (reading < self.until)
     }

@@ -2,6 +2,7 @@
 
 mod follow;
 mod lay;
+mod leash;
 mod leeway;
 mod offer;
 mod path;
@@ -13,6 +14,7 @@ mod wrap;
 
 use glam::Vec2;
 use hecs::{Entity, World};
+use leash::Leash;
 use leeway::{Solitude, Wedge};
 use limpet2d_collision::prefetch;
 use limpet2d_core::RopeAnchors;
@@ -28,7 +30,6 @@ use crate::events::{BreakCause, RopeEvent};
 use crate::joints::Ties;
 use crate::parallel::{Crew, Pages};
 use crate::riders::Mount;
-
 use crate::step::Report;
 use crate::storage::Table;
 use crate::tuning::Tuning;
@@ -67,11 +68,13 @@ pub struct Rope {
     busy: bool,
     /// An end is on a projectile or a stuck mine, which can come and go at any time.
     indirect: bool,
-    pub path: Path,
+    leash: Option<Leash>,
+    /// Set only while it is leashed.
     #[serde(skip)]
     wedge: Option<Wedge>,
     #[serde(skip, default = "Solitude::none")]
     solitude: Solitude,
+    pub path: Path,
     #[serde(skip)]
     surroundings: Surroundings,
     ends: [End; 2],
@@ -95,6 +98,9 @@ pub enum RopeNote {
     Redirected(Redirection),
     Tangled(u32),
 }
+
+// A leashed rope is stepped within its first four cache lines.
+const _: () = assert!(std::mem::offset_of!(Rope, path) + size_of::<f64>() <= 256);
 
 impl Change {
     fn event(&self, rope: Entity, bodies: &Bodies) -> RopeEvent {
@@ -140,10 +146,20 @@ impl Ropes {
                     unsure.push(index as u8);
                 }
             }
+            let rope_at = |place: usize| unsure.get(place).map(|&index| usize::from(index));
             for (place, index) in unsure.iter().map(|&index| usize::from(index)).enumerate() {
-                if let Some(next) = unsure.get(place + 2).map(|&next| &ropes[usize::from(next)]) {
-                    next.surroundings.prefetch();
-                    prefetch(next.path.nodes.as_ptr(), 4);
+                if let Some(far) = rope_at(place + 4).map(|far| &ropes[far]) {
+                    far.surroundings.prefetch();
+                    prefetch(
+                        far.path
+                            .nodes
+                            .as_ptr()
+                            .wrapping_add(far.path.nodes.len().saturating_sub(4)),
+                        5,
+                    );
+                }
+                if let Some(near) = rope_at(place + 2) {
+                    ropes[near].surroundings.prefetch_parts(shared);
                 }
                 if !ropes[index].is_hook() {
                     ropes[index].wrap((start + index) as u32, shared, tuning, notes);
@@ -252,6 +268,7 @@ impl Rope {
             busy: true,
             indirect: true,
             path,
+            leash: None,
             wedge: None,
             solitude: Solitude::none(),
             surroundings,
@@ -266,15 +283,17 @@ impl Rope {
         (self.carried, self.tension) = if mean.is_finite() { (last, mean) } else { (0.0, 0.0) };
     }
 
-    /// Starts to load the last nodes of a rope that is some way ahead, and the last body of a nearer.
+    /// Starts to load the body, or else the last nodes, of a rope that is some way ahead.
     #[inline(always)]
     fn load_ahead(ropes: &[Self], bodies: &Bodies) {
-        if let Some([near, .., far]) = ropes.get(5..11) {
-            prefetch(far.path.nodes.as_ptr().wrapping_add(far.path.nodes.len() - 2), 3);
-            near.path
-                .nodes
-                .last()
-                .inspect(|end| prefetch(bodies.state.as_ptr().wrapping_add(end.slot as usize), 2));
+        match ropes.get(8) {
+            Some(Self { leash: Some(leash), .. }) => {
+                prefetch(bodies.state.as_ptr().wrapping_add(leash.slot as usize), 2)
+            }
+            Some(Self { path, .. }) => {
+                prefetch(path.nodes.as_ptr().wrapping_add(path.nodes.len() - 2), 3)
+            }
+            None => {}
         }
     }
 

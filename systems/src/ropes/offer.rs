@@ -1,7 +1,6 @@
 //! Hands a rope to the solver.
 
 use glam::Vec2;
-
 use limpet2d_core::BodyKind;
 
 use super::path::Node;
@@ -17,15 +16,35 @@ impl Rope {
     fn whip(&self, span: Vec2, travel: Vec2, tuning: &Tuning) -> u8 {
         let (swing, room) =
             (span.perp_dot(travel).abs(), span.length_squared() * 0.05 * tuning.substeps as f32);
-        if self.carried > 0.0 {
-            [1.0, 2.0, 4.0].map(|times| u8::from(swing > room * times)).iter().sum()
-        } else {
-            0
-        }
+        let boost: u8 = [1.0, 2.0, 4.0].map(|times| u8::from(swing > room * times)).iter().sum();
+        boost * u8::from(self.carried > 0.0)
     }
 
     #[inline]
     pub(super) fn offer(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, ties: &mut Ties) {
+        let Some(leash) = &self.leash else {
+            return self.offer_unleashed(id, bodies, tuning, ties);
+        };
+        let body = &bodies.state[leash.slot as usize];
+        if body.traits() != Body::AWAKE | Body::DYNAMIC {
+            return;
+        }
+        let arm = body.pose.rotation.rotate(leash.local - body.local_center);
+        let apart = (leash.locate(bodies) - leash.fixed).as_vec2();
+        self.tether =
+            Tether { arms: [Vec2::ZERO, arm], apart, length: (self.length - leash.rest) as f32 };
+        let mut edge = Edge::new(
+            EdgeKind::Tether,
+            id,
+            [GROUND, leash.slot],
+            (&bodies.state[GROUND as usize], body),
+        );
+        edge.boost = self.whip(apart, body.motion.shift, tuning);
+        ties.edges.push(edge);
+    }
+
+    #[inline(never)]
+    fn offer_unleashed(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, ties: &mut Ties) {
         let body = |slot: u32| &bodies.state[slot as usize];
         if let Some([from, to]) = self.path.only_live_span().filter(|_| !self.busy)
             && from.bend == to.bend

@@ -121,14 +121,15 @@ pub fn angle_between(from: DVec2, to: DVec2) -> f64 {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+// Its length comes first, since a leashed rope needs no more of it.
+#[repr(C)]
 pub struct Path {
-    /// The two ends, with the pivots between them.
-    pub nodes: Vec<Node>,
     /// Its length, with the nodes where they were last swept to.
     pub length: f64,
+    /// The two ends, with the pivots between them.
+    pub nodes: Vec<Node>,
     /// The longest run of spans whose nodes are all on static bodies. A step passes over them.
     pub quiet: Range<usize>,
-    /// The length of those spans and of the arcs between them.
     quiet_length: f64,
     pub quiet_bounds: Aabb,
 }
@@ -212,17 +213,16 @@ impl Path {
 
     #[inline]
     pub fn measure(&mut self) {
-        let mut length = if self.quiet.is_empty() { 0.0 } else { self.quiet_length };
+        let mut length = self.quiet_length();
         self.live_spans().for_each(|index| length += self.span(index, 0.0).length);
         self.live_nodes().for_each(|index| length += self.arc(index));
         self.length = length;
     }
 
-    /// What [`measure`](Self::measure) would find, if the only live span were sharp at both ends,
-    /// and those were `apart`.
-    #[inline(always)]
-    pub fn length_with(&self, apart: DVec2) -> f64 {
-        (if self.quiet.is_empty() { 0.0 } else { self.quiet_length }) + apart.length()
+    /// The length of the quiet spans and of the arcs between them.
+    #[inline]
+    pub fn quiet_length(&self) -> f64 {
+        if self.quiet.is_empty() { 0.0 } else { self.quiet_length }
     }
 
     /// Round everything that a span covers in the sweep.

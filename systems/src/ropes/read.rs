@@ -123,7 +123,7 @@ impl Ropes {
         anchors.length = Some(rope.length as f32);
         rope.anchors.clone_from(anchors);
         rope.print = print_of(anchors);
-        (rope.wedge, rope.solitude) = (None, Solitude::none());
+        rope.solitude = Solitude::none();
         let is_indirect =
             |end: End, anchor: Anchor| anchor.entity.is_some() && end.ignored == GROUND;
         rope.indirect = is_indirect(ends[0], anchors.from) || is_indirect(ends[1], anchors.to);
@@ -155,13 +155,15 @@ impl Ropes {
         overloaded.clear();
         crew.scan::<(Entity, &mut RopeAnchors), _>((world, 1024), overloaded, |batch, page| {
             for (entity, anchors) in batch {
-                let Some(rope) = self.table.get_in_turn(entity, 2) else { continue };
+                let Some(rope) = self.table.get_in_turn(entity, 1) else { continue };
                 (anchors.length, anchors.state_mut().force) =
                     (Some(rope.length as f32), rope.tension);
                 // Bodies that nothing can slow pull with unbounded force.
-                let torn = rope.path.length - rope.length > f64::from(2.5 * tuning.speculative)
-                    && rope.tension == 0.0;
-                if rope.tension > anchors.break_force || torn && anchors.break_force.is_finite() {
+                let torn = || {
+                    rope.path.length - rope.length > f64::from(2.5 * tuning.speculative)
+                        && rope.tension == 0.0
+                };
+                if rope.tension > anchors.break_force || anchors.break_force.is_finite() && torn() {
                     page.changed.push(entity);
                 }
             }
@@ -217,11 +219,13 @@ impl Rope {
     fn is_shaken(&self, bodies: &Bodies, tuning: &Tuning) -> bool {
         let obstacles = self.obstacles(bodies, tuning, false);
         self.path.nodes.iter().enumerate().any(|(index, node)| {
+            let leash =
+                self.leash.map(|leash| (leash.end(&self.path) == index).then_some(leash.at));
             let quiet = !self.path.quiet.is_empty()
                 && (self.path.quiet.start..=self.path.quiet.end).contains(&index);
             node.side != 0.0 && !obstacles.includes(node.part)
-                || quiet && bodies.state[node.slot as usize].awake
-                || node.locate(bodies) != node.at
+                || (quiet || leash == Some(None)) && bodies.state[node.slot as usize].awake
+                || node.locate(bodies) != leash.flatten().unwrap_or(node.at)
         })
     }
 
@@ -234,6 +238,7 @@ impl Rope {
         (bodies, tuning): (&Bodies, &Tuning),
         changes: &mut Changes,
     ) {
+        self.unleash();
         (self.ends, self.anchors.mask) = (ends, anchors.mask);
         let obstacles = self.obstacles(bodies, tuning, false);
         let path = &mut self.path;

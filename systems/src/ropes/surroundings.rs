@@ -1,9 +1,9 @@
-//! Remembers the corners of the resting parts round a rope, so that most steps need not search for them.
+//! Remembers the corners of the resting parts round a rope, so that most steps need no search.
 //!
 //! It only rules corners out, so nothing but speed depends on when it is refreshed.
 
 use glam::{DVec2, Vec2};
-use limpet2d_collision::{Aabb, Found};
+use limpet2d_collision::{Aabb, Found, prefetch};
 
 use super::path::{Node, Span};
 use crate::bodies::Bodies;
@@ -57,7 +57,18 @@ impl Surroundings {
     /// Starts to load the corners.
     #[inline]
     pub fn prefetch(&self) {
-        limpet2d_collision::prefetch(self.corners.as_ptr(), 4);
+        prefetch(self.corners.as_ptr(), 4);
+    }
+
+    /// Starts to load the parts of the first few corners.
+    #[inline]
+    pub fn prefetch_parts(&self, bodies: &Bodies) {
+        for corner in self.corners.iter().step_by(4).take(4) {
+            let (part, piece, body) = bodies.part(corner.part);
+            prefetch(part, 1);
+            prefetch(piece, 2);
+            prefetch(body, 2);
+        }
     }
 
     /// The area that it covers, and its corners with their reaches, except those that `is_own` picks

@@ -234,7 +234,11 @@ impl Sweep<'_> {
                 surroundings.near(&a, [(from, spans[0]), (a.center(self.horizon), spans[1])])
             {
                 let is_own = |end: &Node| (end.part, usize::from(end.corner)) == (id, corner);
-                if !is_own(&a) && !is_own(&b) && self.obstacles.includes(id) {
+                // The id of a part that has gone may by now be that of a moving one elsewhere.
+                let rests = || {
+                    self.obstacles.includes(id) && !self.obstacles.bodies.parts.active.contains(id)
+                };
+                if !is_own(&a) && !is_own(&b) && rests() {
                     self.check_corner(index, (&a, &b), &spans, (id, corner));
                 }
             }

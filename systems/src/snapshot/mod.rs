@@ -122,7 +122,7 @@ impl Simulation {
         self.tuning = Tuning::new(&self.settings);
         (self.mechanics, self.state, self.report.faults) = (mechanics, state, faults);
         self.state.bodies.parts.use_level(self.tuning.level);
-        self.scratch.mines.forget();
+        self.scratch.forget();
         self.report.events.clear();
         self.pacing.gathered = false;
     }
@@ -136,7 +136,7 @@ impl Simulation {
     /// was forged to pass it, so load only files that you trust.
     pub fn load(&mut self, world: &mut World, bytes: &[u8]) -> Result<(), SnapshotError> {
         self.restore(world, &file::decode(bytes, &self.registry)?);
-        self.state.bodies.relink(world);
+
         Ok(())
     }
 }

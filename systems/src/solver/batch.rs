@@ -2,10 +2,13 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use limpet2d_collision::lanes::LANES;
 
 use super::colouring::{Colouring, Palette, Seating};
 use super::contact::ContactBundle;
+use super::forecast::Forecast;
 use super::joint::JointBundle;
 use super::pin::PinBundle;
 use super::rows::Repeat;
@@ -23,7 +26,7 @@ use crate::tuning::Tuning;
 /// besides only bodies that are not dynamic, which none writes.
 pub struct Job<'a> {
     pub tuning: &'a Tuning,
-    pub row_of: &'a [u32],
+    pub row_of: &'a [AtomicU32],
     pub bodies: Shared<'a, Body>,
     pub contacts: Shared<'a, Contact>,
     pub joints: Shared<'a, Link>,
@@ -47,12 +50,14 @@ pub struct Workspace {
 pub struct Batch {
     /// The slots of its dynamic bodies, in the order of their rows.
     pub bodies: Vec<u32>,
-    pub edges: Vec<Edge>,
+
     /// The rows of the islands whose energy must be kept from growing.
     pub jams: Vec<std::ops::Range<usize>>,
     boost: u8,
-    /// Whether the fields below match `edges`.
+    /// Whether the fields below match its edges, which the plan keeps.
     dealt: bool,
+    /// Each of its edges is an island.
+    loners: bool,
     extras: Vec<u32>,
     /// How many of `extras` the colourings use. Ropes take theirs afresh in each step.
     dealt_extras: usize,
@@ -64,35 +69,81 @@ pub struct Batch {
     began: Pages<Vec<u32>>,
 }
 
+/// Whether ropes can wedge the bodies of an island or whip them round, with no joint to supply
+/// energy. `kinds` has a bit for each kind of edge that it has.
+pub fn can_jam(kinds: u8, boost: u8) -> bool {
+    let has = |kind: EdgeKind| kinds >> kind as u8 & 1 != 0;
+    (has(EdgeKind::Tether) || has(EdgeKind::Rope))
+        && (has(EdgeKind::Contact) || boost > 0)
+        && !has(EdgeKind::Joint)
+}
+
 impl Batch {
-    pub fn resize(&mut self, (bodies, edges): (usize, usize), filler: Edge, boost: u8) {
+    /// Takes islands of one body and one edge. Their rows are given when it is dealt.
+    pub fn fill_with_loners(&mut self, boost: u8) {
+        (self.boost, self.dealt, self.loners) = (boost, false, true);
+    }
+
+    pub fn resize(&mut self, bodies: usize, boost: u8) {
         self.bodies.resize(bodies, 0);
-        self.edges.resize(edges, filler);
         self.jams.clear();
-        (self.boost, self.dealt) = (boost, false);
+        (self.boost, self.dealt, self.loners) = (boost, false, false);
     }
 
     pub fn began(&self) -> impl Iterator<Item = u32> {
         self.began.iter().flatten().copied()
     }
 
-    fn deal(&mut self, row_of: &[u32], palette: &mut Palette) {
+    fn deal(&mut self, edges: &[Edge], job: &Job, palette: &mut Palette) {
         self.extras.clear();
-        let mut seating = Seating { row_of, dynamic: self.bodies.len(), extras: &mut self.extras };
-        self.tethers.deal(EdgeKind::Tether, &self.edges, &mut seating, palette);
-        self.joints.deal(EdgeKind::Joint, &self.edges, &mut seating, palette);
-        self.pins.deal(EdgeKind::Pin, &self.edges, &mut seating, palette);
-        self.contacts.deal(EdgeKind::Contact, &self.edges, &mut seating, palette);
+        if self.loners {
+            self.seat_loners(edges, job);
+        }
+        let kinds = edges.iter().fold(0, |kinds, edge| kinds | 1 << edge.kind as u8);
+        let mut seating =
+            Seating { row_of: job.row_of, dynamic: self.bodies.len(), extras: &mut self.extras };
+        for (kind, colouring) in [
+            (EdgeKind::Tether, &mut self.tethers),
+            (EdgeKind::Joint, &mut self.joints),
+            (EdgeKind::Pin, &mut self.pins),
+            (EdgeKind::Contact, &mut self.contacts),
+        ] {
+            match 1_u8 << kind as u8 {
+                bit if kinds & bit == 0 => colouring.clear(),
+                bit if kinds == bit && self.loners => colouring.deal_in_turn(edges, &mut seating),
+                _ => colouring.deal(kind, edges, &mut seating, palette),
+            }
+        }
         self.ropes.clear();
-        self.ropes.extend(
-            self.edges.iter().filter(|edge| edge.kind == EdgeKind::Rope).map(|edge| edge.id),
-        );
+        self.ropes
+            .extend(edges.iter().filter(|edge| edge.kind == EdgeKind::Rope).map(|edge| edge.id));
         (self.dealt, self.dealt_extras) = (true, self.extras.len());
     }
 
-    pub fn solve(&mut self, crew: &Crew, job: &Job, work: &mut Workspace) {
+    fn seat_loners(&mut self, edges: &[Edge], job: &Job) {
+        self.bodies.clear();
+        self.bodies.extend(edges.iter().map(Edge::anchor));
+        for (&slot, row) in self.bodies.iter().zip(0..) {
+            job.row_of[slot as usize].store(row, Ordering::Relaxed);
+        }
+        self.jams.clear();
+        let edges = edges.iter().enumerate().take_while(|_| self.boost > 0);
+        let jams =
+            edges.filter(|(_, edge)| can_jam(1 << edge.kind as u8, edge.boost) && !edge.restless);
+        self.jams.extend(jams.map(|(row, _)| row..row + 1));
+    }
+
+    /// `next` holds the edges of the batch that this thread is likely to take after it.
+    pub fn solve(
+        &mut self,
+        crew: &Crew,
+        job: &Job,
+        [edges, next]: [&[Edge]; 2],
+        work: &mut Workspace,
+    ) {
+        let forecast = &mut Forecast { edges: next, job };
         if !self.dealt {
-            self.deal(job.row_of, &mut work.palette);
+            self.deal(edges, job, &mut work.palette);
         }
         let substeps = job.tuning.substeps << self.boost;
         let pace = &Pace::new(job.tuning, substeps);
@@ -109,18 +160,24 @@ impl Batch {
             work.rows.accelerate(crew, repeat);
             if repeat != Repeat::Now {
                 work.tackle.warm(&mut work.rows);
-                self.pass(crew, Pass::Warm, pace, work);
+                self.pass(crew, (Pass::Warm, forecast), pace, work);
             }
             work.tackle.pull(&mut work.rows, true);
-            self.pass(crew, Pass::Push, pace, work);
+            self.pass(crew, (Pass::Push, forecast), pace, work);
             work.rows.advance(crew, pace, turning);
             work.tackle.pull(&mut work.rows, false);
-            self.pass(crew, Pass::Relax, pace, work);
+            self.pass(crew, (Pass::Relax, forecast), pace, work);
         }
         if bouncy {
             // SAFETY: the colouring was dealt for these rows.
             unsafe {
-                work.contacts.solve(crew, &self.contacts, Pass::Bounce, &mut work.rows, pace)
+                work.contacts.solve(
+                    crew,
+                    &self.contacts,
+                    (Pass::Bounce, forecast),
+                    &mut work.rows,
+                    pace,
+                )
             };
         }
         for rows in &self.jams {
@@ -166,13 +223,19 @@ impl Batch {
     }
 
     /// Contacts come last, so that a joint does not pull a body into a wall.
-    fn pass(&self, crew: &Crew, pass: Pass, pace: &Pace, work: &mut Workspace) {
+    fn pass(
+        &self,
+        crew: &Crew,
+        (pass, forecast): (Pass, &mut Forecast),
+        pace: &Pace,
+        work: &mut Workspace,
+    ) {
         // SAFETY: the colourings were dealt for these rows.
         unsafe {
-            work.tethers.solve(crew, &self.tethers, pass, &mut work.rows, pace);
-            work.joints.solve(crew, &self.joints, pass, &mut work.rows, pace);
-            work.pins.solve(crew, &self.pins, pass, &mut work.rows, pace);
-            work.contacts.solve(crew, &self.contacts, pass, &mut work.rows, pace);
+            work.tethers.solve(crew, &self.tethers, (pass, forecast), &mut work.rows, pace);
+            work.joints.solve(crew, &self.joints, (pass, forecast), &mut work.rows, pace);
+            work.pins.solve(crew, &self.pins, (pass, forecast), &mut work.rows, pace);
+            work.contacts.solve(crew, &self.contacts, (pass, forecast), &mut work.rows, pace);
         }
     }
 

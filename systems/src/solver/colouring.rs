@@ -1,5 +1,7 @@
 //! Deals constraints into colours, within which no two share a body, and colours into lanes.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use limpet2d_collision::lanes::{LANES, Quad};
 
 use super::{Edge, EdgeKind};
@@ -52,7 +54,7 @@ pub struct Colouring {
 /// Gives a batch's bodies their rows. A body that is not dynamic gets a row for each use, so that
 /// no two lanes ever write the same one.
 pub struct Seating<'a> {
-    pub row_of: &'a [u32],
+    pub row_of: &'a [AtomicU32],
     pub dynamic: usize,
     /// The slots of the rows that follow the dynamic ones.
     pub extras: &'a mut Vec<u32>,
@@ -60,9 +62,14 @@ pub struct Seating<'a> {
 
 impl Seating<'_> {
     #[inline]
+    fn row_of(&self, slot: u32) -> u32 {
+        self.row_of[slot as usize].load(Ordering::Relaxed)
+    }
+
+    #[inline]
     pub fn row(&mut self, slot: u32, dynamic: bool) -> u32 {
         if dynamic {
-            return self.row_of[slot as usize];
+            return self.row_of(slot);
         }
         self.extras.push(slot);
         (self.dynamic + self.extras.len() - 1) as u32
@@ -77,6 +84,23 @@ pub struct Palette {
 }
 
 impl Colouring {
+    pub fn clear(&mut self) {
+        self.lanes.clear();
+        self.colours.clear();
+    }
+
+    /// Deals edges that share no body, which need only one colour.
+    pub fn deal_in_turn(&mut self, edges: &[Edge], seating: &mut Seating) {
+        self.clear();
+        self.lanes.extend((0..edges.len() as u32).step_by(LANES).map(|first| {
+            let count = (LANES as u32).min(edges.len() as u32 - first);
+            let ids = std::array::from_fn(|lane| first + (count - 1).min(lane as u32));
+            Lanes { ids, count, ..Lanes::default() }
+        }));
+        self.colours.push((self.lanes.len(), true));
+        self.seat(edges, seating);
+    }
+
     pub fn deal(
         &mut self,
         kind: EdgeKind,
@@ -84,11 +108,7 @@ impl Colouring {
         seating: &mut Seating,
         palette: &mut Palette,
     ) {
-        self.lanes.clear();
-        self.colours.clear();
-        if !edges.iter().any(|edge| edge.kind == kind) {
-            return;
-        }
+        self.clear();
         let counts = palette.choose(kind, edges, seating);
         let mut cursors = [0; COLOURS];
         let mut end = 0;
@@ -108,6 +128,12 @@ impl Colouring {
             *cursor += if usize::from(colour) == COLOURS - 1 { LANES } else { 1 };
             (lanes.ids[lane], lanes.count) = (index, lanes.count + 1);
         }
+        self.seat(edges, seating);
+    }
+
+    /// Turns the lanes' ids, which are indices of `edges` so far, into those of their constraints,
+    /// and gives them their rows.
+    fn seat(&mut self, edges: &[Edge], seating: &mut Seating) {
         let ground = Offset::of(seating.row(GROUND, false));
         for lanes in &mut self.lanes {
             let used = lanes.count as usize;
@@ -138,8 +164,8 @@ impl Palette {
             for (edge, colour_of) in
                 edges.iter().zip(&mut self.colour_of).filter(|(edge, _)| is_due(edge))
             {
-                let a = seating.row_of[edge.anchor() as usize] as usize;
-                let b = if mutual { seating.row_of[edge.bodies[1] as usize] as usize } else { a };
+                let a = seating.row_of(edge.anchor()) as usize;
+                let b = if mutual { seating.row_of(edge.bodies[1]) as usize } else { a };
                 let taken = self.taken[a] | self.taken[b];
                 let free =
                     if mutual { taken.trailing_ones() } else { u64::BITS - taken.leading_zeros() };

@@ -82,7 +82,8 @@ impl Bundle for ContactBundle {
 
     #[inline]
     fn store(&self, lane: usize, contact: &mut Contact, pace: &Pace) -> bool {
-        let total = self.total.0[lane];
+        // Read first: a load waits for any store to a neighbouring byte.
+        let (total, was_touching) = (self.total.0[lane], contact.touching);
         let keep = |impulse: &Column| {
             if (total > 0.0) & (total < f32::MAX) { impulse.0[lane] * (1.0 / pace.h) } else { 0.0 }
         };
@@ -92,11 +93,11 @@ impl Bundle for ContactBundle {
         (contact.terms.points[0][2], contact.terms.points[1][2]) =
             (self.gaps[0].0[lane], self.gaps[1].0[lane]);
         (contact.loaded, contact.impulse) = (total > 0.0, total);
-        if contact.touching {
+        if was_touching {
             return false;
         }
         contact.touching =
-            contact.loaded || self.gaps[0].0[lane].min(self.gaps[1].0[lane]) < pace.touch;
+            total > 0.0 || self.gaps[0].0[lane].min(self.gaps[1].0[lane]) < pace.touch;
         contact.touching
     }
 }

@@ -10,6 +10,8 @@ mod batch;
 mod colouring;
 mod contact;
 mod drive;
+mod forecast;
+mod forest;
 mod joint;
 mod pin;
 mod plan;
@@ -95,6 +97,12 @@ impl Edge {
     fn anchor(&self) -> u32 {
         self.bodies[usize::from(!self.is_dynamic(0))]
     }
+
+    /// Its dynamic bodies, or the only one twice.
+    #[inline]
+    fn link(&self) -> [u32; 2] {
+        [self.anchor(), self.bodies[usize::from(self.is_dynamic(1))]]
+    }
 }
 
 /// That of the heavier body, then that of the lighter.
@@ -142,11 +150,14 @@ impl Solver {
             ropes: Shared::new(ropes.table.values_mut()),
         };
         let (large, small) = self.plan.batches[..self.plan.used].split_at_mut(self.plan.large);
-        for batch in large {
-            batch.solve(crew, &job, &mut self.shared_workspace);
+        let (lists, first) = (&self.plan.lists[..self.plan.used], large.len());
+        for (batch, edges) in large.iter_mut().zip(lists) {
+            batch.solve(crew, &job, [edges, &[]], &mut self.shared_workspace);
         }
-        crew.each_with(small, &mut self.workspaces, |batch, workspace| {
-            batch.solve(&Crew::solo(), &job, workspace);
+        crew.each_with(small, &mut self.workspaces, |index, batch, workspace| {
+            let edges =
+                [0, 1].map(|ahead| lists.get(first + index + ahead).map_or(&[][..], Vec::as_slice));
+            batch.solve(&Crew::solo(), &job, edges, workspace);
         });
     }
 

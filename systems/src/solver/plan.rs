@@ -1,16 +1,21 @@
 //! Finds the islands, and packs them into batches.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
 
 use bytemuck::cast_slice;
 
-use super::{Batch, Edge, EdgeKind, MAX_BOOST};
+use super::batch::can_jam;
+use super::forest::Forest;
+use super::{Batch, Edge, MAX_BOOST};
+use crate::parallel::Page;
 use crate::storage::NONE;
 
 /// A batch is closed at this many edges, so that it fits in a core's cache.
 const BATCH_EDGES: u32 = 512;
 /// A smaller island is never shared between threads.
 const LARGE_EDGES: u32 = 2048;
+const BOOSTS: usize = MAX_BOOST.ilog2() as usize + 1;
 
 #[derive(Clone, Debug, Default)]
 struct Island {
@@ -30,18 +35,27 @@ struct Island {
 pub struct Plan {
     /// The large islands first, one to a batch.
     pub batches: Vec<Batch>,
+    /// The edges of each batch.
+    pub lists: Vec<Vec<Edge>>,
     pub large: usize,
     pub used: usize,
-    /// For each dynamic body with an edge, its row in its batch.
-    pub row_of: Vec<u32>,
+    /// For each dynamic body with an edge, its row in its batch, which a batch of loners writes itself.
+    pub row_of: Vec<AtomicU32>,
     islands: Vec<Island>,
     edges: Vec<Edge>,
     /// The bodies, edges and boost of each batch.
     sizes: Vec<(usize, usize, u8)>,
-    /// A union-find forest over body slots, and later each body's island. `NONE` between plans.
-    parent: Vec<u32>,
-    members: Vec<u32>,
+    forest: Forest,
     island_of: Vec<u32>,
+    /// The island and the length of each stretch of `linked` that lies in one.
+    runs: Vec<(u32, u32)>,
+    /// The edges that are not the only one of their island.
+    linked: Vec<Edge>,
+    /// Those that are, by boost, and the first of the batches that they fill.
+    loners: [Vec<Edge>; BOOSTS],
+    first_of_loners: usize,
+    /// For each body, 1 if its only edge is to the scenery. 0 between plans.
+    degrees: Vec<u8>,
 }
 
 impl Plan {
@@ -55,58 +69,86 @@ impl Plan {
         }
         self.edges.clear();
         pages.for_each(|page| self.edges.extend_from_slice(page));
-        for list in [&mut self.parent, &mut self.island_of, &mut self.row_of] {
-            list.resize(slots.max(list.len()), NONE);
-        }
+        self.island_of.resize(slots.max(self.island_of.len()), NONE);
+        self.row_of.resize_with(slots.max(self.row_of.len()), AtomicU32::default);
+        self.degrees.resize(slots.max(self.degrees.len()), 0);
+        self.find_loners();
         self.find_islands();
         self.assign_batches();
         self.fill_batches();
+        self.batch_loners();
+    }
+
+    /// A body that hangs from the scenery or lies on it is an island that needs no looking for.
+    fn find_loners(&mut self) {
+        self.linked.clear();
+        self.loners.iter_mut().for_each(Page::clear);
+        if self.edges.iter().filter(|edge| edge.dynamic != 3).count() < self.edges.len() / 2 {
+            return self.linked.extend_from_slice(&self.edges);
+        }
+        let degrees = &mut self.degrees[..];
+        for edge in &self.edges {
+            let ([a, b], mark) = (edge.link(), if edge.dynamic == 3 { 3 } else { 1 });
+            degrees[a as usize] = degrees[a as usize] << 1 | mark;
+            degrees[b as usize] |= mark;
+        }
+        for edge in &self.edges {
+            let [a, b] = edge.link();
+            let alone = std::mem::take(&mut degrees[a as usize]) == 1;
+            degrees[b as usize] = 0;
+            let lists = [&mut self.linked, &mut self.loners[usize::from(edge.boost)]];
+            lists[usize::from(alone)].push(*edge);
+        }
+    }
+
+    fn batch_loners(&mut self) {
+        self.first_of_loners = self.used;
+        for (loners, boost) in self.loners.iter().zip(0..) {
+            for edges in loners.chunks(BATCH_EDGES as usize >> (boost / 2)) {
+                self.batches.resize_with(self.batches.len().max(self.used + 1), Batch::default);
+                self.lists.resize_with(self.batches.len(), Vec::new);
+                self.batches[self.used].fill_with_loners(boost);
+                edges.clone_into(&mut self.lists[self.used]);
+                self.used += 1;
+            }
+        }
     }
 
     /// Each island's bodies and edges.
     pub fn islands(&self) -> impl Iterator<Item = (&[u32], &[Edge])> {
         let wide = |range: &Range<u32>| range.start as usize..range.end as usize;
-        self.islands.iter().map(move |island| {
-            let batch = &self.batches[island.batch as usize];
-            (&batch.bodies[wide(&island.bodies)], &batch.edges[wide(&island.edges)])
-        })
+        let linked = self.islands.iter().map(move |Island { batch, bodies, edges, .. }| {
+            let batch = *batch as usize;
+            (&self.batches[batch].bodies[wide(bodies)], &self.lists[batch][wide(edges)])
+        });
+        linked.chain((self.first_of_loners..self.used).flat_map(|batch| {
+            self.batches[batch].bodies.chunks(1).zip(self.lists[batch].chunks(1))
+        }))
     }
 
     fn find_islands(&mut self) {
-        let (parent, members) = (&mut self.parent[..], &mut self.members);
-        members.clear();
-        for edge in &self.edges {
-            let other = edge.bodies[usize::from(edge.is_dynamic(1))];
-            let [a, b] = [edge.anchor(), other].map(|slot| {
-                if parent[slot as usize] == NONE {
-                    parent[slot as usize] = slot;
-                    members.push(slot);
-                }
-                root(parent, slot)
-            });
-            parent[a.max(b) as usize] = a.min(b);
-        }
-
+        let count = self.forest.number(self.linked.iter().map(Edge::link), &mut self.island_of);
         self.islands.clear();
-        members.iter().for_each(|&slot| self.island_of[slot as usize] = NONE);
-        for &slot in members.iter() {
-            let island = &mut self.island_of[root(parent, slot) as usize];
-            if *island == NONE {
-                *island = self.islands.len() as u32;
-                self.islands.push(Island::default());
-            }
-            let island = *island;
-            self.island_of[slot as usize] = island;
-            self.islands[island as usize].bodies.end += 1;
+        self.islands.resize(count, Island::default());
+        for &slot in &self.forest.members {
+            self.islands[self.island_of[slot as usize] as usize].bodies.end += 1;
         }
-        members.iter().for_each(|&slot| parent[slot as usize] = NONE);
-        for edge in &self.edges {
-            let island = &mut self.islands[self.island_of[edge.anchor() as usize] as usize];
-            island.edges.end += 1;
-            island.boost = island.boost.max(edge.boost);
-            island.kinds |= 1 << edge.kind as u8;
-            island.grounded |= edge.dynamic != 3;
-            island.driven |= edge.restless;
+        self.runs.clear();
+        let (island_of, mut rest) = (&self.island_of[..], &self.linked[..]);
+        while let Some(first) = rest.first() {
+            let number = island_of[first.anchor() as usize];
+            // A copy stays in registers for the whole run.
+            let (mut island, mut len) = (self.islands[number as usize].clone(), 0);
+            for edge in rest.iter().take_while(|edge| island_of[edge.anchor() as usize] == number) {
+                island.boost = island.boost.max(edge.boost);
+                island.kinds |= 1 << edge.kind as u8;
+                island.grounded |= edge.dynamic != 3;
+                island.driven |= edge.restless;
+                len += 1;
+            }
+            island.edges.end += len;
+            (self.islands[number as usize], rest) = (island, &rest[len as usize..]);
+            self.runs.push((number, len));
         }
     }
 
@@ -116,7 +158,7 @@ impl Plan {
         self.used = self.large;
         let mut next_large = 0;
         // The batch that is being filled for each boost, and its bodies and edges so far.
-        let mut open = [(NONE, 0, BATCH_EDGES); MAX_BOOST.ilog2() as usize + 1];
+        let mut open = [(NONE, 0, BATCH_EDGES); BOOSTS];
         for island in &mut self.islands {
             let mut own = (next_large, 0, 0);
             let (batch, bodies, edges) = if island.edges.end >= threshold {
@@ -138,51 +180,33 @@ impl Plan {
             self.sizes[*batch as usize] = (*bodies as usize, *edges as usize, island.boost);
         }
         self.batches.resize_with(self.used.max(self.batches.len()), Batch::default);
-        for (batch, &(bodies, edges, boost)) in
-            self.batches[..self.used].iter_mut().zip(&self.sizes)
-        {
-            batch.resize((bodies, edges), self.edges[0], boost);
+        self.lists.resize_with(self.batches.len(), Vec::new);
+        for (batch, &(bodies, edges, boost)) in self.sizes.iter().enumerate().take(self.used) {
+            self.batches[batch].resize(bodies, boost);
+            self.lists[batch].resize(edges, self.edges[0]);
         }
     }
 
     fn fill_batches(&mut self) {
-        for &slot in &self.members {
+        for &slot in &self.forest.members {
             let island = &mut self.islands[self.island_of[slot as usize] as usize];
             self.batches[island.batch as usize].bodies[island.bodies.end as usize] = slot;
-            self.row_of[slot as usize] = island.bodies.end;
+            *self.row_of[slot as usize].get_mut() = island.bodies.end;
             island.bodies.end += 1;
         }
-        for edge in &self.edges {
-            let island = &mut self.islands[self.island_of[edge.anchor() as usize] as usize];
-            self.batches[island.batch as usize].edges[island.edges.end as usize] = *edge;
-            island.edges.end += 1;
+        let mut edges = self.linked.iter();
+        for &(island, len) in &self.runs {
+            let island = &mut self.islands[island as usize];
+            let room = &mut self.lists[island.batch as usize][island.edges.end as usize..];
+            room[..len as usize].iter_mut().zip(&mut edges).for_each(|(room, edge)| *room = *edge);
+            island.edges.end += len;
         }
-        for island in self.islands.iter().filter(|island| island.can_jam()) {
+        for island in self.islands.iter().filter(|island| {
+            can_jam(island.kinds, island.boost) && island.grounded && !island.driven
+        }) {
             self.batches[island.batch as usize]
                 .jams
                 .push(island.bodies.start as usize..island.bodies.end as usize);
         }
     }
-}
-
-impl Island {
-    /// Whether ropes can wedge its bodies or whip them round, with nothing to supply energy.
-    fn can_jam(&self) -> bool {
-        let has = |kind: EdgeKind| self.kinds >> kind as u8 & 1 != 0;
-        let powered = self.driven || has(EdgeKind::Joint);
-        (has(EdgeKind::Tether) || has(EdgeKind::Rope))
-            && (has(EdgeKind::Contact) || self.boost > 0)
-            && self.grounded
-            && !powered
-    }
-}
-
-#[inline]
-fn root(parent: &mut [u32], mut slot: u32) -> u32 {
-    while parent[slot as usize] != slot {
-        let grandparent = parent[parent[slot as usize] as usize];
-        parent[slot as usize] = grandparent;
-        slot = grandparent;
-    }
-    slot
 }

@@ -130,13 +130,15 @@ impl Rows {
         crew.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
             // SAFETY: only this task has these rows.
             let poses = unsafe { poses.slice(start..start + rows.len()) };
-            let octets = rows.as_chunks_mut::<LANES>().0.iter_mut().zip(poses.as_chunks_mut::<LANES>().0);
+            let (rows, poses) = (rows.as_chunks_mut::<LANES>().0, poses.as_chunks_mut::<LANES>().0);
+            let octets = rows.iter_mut().zip(poses);
             dispatch!(pace.level, simd => for (rows, poses) in octets {
                 let [vx, vy, spin, turn] = lanes::gather(simd, |lane| rows[lane]);
                 let [x, y, cos, sin] = lanes::gather(simd, |lane| poses[lane]);
                 let turn = turn + spin * h;
                 let turned = if rotation { direction(turn) } else { WideVec::new(cos, sin) };
-                lanes::scatter(simd, [x + vx * h, y + vy * h, turned.x, turned.y], |lane, pose| poses[lane] = pose);
+                let moved = [x + vx * h, y + vy * h, turned.x, turned.y];
+                lanes::scatter(simd, moved, |lane, pose| poses[lane] = pose);
                 rows.iter_mut().zip(*turn).for_each(|(row, turn)| row[3] = turn);
             });
         });

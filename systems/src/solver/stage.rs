@@ -8,6 +8,7 @@ use limpet2d_collision::prefetch;
 
 use super::access::Access;
 use super::colouring::{Colouring, Lanes};
+use super::forecast::Forecast;
 use super::rows::Rows;
 use crate::parallel::{Crew, Pages, Shared};
 use crate::tuning::{Softness, Tuning};
@@ -137,9 +138,11 @@ impl<B: Bundle> Stage<B> {
         // SAFETY: the rows exist, and are only read here.
         let rows = unsafe { rows.access() };
         self.demands.clear();
-        crew.chunks_into((&mut self.bundles[..count], GRAIN), &mut self.demands, |start, bundles, demands| {
+        let work = (&mut self.bundles[..count], GRAIN);
+        crew.chunks_into(work, &mut self.demands, |start, bundles, demands| {
             let mut ahead = colouring.lanes.iter().skip(start + 2);
-            dispatch!(pace.level, simd => for (bundle, lanes) in bundles.iter_mut().zip(&colouring.lanes[start..]) {
+            let work = bundles.iter_mut().zip(&colouring.lanes[start..]);
+            dispatch!(pace.level, simd => for (bundle, lanes) in work {
                 for &id in ahead.next().into_iter().flat_map(|lanes| &lanes.ids) {
                     // SAFETY: sources are only read here.
                     prefetch(unsafe { sources.read(id as usize) }, 2);
@@ -160,7 +163,7 @@ impl<B: Bundle> Stage<B> {
         &mut self,
         crew: &Crew,
         colouring: &Colouring,
-        pass: Pass,
+        (pass, forecast): (Pass, &mut Forecast),
         rows: &mut Rows,
         pace: &Pace,
     ) {
@@ -169,11 +172,15 @@ impl<B: Bundle> Stage<B> {
         let mut first = 0;
         for &(end, unordered) in &colouring.colours {
             let grain = if unordered { GRAIN } else { usize::MAX / 2 };
+            let forecast = forecast.take(end - first);
             crew.chunks(&mut self.bundles[first..end], grain, |start, bundles| {
+                let mut forecast = forecast;
+                forecast.take(start);
                 let work = bundles.iter_mut().zip(&colouring.lanes[first + start..]);
                 macro_rules! sweep {
                     ($pass:expr) => {
                         dispatch!(pace.level, simd => for (bundle, lanes) in work {
+                            forecast.load_one();
                             bundle.solve(Context { simd, lanes, rows, pace }, $pass);
                         })
                     };
