@@ -11,7 +11,6 @@ mod shared;
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut, Range};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use board::{Leader, Watcher, convene};
@@ -19,8 +18,12 @@ use hecs::{Archetype, Batch, Entity, Query, World};
 pub use members::{Members, Octet, pick};
 pub use pages::{Page, Pages, clear_with_room};
 pub use shared::Shared;
+use smallvec::SmallVec;
 
 use crate::storage::SlotSet;
+
+/// The most items of an iterator that are laid out on the stack as the tasks of one job.
+const HAND: usize = 256;
 
 /// Keeps a value off its neighbours' cache lines.
 #[derive(Debug, Default)]
@@ -183,14 +186,33 @@ impl<'a> Crew<'a> {
         self.run(len, &|task, seat| unsafe { work(task, items.get(task), scratch.get(seat)) });
     }
 
+    /// Calls `work` on each of `count` items, with its thread's seat. They are taken out beforehand:
+    /// threads that shared the iterator would meet other items in each step.
+    fn deal<T: Send>(
+        &self,
+        (mut items, count): (impl Iterator<Item = T>, usize),
+        work: impl Fn(T, usize) + Sync,
+    ) {
+        let (hands, mut hand) = (count.div_ceil(HAND), SmallVec::<[Option<T>; HAND]>::new());
+        for _ in 0..hands {
+            hand.clear();
+            hand.extend(items.by_ref().take(count.div_ceil(hands)).map(Some));
+            let hand = Shared::new(&mut hand);
+            self.run(hand.len(), &|task, seat| {
+                // SAFETY: each task runs once.
+                unsafe { hand.get(task) }.take().into_iter().for_each(|item| work(item, seat));
+            });
+        }
+    }
+
     /// Calls `work` on each item.
-    pub fn each<I: ExactSizeIterator + Send>(&self, items: I, work: impl Fn(I::Item) + Sync) {
-        let (count, queue) = (items.len(), Mutex::new(items));
-        self.run(count, &|_, _| take_next(&queue).into_iter().for_each(&work));
+    pub fn each<I: ExactSizeIterator<Item: Send>>(&self, items: I, work: impl Fn(I::Item) + Sync) {
+        let count = items.len();
+        self.deal((items, count), |item, _| work(item));
     }
 
     /// Calls `work` on each item, with a new page.
-    pub fn each_with_page<I: ExactSizeIterator + Send, P: Page>(
+    pub fn each_with_page<I: ExactSizeIterator<Item: Send>, P: Page>(
         &self,
         items: I,
         pages: &mut Pages<P>,
@@ -201,7 +223,7 @@ impl<'a> Crew<'a> {
     }
 
     /// Calls `work` on each item, with its thread's scratch space and a new page.
-    pub fn each_into<I: ExactSizeIterator + Send, W: Default + Send, P: Page>(
+    pub fn each_into<I: ExactSizeIterator<Item: Send>, W: Default + Send, P: Page>(
         &self,
         items: I,
         (pages, scratch): (&mut Pages<P>, &mut Vec<Padded<W>>),
@@ -209,13 +231,10 @@ impl<'a> Crew<'a> {
     ) {
         scratch.resize_with(scratch.len().max(self.seats()), Padded::default);
         let (count, scratch) = (items.len(), Shared::new(scratch));
-        let queue = Mutex::new(items.zip(pages.open(count)));
-        self.run(count, &|_, seat| {
-            if let Some((item, page)) = take_next(&queue) {
-                page.clear();
-                // SAFETY: a seat runs one task at a time.
-                work(item, unsafe { scratch.get(seat) }, page);
-            }
+        self.deal((items.zip(pages.open(count)), count), |(item, page), seat| {
+            page.clear();
+            // SAFETY: a seat runs one task at a time.
+            work(item, unsafe { scratch.get(seat) }, page);
         });
     }
 
@@ -234,12 +253,10 @@ impl<'a> Crew<'a> {
             return;
         }
         let mut query = world.query::<Q>();
-        let queue = Mutex::new(query.iter_batched(grain).zip(pages.open(count as usize)));
-        self.run(count as usize, &|_, _| {
-            if let Some((batch, page)) = take_next(&queue) {
-                page.clear();
-                work(batch, page);
-            }
+        let batches = query.iter_batched(grain).zip(pages.open(count as usize));
+        self.deal((batches, count as usize), |(batch, page), _| {
+            page.clear();
+            work(batch, page);
         });
     }
 }
@@ -248,10 +265,6 @@ impl<'a> Crew<'a> {
 /// and enough to be worth claiming. It is a multiple of 64.
 pub fn grain_for(count: usize) -> u32 {
     (count / 16).clamp(128, 2048).next_multiple_of(64) as u32
-}
-
-fn take_next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
-    queue.lock().unwrap_or_else(PoisonError::into_inner).next()
 }
 
 /// The entities of a run of an archetype's rows.
@@ -322,6 +335,15 @@ mod tests {
                 }
             });
             assert_eq!(counts, [2000; 101]);
+        }
+    }
+
+    #[test]
+    fn each_item_is_dealt_once_however_many_hands_that_takes() {
+        for count in [0, 1, HAND, HAND + 1, 5 * HAND - 3] {
+            let mut counts = vec![0_u32; count];
+            with_crew(3, |crew| crew.each(counts.iter_mut(), |n| *n += 1));
+            assert_eq!(counts, vec![1; count]);
         }
     }
 
