@@ -26,7 +26,7 @@ pub use manifold_lanes::{Manifolds, Pairing};
 pub use motion::Motion;
 pub use obb::Obb;
 pub use pieces::{Mass, convex_pieces};
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, prefetch_far};
 pub use sweep::{Path, Touch, sweep_disc};
 pub use sweep_lanes::{Obstacle, Paths, sweep_discs};
 pub use tree::{Found, Survey, Tree};

@@ -210,50 +210,76 @@ impl<T> Table<T> {
     }
 }
 
-/// A list with room for `N` items, a power of two, that is pushed to without a check.
-pub struct Roll<T, const N: usize> {
-    items: Box<[T; N]>,
-    len: usize,
+/// Four lists with room for `N` items each, a power of two, that are pushed to without a check.
+pub struct Bins<T, const N: usize> {
+    items: Box<[[T; N]; 4]>,
+    /// Sixteen bits for each.
+    lens: u64,
 }
 
-impl<T: Copy + Default, const N: usize> Default for Roll<T, N> {
+/// Pushes to [`Bins`]. It keeps their lengths in a register, so that no push waits for the last.
+pub struct Filler<'a, T, const N: usize> {
+    items: &'a mut [[T; N]; 4],
+    lens: u64,
+    home: &'a mut u64,
+}
+
+impl<T: Copy + Default, const N: usize> Default for Bins<T, N> {
     fn default() -> Self {
-        Self { items: Box::new([T::default(); N]), len: 0 }
+        Self { items: Box::new([[T::default(); N]; 4]), lens: 0 }
     }
 }
 
-impl<T: Copy, const N: usize> Roll<T, N> {
+impl<T: Copy, const N: usize> Bins<T, N> {
     #[inline(always)]
-    pub fn push(&mut self, item: T) {
-        self.push_if(true, item);
-    }
-
-    /// Does not branch on whether the item is `wanted`.
-    #[inline(always)]
-    pub fn push_if(&mut self, wanted: bool, item: T) {
-        let len = self.len;
-        debug_assert!(len < N);
-        (self.items[len % N], self.len) = (item, len + usize::from(wanted));
+    pub fn fill(&mut self) -> Filler<'_, T, N> {
+        Filler { items: &mut self.items, lens: self.lens, home: &mut self.lens }
     }
 
     #[inline(always)]
-    pub fn items(&self) -> &[T] {
-        &self.items[..self.len]
+    pub fn items(&self, bin: usize) -> &[T] {
+        &self.items[bin][..usize::from((self.lens >> (16 * bin)) as u16)]
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
-        self.len = 0;
+        self.lens = 0;
     }
 
-    /// Its items, eight at a time, with how many of each eight are not spare. Spares repeat the last.
+    /// Moves one bin's items to the end of another.
+    pub fn pour(&mut self, from: usize, to: usize) {
+        for index in 0..self.items(from).len() {
+            let item = self.items[from][index];
+            self.fill().push(to, item);
+        }
+        self.lens &= !(0xFFFF << (16 * from));
+    }
+
+    /// A bin's items, eight at a time, with how many of each eight are not spare. Spares repeat the last.
     #[inline(always)]
-    pub fn octets(&mut self) -> impl Iterator<Item = (&[T; LANES], usize)> {
-        let (len, end) = (self.len, self.len.next_multiple_of(LANES));
-        let last = self.items[len.wrapping_sub(1) % N];
-        self.items[len..end].fill(last);
+    pub fn octets(&mut self, bin: usize) -> impl Iterator<Item = (&[T; LANES], usize)> {
+        let (len, items) = (self.items(bin).len(), &mut self.items[bin]);
+        let (last, end) = (items[len.wrapping_sub(1) % N], len.next_multiple_of(LANES));
+        items[len..end].fill(last);
         let counts = (0..len).step_by(LANES).map(move |first| LANES.min(len - first));
-        self.items[..end].as_chunks().0.iter().zip(counts)
+        items[..end].as_chunks().0.iter().zip(counts)
+    }
+}
+
+impl<T, const N: usize> Filler<'_, T, N> {
+    #[inline(always)]
+    pub fn push(&mut self, bin: usize, item: T) {
+        let len = usize::from((self.lens >> (16 * bin)) as u16);
+        debug_assert!(len < N);
+        self.items[bin][len % N] = item;
+        self.lens += 1 << (16 * bin);
+    }
+}
+
+impl<T, const N: usize> Drop for Filler<'_, T, N> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.home = self.lens;
     }
 }
 

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, i32x8, prelude::*};
 use glam::Vec2;
 use limpet2d_core::math::unrotate;
 
-use super::packet::{PLACES, Packet, RANGE, outline_box, project, starts};
+use super::packet::{EVERYWHERE, Outline, PLACES, Packet, RANGE, outline_box, project, starts};
 use super::{CROWDED, Lattice, Layout, MAX_BOXES};
 use crate::lanes::{Wide, max, min};
 use crate::{Aabb, Obb};
@@ -99,7 +99,7 @@ impl Band<'_> {
     }
 
     #[inline(always)]
-    fn add(&mut self, cell: usize, id: u32, outline: u64) {
+    fn add(&mut self, cell: usize, id: u32, outline: Outline) {
         let count = usize::from(self.annex.counts[cell]);
         if count >= PLACES {
             return self.add_beyond(cell, id, outline);
@@ -111,15 +111,15 @@ impl Band<'_> {
     /// A full packet moves to the annex, and the first place of its successor points there, with an
     /// outline that every line touches.
     #[cold]
-    fn add_beyond(&mut self, cell: usize, id: u32, outline: u64) {
+    fn add_beyond(&mut self, cell: usize, id: u32, outline: Outline) {
         let (count, packet) = (&mut self.annex.counts[cell], &mut self.packets[cell]);
         if *count == MAX_BOXES {
-            return packet.set(0, CROWDED, 0);
+            return packet.set(0, CROWDED, EVERYWHERE);
         }
         let place = (usize::from(*count) - PLACES) % (PLACES - 1) + 1;
         if place == 1 {
             self.annex.packets.push(std::mem::replace(packet, Packet::EMPTY));
-            packet.set(0, Lattice::LINK | (self.annex.packets.len() as u32 - 1), 0);
+            packet.set(0, Lattice::LINK | (self.annex.packets.len() as u32 - 1), EVERYWHERE);
         }
         *count += 1;
         packet.set(place, id, outline);

@@ -8,12 +8,12 @@ mod packet;
 
 use band::Annex;
 pub use band::Band;
-use fearless_simd::{Simd, i32x8, prelude::*, u16x32, u32x16};
+use fearless_simd::{Simd, i32x8, prelude::*, u16x32, u32x8, u32x16};
 use glam::Vec2;
-use packet::{PLACES, Packet, RANGE, outline_lines};
+use packet::{PLACES, Packet, RANGE, find, outline_lines};
 
 use crate::lanes::{LANES, Wide, WideVec, set_bits};
-use crate::{Aabb, prefetch};
+use crate::{Aabb, each_lane, prefetch};
 
 const BAND_ROWS: usize = 4;
 const MAX_SIDE: f32 = 2048.0;
@@ -54,14 +54,14 @@ pub type Strokes<S> = (WideVec<S>, WideVec<S>, Wide<S>);
 #[repr(C, align(64))]
 pub struct Lines {
     cells: [i32; Self::COUNT],
-    outlines: [u64; Self::COUNT],
+    outlines: [[u32; Self::COUNT]; 2],
     /// For each line, a bit for each box of its cell's first packet that it touches.
     touched: [u16; Self::COUNT],
 }
 
 impl Default for Lines {
     fn default() -> Self {
-        Self { cells: [0; _], outlines: [0; _], touched: [0; _] }
+        Self { cells: [0; _], outlines: [[0; _]; 2], touched: [0; _] }
     }
 }
 
@@ -148,7 +148,7 @@ impl Lattice {
 
     /// A bit for each line that has a cell, then the cells and the outlines.
     #[inline(always)]
-    fn place<S: Simd>(&self, (from, to, margin): Strokes<S>) -> (u64, i32x8<S>, u32x16<S>) {
+    fn place<S: Simd>(&self, (from, to, margin): Strokes<S>) -> (u64, i32x8<S>, [u32x8<S>; 2]) {
         let Layout { origin, cell, per_cell, scale, extent, reach, overlap, .. } = self.layout;
         let (zero, one_half) = (Wide::splat(margin.simd, 0.0), Wide::splat(margin.simd, 0.5));
         let (middle, half) = ((from + to) * one_half, (to - from) * one_half);
@@ -167,18 +167,23 @@ impl Lattice {
     pub fn locate<S: Simd>(&self, (lines, octet): (&mut Lines, usize), strokes: Strokes<S>) -> u64 {
         let (served, cells, outlines) = self.place(strokes);
         lines.cells.as_chunks_mut().0[octet % LANES] = *cells;
-        lines.outlines.as_chunks_mut::<LANES>().0[octet % LANES] = bytemuck::cast(*outlines);
+        for (words, outlines) in lines.outlines.iter_mut().zip(outlines) {
+            words.as_chunks_mut().0[octet % LANES] = *outlines;
+        }
         served
     }
 
-    /// Tests the first `count` lines. It must be on, and what it finds for a line with no cell
-    /// means nothing.
+    /// Tests the octets that hold the first `count` lines. It must be on, and what it finds for a
+    /// line with no cell means nothing.
     #[inline(always)]
     pub fn test<S: Simd>(&self, simd: S, (lines, count): (&mut Lines, usize)) {
         let packets = &self.packets[..];
-        for index in 0..count.min(Lines::COUNT) {
-            let touched = packets[lines.cell(index)].test(simd, lines.outlines[index]);
-            lines.touched[index] = u16::from_le_bytes(touched);
+        for first in (0..count.min(Lines::COUNT)).step_by(LANES) {
+            each_lane!(|lane| {
+                let index = first / LANES % LANES * LANES + lane;
+                let outline = [lines.outlines[0][index], lines.outlines[1][index]];
+                lines.touched[index] = packets[lines.cell(index)].test(simd, outline);
+            });
         }
     }
 
@@ -186,7 +191,7 @@ impl Lattice {
     #[inline(always)]
     pub fn excuse<S: Simd>(&self, simd: S, (lines, index): (&mut Lines, usize), id: u32) {
         let ids = u32x16::load_array_ref(simd, &self.packets[lines.cell(index)].ids);
-        lines.touched[index % Lines::COUNT] &= !(ids.simd_eq(id).to_bitmask() as u16);
+        lines.touched[index % Lines::COUNT] &= !find(ids, id);
     }
 
     /// The next box that a [blocked](Lines::blocked) line touches, and whether there are more.
@@ -217,10 +222,10 @@ impl Lattice {
         let strokes =
             (WideVec::splat(simd, from), WideVec::splat(simd, to), Wide::splat(simd, margin));
         let (served, cells, outlines) = self.place(strokes);
-        let (cell, outline) = (cells[0] as usize, bytemuck::cast([outlines[0], outlines[1]]));
+        let (cell, outline) = (cells[0] as usize, [outlines[0][0], outlines[1][0]]);
         let Some(mut packet) = self.packets.get(cell).filter(|_| served != 0) else { return false };
         while packet.ids[0] != CROWDED {
-            let (touched, link) = (u16::from_le_bytes(packet.test(simd, outline)), packet.ids[0]);
+            let (touched, link) = (packet.test(simd, outline), packet.ids[0]);
             for place in set_bits(u64::from(touched) & !u64::from(link >= Self::LINK)) {
                 visit(packet.ids[place % PLACES]);
             }

@@ -6,10 +6,11 @@ use fearless_simd::{Simd, prelude::*};
 use glam::{DVec2, Vec2};
 use hecs::Entity;
 use limpet2d_collision::lanes::{LANES, Precise, PreciseVec, Quad, Wide, WideVec, gather, widen};
-use limpet2d_collision::{Aabb, Paths};
+use limpet2d_collision::{Aabb, Paths, prefetch};
 use limpet2d_core::internal::{Course, Internal};
 use limpet2d_core::{Projectile, Transform};
 
+use super::pushes::Pusher;
 use super::rank::Roster;
 use super::targets::TargetId;
 use super::{Battlefield, Flight, Log, Sky, Strike};
@@ -35,7 +36,6 @@ pub struct Dart {
     pub stops: u32,
     /// Its place among the components.
     pub row: u32,
-    /// Looked up once it has met something.
     pub entity: Entity,
 }
 
@@ -56,12 +56,17 @@ impl Dart {
 
     /// Makes it the first leg of a projectile's step.
     #[inline(always)]
-    pub fn set_out(&mut self, row: usize, (position, projectile): (Vec2, &Projectile), end: Quad) {
+    pub fn set_out(
+        &mut self,
+        (row, entity): (usize, Entity),
+        (position, projectile): (Vec2, &Projectile),
+        end: Quad,
+    ) {
         let Projectile { velocity, radius, mass, gravity_scale, drag, .. } = *projectile;
         (self.from, self.velocity) = (position.as_dvec2(), velocity.as_dvec2());
         (self.time, self.along, self.target) = (0.0, f64::INFINITY, TargetId::NONE);
         (self.traits, self.end) = ([radius, mass, gravity_scale, drag], end);
-        (self.stops, self.row) = (0, row as u32);
+        (self.stops, self.row, self.entity) = (0, row as u32, entity);
     }
 
     /// Round its leg.
@@ -71,13 +76,21 @@ impl Dart {
         bounds.grown(self.traits[0] + tuning.allowance + bounds.rounding())
     }
 
+    /// Starts to load what its hit on a dynamic body needs.
+    #[inline(always)]
+    pub fn prefetch_hit(&self, roster: &Roster, pusher: &Pusher, sky: &Sky<Battlefield>) {
+        let slot = sky.scenery.grid.targets.get(self.target).loose;
+        roster.prefetch(self.row);
+        pusher.prefetch(slot);
+        prefetch(sky.scenery.bodies.state.as_ptr().wrapping_add(slot as usize), 1);
+    }
+
     /// Flies the rest of its step as a [`Flight`].
     #[inline(never)]
     pub fn fly_alone(&self, roster: &mut Roster, sky: &Sky<Battlefield>, log: &mut Log) {
-        let (entity, mine) =
-            (roster.entities.get(self.row as usize), roster.mines.get(self.row as usize));
+        let mine = roster.mines.get(self.row as usize);
         let (transform, projectile) = roster.get_mut(self.row);
-        let mut flight = Flight::new(entity, transform.position, projectile, sky.tuning);
+        let mut flight = Flight::new(self.entity, transform.position, projectile, sky.tuning);
         mine.inspect(|mine| flight.carry_mine(mine));
         (flight.position, flight.velocity) = (self.from, self.velocity);
         (flight.time, flight.stops) = (self.time, self.stops);

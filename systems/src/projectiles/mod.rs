@@ -6,6 +6,7 @@
 mod dart;
 mod flight;
 mod grid;
+mod inflow;
 mod intercept;
 mod passage;
 mod pushes;
@@ -186,7 +187,7 @@ impl Launcher<'_> {
                 }
                 volley.finish(rank, self, log);
             });
-            airfield.finish_darts(crew, (world, archetype, first_log), &self.sky);
+            airfield.finish_darts(crew, (archetype, first_log), &self.sky);
         }
     }
 

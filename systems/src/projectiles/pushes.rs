@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use glam::DVec2;
+use limpet2d_collision::prefetch;
 
 use super::Log;
 use crate::bodies::Bodies;
@@ -59,6 +60,11 @@ impl<'a> Pusher<'a> {
     /// It must be used only with slots that no other thread uses meanwhile.
     pub unsafe fn new(pushes: Shared<'a, Push>) -> Self {
         Self(pushes)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        prefetch(self.0.address(slot as usize), 1);
     }
 
     /// That of the body in `slot`.

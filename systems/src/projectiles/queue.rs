@@ -1,7 +1,7 @@
 //! Deals what waits at bodies to tasks, so that each body belongs to one of them.
 
 use limpet2d_collision::lanes::set_bits;
-use limpet2d_collision::prefetch;
+use limpet2d_collision::{prefetch, prefetch_far};
 use smallvec::SmallVec;
 
 use super::squadron::Squadron;
@@ -39,6 +39,7 @@ impl<T> Shelf<T> {
     pub fn push(&mut self, slot: u32, item: T) -> &mut T {
         // Neighbouring slots stay together, as their pushes share cache lines.
         self.keys.push(((slot / 4).wrapping_mul(0x9E37_79B9) >> 24) as u8);
+        prefetch_far(self.items.as_ptr_range().end.wrapping_add(16), size_of::<T>().div_ceil(64));
         self.items.push_mut(item)
     }
 }

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use hecs::{Archetype, World};
-use limpet2d_collision::{Lines, prefetch};
+use limpet2d_collision::{Lines, prefetch, prefetch_far};
 use limpet2d_core::{MineState, OnHit, Projectile, Transform};
 
 use super::targets::Target;
@@ -31,7 +31,10 @@ impl Rank<'_> {
         Airfield { logs, volleys, .. }: &mut Airfield,
         work: impl Fn(&mut Rank, &mut Volley, &mut Log) + Sync,
     ) {
-        let grain = (grain_for(archetype.len() as usize) as usize).clamp(256, 1024);
+        // A rank ends with its lanes part empty, so a large crowd gets long ones.
+        let count = archetype.len() as usize;
+        let most = (count / 64).clamp(1024, 2048).next_multiple_of(GROUP);
+        let grain = (grain_for(count) as usize).clamp(256, most);
         let (Some(mut transforms), Some(mut projectiles)) =
             (archetype.get::<&mut Transform>(), archetype.get::<&mut Projectile>())
         else {
@@ -59,7 +62,6 @@ impl Rank<'_> {
 pub struct Roster<'a> {
     /// The archetype's row that it starts at.
     pub first: u32,
-    pub entities: Entities<'a>,
     transforms: Shared<'a, Transform>,
     projectiles: Shared<'a, Projectile>,
     /// Empty unless they are mines.
@@ -70,13 +72,7 @@ impl<'a> Roster<'a> {
     pub fn of(rank: &'a mut Rank) -> Self {
         let (transforms, projectiles) =
             (Shared::new(rank.transforms), Shared::new(rank.projectiles));
-        Self {
-            first: rank.first,
-            entities: rank.entities,
-            transforms,
-            projectiles,
-            mines: rank.mines,
-        }
+        Self { first: rank.first, transforms, projectiles, mines: rank.mines }
     }
 
     /// Of a whole archetype that has no mines.
@@ -84,16 +80,22 @@ impl<'a> Roster<'a> {
     /// # Safety
     /// It must be used only with rows that nothing else uses meanwhile.
     pub unsafe fn shared(
-        entities: Entities<'a>,
         (transforms, projectiles): (Shared<'a, Transform>, Shared<'a, Projectile>),
     ) -> Self {
-        Self { first: 0, entities, transforms, projectiles, mines: &[] }
+        Self { first: 0, transforms, projectiles, mines: &[] }
     }
 
     #[inline(always)]
     pub fn prefetch(&self, row: u32) {
         prefetch(self.transforms.address(row as usize), 1);
         prefetch(self.projectiles.address(row as usize), 2);
+    }
+
+    /// Starts to load some rows, which may be past the end.
+    #[inline(always)]
+    pub fn prefetch_far<const ROWS: usize>(&self, first: usize) {
+        prefetch_far(self.transforms.address(first), size_of::<[Transform; ROWS]>().div_ceil(64));
+        prefetch_far(self.projectiles.address(first), size_of::<[Projectile; ROWS]>().div_ceil(64));
     }
 
     #[inline(always)]

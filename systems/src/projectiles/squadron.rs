@@ -5,20 +5,29 @@
 
 use fearless_simd::{Simd, dispatch};
 use limpet2d_collision::lanes::{LANES, set_bits};
-use limpet2d_collision::{Lattice, Lines, each_lane, sweep_discs};
+use limpet2d_collision::{Lattice, Lines, each_lane, prefetch, sweep_discs};
 
 use super::dart::{Dart, Darts, arrive};
+use super::inflow::Inflow;
 use super::pushes::Pusher;
 use super::rank::Roster;
 use super::ricochet::Ricochets;
 use super::targets::TargetId;
 use super::{Battlefield, Grid, Log, Sky};
-use crate::storage::{NONE, Roll};
+use crate::events::Hit;
+use crate::storage::{Bins, NONE};
 
 /// A dart's number is a byte, so that it needs no check against the bounds.
 const ROOM: usize = 256;
 /// Enough darts to fill the lanes. More would not stay in the fastest cache.
 const FULL: usize = 96;
+
+/// The bins of suspects and fates, which are the [classes](TargetId::class) of their targets.
+const WALLED: usize = 0;
+const MOVED: usize = 1;
+const AWKWARD: usize = 2;
+/// Of a suspect it means a crowded cell, and of a fate that nothing was met.
+const UNLISTED: usize = 3;
 
 /// A dart, and a target that its leg may touch.
 #[derive(Clone, Copy, Default)]
@@ -32,16 +41,17 @@ pub struct Squadron {
     darts: Box<[Dart; ROOM]>,
     count: usize,
     /// For each class of target. Walls are apart because the others take several strides to sweep.
-    suspects: [Roll<Suspect, { ROOM * Lattice::PLACES }>; TargetId::CLASSES],
+    suspects: Bins<Suspect, { ROOM * Lattice::PLACES }>,
     /// The darts whose first target is of each class.
-    fates: [Roll<u8, ROOM>; TargetId::CLASSES],
+    fates: Bins<u8, ROOM>,
     lines: Lines,
+    pub inflow: Inflow,
 }
 
 impl Default for Squadron {
     fn default() -> Self {
-        let (suspects, fates, lines) = Default::default();
-        Self { darts: Box::new([Dart::IDLE; ROOM]), count: 0, suspects, fates, lines }
+        let (suspects, fates, lines, inflow) = Default::default();
+        Self { darts: Box::new([Dart::IDLE; ROOM]), count: 0, suspects, fates, lines, inflow }
     }
 }
 
@@ -57,17 +67,14 @@ impl Squadron {
         grid: &Grid,
         mut set_out: impl FnMut(usize, &mut Dart),
     ) {
-        let (darts, mut count) = (&mut *self.darts, self.count);
-        for index in set_bits(blocked) {
-            grid.lattice.prefetch_ids(lines, index);
-            set_out(index, &mut darts[count % ROOM]);
-            count += 1;
-        }
+        let darts = &mut *self.darts;
+        set_bits(blocked).for_each(|index| grid.lattice.prefetch_ids(lines, index));
         line_up(
             (lines, blocked),
-            std::mem::replace(&mut self.count, count),
+            (&mut self.count, &mut self.suspects),
             grid,
-            &mut self.suspects,
+            #[inline(always)]
+            |index, number| set_out(index, &mut darts[number]),
         );
     }
 
@@ -79,12 +86,17 @@ impl Squadron {
         sky: &Sky<Battlefield>,
         log: &mut Log,
     ) {
-        self.fates[0].clear();
-        for (&&dart, number) in darts.iter().zip(self.count..) {
-            self.darts[number] = dart;
-            self.fates[0].push(number as u8);
-        }
-        dispatch!(sky.tuning.level, simd => self.ricochet(simd, (roster, Some(pusher)), sky, log));
+        darts.iter().take(2 * LANES).for_each(|dart| dart.prefetch_hit(roster, pusher, sky));
+        self.fates.clear();
+        dispatch!(sky.tuning.level, simd => {
+            let mut fates = self.fates.fill();
+            for (dart, number) in darts.iter().zip(self.count..) {
+                self.darts[number] = **dart;
+                fates.push(WALLED, number as u8);
+            }
+            drop(fates);
+            self.ricochet(simd, (roster, Some(pusher)), sky, log)
+        });
     }
 
     /// Flies on until it has room for an [`INTAKE`](Self::INTAKE), or with `finish` until every dart
@@ -109,14 +121,15 @@ impl Squadron {
     fn sweep(&mut self, roster: &Roster, sky: &Sky<Battlefield>) {
         let (darts, targets) = (&mut *self.darts, &sky.scenery.grid.targets);
         let give_up = |dart: &mut Dart| (dart.along, dart.target) = (-1.0, TargetId::AWKWARD);
-        let (plain, awkward) = self.suspects.split_at_mut(TargetId::PLAIN_CLASSES);
-        let allowance = sky.tuning.allowance.into();
-        dispatch!(sky.tuning.level, simd => for roll in plain {
-            for (suspects, count) in roll.octets() {
+        let (allowance, inflow) = (sky.tuning.allowance.into(), &mut self.inflow);
+        dispatch!(sky.tuning.level, simd => for class in [WALLED, MOVED] {
+            for (suspects, count) in self.suspects.octets(class) {
+                inflow.sip(roster);
                 let members = each_lane!(|lane| &darts[usize::from(suspects[lane].dart)]);
                 let paths = Darts::gather(simd, members, sky.tuning).paths();
                 let obstacles = each_lane!(|lane| targets.obstacle(suspects[lane].target));
                 let dart_of = |lane: usize| usize::from(suspects[lane % LANES].dart);
+                inflow.sip(roster);
                 let sweeps = (&obstacles, &paths, count);
                 let slow = sweep_discs(simd, sweeps, allowance, #[inline(always)] |lane, touch| {
                     let (dart, id) = (&mut darts[dart_of(lane)], suspects[lane].target);
@@ -127,11 +140,11 @@ impl Squadron {
                     }
                     (dart.along, dart.normal, dart.target) = (touch.along, touch.normal, id);
                 });
+                inflow.sip(roster);
                 set_bits(slow).for_each(|lane| give_up(&mut darts[dart_of(lane)]));
             }
         });
-        let [odd, crowded] = awkward else { return };
-        for &Suspect { dart, target } in odd.items() {
+        for &Suspect { dart, target } in self.suspects.items(AWKWARD) {
             let (dart, part) = (&mut darts[usize::from(dart)], targets.get(target).part);
             if dart
                 .bounds(sky.tuning)
@@ -140,48 +153,45 @@ impl Squadron {
                 give_up(dart);
             }
         }
-        crowded.items().iter().for_each(|suspect| give_up(&mut darts[usize::from(suspect.dart)]));
-        self.suspects.iter_mut().for_each(Roll::clear);
+        for suspect in self.suspects.items(UNLISTED) {
+            give_up(&mut darts[usize::from(suspect.dart)]);
+        }
+        self.suspects.clear();
     }
 
-    /// Sees to every dart but those that ricochet off a wall, which stay on the first list of fates.
+    /// Sees to every dart but those that ricochet off a wall, which stay among the fates.
     #[inline(never)]
     fn sort_out(&mut self, roster: &mut Roster, sky: &Sky<Battlefield>, log: &mut Log) {
         let (darts, targets, dt) = (&mut *self.darts, &sky.scenery.grid.targets, sky.tuning.dt);
-        self.fates.iter_mut().for_each(Roll::clear);
+        self.fates.clear();
+        let mut fates = self.fates.fill();
         for (number, dart) in darts[..std::mem::take(&mut self.count)].iter().enumerate() {
-            self.fates[dart.target.class()].push(number as u8);
+            fates.push(dart.target.class(), number as u8);
         }
-        let [walled, moved, awkward, clear] = &mut self.fates;
-        for dart in clear.items().iter().map(|&number| &darts[usize::from(number)]) {
+        drop(fates);
+        let fates = &mut self.fates;
+        for dart in fates.items(UNLISTED).iter().map(|&number| &darts[usize::from(number)]) {
             arrive(roster.get_mut(dart.row), dart.end, dt);
         }
         if !roster.mines.is_empty() {
-            walled.items().iter().chain(moved.items()).for_each(|&number| awkward.push(number));
-            [&mut *walled, moved].into_iter().for_each(Roll::clear);
+            [WALLED, MOVED].into_iter().for_each(|class| fates.pour(class, AWKWARD));
         }
-        for numbers in [walled.items(), moved.items()] {
-            for &number in numbers {
-                let dart = &mut darts[usize::from(number)];
-                dart.entity = roster.entities.get(dart.row as usize);
-            }
-        }
-        for &number in moved.items() {
+        for index in 0..fates.items(MOVED).len() {
+            let number = fates.items(MOVED)[index];
             let dart = &darts[usize::from(number)];
             match targets.get(dart.target).loose {
                 slot if slot != NONE && roster.ricochets(dart.row) => {
                     log.darts.push(slot, *dart).row += roster.first
                 }
-                _ => awkward.push(number),
+                _ => fates.fill().push(AWKWARD, number),
             }
         }
-        awkward
-            .items()
-            .iter()
-            .for_each(|&number| darts[usize::from(number)].fly_alone(roster, sky, log));
+        for &number in fates.items(AWKWARD) {
+            darts[usize::from(number)].fly_alone(roster, sky, log);
+        }
     }
 
-    /// Lets the darts on the first list of fates ricochet, and takes back on those whose next leg has
+    /// Lets the darts whose fate is [`WALLED`] ricochet, and takes back on those whose next leg has
     /// suspects. Their numbers must rise from `count` or more.
     #[inline(always)]
     fn ricochet<S: Simd>(
@@ -191,9 +201,11 @@ impl Squadron {
         sky: &Sky<Battlefield>,
         log: &mut Log,
     ) {
-        let Self { darts, count, suspects, fates: [roll, ..], lines } = self;
+        let Self { darts, count, suspects, fates, lines, inflow } = self;
         let (darts, grid, dt) = (&mut **darts, sky.scenery.grid, sky.tuning.dt);
-        for group in roll.items().chunks(Lines::COUNT) {
+        // The rows of those that have waited are long out of the cache.
+        let mut ahead = fates.items(WALLED).get(2 * LANES..).unwrap_or_default().chunks(LANES);
+        for group in fates.items(WALLED).chunks(Lines::COUNT) {
             // Spare lanes write to the last dart, which is never in use.
             let mut numbers = [u8::MAX; Lines::COUNT];
             numbers[..group.len()].copy_from_slice(group);
@@ -204,6 +216,14 @@ impl Squadron {
                 if used < LANES {
                     darts[ROOM - 1] = darts[usize::from(numbers[0])];
                 }
+                if let Some(pusher) = &pusher {
+                    for &number in ahead.next().unwrap_or_default() {
+                        darts[usize::from(number)].prefetch_hit(roster, pusher, sky);
+                    }
+                }
+                let room = log.hits.as_ptr_range().end;
+                prefetch(room.wrapping_add(LANES), size_of::<[Hit; LANES]>().div_ceil(64));
+                inflow.sip(roster);
                 let members = each_lane!(|lane| &darts[usize::from(numbers[lane])]);
                 let ricochets = Ricochets::new(
                     simd,
@@ -212,55 +232,64 @@ impl Squadron {
                     sky,
                     log,
                 );
+                inflow.sip(roster);
                 ricochets.report(members, roster, sky, log);
                 let targets = each_lane!(|lane| members[lane].target);
                 for lane in set_bits(!ricochets.clean & ((1 << used) - 1)) {
                     darts[usize::from(numbers[lane % LANES])].fly_alone(roster, sky, log);
                 }
+                inflow.sip(roster);
                 let (strokes, escapes) = ricochets.set_out(darts, numbers, sky.tuning.allowance);
                 let left = &mut left.as_chunks_mut::<LANES>().0[octet % LANES];
                 *left = targets;
                 set_bits(!escapes & ricochets.clean)
                     .for_each(|lane| left[lane % LANES] = TargetId::NONE);
                 served |= grid.lattice.locate((lines, octet), strokes) << first;
+                inflow.sip(roster);
                 flying |= ricochets.clean << first;
             }
             grid.lattice.test(simd, (lines, group.len()));
             (0..group.len()).for_each(|index| {
                 grid.lattice.excuse(simd, (lines, index), left[index % Lines::COUNT].0)
             });
-            let (blocked, first) = (flying & served & lines.blocked(simd), *count);
+            let blocked = flying & served & lines.blocked(simd);
             let number = |index: usize| usize::from(numbers[index % Lines::COUNT]);
             for dart in set_bits(flying & served & !blocked).map(|index| &darts[number(index)]) {
                 arrive(roster.get_mut(dart.row), dart.end, dt);
             }
             set_bits(flying & !served)
                 .for_each(|index| darts[number(index)].fly_alone(roster, sky, log));
-            for index in set_bits(blocked) {
-                darts[*count % ROOM] = darts[number(index)];
-                *count += 1;
-            }
-            line_up((lines, blocked), first, grid, suspects);
+            line_up((lines, blocked), (count, suspects), grid, |index, place| {
+                darts[place] = darts[number(index)];
+            });
         }
     }
 }
 
-/// Lists what each of the `blocked` lines touches. Their darts are numbered from `first` on.
+/// Gives each of the `blocked` lines the next number from `count`, has `enlist` make its dart, and lists
+/// what it touches.
 #[inline(always)]
 fn line_up<const N: usize>(
     (lines, blocked): (&mut Lines, u64),
-    first: usize,
+    (count, suspects): (&mut usize, &mut Bins<Suspect, N>),
     grid: &Grid,
-    suspects: &mut [Roll<Suspect, N>; TargetId::CLASSES],
+    mut enlist: impl FnMut(usize, usize),
 ) {
-    let mut left = blocked;
+    let (first, mut suspects, mut left) = (*count, suspects.fill(), 0);
+    let mut list = |index: usize, number: usize| {
+        let (id, more) = grid.lattice.take(lines, index);
+        grid.targets.prefetch(TargetId(id));
+        suspects.push(TargetId(id).class(), Suspect { dart: number as u8, target: TargetId(id) });
+        u64::from(more) << index
+    };
+    for (index, number) in set_bits(blocked).zip(first..) {
+        left |= list(index, number);
+        enlist(index, number % ROOM);
+    }
     while left != 0 {
         for index in set_bits(std::mem::take(&mut left)) {
-            let (id, more) = grid.lattice.take(lines, index);
-            let dart = (first as u32 + (blocked & !(u64::MAX << index)).count_ones()) as u8;
-            grid.targets.prefetch(TargetId(id));
-            suspects[TargetId(id).class()].push(Suspect { dart, target: TargetId(id) });
-            left |= u64::from(more) << index;
+            left |= list(index, first + (blocked & !(u64::MAX << index)).count_ones() as usize);
         }
     }
+    *count = first + blocked.count_ones() as usize;
 }

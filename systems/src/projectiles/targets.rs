@@ -25,8 +25,7 @@ const RUN: usize = 32;
 pub struct TargetId(pub u32);
 
 impl TargetId {
-    pub const CLASSES: usize = 4;
-    pub const PLAIN_CLASSES: usize = 2;
+    const PLAIN_CLASSES: usize = 2;
     const WALL: u32 = 0;
     const MOVER: u32 = 1 << 30;
     /// Of the class that only a whole [`Flight`](super::Flight) can deal with.

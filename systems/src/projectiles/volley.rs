@@ -4,7 +4,9 @@
 //! results are those of a lone flight.
 
 use fearless_simd::{Simd, dispatch, prelude::*};
-use limpet2d_collision::lanes::{Column, LANES, Precise, Quad, WideVec, gather, scatter, set_bits};
+use limpet2d_collision::lanes::{
+    Column, LANES, Precise, Quad, Wide, WideVec, gather, scatter, set_bits,
+};
 use limpet2d_collision::{Lines, each_lane, prefetch};
 use limpet2d_core::internal::{Course, Internal};
 use limpet2d_core::{MAX_MAGNITUDE, MineState, OnHit, Projectile, Transform};
@@ -58,6 +60,7 @@ impl Volley {
     /// Flies all that it has taken on from `rank`.
     pub fn finish(&mut self, rank: &mut Rank, launcher: &Launcher, log: &mut Log) {
         self.squadron.fly(true, &mut Roster::of(rank), &launcher.sky, log);
+        self.squadron.inflow.rebase(rank.projectiles.len());
     }
 
     /// Moves those that meet nothing, and makes darts of those that may. Returns a bit for each.
@@ -71,7 +74,7 @@ impl Volley {
         let (transforms, projectiles) =
             (rows.window(rank.transforms), rows.window(rank.projectiles));
         let (all, grid) = (u64::MAX >> (GROUP - rows.count()), sky.scenery.grid);
-        let (mut plain, mut rays) = (find_ordinary((transforms, projectiles, rank.mines), rows), 0);
+        let (mut plain, mut rays) = (find_ordinary((projectiles, rank.mines), rows), 0);
         let (octets, tuning) = (rows.count().div_ceil(LANES).min(GROUP / LANES), *sky.tuning);
         let (flat, mut sound, mut served) = (flat_gravity_scale(&tuning), 0, 0);
         for (octet, courses) in self.courses[..octets].iter_mut().enumerate() {
@@ -84,8 +87,16 @@ impl Volley {
         }
         // The next group comes from far off in memory, and loads meanwhile.
         let next = (transforms.as_ptr_range().end, projectiles.as_ptr_range().end);
+        let (entities, behind) =
+            (rank.entities, R::DENSE && self.squadron.inflow.follow(rows.row(0)));
+        if R::DENSE {
+            prefetch(
+                entities.ids().as_ptr().wrapping_add(rows.row(0) + 2 * GROUP),
+                size_of::<[u32; GROUP]>() / 64,
+            );
+        }
         let load_next = |octet: usize, half: usize| {
-            if R::DENSE {
+            if behind {
                 prefetch(next.0.wrapping_add(octet * LANES + half * LANES / 2), 1);
                 prefetch(
                     next.1.wrapping_add(octet * LANES + half * LANES / 2),
@@ -118,9 +129,9 @@ impl Volley {
             grid,
             #[inline(always)]
             |index, dart| {
-                let start =
-                    (transforms[rows.place(index)].position, &projectiles[rows.place(index)]);
-                dart.set_out(rows.row(index), start, ends[index % GROUP]);
+                let (row, place) = (rows.row(index), rows.place(index));
+                let start = (transforms[place].position, &projectiles[place]);
+                dart.set_out((row, entities.get(row)), start, ends[index % GROUP]);
             },
         );
         for index in set_bits(clear) {
@@ -157,7 +168,8 @@ impl Courses {
         });
         // No looser than `validate`: whatever is refused here is looked at again on its own.
         let velocity = WideVec::new(vx, vy);
-        let size = start.taxicab() + velocity.taxicab() + (radius + mass);
+        let angle = Wide::load_array(simd, each_lane!(|lane| transforms[lane].angle));
+        let size = start.taxicab() + velocity.taxicab() + (radius + mass + angle.abs());
         let plain = size.simd_le(MAX_MAGNITUDE)
             & (radius.simd_ge(0.0) & mass.simd_ge(0.0))
             & (drag.simd_eq(0.0) & !max_hits.to_bits().simd_eq(0))
@@ -186,32 +198,26 @@ impl Courses {
 /// A bit for each projectile with none of the rare things that lanes do not look at. It is kept out
 /// of line, or the compiler would vectorise it badly.
 #[inline(never)]
-fn find_ordinary<R: Rows>(
-    (transforms, projectiles, mines): (&[Transform], &[Projectile], &[MineState]),
-    rows: R,
-) -> u64 {
-    let (transforms, projectiles) = if R::DENSE {
-        (&transforms[..GROUP], &projectiles[..GROUP])
-    } else {
-        (transforms, projectiles)
-    };
+fn find_ordinary<R: Rows>((projectiles, mines): (&[Projectile], &[MineState]), rows: R) -> u64 {
+    let projectiles = if R::DENSE { &projectiles[..GROUP] } else { projectiles };
     let mut ordinary = u64::MAX;
     for index in 0..rows.count() {
-        let projectile = &projectiles[rows.place(index)];
-        let share = match projectile.on_hit {
-            OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } => share,
-            _ => 0.0,
+        // A branch for each takes half the instructions of one for all. `black_box` keeps them apart.
+        let mut refuse_if = |rare: bool| {
+            if rare {
+                std::hint::cold_path();
+                ordinary &= std::hint::black_box(!(1 << index));
+            }
         };
-        let special = !matches!(projectile.state().course, Course::Free(_)) || projectile.intercept;
-        let angle = transforms[rows.place(index)].angle.abs();
-        if special
-            || share.to_bits() > 1.0_f32.to_bits()
-            || angle.to_bits() > MAX_MAGNITUDE.to_bits()
-            || !R::DENSE && mines.get(rows.row(index)).is_some_and(|mine| mine.shootable)
+        let projectile = &projectiles[rows.place(index)];
+        if let OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } =
+            projectile.on_hit
         {
-            std::hint::cold_path();
-            ordinary &= !(1 << index);
+            refuse_if(share.to_bits() > 1.0_f32.to_bits());
         }
+        refuse_if(!matches!(projectile.state().course, Course::Free(_)));
+        refuse_if(projectile.intercept);
+        refuse_if(!R::DENSE && mines.get(rows.row(index)).is_some_and(|mine| mine.shootable));
     }
     ordinary
 }

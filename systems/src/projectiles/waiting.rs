@@ -5,7 +5,7 @@
 
 #![allow(unsafe_code)]
 
-use hecs::{Archetype, PreparedQuery, World};
+use hecs::{Archetype, PreparedQuery};
 use limpet2d_collision::prefetch;
 use limpet2d_core::{Projectile, Transform};
 
@@ -13,7 +13,7 @@ use super::pushes::Pusher;
 use super::queue::Queue;
 use super::rank::Roster;
 use super::{Airfield, Battlefield, Flight, FlightScratch, Pending, Settler, Sky};
-use crate::parallel::{Crew, Entities, Shared};
+use crate::parallel::{Crew, Shared};
 
 /// The flights that are no darts.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Airfield {
     pub(super) fn finish_darts(
         &mut self,
         crew: &Crew,
-        (world, archetype, first): (&World, &Archetype, usize),
+        (archetype, first): (&Archetype, usize),
         sky: &Sky<Battlefield>,
     ) {
         let (Some(mut transforms), Some(mut projectiles)) =
@@ -49,7 +49,6 @@ impl Airfield {
         let columns = (Shared::new(&mut transforms), Shared::new(&mut projectiles));
         let (Self { volleys, logs, darts, pushes }, bodies) = (self, sky.scenery.bodies);
         let pushes = pushes.share(bodies);
-        let entities = Entities::of(world, archetype);
         darts.rounds(
             crew,
             (logs, first, |log| &mut log.darts),
@@ -57,14 +56,7 @@ impl Airfield {
             |(darts, last), volley, log| {
                 // SAFETY: a row has one dart, and all that wait at one body are in one task.
                 let (roster, pusher) =
-                    unsafe { (&mut Roster::shared(entities, columns), &mut Pusher::new(pushes)) };
-                for &dart in darts {
-                    roster.prefetch(dart.row);
-                    prefetch(
-                        &bodies.state[sky.scenery.grid.targets.get(dart.target).loose as usize],
-                        1,
-                    );
-                }
+                    unsafe { (&mut Roster::shared(columns), &mut Pusher::new(pushes)) };
                 volley.squadron.resume(darts, (roster, pusher), sky, log);
                 volley.squadron.fly(last, roster, sky, log);
             },
