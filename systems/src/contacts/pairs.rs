@@ -65,8 +65,8 @@ impl Contacts {
         let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
         scratch.newcomers.clear();
         let outputs = (&mut scratch.newcomers, &mut scratch.searches);
-        crew.ranges_with((moved.len(), GRAIN), outputs, |range, search, newcomers| {
-            self.find_pairs_of(&moved[range], (bodies, existing), search, newcomers);
+        crew.each_into(moved.chunks(GRAIN), outputs, |ids, search, newcomers| {
+            self.find_pairs_of(ids, (bodies, existing), search, newcomers);
         });
         for newcomers in scratch.newcomers.iter() {
             self.pairs.extend_from_slice(&newcomers.solid);

@@ -109,23 +109,6 @@ impl<'a> Crew<'a> {
         });
     }
 
-    /// As [`ranges_into`](Self::ranges_into), with its thread's scratch space too.
-    pub fn ranges_with<W: Default + Send, P: Page>(
-        &self,
-        (len, grain): (usize, usize),
-        (pages, scratch): (&mut Pages<P>, &mut Vec<Padded<W>>),
-        work: impl Fn(Range<usize>, &mut W, &mut P) + Sync,
-    ) {
-        scratch.resize_with(scratch.len().max(self.seats()), Padded::default);
-        let (pages, scratch) = (Shared::new(pages.open(len.div_ceil(grain))), Shared::new(scratch));
-        self.run(pages.len(), &|task, seat| {
-            // SAFETY: each task runs once, and a seat runs one task at a time.
-            let (page, scratch) = unsafe { (pages.get(task), scratch.get(seat)) };
-            page.clear();
-            work(task * grain..len.min((task + 1) * grain), scratch, page);
-        });
-    }
-
     /// Calls `work` on each run of up to `grain` items, with the index of its first.
     pub fn chunks<T: Send>(
         &self,

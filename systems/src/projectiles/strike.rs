@@ -73,7 +73,8 @@ impl Flight {
     ) -> Option<Halt> {
         let (part, _, body) = sky.scenery.bodies.part(strike.part);
         let push = pusher.of(part.body, log);
-        let (before, mut struck) = (Struck::live(body, push), Struck::live(body, push));
+        let before = Struck::live(body, push);
+        let mut struck = before;
         let halt = self.strike(strike, &mut struck, sky, log);
         push.velocity += struck.velocity - before.velocity;
         push.spin += struck.spin - before.spin;
