@@ -888,7 +888,8 @@ const char *l2d_version(void);
 // Makes an empty world with the default settings, which runs on the calling thread alone.
 L2dStatus l2d_world_new(struct L2dWorld **out);
 
-// Frees `*world` and sets it to null, so that a later use is refused. Null is ignored.
+// Frees `*world` and sets it to null, so that a later use is refused. Its threads have ended when
+// this returns. Null is ignored.
 void l2d_world_free(struct L2dWorld **world);
 
 // Why the last call that failed on this world did so, in UTF-8. It is never null, and lasts until

@@ -15,6 +15,7 @@ mod events;
 mod joint;
 mod memory;
 mod mine;
+mod pool;
 mod projectile;
 mod query;
 mod rope;

@@ -11,6 +11,7 @@ use limpet2d::hecs::{Component, DynamicBundle};
 use limpet2d::prelude::*;
 
 use crate::memory::{put, put_if_wanted};
+use crate::pool::Workers;
 use crate::status::*;
 use crate::values::{L2D_NO_ENTITY, L2dEntity, handle};
 
@@ -19,6 +20,8 @@ const MAX_THREADS: u32 = 256;
 pub(crate) struct Engine {
     pub simulation: Simulation,
     pub world: World,
+    /// After `simulation`, which holds their pool, so that it is dropped later.
+    workers: Workers,
 }
 
 impl Engine {
@@ -198,14 +201,19 @@ pub extern "C" fn l2d_world_new(out: Option<&mut MaybeUninit<*mut L2dWorld>>) ->
     let Some(out) = out else { return L2D_NULL };
     let made = catch_unwind(|| {
         let simulation = Simulation::default().with_threads(Threads::None);
-        let held = Held::Plain(Box::new(Engine { simulation, world: World::new() }));
+        let held = Held::Plain(Box::new(Engine {
+            simulation,
+            world: World::new(),
+            workers: Workers::default(),
+        }));
         Box::new(L2dWorld { held, message: CString::default(), fault_messages: Vec::new() })
     });
     let world = out.write(made.map_or(std::ptr::null_mut(), Box::into_raw));
     if world.is_null() { L2D_PANIC } else { L2D_OK }
 }
 
-/// Frees `*world` and sets it to null, so that a later use is refused. Null is ignored.
+/// Frees `*world` and sets it to null, so that a later use is refused. Its threads have ended when
+/// this returns. Null is ignored.
 #[unsafe(no_mangle)]
 pub extern "C" fn l2d_world_free(world: Option<&mut Option<Box<L2dWorld>>>) {
     _ = catch_unwind(AssertUnwindSafe(|| drop(world.and_then(Option::take))));
@@ -226,9 +234,11 @@ pub extern "C" fn l2d_set_threads(world: Option<&mut L2dWorld>, count: u32) -> L
             let message = format!("`count` is {count}, but must be at most {MAX_THREADS}");
             return Err(Failure::new(L2D_INVALID, message));
         }
+        let mut workers = Workers::default();
         let threads =
-            Threads::new(count as usize).map_err(|error| Failure::new(L2D_SYSTEM, error))?;
-        engine.simulation = std::mem::take(&mut engine.simulation).with_threads(threads);
+            workers.start(count as usize).map_err(|error| Failure::new(L2D_SYSTEM, error))?;
+        engine.simulation.set_threads(threads);
+        engine.workers = workers;
         Ok(())
     })
 }

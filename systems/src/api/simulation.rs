@@ -1,0 +1,296 @@
+//! The simulation as its user sees it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::Instant;
+
+use glam::Vec2;
+use hecs::{Entity, World};
+use limpet2d_collision::lanes::level_name;
+use limpet2d_core::{Blast, Invalid, Settings};
+use serde::{Deserialize, Serialize};
+
+use crate::engine::events::Events;
+use crate::engine::schedule::{Report, Scratch, State, Step};
+use crate::engine::tuning::Tuning;
+use crate::exec::Threads;
+use crate::exec::{Crew, JobQueue, Profile};
+
+/// A world with fewer entities is stepped faster than a second thread can be woken.
+pub(crate) const MIN_SHARED_ENTITIES: u32 = 400;
+
+/// A point of the step at which a user's system can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Before anything is read: the place to apply forces and input. There are no events yet.
+    Start,
+    /// Components and events are up to date, but what was spent, blown up or broken has not been
+    /// despawned: the place to read a projectile's own components and deal damage.
+    BeforeCleanup,
+    /// After everything else.
+    End,
+}
+
+/// A part of the simulation that can be switched off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mechanic {
+    /// While off, projectiles that are not mines stay as they are.
+    Projectiles,
+    /// While off, mines stay as they are.
+    Mines,
+    /// While off, ropes hold nothing. They are laid afresh when it is switched on again.
+    Ropes,
+    /// While off, emitters hold fire.
+    Emitters,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Mechanics {
+    pub projectiles: bool,
+    pub mines: bool,
+    pub ropes: bool,
+    pub emitters: bool,
+}
+
+/// What a user's system is given.
+#[non_exhaustive]
+pub struct SystemContext<'a> {
+    /// The world that is being stepped.
+    pub world: &'a mut World,
+    /// The events of one step, even within [`Simulation::advance`].
+    pub events: &'a Events,
+    /// Seconds per step.
+    pub dt: f32,
+}
+
+struct UserSystem {
+    stage: Stage,
+    name: &'static str,
+    run: Box<dyn FnMut(SystemContext) + Send + Sync>,
+}
+
+/// Advances the components in a [`World`] by fixed steps.
+///
+/// Spawn, despawn and write components freely between steps: each step starts by finding out what
+/// changed. Use one simulation for each world.
+pub struct Simulation {
+    pub(crate) settings: Settings,
+    pub(crate) tuning: Tuning,
+    pub(crate) state: State,
+    pub(crate) scratch: Scratch,
+    pub(crate) report: Report,
+    pub(crate) mechanics: Mechanics,
+    pub(crate) threads: Threads,
+    pub(crate) pacing: crate::api::pacing::Pacing,
+    pub(crate) registry: crate::format::Registry,
+    systems: Vec<UserSystem>,
+    profile: Profile,
+    queue: JobQueue,
+}
+
+impl Default for Simulation {
+    fn default() -> Self {
+        let settings = Settings::default();
+        let tuning = Tuning::new(&settings);
+        Self {
+            settings,
+            tuning,
+            state: State::new(&tuning),
+            scratch: Scratch::default(),
+            report: Report::default(),
+            mechanics: Mechanics { projectiles: true, mines: true, ropes: true, emitters: true },
+            threads: Threads::default(),
+            pacing: Default::default(),
+            registry: Default::default(),
+            systems: Vec::new(),
+            profile: Profile::default(),
+            queue: JobQueue::default(),
+        }
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Simulation")
+            .field("settings", &self.settings)
+            .field("steps", &self.steps())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Simulation {
+    /// A simulation that has taken no steps, or the reason that the settings cannot be used.
+    pub fn new(settings: Settings) -> Result<Self, Invalid> {
+        let mut simulation = Self::default();
+        simulation.set_settings(settings)?;
+        Ok(simulation)
+    }
+
+    /// Chooses the threads that it runs on.
+    #[must_use]
+    pub fn with_threads(self, threads: Threads) -> Self {
+        Self { threads, queue: JobQueue::default(), ..self }
+    }
+
+    /// Changes the threads that it runs on.
+    pub fn set_threads(&mut self, threads: Threads) {
+        (self.threads, self.queue) = (threads, JobQueue::default());
+    }
+
+    /// Forgets every entity and starts again from step 0, keeping settings, threads, systems and
+    /// registrations. Call it with `World::clear` or a new world, whose ids repeat the old ones.
+    pub fn reset(&mut self) {
+        (self.state, self.report) = (State::new(&self.tuning), Report::default());
+        (self.pacing.owed, self.pacing.gathered) = (0.0, false);
+        self.scratch.forget();
+    }
+
+    /// The threads that it runs on.
+    pub fn threads(&self) -> &Threads {
+        &self.threads
+    }
+
+    /// Its settings.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// Changes its settings from the next step on, and wakes every body if they differ.
+    pub fn set_settings(&mut self, settings: Settings) -> Result<(), Invalid> {
+        settings.validate()?;
+        let old = std::mem::replace(&mut self.settings, settings);
+        self.tuning = Tuning::new(&settings);
+        self.state.bodies.parts.use_level(self.tuning.level);
+        if old.with_simd(settings.simd) != settings {
+            self.state.bodies.retune(&self.tuning);
+        }
+        Ok(())
+    }
+
+    /// Switches a mechanic on or off. All are on at first.
+    pub fn set_enabled(&mut self, mechanic: Mechanic, enabled: bool) {
+        *match mechanic {
+            Mechanic::Projectiles => &mut self.mechanics.projectiles,
+            Mechanic::Mines => &mut self.mechanics.mines,
+            Mechanic::Ropes => &mut self.mechanics.ropes,
+            Mechanic::Emitters => &mut self.mechanics.emitters,
+        } = enabled;
+    }
+
+    /// Runs `system` at `stage` of every step, after those added earlier, on the thread that calls
+    /// the step. It shows in the [`profile`](Self::profile) under `name`.
+    pub fn add_system(
+        &mut self,
+        stage: Stage,
+        name: &'static str,
+        system: impl FnMut(SystemContext) + Send + Sync + 'static,
+    ) {
+        self.systems.push(UserSystem { stage, name, run: Box::new(system) });
+    }
+
+    /// Takes in the bodies and joints that were spawned or changed, and finds their neighbours,
+    /// without advancing time. A step does this itself: call it after loading a large level, so
+    /// that the first frame does not pay for it.
+    pub fn prepare(&mut self, world: &mut World) {
+        world.flush();
+        let Self { state, scratch, report, tuning, mechanics, .. } = self;
+        let worthwhile = world.len() >= MIN_SHARED_ENTITIES;
+        let mut step = Step { world, state, scratch, report, tuning, mechanics: *mechanics };
+        self.threads.with_crew(&mut self.queue, worthwhile, |crew| step.prepare(crew));
+    }
+
+    /// Advances `world` by one step.
+    pub fn step(&mut self, world: &mut World) {
+        self.pacing.gathered = false;
+        let start = Instant::now();
+        self.profile.clear();
+        self.report.events.clear();
+        self.run_systems(Stage::Start, world);
+        world.flush();
+
+        let Self { state, scratch, report, tuning, mechanics, profile, .. } = self;
+        let worthwhile = world.len() >= MIN_SHARED_ENTITIES;
+        self.queue.recording = profile.recording;
+        let mut step = Step { world, state, scratch, report, tuning, mechanics: *mechanics };
+        self.threads.with_crew(&mut self.queue, worthwhile, |crew| step.run(crew, profile));
+
+        // What a system's panic left in the world would be spent or blown up a second time.
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| self.run_systems(Stage::BeforeCleanup, world)));
+        self.profile.time(&Crew::solo(), "cleanup", || self.report.clean_up(world));
+        outcome.unwrap_or_else(|payload| resume_unwind(payload));
+        self.run_systems(Stage::End, world);
+        self.profile.total = start.elapsed();
+    }
+
+    fn run_systems(&mut self, stage: Stage, world: &mut World) {
+        for system in self.systems.iter_mut().filter(|system| system.stage == stage) {
+            self.profile.time(&Crew::solo(), system.name, || {
+                (system.run)(SystemContext {
+                    world,
+                    events: &self.report.events,
+                    dt: self.tuning.dt,
+                });
+                0
+            });
+        }
+    }
+
+    /// Sets off a blast in the next step, as a mine would.
+    pub fn blast(&mut self, blast: Blast) -> Result<(), Invalid> {
+        blast.validate().map(|()| self.state.mines.ordered.push(blast))
+    }
+
+    /// What happened in the last [`step`](Self::step), or in all those of the last
+    /// [`advance`](Self::advance).
+    pub fn events(&self) -> &Events {
+        if self.pacing.gathered { &self.pacing.events } else { &self.report.events }
+    }
+
+    /// How long each system took in the last step.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    /// Turns the recording of [`Profile::timeline`] on or off.
+    pub fn record_timeline(&mut self, on: bool) {
+        self.profile.recording = on;
+    }
+
+    /// How many steps it has taken.
+    pub fn steps(&self) -> u64 {
+        self.state.steps
+    }
+
+    /// Simulated seconds since the start.
+    pub fn time(&self) -> f64 {
+        self.state.clock
+    }
+
+    /// The name of the vector instructions in use, such as `AVX2`.
+    pub fn simd_name(&self) -> &'static str {
+        level_name(self.tuning.level)
+    }
+
+    /// The bodies and flying projectiles that are inside the sensor shapes of `sensor`.
+    pub fn inside(&self, sensor: Entity) -> impl Iterator<Item = Entity> {
+        self.state.contacts.sensors.contents(sensor)
+    }
+
+    /// A rope's tight path from `from` to `to`, with arcs as points at most 0.2 rad apart. It is
+    /// empty until a step has laid the rope.
+    pub fn rope_path(&self, rope: Entity) -> Vec<Vec2> {
+        let mut points = Vec::new();
+        self.state.ropes.trace(rope, &self.state.bodies, None, &mut points);
+        points
+    }
+
+    /// As [`rope_path`](Self::rope_path), with any slack hanging in curves. They are only for
+    /// drawing, and may pass through things.
+    pub fn sagging_rope_path(&self, rope: Entity) -> Vec<Vec2> {
+        let mut points = Vec::new();
+        self.state.ropes.trace(rope, &self.state.bodies, Some(self.tuning.gravity), &mut points);
+        points
+    }
+}

@@ -1,0 +1,274 @@
+//! One body's state, as the systems keep it.
+
+use glam::Vec2;
+use hecs::Entity;
+use limpet2d_collision::{Mass, Motion};
+use limpet2d_core::math::{Pose, wrap_angle};
+use limpet2d_core::{BodyKind, Collider, RigidBody, Transform};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::engine::storage::NONE;
+use crate::engine::tuning::Tuning;
+
+/// What every step needs of a body. Contacts and sweeps read only its first cache line.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[repr(C, align(64))]
+pub struct Body {
+    /// Predicted before the solver runs, and actual after it.
+    pub motion: Motion,
+    pub velocity: Vec2,
+    pub spin: f32,
+    pub inv_mass: f32,
+    pub inv_inertia: f32,
+    /// How far its surface reaches from its centre of mass.
+    pub reach: f32,
+    pub kind: BodyKind,
+    pub awake: bool,
+    /// The solver has moved it in this step.
+    pub solved: bool,
+    /// Its motion was not what the contacts were made for, so it must be swept.
+    pub strayed: bool,
+
+    /// Of its origin, now.
+    pub pose: Pose,
+    pub center: Vec2,
+    pub local_center: Vec2,
+    pub angle: f32,
+    /// Gravity and the user's force.
+    pub acceleration: Vec2,
+    pub angular_acceleration: f32,
+    pub linear_damping: f32,
+    pub angular_damping: f32,
+    /// Seconds for which it has been slower than the sleep speed.
+    pub still_time: f32,
+    /// The thinnest of its parts, from the middle to the surface.
+    pub inner_radius: f32,
+}
+
+impl Body {
+    pub fn new(transform: Transform) -> Self {
+        let pose = Pose::new(transform.position, transform.angle);
+        Self {
+            motion: Motion::still(pose),
+            velocity: Vec2::ZERO,
+            spin: 0.0,
+            inv_mass: 0.0,
+            inv_inertia: 0.0,
+            reach: 0.0,
+            kind: BodyKind::Static,
+            awake: false,
+            solved: false,
+            strayed: false,
+            pose,
+            center: pose.position,
+            local_center: Vec2::ZERO,
+            angle: transform.angle,
+            acceleration: Vec2::ZERO,
+            angular_acceleration: 0.0,
+            linear_damping: 0.0,
+            angular_damping: 0.0,
+            still_time: 0.0,
+            inner_radius: 0.0,
+        }
+    }
+
+    /// Bits of [`traits`](Self::traits).
+    pub const AWAKE: u32 = 1;
+    pub const DYNAMIC: u32 = 2;
+
+    #[inline(always)]
+    pub fn traits(&self) -> u32 {
+        // Only the third kind has the second bit set.
+        const _: () = assert!(BodyKind::Dynamic as u32 == Body::DYNAMIC);
+        u32::from(self.awake) | self.kind as u32 & Self::DYNAMIC
+    }
+
+    #[inline]
+    pub fn is_dynamic(&self) -> bool {
+        self.kind == BodyKind::Dynamic
+    }
+
+    /// Whether it is a kinematic body on the move, which keeps what it touches awake.
+    #[inline]
+    pub fn is_driven(&self) -> bool {
+        self.awake & (self.kind == BodyKind::Kinematic)
+    }
+
+    /// The velocity of the point that lies `arm` from its centre of mass.
+    #[inline]
+    pub fn velocity_at(&self, arm: Vec2) -> Vec2 {
+        self.velocity + arm.perp() * self.spin
+    }
+
+    /// Applies an impulse at the point that lies `arm` from its centre of mass.
+    #[inline]
+    pub fn push(&mut self, impulse: Vec2, arm: Vec2) {
+        self.velocity += impulse * self.inv_mass;
+        self.spin += arm.perp_dot(impulse) * self.inv_inertia;
+    }
+
+    /// Makes its motion start from where it is, and go nowhere.
+    #[inline]
+    pub fn hold_still(&mut self) {
+        let arm = self.pose.rotation.rotate(self.local_center);
+        self.motion = Motion { start: self.pose, arm, shift: Vec2::ZERO, turn: 0.0 };
+    }
+
+    /// Sets its motion to what the sub-steps will give if nothing touches it.
+    #[inline]
+    pub fn predict(&mut self, tuning: &Tuning) {
+        self.hold_still();
+        let lead = (tuning.dt + tuning.h()) / 2.0;
+        self.motion.shift = (self.velocity + self.acceleration * lead) * tuning.dt;
+        self.motion.turn = (self.spin + self.angular_acceleration * lead) * tuning.dt;
+        (self.solved, self.strayed) = (false, false);
+    }
+
+    /// Integrates a body that nothing touches.
+    #[inline]
+    pub fn coast(&mut self, tuning: &Tuning) {
+        if self.linear_damping == 0.0 && self.angular_damping == 0.0 {
+            self.velocity += self.acceleration * tuning.dt;
+            self.spin += self.angular_acceleration * tuning.dt;
+            return;
+        }
+        let h = tuning.h();
+        let (mut shift, mut turn) = (Vec2::ZERO, 0.0);
+        for _ in 0..tuning.substeps {
+            self.velocity =
+                (self.velocity + self.acceleration * h) / (1.0 + h * self.linear_damping);
+            self.spin =
+                (self.spin + self.angular_acceleration * h) / (1.0 + h * self.angular_damping);
+            shift += self.velocity * h;
+            turn += self.spin * h;
+        }
+        self.redirect(shift, turn);
+    }
+
+    /// Replaces its predicted motion with the actual one.
+    #[inline]
+    pub fn redirect(&mut self, shift: Vec2, turn: f32) {
+        let error = (shift - self.motion.shift).abs().max_element();
+        self.strayed |= error > self.inner_radius * 0.5;
+        (self.motion.shift, self.motion.turn) = (shift, turn);
+    }
+
+    /// Moves it on by `shift` and `turn`, and returns how far its centre went after rounding.
+    #[inline]
+    pub fn displace(&mut self, shift: Vec2, turn: f32) -> Vec2 {
+        let before = self.center;
+        self.center += shift;
+        if turn != 0.0 {
+            self.angle = wrap_angle(self.angle + turn);
+            self.pose = Pose::new(self.pose.position, self.angle);
+        }
+        if turn != 0.0 || self.center != before {
+            self.pose.position = self.center - self.pose.rotation.rotate(self.local_center);
+        }
+        self.center - before
+    }
+
+    pub fn transform(&self) -> Transform {
+        Transform::new(self.pose.position, self.angle)
+    }
+
+    /// Takes on a new mass. The matter that stays keeps its velocity.
+    pub fn weigh(&mut self, mass: &Mass, lock_rotation: bool) {
+        let local_center = if self.is_dynamic() { mass.center().as_vec2() } else { Vec2::ZERO };
+        if local_center != self.local_center {
+            let moved = local_center - self.local_center;
+            self.velocity = self.velocity_at(self.pose.rotation.rotate(moved));
+            self.local_center = local_center;
+            self.center = self.pose.apply(local_center);
+        }
+        let inverse = |value: f64| if value > 1e-24 { (1.0 / value) as f32 } else { 0.0 };
+        self.inv_mass = if self.is_dynamic() { inverse(mass.total) } else { 0.0 };
+        self.inv_inertia =
+            if self.is_dynamic() && !lock_rotation { inverse(mass.inertia()) } else { 0.0 };
+    }
+}
+
+/// The components as they were last read or written. A difference is a write by the user.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(C, align(64))]
+pub struct Mirror {
+    pub entity: Option<Entity>,
+    pub collider: Option<Collider>,
+    pub transform: Transform,
+    pub velocity: Vec2,
+    pub spin: f32,
+    pub damping: [f32; 2],
+    pub gravity_scale: f32,
+    pub team: u32,
+    pub kind: BodyKind,
+    pub lock_rotation: bool,
+    /// It is a flying mine, which sticks instead of colliding.
+    pub sticky: bool,
+}
+
+impl Mirror {
+    pub fn new(
+        entity: Option<Entity>,
+        transform: Transform,
+        rigid: &RigidBody,
+        sticky: bool,
+    ) -> Self {
+        Self {
+            entity,
+            collider: None,
+            transform,
+            velocity: rigid.velocity,
+            spin: rigid.spin,
+            damping: [rigid.linear_damping, rigid.angular_damping],
+            gravity_scale: rigid.gravity_scale,
+            team: rigid.team,
+            kind: rigid.kind,
+            lock_rotation: rigid.lock_rotation,
+            sticky,
+        }
+    }
+
+    /// Whether the body is where it was, with the same shapes.
+    #[inline]
+    pub fn has_place(&self, transform: &Transform, collider: &Collider) -> bool {
+        let bits = |Transform { position, angle }: &Transform| {
+            (bytemuck::cast::<_, u64>(position.to_array()), angle.to_bits())
+        };
+        bits(&self.transform) == bits(transform) && self.collider.as_ref() == Some(collider)
+    }
+
+    #[inline]
+    pub fn has_fields(&self, rigid: &RigidBody) -> bool {
+        let same =
+            |a: [f32; 4], b: [f32; 4]| bytemuck::cast::<_, u128>(a) == bytemuck::cast::<_, u128>(b);
+        let (mine, theirs) = (self.velocity, rigid.velocity);
+        same(
+            [mine.x, mine.y, self.spin, self.damping[0]],
+            [theirs.x, theirs.y, rigid.spin, rigid.linear_damping],
+        ) && self.damping[1].to_bits() == rigid.angular_damping.to_bits()
+            && self.gravity_scale.to_bits() == rigid.gravity_scale.to_bits()
+            && (self.team, self.kind, self.lock_rotation)
+                == (rigid.team, rigid.kind, rigid.lock_rotation)
+    }
+}
+
+/// What is needed of a body only when something about it changes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    /// Its own, and those of the mines on it.
+    pub parts: SmallVec<[u32; 2]>,
+    pub own_mass: Mass,
+    /// The mass of what is stuck to it.
+    pub cargo: Mass,
+    pub riders: u32,
+    /// The sleeping island that it is in, if that has other members or any contacts.
+    pub island: u32,
+}
+
+impl Default for Record {
+    fn default() -> Self {
+        let nothing = Mass::default();
+        Self { parts: SmallVec::new(), own_mass: nothing, cargo: nothing, riders: 0, island: NONE }
+    }
+}

@@ -1,0 +1,205 @@
+//! Rigid bodies in dense arrays, mirrored from the user's components.
+
+mod body;
+mod bounds;
+mod build;
+mod guard;
+mod integrate;
+mod ledger;
+mod parts;
+mod read;
+mod sleep;
+mod write;
+
+pub use body::{Body, Mirror, Record};
+pub use build::{Blueprint, mass_of};
+use fearless_simd::Level;
+use glam::Vec2;
+use hecs::Entity;
+use limpet2d_collision::{Aabb, Convex, prefetch};
+use limpet2d_core::{BodyKind, RigidBody, Transform};
+pub use parts::{Part, Parts, Role};
+pub use read::Census;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::contacts::Contact;
+use crate::engine::storage::{NONE, SlotSet, Sparse};
+use crate::engine::tuning::Tuning;
+use crate::exec::Pages;
+
+/// The slot of a static body with no parts, which stands for the world.
+pub const GROUND: u32 = 0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Bodies {
+    pub state: Vec<Body>,
+    pub mirrors: Vec<Mirror>,
+    pub records: Vec<Record>,
+    pub parts: Parts,
+    pub awake: SlotSet,
+    /// Contacts of islands that have just woken, on their way back to the active list.
+    pub woken_contacts: Vec<Contact>,
+    /// Bodies that have fallen asleep in this step, or in the last until the mines have seen them.
+    pub dozed: Vec<u32>,
+    /// Bodies that are not awake but whose components are out of date.
+    unwritten: SlotSet,
+    /// Bodies with a force on them, which lasts one step.
+    forced: Vec<u32>,
+    /// Places where sleepers must be woken.
+    disturbed: Vec<Aabb>,
+    /// Kinematic bodies that have woken, and have yet to disturb their neighbours.
+    risen: Vec<u32>,
+    islands: Vec<sleep::Island>,
+    free_islands: Vec<u32>,
+    /// Its prints are of addresses too, so files leave it out.
+    #[serde(skip)]
+    ledger: ledger::Ledger,
+    slot_of: Sparse,
+    free: Vec<u32>,
+    count: usize,
+    /// How many dynamic bodies are asleep.
+    sleepers: usize,
+}
+
+/// Memory that the body systems reuse from step to step.
+#[derive(Default)]
+pub struct BodyScratch {
+    pub census: Pages<Census>,
+    pub blueprint: Blueprint,
+    pub slots: Pages<Vec<u32>>,
+    changes: Pages<bounds::Changes>,
+    notes: Pages<Vec<integrate::Note>>,
+    stops: Pages<Vec<guard::Stop>>,
+    earliest_stops: Vec<guard::Stop>,
+    /// Bodies that must be swept after the solver.
+    suspects: Vec<u32>,
+    /// Bodies that nothing touches, and that are ready to sleep.
+    drowsy: Vec<u32>,
+}
+
+impl Bodies {
+    pub fn new(level: Level) -> Self {
+        let origin = Transform::default();
+        Self {
+            state: vec![Body::new(origin)],
+            mirrors: vec![Mirror::new(None, origin, &RigidBody::fixed(), false)],
+            records: vec![Record::default()],
+            parts: Parts::new(level),
+            awake: SlotSet::default(),
+            woken_contacts: Vec::new(),
+            dozed: Vec::new(),
+            unwritten: SlotSet::default(),
+            forced: Vec::new(),
+            disturbed: Vec::new(),
+            risen: Vec::new(),
+            islands: Vec::new(),
+            free_islands: Vec::new(),
+            ledger: Default::default(),
+            slot_of: Sparse::default(),
+            free: Vec::new(),
+            count: 0,
+            sleepers: 0,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub fn slot(&self, entity: Entity) -> Option<u32> {
+        let slot = self.slot_of.get(entity.id());
+        self.holds(slot, entity).then_some(slot)
+    }
+
+    #[inline]
+    pub fn holds(&self, slot: u32, entity: Entity) -> bool {
+        self.mirrors.get(slot as usize).is_some_and(|mirror| mirror.entity == Some(entity))
+    }
+
+    /// The entity of a slot that is in use.
+    #[inline]
+    pub fn entity(&self, slot: u32) -> Entity {
+        self.mirrors[slot as usize].entity.unwrap_or(Entity::DANGLING)
+    }
+
+    /// A part with its shape and its body.
+    #[inline]
+    pub fn part(&self, id: u32) -> (&Part, &Convex, &Body) {
+        let (parts, id) = (&self.parts, id as usize);
+        (&parts.info[id], &parts.pieces[id], &self.state[parts.owners[id] as usize])
+    }
+
+    /// Starts to load what a loop over parts will soon need, given the ids that it has yet to visit.
+    #[inline]
+    pub fn prefetch_parts(&self, ahead: &[u32]) {
+        if let Some((part, piece, body)) = ahead.get(12).map(|&id| self.part(id)) {
+            prefetch(part, 1);
+            prefetch(piece, 1);
+            prefetch(body, 1);
+        }
+    }
+
+    /// Starts to load what moving a body needs.
+    pub fn prefetch(&self, slot: u32) {
+        prefetch(&self.state[slot as usize], 2);
+        for &id in self.records[slot as usize].parts.iter().take(2) {
+            prefetch(&self.parts.bounds[id as usize], 1);
+            prefetch(&self.parts.pieces[id as usize], 1);
+        }
+    }
+
+    /// Applies an impulse `arm` from a body's centre of mass, and wakes it.
+    #[inline]
+    pub fn kick(&mut self, slot: u32, impulse: Vec2, arm: Vec2) {
+        if self.state[slot as usize].is_dynamic() && impulse != Vec2::ZERO {
+            self.wake(slot);
+            self.state[slot as usize].push(impulse, arm);
+        }
+    }
+
+    /// Brings a body's mass up to date with its record.
+    pub fn reweigh(&mut self, slot: u32) {
+        let record = &self.records[slot as usize];
+        let locked = self.mirrors[slot as usize].lock_rotation;
+        self.state[slot as usize].weigh(&(record.own_mass + record.cargo), locked);
+    }
+
+    pub fn attach_part(&mut self, slot: u32, part: Part, piece: Convex, tuning: &Tuning) {
+        let body = &self.state[slot as usize];
+        let id = self.parts.add(Part { body: slot, kind: body.kind, ..part }, piece, body, tuning);
+        self.records[slot as usize].parts.push(id);
+        if !body.awake {
+            self.disturb_neighbours(id, tuning);
+        }
+    }
+
+    /// Removes the parts of a body that events call `entity`, or all of them.
+    pub fn detach_parts(&mut self, slot: u32, entity: Option<Entity>, tuning: &Tuning) {
+        let mut parts = std::mem::take(&mut self.records[slot as usize].parts);
+        parts.retain(|&mut id| {
+            let keep = entity.is_some_and(|entity| self.parts.info[id as usize].entity != entity);
+            if !keep {
+                self.disturb_neighbours(id, tuning);
+                self.parts.retire(id);
+            }
+            keep
+        });
+        self.records[slot as usize].parts = parts;
+    }
+
+    pub fn remove(&mut self, slot: u32, tuning: &Tuning) {
+        self.wake(slot);
+        self.detach_parts(slot, None, tuning);
+        self.awake.remove(slot);
+        self.unwritten.remove(slot);
+        self.slot_of.set(self.entity(slot).id(), NONE);
+        let mirror = &mut self.mirrors[slot as usize];
+        (mirror.entity, mirror.collider) = (None, None);
+        let body = &mut self.state[slot as usize];
+        (body.awake, body.kind) = (false, BodyKind::Static);
+        self.free.push(slot);
+        self.count -= 1;
+        self.parts.upheavals += 1;
+    }
+}

@@ -1,0 +1,240 @@
+//! The convex pieces of all bodies, and the two trees that find them.
+
+use fearless_simd::Level;
+use glam::Vec2;
+use hecs::Entity;
+use limpet2d_collision::{Aabb, Convex, Found, Tree};
+use limpet2d_core::math::Pose;
+use limpet2d_core::{BodyKind, Filter, Shape};
+use serde::{Deserialize, Serialize};
+
+use super::Body;
+use crate::engine::storage::{NONE, SlotSet, occupy};
+use crate::engine::tuning::{ONE_WAY_COSINE, Tuning};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Solid,
+    Sensor,
+    /// A solid shape of a mine in flight: it sticks to bodies instead of colliding.
+    Sticky,
+    /// A shootable mine that is not solid: only projectiles meet it.
+    Target,
+    /// Removed. Its slot is reused once its contacts have ended.
+    Retired,
+}
+
+/// Whose a piece is, and how it behaves.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Part {
+    /// What events call it: its body, or the mine that it is the casing of.
+    pub entity: Entity,
+    pub body: u32,
+    pub filter: Filter,
+    pub role: Role,
+    pub kind: BodyKind,
+    /// It is the casing of a stuck mine.
+    pub casing: bool,
+    /// It may lie flush against another part, so that some of its surface is hidden.
+    pub seamed: bool,
+    /// The square root, so that a pair's friction is a product.
+    pub root_friction: f32,
+    pub restitution: f32,
+    /// The solid side, local to the body. Zero if it is solid from all sides.
+    pub one_way: Vec2,
+}
+
+impl Part {
+    /// A solid part with the default material, which is on no body yet.
+    pub fn plain(entity: Entity, filter: Filter) -> Self {
+        Self {
+            entity,
+            body: NONE,
+            filter,
+            role: Role::Solid,
+            kind: BodyKind::Static,
+            casing: false,
+            seamed: false,
+            root_friction: Shape::circle(0.0).friction.sqrt(),
+            restitution: 0.0,
+            one_way: Vec2::ZERO,
+        }
+    }
+
+    /// Whether it stops what arrives against its outward `normal`, given in the world's axes.
+    #[inline]
+    pub fn blocks(&self, rotation: Vec2, normal: Vec2) -> bool {
+        self.one_way == Vec2::ZERO || rotation.rotate(self.one_way).dot(normal) > ONE_WAY_COSINE
+    }
+
+    /// Whether it is a solid shape of the body itself.
+    #[inline]
+    pub fn is_hull(&self) -> bool {
+        (self.role == Role::Solid) & !self.casing
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[repr(align(64))]
+pub struct Bounds {
+    /// Round the part as it stands.
+    pub tight: Aabb,
+    /// Round its motion through this step.
+    pub swept: Aabb,
+    /// As in the tree: padded, so that it seldom has to be moved there.
+    pub padded: Aabb,
+    /// `padded` when pairs were last looked for. Two parts have a pair if these overlap.
+    pub paired: Aabb,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parts {
+    pub info: Vec<Part>,
+    /// `Part::body` again, for the loops that need no more.
+    pub owners: Vec<u32>,
+    pub pieces: Vec<Convex>,
+    pub bounds: Vec<Bounds>,
+    /// The parts of awake bodies.
+    pub active: SlotSet,
+    #[serde(skip)]
+    pub moving: Tree,
+    /// The parts of static and sleeping bodies.
+    #[serde(skip)]
+    pub resting: Tree,
+    /// Parts whose padded boxes changed since pairs were last looked for.
+    pub moved: SlotSet,
+    /// Those of them for which `Bounds::paired` does not tell which pairs exist.
+    pub fresh: SlotSet,
+    /// Goes up whenever a part or a body is removed or jumps.
+    pub upheavals: u64,
+    /// Goes up whenever a part comes to rest.
+    pub resting_changes: u64,
+    #[serde(skip)]
+    pub odometer: Odometer,
+    retired: Vec<u32>,
+    free: Vec<u32>,
+}
+
+/// Bounds how far any moving part has come. It only rules things out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Odometer {
+    /// Goes up whenever a part joins the moving ones, or jumps.
+    pub arrivals: u64,
+    /// The sum of the strides of earlier steps.
+    pub past: f64,
+    /// How far any part's swept box reaches beyond where it stood as this step started.
+    pub stride: f32,
+}
+
+impl Parts {
+    pub fn new(level: Level) -> Self {
+        Self {
+            info: Vec::new(),
+            owners: Vec::new(),
+            pieces: Vec::new(),
+            bounds: Vec::new(),
+            active: SlotSet::default(),
+            moving: Tree::new(level),
+            resting: Tree::new(level),
+            moved: SlotSet::default(),
+            fresh: SlotSet::default(),
+            upheavals: 0,
+            resting_changes: 0,
+            odometer: Odometer::default(),
+            retired: Vec::new(),
+            free: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, part: Part, piece: Convex, body: &Body, tuning: &Tuning) -> u32 {
+        let (free, empty) = (self.free.pop(), Aabb::EMPTY);
+        occupy(&mut self.info, free, part);
+        occupy(&mut self.owners, free, part.body);
+        occupy(&mut self.pieces, free, piece);
+        let bounds = Bounds { tight: empty, swept: empty, padded: empty, paired: empty };
+        let id = occupy(&mut self.bounds, free, bounds);
+        self.place(id, body.pose, tuning);
+        self.file(id, body.awake);
+        self.refresh(id);
+        id
+    }
+
+    /// Puts a part's boxes round its body's new pose. It must be [filed](Self::file) again.
+    pub fn place(&mut self, id: u32, pose: Pose, tuning: &Tuning) {
+        let bounds = &mut self.bounds[id as usize];
+        *bounds = Bounds::still(self.pieces[id as usize].bounds(pose), bounds.paired, tuning);
+    }
+
+    /// Enters a part in the tree for moving parts, or the one for resting parts.
+    pub fn file(&mut self, id: u32, awake: bool) {
+        let padded = self.bounds[id as usize].padded;
+        if awake {
+            self.resting.remove(id);
+            self.moving.set(id, padded);
+            self.active.insert(id);
+            self.odometer.arrivals += 1;
+        } else {
+            self.moving.remove(id);
+            self.resting.set(id, padded);
+            self.resting_changes += 1;
+            self.active.remove(id);
+        }
+    }
+
+    /// Has all of a part's pairs looked for again.
+    pub fn refresh(&mut self, id: u32) {
+        self.moved.insert(id);
+        self.fresh.insert(id);
+    }
+
+    pub fn retire(&mut self, id: u32) {
+        self.info[id as usize].role = Role::Retired;
+        self.bounds[id as usize].paired = Aabb::EMPTY;
+        self.moving.remove(id);
+        self.resting.remove(id);
+        self.active.remove(id);
+        self.moved.remove(id);
+        self.fresh.remove(id);
+        self.retired.push(id);
+        self.upheavals += 1;
+    }
+
+    /// Frees the slots of retired parts. Nothing may refer to them any more.
+    pub fn recycle(&mut self) {
+        self.free.append(&mut self.retired);
+    }
+
+    /// Fills the trees, which files leave out.
+    pub fn plant_trees(&mut self) {
+        for id in 0..self.info.len().min(self.bounds.len()) as u32 {
+            if self.info[id as usize].role != Role::Retired {
+                self.file(id, self.active.contains(id));
+            }
+        }
+        self.commit();
+    }
+
+    pub fn use_level(&mut self, level: Level) {
+        self.moving.use_level(level);
+        self.resting.use_level(level);
+    }
+
+    pub fn commit(&mut self) {
+        self.moving.commit();
+        self.resting.commit();
+    }
+
+    /// The parts whose padded boxes overlap `bounds`, in no fixed order.
+    pub fn overlapping(&self, bounds: &Aabb) -> Found {
+        let mut found = Found::new();
+        self.moving.overlapping(bounds, &mut found);
+        self.resting.overlapping(bounds, &mut found);
+        found
+    }
+
+    /// Appends the parts whose padded boxes come within `margin` of a line, in no fixed order.
+    pub fn along(&self, from: Vec2, to: Vec2, margin: f32, found: &mut Found) {
+        self.moving.along(from, to, margin, found);
+        self.resting.along(from, to, margin, found);
+    }
+}

@@ -1,0 +1,147 @@
+//! Puts still islands to sleep, and wakes them.
+
+use glam::Vec2;
+use limpet2d_collision::Found;
+use limpet2d_core::BodyKind;
+use serde::{Deserialize, Serialize};
+
+use super::{Bodies, BodyScratch, Role};
+use crate::engine::contacts::Contact;
+use crate::engine::storage::{NONE, occupy};
+use crate::engine::tuning::{SLEEP_DELAY, Tuning};
+
+/// Bodies that sleep and wake together. Their contacts wait here, where they cost a step nothing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Island {
+    bodies: Vec<u32>,
+    contacts: Vec<Contact>,
+}
+
+impl Bodies {
+    /// Wakes a body and its island, or restarts its wait if it is awake.
+    #[inline]
+    pub fn wake(&mut self, slot: u32) {
+        let body = &mut self.state[slot as usize];
+        body.still_time = 0.0;
+        if !body.awake && body.kind != BodyKind::Static {
+            self.wake_island_of(slot);
+        }
+    }
+
+    fn wake_island_of(&mut self, slot: u32) {
+        let index = self.records[slot as usize].island;
+        if index == NONE {
+            return self.rouse(slot);
+        }
+        let mut island = std::mem::take(&mut self.islands[index as usize]);
+        island.bodies.drain(..).for_each(|slot| self.rouse(slot));
+        self.woken_contacts.append(&mut island.contacts);
+        self.islands[index as usize] = island;
+        self.free_islands.push(index);
+    }
+
+    fn rouse(&mut self, slot: u32) {
+        let (body, record) = (&mut self.state[slot as usize], &mut self.records[slot as usize]);
+        (body.awake, body.still_time, record.island) = (true, 0.0, NONE);
+        self.sleepers -= usize::from(body.is_dynamic());
+        self.awake.insert(slot);
+
+        for &id in &record.parts {
+            self.parts.file(id, true);
+            self.parts.refresh(id);
+        }
+        if !body.is_dynamic() {
+            self.risen.push(slot);
+        }
+    }
+
+    /// Wakes every body, under new settings.
+    pub fn retune(&mut self, tuning: &Tuning) {
+        for slot in 0..self.state.len() as u32 {
+            self.wake(slot);
+            self.drop_force(slot, tuning);
+        }
+        self.parts.commit();
+    }
+
+    /// Notes that whatever sleeps against a part must wake, because it has come, gone or moved.
+    pub fn disturb_neighbours(&mut self, id: u32, tuning: &Tuning) {
+        if self.parts.info[id as usize].role == Role::Solid {
+            self.disturbed
+                .push(self.parts.bounds[id as usize].tight.grown(2.0 * tuning.speculative));
+        }
+    }
+
+    /// Wakes what was disturbed, and what sleeps against a kinematic body that has woken.
+    pub fn wake_disturbed(&mut self, tuning: &Tuning) {
+        while let Some(slot) = self.risen.pop() {
+            for index in 0..self.records[slot as usize].parts.len() {
+                self.disturb_neighbours(self.records[slot as usize].parts[index], tuning);
+            }
+        }
+        self.parts.commit();
+        if self.sleepers == 0 {
+            self.disturbed.clear();
+        }
+        while let Some(bounds) = self.disturbed.pop() {
+            let mut found = Found::new();
+            self.parts.resting.overlapping(&bounds, &mut found);
+            found.sort_unstable();
+            for id in found {
+                let (part, tight) =
+                    (self.parts.info[id as usize], self.parts.bounds[id as usize].tight);
+                if part.kind == BodyKind::Dynamic && tight.overlaps(&bounds) {
+                    self.wake(part.body);
+                }
+            }
+        }
+        self.parts.commit();
+    }
+
+    #[inline]
+    pub fn is_sleeping(&self, slot: u32) -> bool {
+        let body = &self.state[slot as usize];
+        !body.awake & body.is_dynamic()
+    }
+
+    /// Whether waking it would change anything.
+    #[inline]
+    pub fn is_coming_to_rest(&self, slot: u32) -> bool {
+        let body = &self.state[slot as usize];
+        (body.still_time > 0.0) | !body.awake & (body.kind != BodyKind::Static)
+    }
+
+    pub fn is_drowsy(&self, slot: u32) -> bool {
+        let body = &self.state[slot as usize];
+        body.awake && body.still_time >= SLEEP_DELAY
+    }
+
+    pub fn put_island_to_sleep(&mut self, bodies: &[u32], contacts: impl Iterator<Item = Contact>) {
+        let index = self.free_islands.pop();
+        let index = index.unwrap_or_else(|| occupy(&mut self.islands, None, Island::default()));
+        self.islands[index as usize].bodies.extend(bodies);
+        self.islands[index as usize].contacts.extend(contacts);
+        bodies.iter().for_each(|&slot| self.lull(slot, index));
+    }
+
+    /// Puts to sleep the still bodies that nothing touches, unless something has stirred them since.
+    pub fn put_loners_to_sleep(&mut self, scratch: &BodyScratch) {
+        for &slot in &scratch.drowsy {
+            let body = &self.state[slot as usize];
+            if body.is_driven() || self.is_drowsy(slot) && !self.mirrors[slot as usize].sticky {
+                self.lull(slot, NONE);
+            }
+        }
+    }
+
+    fn lull(&mut self, slot: u32, island: u32) {
+        let (body, record) = (&mut self.state[slot as usize], &mut self.records[slot as usize]);
+        (body.awake, body.velocity, body.spin, record.island) = (false, Vec2::ZERO, 0.0, island);
+        body.hold_still();
+        self.sleepers += usize::from(body.is_dynamic());
+        self.awake.remove(slot);
+        self.unwritten.insert(slot);
+        self.dozed.push(slot);
+        record.parts.iter().for_each(|&id| self.parts.file(id, false));
+    }
+}

@@ -1,0 +1,162 @@
+//! Pairs of parts that are near each other, and the contacts between them.
+
+mod group;
+mod narrow;
+mod pairs;
+mod seams;
+mod sensors;
+mod single;
+mod touches;
+
+use glam::Vec2;
+use limpet2d_collision::lanes::Quad;
+use limpet2d_collision::{Manifold, Pairing};
+use rustc_hash::FxHashSet;
+pub use sensors::Sensors;
+use serde::{Deserialize, Serialize};
+pub use touches::PairCounts;
+
+use crate::engine::bodies::Bodies;
+use crate::exec::{Padded, Pages};
+
+/// Two solid parts whose padded boxes overlap. Most never touch, and cost a step no more than this.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Pair {
+    parts: [u32; 2],
+    /// Its contact has been made. Until then, whatever lies in that place means nothing.
+    made: bool,
+    /// Its contact may be active or touching.
+    lively: bool,
+    /// It leaves the list at the end of this step.
+    ended: bool,
+}
+
+/// Two parts that have come close. The first is on the body that reaches further.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[repr(C, align(64))]
+pub struct Contact {
+    pub parts: [u32; 2],
+    pub bodies: [u32; 2],
+    /// The solver has it in this step.
+    pub active: bool,
+    /// It pushed at some time in the last step.
+    pub loaded: bool,
+    /// Its beginning has been reported, and its end has not.
+    pub touching: bool,
+    /// A part is one-way.
+    one_way: bool,
+    /// A part may have hidden faces.
+    seamed: bool,
+    /// Its manifold is of two faces, and can be reused while the bodies drift a little.
+    flat: bool,
+    /// `General` too if it is one-way.
+    pairing: Pairing,
+    /// The summed impulse along the normal in the last step.
+    pub impulse: f32,
+    restitution: f32,
+    /// When `terms` were worked out: the way from centre to centre, and the two rotations.
+    stance: [Vec2; 3],
+    /// The position and rotation of the second body in the first's frame when `manifold` was found.
+    seen_position: Vec2,
+    pub terms: Terms,
+    seen_rotation: Vec2,
+    manifold: Manifold,
+    /// The manifold's points on the second part, local to its body.
+    far_points: [Vec2; 2],
+}
+
+// A contact at rest is handled within its first two cache lines.
+const _: () = assert!(size_of::<Contact>() == 192 && std::mem::offset_of!(Contact, terms) == 64);
+
+/// What the solver reads of a contact, in the order that it loads them.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Terms {
+    /// The normal, then the tangent's lever on each body.
+    pub frame: Quad,
+    /// For each point: the normal's lever on each body, the gap, and the force carried over.
+    pub points: [Quad; 2],
+    /// The coefficient of friction, the friction force carried over, and for each point the
+    /// separating speed that it bounces with, or 0.
+    pub friction: Quad,
+}
+
+/// The gap of the second point of a contact that has only one.
+pub const NO_POINT: f32 = 1e12;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Contacts {
+    /// Those with an awake body. The rest wait in their sleeping islands.
+    pairs: Vec<Pair>,
+    /// That of each pair, and then spares.
+    pub list: Vec<Contact>,
+    pub sensors: Sensors,
+    /// How many pairs of parts touch, for each pair of entities.
+    touches: PairCounts,
+    /// How many joints keep each pair of entities from colliding.
+    pub muted: PairCounts,
+    /// A pair was muted, and may still have contacts.
+    pub newly_muted: bool,
+}
+
+/// Memory that the contact systems reuse from step to step.
+#[derive(Default)]
+pub struct ContactScratch {
+    pairs: Pages<Vec<[u32; 2]>>,
+    newcomers: Pages<pairs::Newcomers>,
+    searches: Vec<Padded<pairs::Search>>,
+    existing: FxHashSet<[u32; 2]>,
+    pub findings: Pages<narrow::Findings>,
+    first_impacts: Vec<(u32, f32)>,
+    /// The contacts whose touch has begun, and then those whose touch has ended.
+    changed: Vec<u32>,
+    crossings: Pages<Vec<sensors::Crossing>>,
+    /// Contacts to take out of the list at the end of the step.
+    pub doomed: Vec<u32>,
+}
+
+impl Contacts {
+    /// How many pairs have an awake body.
+    pub fn len(&self) -> usize {
+        self.pairs.len()
+    }
+
+    /// Those that are touching.
+    pub fn touching(&self) -> impl Iterator<Item = &Contact> {
+        let lively = self.pairs.iter().zip(&self.list).filter(|(pair, _)| pair.lively);
+        lively.map(|(_, contact)| contact).filter(|contact| contact.touching)
+    }
+
+    /// Whether a joint keeps the bodies in two slots from colliding.
+    pub fn is_muted(&self, bodies: &Bodies, a: u32, b: u32) -> bool {
+        !self.muted.is_empty() && self.muted.contains(bodies.entity(a), bodies.entity(b))
+    }
+
+    /// Takes out the contacts that have ended or gone to sleep.
+    pub fn compact(&mut self, scratch: &mut ContactScratch) {
+        scratch.doomed.sort_unstable();
+        for index in scratch.doomed.drain(..).rev() {
+            let (index, last) = (index as usize, self.pairs.len() - 1);
+            if self.pairs[last].made {
+                self.list.copy_within(last..=last, index);
+            }
+            self.pairs.swap_remove(index);
+        }
+    }
+}
+
+impl Contact {
+    /// The middle of its points in the world, and its normal.
+    pub fn place(&self, bodies: &Bodies) -> (Vec2, Vec2) {
+        let pose = bodies.state[self.bodies[0] as usize].pose;
+        let Manifold { points, gaps, .. } = self.manifold;
+        // A face that lands at a slant touches with one end.
+        let level = (gaps[0] - gaps[1]).abs() <= 0.01 * points[0].distance(points[1]);
+        let point = if level {
+            points[0].midpoint(points[1])
+        } else {
+            points[usize::from(gaps[1] < gaps[0])]
+        };
+        (pose.apply(point), Vec2::new(self.terms.frame[0], self.terms.frame[1]))
+    }
+}

@@ -1,0 +1,195 @@
+//! The broad phase: finds new pairs for the parts whose padded boxes have changed.
+
+use glam::Vec2;
+use limpet2d_collision::{Aabb, Manifold, Pairing, Survey};
+use limpet2d_core::BodyKind;
+use rustc_hash::FxHashSet;
+
+use super::{Contact, ContactScratch, Contacts, Pair, Terms};
+use crate::engine::bodies::{Bodies, Part, Role};
+use crate::engine::storage::occupy;
+use crate::exec::{Crew, Page};
+
+fn can_pair(a: &Part, b: &Part) -> bool {
+    let (dynamic, fixed) = (BodyKind::Dynamic, BodyKind::Static);
+    (a.body != b.body) & a.filter.meets(b.filter)
+        && match (a.role, b.role) {
+            (Role::Solid, Role::Solid) => a.kind == dynamic || b.kind == dynamic,
+            (Role::Sensor, Role::Solid | Role::Sticky) => {
+                !b.casing && (a.kind, b.kind) != (fixed, fixed)
+            }
+            (Role::Solid | Role::Sticky, Role::Sensor) => can_pair(b, a),
+            _ => false,
+        }
+}
+
+fn sorted([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
+/// The new pairs that one task has found.
+#[derive(Debug, Default)]
+pub struct Newcomers {
+    solid: Vec<Pair>,
+    /// The sensor is first.
+    sensed: Vec<[u32; 2]>,
+}
+
+/// Parts to a task.
+const GRAIN: usize = 64;
+
+/// A thread's memory for finding pairs.
+#[derive(Default)]
+pub struct Search {
+    survey: Survey,
+    /// The place of a part among its task's, in the high half, and a part that it had no pair with.
+    strangers: Vec<u64>,
+}
+
+impl Page for Newcomers {
+    fn clear(&mut self) {
+        Page::clear(&mut self.solid);
+        self.sensed.clear();
+    }
+}
+
+impl Contacts {
+    pub fn find_pairs(&mut self, crew: &Crew, bodies: &mut Bodies, scratch: &mut ContactScratch) {
+        for contact in bodies.woken_contacts.drain(..) {
+            let spare = (self.pairs.len() < self.list.len()).then_some(self.pairs.len() as u32);
+            occupy(&mut self.list, spare, contact);
+            self.pairs.push(Pair { parts: contact.parts, made: true, lively: true, ended: false });
+        }
+        self.list_pairs_of_fresh_parts(crew, bodies, scratch);
+
+        let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
+        scratch.newcomers.clear();
+        let outputs = (&mut scratch.newcomers, &mut scratch.searches);
+        crew.each_into(moved.chunks(GRAIN), outputs, |ids, search, newcomers| {
+            self.find_pairs_of(ids, (bodies, existing), search, newcomers);
+        });
+        for newcomers in scratch.newcomers.iter() {
+            self.pairs.extend_from_slice(&newcomers.solid);
+            newcomers.sensed.iter().for_each(|&pair| self.sensors.add_pair(pair, bodies));
+        }
+        if self.list.len() < self.pairs.len() || self.list.len() > 2 * self.pairs.len() + 64 {
+            self.list.resize(self.pairs.len(), Contact::default());
+        }
+        let parts = &mut bodies.parts;
+        for &id in parts.moved.members() {
+            let bounds = &mut parts.bounds[id as usize];
+            bounds.paired = bounds.padded;
+        }
+        parts.moved.clear();
+        parts.fresh.clear();
+    }
+
+    fn find_pairs_of(
+        &self,
+        ids: &[u32],
+        (bodies, existing): (&Bodies, &FxHashSet<[u32; 2]>),
+        Search { survey, strangers }: &mut Search,
+        newcomers: &mut Newcomers,
+    ) {
+        let (parts, mut padded, mut paired) =
+            (&bodies.parts, [Aabb::EMPTY; GRAIN], [Aabb::EMPTY; GRAIN]);
+        for ((padded, paired), &id) in padded.iter_mut().zip(&mut paired).zip(ids) {
+            (*padded, *paired) =
+                (parts.bounds[id as usize].padded, parts.bounds[id as usize].paired);
+        }
+        let (bounds, any_fresh, mut kept) = (&parts.bounds[..], parts.fresh.len() > 0, 0);
+        for tree in [&parts.moving, &parts.resting] {
+            let found = tree.survey(&padded[..ids.len()], survey);
+            strangers.resize(strangers.len().max((kept + found.len()).next_power_of_two()), 0);
+            // Most are known, and which is a toss-up, so they are dropped without a branch.
+            for (index, other) in found {
+                let known = match any_fresh
+                    && (parts.fresh.contains(ids[index]) || parts.fresh.contains(other))
+                {
+                    true => existing.contains(&sorted([ids[index], other])),
+                    false => paired[index % GRAIN].overlaps(&bounds[other as usize].paired),
+                };
+                strangers[kept] = (index as u64) << 32 | u64::from(other);
+                kept += usize::from(!known);
+            }
+        }
+        strangers[..kept].sort_unstable();
+        let strangers =
+            strangers[..kept].iter().map(|&pair| (ids[(pair >> 32) as usize], pair as u32));
+        // If both have moved, the lower one finds the pair.
+        for (id, other_id) in
+            strangers.filter(|&(id, other)| (other > id) | !parts.moved.contains(other))
+        {
+            let (part, other) = (&parts.info[id as usize], &parts.info[other_id as usize]);
+            if !can_pair(part, other) {
+                continue;
+            }
+            if part.role == Role::Sensor {
+                newcomers.sensed.push([id, other_id]);
+            } else if other.role == Role::Sensor {
+                newcomers.sensed.push([other_id, id]);
+            } else if !self.is_muted(bodies, part.body, other.body) {
+                newcomers.solid.push(Pair {
+                    parts: [id, other_id],
+                    made: false,
+                    lively: false,
+                    ended: false,
+                });
+            }
+        }
+    }
+
+    fn list_pairs_of_fresh_parts(
+        &self,
+        crew: &Crew,
+        bodies: &Bodies,
+        scratch: &mut ContactScratch,
+    ) {
+        let fresh = &bodies.parts.fresh;
+        scratch.existing.clear();
+        if fresh.len() == 0 {
+            return;
+        }
+        let is_fresh = |pair: &[u32; 2]| fresh.contains(pair[0]) || fresh.contains(pair[1]);
+        crew.ranges_into((self.pairs.len(), 4096), &mut scratch.pairs, |range, pairs| {
+            let standing = self.pairs[range].iter().filter(|pair| !pair.ended);
+            pairs.extend(standing.map(|pair| pair.parts).filter(is_fresh));
+        });
+        let sensed = self.sensors.pairs().filter(is_fresh);
+        scratch.existing.extend(scratch.pairs.drain().chain(sensed).map(sorted));
+    }
+}
+
+impl Contact {
+    pub(super) fn new(mut parts: [u32; 2], bodies: &Bodies) -> Self {
+        if bodies.part(parts[0]).2.reach < bodies.part(parts[1]).2.reach {
+            parts.reverse();
+        }
+        let [a, b] = parts.map(|id| &bodies.parts.info[id as usize]);
+        let (restitution, one_way) =
+            (a.restitution.max(b.restitution), a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO);
+        let [first, second] = parts.map(|id| &bodies.parts.pieces[id as usize]);
+        Self {
+            pairing: if one_way { Pairing::General } else { Pairing::of(first, second) },
+            parts,
+            bodies: [a.body, b.body],
+            flat: false,
+            stance: [Vec2::ZERO; 3],
+            seen_position: Vec2::ZERO,
+            seen_rotation: Vec2::X,
+            restitution,
+            active: false,
+            loaded: false,
+            touching: false,
+            one_way,
+            seamed: a.seamed || b.seamed,
+            impulse: 0.0,
+            terms: Terms {
+                friction: [a.root_friction * b.root_friction, 0.0, 0.0, 0.0],
+                ..Terms::default()
+            },
+            manifold: Manifold::default(),
+            far_points: [Vec2::ZERO; 2],
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! What is inside which sensor.
+
+use std::collections::BTreeMap;
+
+use hecs::Entity;
+use limpet2d_collision::{collide, time_of_impact};
+use limpet2d_core::math::Pose;
+use serde::{Deserialize, Serialize};
+
+use super::ContactScratch;
+use crate::engine::bodies::Bodies;
+use crate::engine::events::{Events, SensorEvent};
+use crate::engine::tuning::Tuning;
+use crate::exec::Crew;
+
+/// A sensor part and a solid one whose padded boxes overlap.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Pair {
+    parts: [u32; 2],
+    entities: [Entity; 2],
+    inside: bool,
+    /// The pose of the visitor's body in the frame of the sensor's when they were last tested.
+    seen_at: Option<Pose>,
+}
+
+/// A pair whose parts began or ceased to overlap, or both.
+pub struct Crossing {
+    entities: [Entity; 2],
+    entered: bool,
+    left: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sensors {
+    pairs: Vec<Pair>,
+    /// For each sensor's body and each entity inside it, how many pairs of parts overlap.
+    inside: BTreeMap<(u64, u64), u32>,
+}
+
+impl Sensors {
+    pub(super) fn add_pair(&mut self, parts: [u32; 2], bodies: &Bodies) {
+        let entities = parts.map(|id| bodies.parts.info[id as usize].entity);
+        self.pairs.push(Pair { parts, entities, inside: false, seen_at: None });
+    }
+
+    pub(super) fn pairs(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.pairs.iter().map(|pair| pair.parts)
+    }
+
+    pub fn contents(&self, sensor: Entity) -> impl Iterator<Item = Entity> {
+        let sensor = sensor.to_bits().get();
+        self.inside
+            .range((sensor, 0)..=(sensor, u64::MAX))
+            .filter_map(|(key, _)| Entity::from_bits(key.1))
+    }
+
+    /// Counts one overlap more or fewer, and reports the first and the last.
+    pub fn cross(&mut self, sensor: Entity, entity: Entity, entered: bool, events: &mut Events) {
+        let key = (sensor.to_bits().get(), entity.to_bits().get());
+        let count = self.inside.entry(key).or_default();
+        let before = *count;
+        *count = if entered { before + 1 } else { before.saturating_sub(1) };
+        if (before == 0) != (*count == 0) {
+            events.sensors.push(SensorEvent { entered, sensor, entity });
+        }
+        if *count == 0 {
+            self.inside.remove(&key);
+        }
+    }
+
+    /// Tests each pair over the motion that its bodies have just made.
+    pub fn update(
+        &mut self,
+        crew: &Crew,
+        bodies: &Bodies,
+        tuning: &Tuning,
+        events: &mut Events,
+        scratch: &mut ContactScratch,
+    ) {
+        scratch.crossings.clear();
+        crew.chunks_into((&mut self.pairs, 256), &mut scratch.crossings, |_, pairs, crossings| {
+            crossings.extend(pairs.iter_mut().filter_map(|pair| pair.update(bodies, tuning)));
+        });
+        // Entries come first, so that passing from one part to the next is no event.
+        for entering in [true, false] {
+            for crossing in scratch.crossings.iter().flatten() {
+                if if entering { crossing.entered } else { crossing.left } {
+                    self.cross(crossing.entities[0], crossing.entities[1], entering, events);
+                }
+            }
+        }
+        self.pairs.retain(|pair| pair.is_near(bodies));
+    }
+}
+
+impl Pair {
+    fn is_near(&self, bodies: &Bodies) -> bool {
+        let [a, b] = self.parts.map(|id| id as usize);
+        bodies.parts.bounds[a].paired.overlaps(&bodies.parts.bounds[b].paired)
+    }
+
+    fn update(&mut self, bodies: &Bodies, tuning: &Tuning) -> Option<Crossing> {
+        let ((_, sensor, a), (_, visitor, b)) =
+            (bodies.part(self.parts[0]), bodies.part(self.parts[1]));
+        let (was_inside, near) = (self.inside, self.is_near(bodies));
+        let relative = a.pose.relative(b.pose);
+        if self.seen_at.replace(relative) == Some(relative) && near {
+            return None;
+        }
+        let reach = if was_inside { tuning.touch } else { 0.0 };
+        self.inside = near && collide(sensor, visitor, relative, reach).count > 0;
+        let passed = near && !was_inside && !self.inside && {
+            let [bounds_a, bounds_b] = self.parts.map(|id| &bodies.parts.bounds[id as usize].swept);
+            let sweep = || time_of_impact((sensor, &a.motion), (visitor, &b.motion), tuning.touch);
+            // A part that only starts or ends within the sweep's tolerance has not been inside.
+            bounds_a.overlaps(bounds_b)
+                && collide(sensor, visitor, relative, tuning.touch).count == 0
+                && sweep().is_some_and(|impact| {
+                    impact.time > 0.0 && impact.manifold.distance <= tuning.touch
+                })
+        };
+        let (entered, left) =
+            (passed || self.inside && !was_inside, passed || was_inside && !self.inside);
+        (entered || left).then_some(Crossing { entities: self.entities, entered, left })
+    }
+}

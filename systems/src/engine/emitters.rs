@@ -1,0 +1,105 @@
+//! Spawns what emitters fire.
+
+use glam::Vec2;
+use hecs::{Entity, World};
+use limpet2d_core::internal::{Course, Internal};
+use limpet2d_core::math::direction;
+use limpet2d_core::{Emitter, MineState, Projectile, RigidBody, Transform};
+
+use crate::engine::bodies::Bodies;
+use crate::engine::events::Fired;
+use crate::engine::faults::blame;
+use crate::engine::schedule::Report;
+
+/// A projectile or mine that is about to be spawned.
+pub struct Shot {
+    emitter: Entity,
+    transform: Transform,
+    projectile: Projectile,
+    mine: Option<MineState>,
+}
+
+pub fn fire(
+    world: &mut World,
+    bodies: &Bodies,
+    dt: f32,
+    report: &mut Report,
+    shots: &mut Vec<Shot>,
+) {
+    for (entity, emitter) in &mut world.query::<(Entity, &mut Emitter)>() {
+        if let Err(fault) = blame(entity, "Emitter", emitter.validate()) {
+            report.faults.add(fault);
+        } else if let Some((muzzle, velocity)) = find_muzzle(emitter, world, bodies) {
+            fire_one(entity, emitter, (muzzle, velocity), dt, shots);
+        }
+    }
+    for Shot { emitter, transform, projectile, mine } in shots.drain(..) {
+        let shot = match mine {
+            Some(mine) => world.spawn((transform, projectile, mine)),
+            None => world.spawn((transform, projectile)),
+        };
+        report.events.fired.push(Fired { emitter, shot });
+    }
+}
+
+/// The muzzle's pose and velocity in the world.
+fn find_muzzle(emitter: &Emitter, world: &World, bodies: &Bodies) -> Option<(Transform, Vec2)> {
+    let Some(carrier) = emitter.muzzle.entity else {
+        return Some((Transform::new(emitter.muzzle.point, 0.0), Vec2::ZERO));
+    };
+    let transform =
+        *world.get::<&Transform>(carrier).ok().filter(|transform| transform.validate().is_ok())?;
+    let position = transform.to_world(emitter.muzzle.point);
+    let center =
+        bodies.slot(carrier).map_or(Vec2::ZERO, |slot| bodies.state[slot as usize].local_center);
+    let rigid = world
+        .get::<&RigidBody>(carrier)
+        .ok()
+        .filter(|rigid| rigid.is_awake() && rigid.validate().is_ok());
+    let velocity = rigid.map_or(Vec2::ZERO, |rigid| {
+        rigid.velocity + (position - transform.to_world(center)).perp() * rigid.spin
+    });
+    Some((Transform::new(position, transform.angle), velocity))
+}
+
+fn fire_one(
+    entity: Entity,
+    emitter: &mut Emitter,
+    (muzzle, carried): (Transform, Vec2),
+    dt: f32,
+    shots: &mut Vec<Shot>,
+) {
+    let intervals = f64::from(emitter.rate) * f64::from(dt);
+    let mut state = *emitter.state();
+    // A shot that is due just as the step ends belongs to the next, whatever the rounding.
+    while state.wait < intervals * (1.0 - 1e-4) && state.fired < emitter.count {
+        let [turn, pace] = random_pair(emitter.seed, state.fired);
+        let angle = muzzle.angle + emitter.angle + (turn - 0.5) * emitter.spread;
+        let mut projectile = emitter.projectile.clone();
+        projectile.velocity = carried
+            + direction(angle) * (emitter.speed[0] + (emitter.speed[1] - emitter.speed[0]) * pace);
+        projectile.owner = projectile.owner.or(emitter.muzzle.entity);
+        // Shots leave at their own moments within the step, so that a stream is even.
+        let delay = (state.wait.max(0.0) / intervals) as f32 * dt;
+        *projectile.state_mut() = Default::default();
+        projectile.state_mut().course = Course::Delayed(delay);
+        projectile.lifetime += delay;
+        let mut mine = emitter.mine.clone();
+        mine.iter_mut().for_each(|mine| *mine.state_mut() = Default::default());
+        shots.push(Shot {
+            emitter: entity,
+            transform: Transform::new(muzzle.position + carried * delay, 0.0),
+            projectile,
+            mine,
+        });
+        (state.fired, state.wait) = (state.fired + 1, state.wait + 1.0);
+    }
+    state.wait = (state.wait - intervals).max(0.0);
+    *emitter.state_mut() = state;
+}
+
+/// Two numbers from 0 to 1 that depend only on the seed and the shot's number.
+fn random_pair(seed: u64, shot: u64) -> [f32; 2] {
+    let bits = xxhash_rust::xxh3::xxh3_64_with_seed(&shot.to_le_bytes(), seed);
+    [bits >> 40, bits & 0xFF_FFFF].map(|bits| bits as f32 / 16_777_216.0)
+}

@@ -1,0 +1,299 @@
+//! What happened in a step.
+
+use glam::Vec2;
+use hecs::Entity;
+use limpet2d_core::{Blast, Invalid};
+
+use crate::exec::Pages;
+
+/// A projectile struck a solid shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The projectile. It is gone after the step if the hit destroyed it.
+    pub projectile: Entity,
+    /// The body, or the solid or shootable mine, that it struck.
+    pub body: Entity,
+    /// On the surface, at the moment of the hit.
+    pub point: Vec2,
+    /// Out of the surface.
+    pub normal: Vec2,
+    /// What the body was given, in N·s.
+    pub impulse: Vec2,
+    /// Simulated seconds since the start.
+    pub time: f64,
+}
+
+/// Two projectiles met, and both were despawned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Intercept {
+    /// One projectile.
+    pub a: Entity,
+    /// The other.
+    pub b: Entity,
+    /// Where they touched.
+    pub point: Vec2,
+    /// Simulated seconds since the start.
+    pub time: f64,
+}
+
+/// Why a projectile was despawned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpentCause {
+    /// A hit destroyed it, or was its last.
+    Hit,
+    /// Its lifetime ran out.
+    Expired,
+    /// It met another projectile.
+    Intercepted,
+    /// Bodies closed on it and left it no room.
+    Crushed,
+}
+
+/// A projectile was despawned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spent {
+    /// The projectile.
+    pub projectile: Entity,
+    /// Why.
+    pub cause: SpentCause,
+    /// Where it was.
+    pub position: Vec2,
+}
+
+/// An emitter spawned a projectile or a mine.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fired {
+    /// The emitter.
+    pub emitter: Entity,
+    /// The new entity.
+    pub shot: Entity,
+}
+
+/// What a mine did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MineEventKind {
+    /// It stuck to a body.
+    Stuck,
+    /// It let go of its host, or the host was removed.
+    Released,
+    /// Its arming delay ended.
+    Armed,
+    /// A body lit its fuse.
+    Triggered,
+    /// It blew up, and was despawned.
+    Detonated,
+}
+
+/// A mine changed phase.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MineEvent {
+    /// What it did.
+    pub kind: MineEventKind,
+    /// The mine.
+    pub mine: Entity,
+    /// The host that it stuck to or left, or the target that triggered it.
+    pub body: Option<Entity>,
+    /// Its centre.
+    pub position: Vec2,
+}
+
+/// A blast went off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Explosion {
+    /// The mine, unless it came from [`Simulation::blast`](crate::Simulation::blast).
+    pub mine: Option<Entity>,
+    /// Where, and how strong.
+    pub blast: Blast,
+}
+
+/// A blast reached a body of any kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BlastHit {
+    /// The blast.
+    pub source: Explosion,
+    /// The body.
+    pub body: Entity,
+    /// The body's nearest point.
+    pub point: Vec2,
+    /// 1 at the centre, falling to 0 at the blast's radius.
+    pub strength: f32,
+    /// What a dynamic body was given, in N·s.
+    pub impulse: Vec2,
+}
+
+/// What a rope did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RopeEventKind {
+    /// It bent round a corner.
+    Wrapped,
+    /// It left a corner.
+    Unwrapped,
+    /// It was laid through a solid shape, which it ignores until it is clear of it.
+    Crossed,
+}
+
+/// A rope met or left a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RopeEvent {
+    /// What it did.
+    pub kind: RopeEventKind,
+    /// The rope.
+    pub rope: Entity,
+    /// The obstacle.
+    pub body: Entity,
+    /// Where on the obstacle.
+    pub point: Vec2,
+}
+
+/// Why a joint or rope broke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BreakCause {
+    /// It carried more than its break force.
+    Overloaded,
+    /// The user cut it.
+    Cut,
+    /// An entity at one of its ends was despawned.
+    EndRemoved,
+    /// The rope would have had more than `RopeAnchors::MAX_PIVOTS` pivots.
+    TooManyPivots,
+}
+
+/// A joint or rope broke. Its entity is despawned, unless it is also a body or a projectile, which
+/// loses only that component.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Broke {
+    /// The joint or rope.
+    pub entity: Entity,
+    /// Why.
+    pub cause: BreakCause,
+}
+
+/// Two bodies began or ceased to touch. Every beginning is followed by exactly one end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactEvent {
+    /// True at the beginning, and false at the end.
+    pub began: bool,
+    /// One body.
+    pub a: Entity,
+    /// The other.
+    pub b: Entity,
+    /// Where they first touched, or last did.
+    pub point: Vec2,
+    /// From `a` towards `b`.
+    pub normal: Vec2,
+    /// The impulse along the normal in the first step, in N·s. 0 at the end.
+    pub impulse: f32,
+}
+
+/// A body or a flying projectile entered or left the sensor shapes of a body. Every entry is
+/// followed by exactly one exit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SensorEvent {
+    /// True on entering, and false on leaving.
+    pub entered: bool,
+    /// The sensor's body.
+    pub sensor: Entity,
+    /// What entered or left.
+    pub entity: Entity,
+}
+
+/// An entity holds a value that cannot be simulated. It is set aside until that is put right, and
+/// reported once.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The entity.
+    pub entity: Entity,
+    /// The component's name, such as `RigidBody`.
+    pub component: &'static str,
+    /// The field, and what is wrong with it.
+    pub error: Invalid,
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} of entity {:?}: {}", self.component, self.entity, self.error)
+    }
+}
+
+macro_rules! events {
+    ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {
+        /// What happened in the last step, or in all the steps of the last
+        /// [`advance`](crate::Simulation::advance). The order is the same for any number of threads.
+        #[derive(Debug, Default)]
+        pub struct Events {
+            pub(crate) hits: Pages<Vec<Hit>>,
+            $(pub(crate) $name: Vec<$kind>,)*
+        }
+
+        impl Events {
+            $($(#[$doc])* pub fn $name(&self) -> &[$kind] {
+                &self.$name
+            })*
+
+            pub(crate) fn extend(&mut self, later: &Self) {
+                later.hits.iter().for_each(|page| self.hits.push().extend_from_slice(page));
+                $(self.$name.extend_from_slice(&later.$name);)*
+            }
+
+            pub(crate) fn clear(&mut self) {
+                self.hits.clear();
+                $(self.$name.clear();)*
+            }
+        }
+    };
+}
+
+events! {
+    /// Projectiles that met.
+    intercepts: Intercept,
+    /// Projectiles that were despawned.
+    spent: Spent,
+    /// What emitters spawned.
+    fired: Fired,
+    /// Mines that changed phase.
+    mines: MineEvent,
+    /// Blasts, with or without a mine.
+    explosions: Explosion,
+    /// The bodies that blasts reached.
+    blast_hits: BlastHit,
+    /// Ropes that met or left a body.
+    ropes: RopeEvent,
+    /// Joints and ropes that broke.
+    broken: Broke,
+    /// Bodies that began or ceased to touch.
+    contacts: ContactEvent,
+    /// What entered or left a sensor.
+    sensors: SensorEvent,
+    /// Bodies that were slowed to `Settings::max_speed`.
+    speed_limited: Entity,
+    /// Entities that were set aside.
+    faults: Fault,
+}
+
+impl Events {
+    /// Every hit. Those of one projectile come in the order of time.
+    pub fn hits(&self) -> impl Iterator<Item = &Hit> + Clone {
+        self.hits.iter().flatten()
+    }
+
+    /// How many hits there were.
+    pub fn hit_count(&self) -> usize {
+        self.hits.iter().map(Vec::len).sum()
+    }
+}

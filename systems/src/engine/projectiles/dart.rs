@@ -1,0 +1,175 @@
+//! A flight with nothing to it but straight legs and clean ricochets, which is most of a crowd.
+//!
+//! Its results are those of a [`Flight`], which it becomes as soon as there is more to it.
+
+use fearless_simd::{Simd, prelude::*};
+use glam::{DVec2, Vec2};
+use hecs::Entity;
+use limpet2d_collision::lanes::{LANES, Precise, PreciseVec, Quad, Wide, WideVec, gather, widen};
+use limpet2d_collision::{Aabb, Paths, prefetch};
+use limpet2d_core::internal::{Course, Internal};
+use limpet2d_core::{Projectile, Transform};
+
+use super::pushes::Pusher;
+use super::rank::Roster;
+use super::targets::TargetId;
+use super::{Battlefield, Flight, Log, Sky, Strike};
+use crate::engine::tuning::Tuning;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub struct Dart {
+    /// At the start of its leg, which goes from the share `time` of the step to the end.
+    pub from: DVec2,
+    pub velocity: DVec2,
+    pub time: f64,
+    /// The share of the leg before the first thing found on it.
+    pub along: f64,
+    /// Its radius, mass, gravity scale and drag, which is 0.
+    traits: Quad,
+    /// The position and the velocity that the leg ends with, if nothing is on it.
+    pub end: Quad,
+    /// The first thing found, and the normal there.
+    pub normal: DVec2,
+    pub target: TargetId,
+    /// How many times it has been stopped in this step.
+    pub stops: u32,
+    /// Its place among the components.
+    pub row: u32,
+    pub entity: Entity,
+}
+
+impl Dart {
+    pub const IDLE: Self = Self {
+        from: DVec2::ZERO,
+        velocity: DVec2::ZERO,
+        time: 0.0,
+        along: f64::INFINITY,
+        traits: [0.0; 4],
+        end: [0.0; 4],
+        normal: DVec2::ZERO,
+        target: TargetId::NONE,
+        stops: 0,
+        row: 0,
+        entity: Entity::DANGLING,
+    };
+
+    /// Makes it the first leg of a projectile's step.
+    #[inline(always)]
+    pub fn set_out(
+        &mut self,
+        (row, entity): (usize, Entity),
+        (position, projectile): (Vec2, &Projectile),
+        end: Quad,
+    ) {
+        let Projectile { velocity, radius, mass, gravity_scale, drag, .. } = *projectile;
+        (self.from, self.velocity) = (position.as_dvec2(), velocity.as_dvec2());
+        (self.time, self.along, self.target) = (0.0, f64::INFINITY, TargetId::NONE);
+        (self.traits, self.end) = ([radius, mass, gravity_scale, drag], end);
+        (self.stops, self.row, self.entity) = (0, row as u32, entity);
+    }
+
+    /// Round its leg.
+    #[inline]
+    pub fn bounds(&self, tuning: &Tuning) -> Aabb {
+        let bounds = Aabb::between(self.from.as_vec2(), Vec2::new(self.end[0], self.end[1]));
+        bounds.grown(self.traits[0] + tuning.allowance + bounds.rounding())
+    }
+
+    /// Starts to load what its hit on a dynamic body needs.
+    #[inline(always)]
+    pub fn prefetch_hit(&self, roster: &Roster, pusher: &Pusher, sky: &Sky<Battlefield>) {
+        let slot = sky.scenery.grid.targets.get(self.target).loose;
+        roster.prefetch(self.row);
+        pusher.prefetch(slot);
+        prefetch(sky.scenery.bodies.state.as_ptr().wrapping_add(slot as usize), 1);
+    }
+
+    /// Flies the rest of its step as a [`Flight`].
+    #[inline(never)]
+    pub fn fly_alone(&self, roster: &mut Roster, sky: &Sky<Battlefield>, log: &mut Log) {
+        let mine = roster.mines.get(self.row as usize);
+        let (transform, projectile) = roster.get_mut(self.row);
+        let mut flight = Flight::new(self.entity, transform.position, projectile, sky.tuning);
+        mine.inspect(|mine| flight.carry_mine(mine));
+        (flight.position, flight.velocity) = (self.from, self.velocity);
+        (flight.time, flight.stops) = (self.time, self.stops);
+        let halt = sky.scenery.grid.targets.plain(self.target).and_then(|target| {
+            let path = flight.leg(1.0 - self.time, sky.tuning);
+            let strike =
+                Strike { part: target.part, normal: self.normal, depth: 0.0, radius: path.radius };
+            flight.fly_leg(&path, Some((strike, self.along)), sky, log)
+        });
+        flight.conclude(halt, (transform, projectile), sky, log);
+    }
+}
+
+/// Writes the end of a step, a position and a velocity, into a projectile that flies on.
+#[inline(always)]
+pub fn arrive((transform, projectile): (&mut Transform, &mut Projectile), end: Quad, dt: f32) {
+    let (position, velocity) = (Vec2::new(end[0], end[1]), Vec2::new(end[2], end[3]));
+    projectile.state_mut().course = Course::Free(position - transform.position);
+    (transform.position, projectile.velocity) = (position, velocity);
+    projectile.lifetime -= dt;
+}
+
+/// A dart in each lane.
+#[derive(Clone, Copy)]
+pub struct Darts<S: Simd> {
+    pub from: PreciseVec<S>,
+    pub velocity: PreciseVec<S>,
+    pub gravity: PreciseVec<S>,
+    pub time: Precise<S>,
+    pub along: Precise<S>,
+    pub radius: Wide<S>,
+    pub mass: Wide<S>,
+    pub dt: Precise<S>,
+}
+
+impl<S: Simd> Darts<S> {
+    #[inline(always)]
+    pub fn gather(simd: S, darts: [&Dart; LANES], tuning: &Tuning) -> Self {
+        let [radius, mass, scale, _] = gather(
+            simd,
+            #[inline(always)]
+            |lane| darts[lane].traits,
+        );
+        let shares = PreciseVec::gather(
+            simd,
+            #[inline(always)]
+            |lane| DVec2::new(darts[lane].time, darts[lane].along),
+        );
+        Self {
+            from: PreciseVec::gather(
+                simd,
+                #[inline(always)]
+                |lane| darts[lane].from,
+            ),
+            velocity: PreciseVec::gather(
+                simd,
+                #[inline(always)]
+                |lane| darts[lane].velocity,
+            ),
+            gravity: (WideVec::splat(simd, tuning.gravity) * scale).widen(),
+            time: shares.x,
+            along: shares.y,
+            radius,
+            mass,
+            dt: Precise::splat(simd, tuning.dt.into()),
+        }
+    }
+
+    /// Their legs.
+    #[inline(always)]
+    pub fn paths(&self) -> Paths<S> {
+        let (span, half) = (-self.time + 1.0, Precise::splat(self.dt.simd, 0.5));
+        let travel = (self.velocity + self.gravity * (span * self.dt) * half) * (span * self.dt);
+        Paths { from: self.from, travel, radius: widen(self.radius), start: self.time, span }
+    }
+
+    /// After the share `span` of the step.
+    #[inline(always)]
+    pub fn velocity_after(&self, span: Precise<S>) -> PreciseVec<S> {
+        self.velocity + self.gravity * (span * self.dt)
+    }
+}

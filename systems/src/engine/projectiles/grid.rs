@@ -1,0 +1,141 @@
+//! The grid that a crowd of projectiles flies through.
+
+use fearless_simd::{Level, dispatch};
+use glam::Vec2;
+use hecs::{Without, World};
+use limpet2d_collision::{Aabb, Found, Lattice, prefetch};
+use limpet2d_core::{MineState, Projectile, Transform};
+
+use super::targets::{TargetId, Targets};
+use crate::engine::bodies::Bodies;
+use crate::engine::riders::Riders;
+use crate::engine::tuning::Tuning;
+use crate::exec::Crew;
+use crate::sync::scan::count;
+
+const SAMPLES: usize = 128;
+const MIN_SAMPLES: usize = 4;
+/// Fewer projectiles than this never pay for the grid.
+const MIN_FLYING: usize = 128;
+
+/// The most steps that a lasting grid is counted on to serve.
+const MAX_LIFE: usize = 12;
+
+/// For a crowd of projectiles it is laid in each step from the state alone, since it decides the
+/// order of their hits. With only mines about, it is laid to last, and only rules things out.
+#[derive(Debug, Default)]
+pub struct Grid {
+    /// Its ids are [`TargetId`]s.
+    pub lattice: Lattice,
+    pub targets: Targets,
+    level: Option<Level>,
+    /// How many steps it has served, if it is laid to last.
+    age: Option<usize>,
+    /// How many the last such one served.
+    life: usize,
+    surveyed: Option<(Aabb, f32)>,
+}
+
+impl Grid {
+    /// Appends at least the parts that come within a margin of a line, if it can tell which.
+    #[inline]
+    pub fn along(&self, line: (Vec2, Vec2, f32), found: &mut Found) -> bool {
+        self.level.filter(|_| self.lattice.is_on()).is_some_and(|level| {
+            let add = |id| found.push(self.targets.get(TargetId(id)).part);
+            dispatch!(level, simd => self.lattice.along(simd, line, add))
+        })
+    }
+
+    /// Whether projectiles that are not mines may fly through it as darts.
+    pub fn is_fresh(&self) -> bool {
+        self.age.is_none()
+    }
+
+    /// Drops what it knows of the bodies.
+    pub fn forget(&mut self) {
+        self.age = None;
+        self.targets.forget();
+    }
+
+    /// Lays it over where most projectiles are, if that pays.
+    pub fn lay(
+        &mut self,
+        crew: &Crew,
+        (world, riders): (&World, &Riders),
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) {
+        let lasting = count::<Without<&Projectile, &MineState>>(world) < MIN_FLYING;
+        let (total, stuck) = (count::<(&Projectile, &Transform)>(world), riders.table.len());
+        if let Some(age) = self.age.take() {
+            self.life = age;
+            let wanted = lasting && total > stuck && age < 4 * MAX_LIFE;
+            if wanted && self.targets.mend(&mut self.lattice, bodies, tuning) {
+                self.age = Some(age + 1);
+                return;
+            }
+        }
+        self.lattice.turn_off();
+        if total < stuck + if lasting { MIN_FLYING / 4 } else { MIN_FLYING } {
+            return;
+        }
+        // The last few mines in flight are too few to be sampled.
+        self.surveyed = survey(world, total, tuning).or(self.surveyed.filter(|_| lasting));
+        let Some((sampled, reach)) = self.surveyed else { return };
+        let flying = (total - stuck) * if lasting { self.life.clamp(1, MAX_LIFE) } else { 1 };
+        let trees = [&bodies.parts.moving, &bodies.parts.resting];
+        let built = trees[0].bounds().union(trees[1].bounds()).grown(reach);
+        let area = Aabb { min: sampled.min.max(built.min), max: sampled.max.min(built.max) };
+        // Every moving part is listed, wherever it is.
+        if area.size().cmpgt(Vec2::ZERO).all() && bodies.parts.active.len() < 16 * flying {
+            let boxes = trees.iter().map(|tree| tree.count_within(&area)).sum();
+            self.lattice.lay_out(area, boxes, reach, flying);
+        }
+        if !self.lattice.is_on() {
+            return;
+        }
+        (self.level, self.age) = (Some(tuning.level), lasting.then_some(1));
+        self.targets.gather(crew, (self.lattice.bounds(), lasting), bodies);
+        let targets = &self.targets;
+        crew.each(
+            self.lattice.bands(),
+            |band| dispatch!(tuning.level, simd => targets.fill(simd, band)),
+        );
+    }
+}
+
+/// From a sample of the projectiles in flight: where they are, and how far from its middle the step of
+/// nearly any one reaches. `None` if they are too few.
+fn survey(world: &World, total: usize, tuning: &Tuning) -> Option<(Aabb, f32)> {
+    let stride = total.div_ceil(SAMPLES);
+    let (mut area, mut reaches) = (Aabb::EMPTY, smallvec::SmallVec::<[f32; SAMPLES + 32]>::new());
+    for archetype in world.archetypes() {
+        let (Some(projectiles), Some(transforms)) =
+            (archetype.get::<&Projectile>(), archetype.get::<&Transform>())
+        else {
+            continue;
+        };
+        let mines = archetype.get::<&MineState>();
+        let samples = (stride / 2..projectiles.len()).step_by(stride);
+        for index in samples.clone() {
+            prefetch(&projectiles[index], 2);
+            prefetch(&transforms[index], 1);
+            mines.as_ref().inspect(|mines| prefetch(&mines[index], 2));
+        }
+        for index in samples {
+            let (projectile, transform) = (&projectiles[index], &transforms[index]);
+            let stuck =
+                mines.as_ref().map_or_else(|| projectile.host(), |mines| mines[index].host());
+            if stuck.is_none() && projectile.validate().is_ok() && transform.validate().is_ok() {
+                reaches.push(projectile.velocity.length() * tuning.dt * 0.5 + projectile.radius);
+                area = area.union(Aabb::at(transform.position));
+            }
+        }
+    }
+    let (count, typical) = (reaches.len(), reaches.len() * 19 / 20);
+    (count >= MIN_SAMPLES).then(|| {
+        let reach =
+            *reaches.select_nth_unstable_by(typical, f32::total_cmp).1 * 1.05 + tuning.speculative;
+        (area.grown(area.girth() * 2.0 / count as f32 + reach), reach)
+    })
+}

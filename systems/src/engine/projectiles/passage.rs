@@ -1,0 +1,108 @@
+//! The sensors, and the pierced parts, that a projectile is inside.
+
+use glam::DVec2;
+use hecs::Entity;
+use limpet2d_collision::Path;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::flight::{Flight, Sky};
+use super::scenery::Scenery;
+use super::{Log, Note};
+use crate::engine::bodies::Role;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Passage {
+    pub entity: Entity,
+    pub part: u32,
+    pub sensor: bool,
+}
+
+pub type Passages = SmallVec<[Passage; 1]>;
+
+impl Flight {
+    /// Enters the sensors that it meets in the first `flown` of `path`, and leaves what it is then
+    /// clear of. `met` holds the share of the path before each.
+    #[cold]
+    pub fn pass_sensors<S: Scenery>(
+        &mut self,
+        path: &Path,
+        flown: f64,
+        met: &mut [(f64, u32)],
+        sky: &Sky<S>,
+        log: &mut Log,
+    ) {
+        met.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let at = |along: f64| (path.from + path.travel * along, path.start + path.span * along);
+        for (index, &(along, part)) in met.iter().enumerate().take_while(|(_, met)| met.0 <= flown)
+        {
+            if index == 0 || met[index - 1].1 != part {
+                self.enter(part, at(along).0, at(along).1, sky, log);
+            }
+        }
+        self.leave_cleared(at(flown).0, at(flown).1, sky, log);
+    }
+
+    /// Says whether it was not already inside that body, through another part.
+    pub fn enter<S: Scenery>(
+        &mut self,
+        id: u32,
+        position: DVec2,
+        time: f64,
+        sky: &Sky<S>,
+        log: &mut Log,
+    ) -> bool {
+        self.leave_cleared(position, time, sky, log);
+        let part = sky.scenery.part(id).0;
+        let passage = Passage { entity: part.entity, part: id, sensor: part.role == Role::Sensor };
+        let first = !self
+            .passing
+            .iter()
+            .any(|other| (other.entity, other.sensor) == (passage.entity, passage.sensor));
+        self.passing.push(passage);
+        if passage.sensor {
+            log.notes.push(Note::Crossed {
+                sensor: part.entity,
+                entity: self.entity,
+                entered: true,
+            });
+        }
+        first
+    }
+
+    fn leave_cleared<S: Scenery>(
+        &mut self,
+        position: DVec2,
+        time: f64,
+        sky: &Sky<S>,
+        log: &mut Log,
+    ) {
+        let reach = f64::from(self.radius + sky.tuning.allowance);
+        let entity = self.entity;
+        self.passing.retain(|passage| {
+            let (part, piece) = sky.scenery.part(passage.part);
+            let stays = part.entity == passage.entity
+                && part.role != Role::Retired
+                && (part.role == Role::Sensor) == passage.sensor
+                && piece
+                    .nearest_at(sky.scenery.motion(passage.part).pose_at(time as f32), position)
+                    .distance
+                    <= reach;
+            if !stays && passage.sensor {
+                log.notes.push(Note::Crossed { sensor: passage.entity, entity, entered: false });
+            }
+            stays
+        });
+    }
+
+    /// Leaves everything, as it does when it stops flying.
+    pub fn leave_all(&mut self, log: &mut Log) {
+        for passage in self.passing.drain(..).filter(|passage| passage.sensor) {
+            log.notes.push(Note::Crossed {
+                sensor: passage.entity,
+                entity: self.entity,
+                entered: false,
+            });
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Clean ricochets of eight darts at once.
+
+use fearless_simd::{Simd, mask64x8, prelude::*};
+use glam::{DVec2, Vec2};
+use limpet2d_collision::lanes::{
+    LANES, Precise, PreciseVec, WideVec, gather, gather_vectors, scatter, scatter_vectors,
+    set_bits, widen,
+};
+use limpet2d_collision::{Strokes, each_lane};
+use limpet2d_core::OnHit;
+use limpet2d_core::internal::Internal;
+
+use super::dart::{Dart, Darts};
+use super::pushes::Pusher;
+use super::rank::Roster;
+use super::strike::MAX_BOUNCES;
+use super::targets::TargetId;
+use super::{Battlefield, Log, Sky};
+use crate::engine::bodies::Body;
+use crate::engine::events::Hit;
+
+/// Darts that have reached their first targets, which are all walls or all dynamic bodies.
+pub struct Ricochets<S: Simd> {
+    /// A bit for each lane whose ricochet is clean. Nothing has been done for the others.
+    pub clean: u64,
+    /// As they leave.
+    darts: Darts<S>,
+    point: PreciseVec<S>,
+    normal: PreciseVec<S>,
+    /// The speed that each gains along the normal.
+    gain: Precise<S>,
+    surface: Surface<S>,
+}
+
+/// How what is struck moves, in a whole step.
+struct Surface<S: Simd> {
+    /// Along the normal.
+    approach: Precise<S>,
+    /// How far it turns, and how far its centre of mass is from the hit and goes.
+    turn: Precise<S>,
+    reach: Precise<S>,
+    shift: Precise<S>,
+}
+
+impl<S: Simd> Ricochets<S> {
+    /// Works out those of the `used` lanes. With a `pusher`, their targets are dynamic, and are pushed.
+    #[inline(always)]
+    pub fn new(
+        simd: S,
+        (members, used): ([&Dart; LANES], u64),
+        (roster, pusher): (&Roster, Option<&mut Pusher>),
+        sky: &Sky<Battlefield>,
+        log: &mut Log,
+    ) -> Self {
+        let restitution = widen(limpet2d_collision::lanes::Wide::load_array(
+            simd,
+            each_lane!(|lane| {
+                let (shot, stops) = (roster.get(members[lane].row), members[lane].stops);
+                let lasts = (stops + 1 < MAX_BOUNCES) & (shot.hits() < shot.max_hits - 1);
+                match shot.on_hit {
+                    OnHit::Ricochet { restitution } if lasts => restitution,
+                    _ => f32::NAN,
+                }
+            }),
+        ));
+        let mut darts = Darts::gather(simd, members, sky.tuning);
+        let normal = PreciseVec::gather(
+            simd,
+            #[inline(always)]
+            |lane| members[lane].normal,
+        );
+        let (paths, dt, zero) = (darts.paths(), darts.dt, Precise::splat(simd, 0.0));
+        let span = paths.span * darts.along;
+        (darts.from, darts.velocity) =
+            (paths.from + paths.travel * darts.along, darts.velocity_after(span));
+        darts.time += span;
+        let (point, speed) = (darts.from - normal * paths.radius, -darts.velocity.dot(normal));
+        let (gain, surface) = (
+            (restitution + 1.0) * speed,
+            Surface { approach: zero, turn: zero, reach: zero, shift: zero },
+        );
+        let mut ricochets = Self { clean: used, darts, point, normal, gain, surface };
+
+        // Well over the distances in a step at which it would rest, creep or slide.
+        let brisk = darts.from.taxicab() * 2.4e-7
+            + darts.gravity.taxicab() * (dt * dt)
+            + f64::from(sky.tuning.allowance) * 0.02;
+        ricochets.keep(darts.time.simd_lt(1.0 - 1e-9));
+        match pusher {
+            None => ricochets.keep((speed * restitution * dt).simd_gt(brisk)),
+            Some(pusher) => {
+                let slots =
+                    each_lane!(|lane| sky.scenery.grid.targets.get(members[lane].target).loose);
+                let bodies = each_lane!(|lane| &sky.scenery.bodies.state[slots[lane] as usize]);
+                ricochets.push((slots, bodies), [restitution, speed, brisk], pusher, log);
+            }
+        }
+        ricochets.darts.velocity = darts.velocity + normal * ricochets.gain;
+        ricochets
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, clean: mask64x8<S>) {
+        self.clean &= clean.to_bitmask();
+    }
+
+    /// Shares each hit with its body, one after another, since two may be at the same one.
+    #[inline(always)]
+    fn push(
+        &mut self,
+        (slots, bodies): ([u32; LANES], [&Body; LANES]),
+        [restitution, speed, brisk]: [Precise<S>; 3],
+        pusher: &mut Pusher,
+        log: &mut Log,
+    ) {
+        let (simd, darts, normal) = (speed.simd, self.darts, self.normal);
+        let [origin, _] = gather_vectors(simd, |lane| {
+            [bodies[lane].motion.start.position, bodies[lane].motion.start.rotation]
+        });
+        let [offset, shift] =
+            gather_vectors(simd, |lane| [bodies[lane].motion.arm, bodies[lane].motion.shift]);
+        let [_, inv_mass, inv_inertia, turn] = gather(simd, |lane| {
+            let body = bodies[lane];
+            [body.spin, body.inv_mass, body.inv_inertia, body.motion.turn]
+        });
+        let (shift, turn, mass) = (shift.widen(), widen(turn), widen(darts.mass));
+        let arm = self.point - (origin.widen() + offset.widen() + shift * darts.time);
+        let lever = arm.cross(normal);
+        let approach = shift.dot(normal) + turn * lever;
+        self.surface = Surface { approach, turn, reach: arm.taxicab(), shift: shift.taxicab() };
+        let meeting = speed * darts.dt + approach;
+        self.keep(meeting.simd_gt(brisk));
+
+        // What the body's velocity and spin lose for each unit of the dart's gain.
+        let (linear, angular) = (mass * widen(inv_mass), mass * widen(inv_inertia) * lever);
+        let share = (restitution + 1.0) / (linear + angular * lever + 1.0);
+        let (least, mut gains) = ((meeting + brisk) / darts.dt, [0.0; LANES]);
+        let [x, y, lever, speed, linear, angular, share, least] =
+            [*normal.x, *normal.y, *lever, *speed, *linear, *angular, *share, *least];
+        for lane in set_bits(self.clean).map(|lane| lane % LANES) {
+            let (push, body, normal) =
+                (pusher.of(slots[lane], log), bodies[lane], DVec2::new(x[lane], y[lane]));
+            let closing = (body.velocity.as_dvec2() + push.velocity).dot(normal)
+                + (f64::from(body.spin) + push.spin) * lever[lane]
+                + speed[lane];
+            gains[lane] = share[lane] * closing;
+            if gains[lane] > least[lane] {
+                push.velocity -= normal * (gains[lane] * linear[lane]);
+                push.spin -= gains[lane] * angular[lane];
+            } else {
+                self.clean &= !(1 << lane);
+            }
+        }
+        self.gain = Precise::load_array(simd, gains);
+    }
+
+    /// Reports the clean ones.
+    #[inline(always)]
+    pub fn report(
+        &self,
+        members: [&Dart; LANES],
+        roster: &mut Roster,
+        sky: &Sky<Battlefield>,
+        log: &mut Log,
+    ) {
+        let (simd, darts) = (self.gain.simd, &self.darts);
+        let impulse = (-self.normal * self.gain * widen(darts.mass)).narrow();
+        let (mut places, mut impulses) = ([[Vec2::ZERO; 2]; LANES], [Vec2::ZERO; LANES]);
+        scatter_vectors(simd, [self.point.narrow(), self.normal.narrow()], |lane, pair| {
+            places[lane] = pair
+        });
+        scatter_vectors(simd, [impulse; 2], |lane, [impulse, _]| impulses[lane] = impulse);
+        let times = *(darts.time * darts.dt + sky.clock);
+        for lane in set_bits(self.clean).map(|lane| lane % LANES) {
+            let (dart, [point, normal]) = (members[lane], places[lane]);
+            let (projectile, body) =
+                (dart.entity, sky.scenery.grid.targets.get(dart.target).entity);
+            log.hits.push(Hit {
+                projectile,
+                body,
+                point,
+                normal,
+                impulse: impulses[lane],
+                time: times[lane],
+            });
+            roster.get_mut(dart.row).1.state_mut().hits += 1;
+        }
+    }
+
+    /// Writes the next legs into `darts`, and returns them with a bit for each that cannot meet its
+    /// last target again.
+    #[inline(always)]
+    pub fn set_out(
+        &self,
+        darts: &mut [Dart; 256],
+        numbers: [u8; LANES],
+        allowance: f32,
+    ) -> (Strokes<S>, u64) {
+        let (simd, paths) = (self.gain.simd, self.darts.paths());
+        let end = (paths.from + paths.travel).narrow();
+        let velocity: WideVec<S> = self.darts.velocity_after(paths.span).narrow();
+        let numbers = each_lane!(|lane| usize::from(numbers[lane]));
+        paths.from.scatter(
+            #[inline(always)]
+            |lane, from| darts[numbers[lane]].from = from,
+        );
+        self.darts.velocity.scatter(
+            #[inline(always)]
+            |lane, velocity| darts[numbers[lane]].velocity = velocity,
+        );
+        scatter(
+            simd,
+            [end.x, end.y, velocity.x, velocity.y],
+            #[inline(always)]
+            |lane, end| {
+                let dart = &mut darts[numbers[lane]];
+                (dart.end, dart.time, dart.along) = (end, paths.start[lane], f64::INFINITY);
+                (dart.target, dart.stops) = (TargetId::NONE, dart.stops + 1);
+            },
+        );
+
+        // A piece is convex, so it lies behind its tangent. Seen from it, the leg bends by at most this.
+        let Surface { approach, turn, reach, shift } = self.surface;
+        let (turn, length) = (turn.abs() * paths.span, paths.travel.taxicab() + shift);
+        let bend = turn * (turn * (reach + length + paths.radius * 2.0) + length * 2.0) * 1.5;
+        let escapes = (paths.travel.dot(self.normal) - approach * paths.span)
+            .simd_gt(bend + turn * paths.radius);
+        ((paths.from.narrow(), end, self.darts.radius + allowance), escapes.to_bitmask())
+    }
+}

@@ -1,0 +1,248 @@
+//! Takes projectiles through the grid a group at a time.
+//!
+//! Most meet nothing in a step, and are moved in lanes without ever becoming a [`Flight`]. The
+//! results are those of a lone flight.
+
+use fearless_simd::{Simd, dispatch, prelude::*};
+use limpet2d_collision::lanes::{
+    Column, LANES, Precise, Quad, Wide, WideVec, gather, scatter, set_bits,
+};
+use limpet2d_collision::{Lines, each_lane, prefetch};
+use limpet2d_core::internal::{Course, Internal};
+use limpet2d_core::{MAX_MAGNITUDE, MineState, OnHit, Projectile, Transform};
+
+use super::dart::arrive;
+use super::flight::{flat_gravity_scale, thinnest_disc};
+use super::rank::{GROUP, Rank, Roster, Rows};
+use super::squadron::Squadron;
+use super::{Battlefield, Flight, Launcher, Log, Sky, is_sound};
+use crate::engine::tuning::Tuning;
+
+/// A thread's memory for flying one rank at a time.
+#[derive(Default)]
+pub struct Volley {
+    pub squadron: Squadron,
+    lines: Lines,
+    courses: [Courses; GROUP / LANES],
+    /// The position and the velocity that each of a group ends with, if it meets nothing.
+    ends: [[Quad; LANES]; GROUP / LANES],
+}
+
+/// Eight projectiles between the loops over a group. One long loop would not overlap its turns.
+#[derive(Default)]
+struct Courses {
+    from: [Column; 2],
+    to: [Column; 2],
+    velocity: [Column; 2],
+    radius: Column,
+    gravity_scale: Column,
+}
+
+impl Volley {
+    /// Takes on a group of projectiles. With `hold_all`, each may meet a mine in flight.
+    #[inline(never)]
+    pub fn launch<R: Rows>(
+        &mut self,
+        (rank, rows): (&mut Rank, R),
+        hold_all: bool,
+        launcher: &Launcher,
+        log: &mut Log,
+    ) {
+        let (sky, mut odd) = (&launcher.sky, u64::MAX >> (GROUP - rows.count()));
+        let grid = sky.scenery.grid;
+        if grid.lattice.is_on() && !hold_all && (grid.is_fresh() || !rank.mines.is_empty()) {
+            odd &= !dispatch!(sky.tuning.level, simd => self.launch_plain(simd, (rank, rows), sky));
+        }
+        set_bits(odd).for_each(|index| launcher.launch_one(rank, rows.row(index), hold_all, log));
+        self.squadron.fly(false, &mut Roster::of(rank), sky, log);
+    }
+
+    /// Flies all that it has taken on from `rank`.
+    pub fn finish(&mut self, rank: &mut Rank, launcher: &Launcher, log: &mut Log) {
+        self.squadron.fly(true, &mut Roster::of(rank), &launcher.sky, log);
+        self.squadron.inflow.rebase(rank.projectiles.len());
+    }
+
+    /// Moves those that meet nothing, and makes darts of those that may. Returns a bit for each.
+    #[inline(always)]
+    fn launch_plain<S: Simd, R: Rows>(
+        &mut self,
+        simd: S,
+        (rank, rows): (&mut Rank, R),
+        sky: &Sky<Battlefield>,
+    ) -> u64 {
+        let (transforms, projectiles) =
+            (rows.window(rank.transforms), rows.window(rank.projectiles));
+        let (all, grid) = (u64::MAX >> (GROUP - rows.count()), sky.scenery.grid);
+        let (mut plain, mut rays) = (find_ordinary((projectiles, rank.mines), rows), 0);
+        let (octets, tuning) = (rows.count().div_ceil(LANES).min(GROUP / LANES), *sky.tuning);
+        let (flat, mut sound, mut served) = (flat_gravity_scale(&tuning), 0, 0);
+        for (octet, courses) in self.courses[..octets].iter_mut().enumerate() {
+            let place = |lane: usize| rows.place(octet * LANES + lane);
+            let members = (
+                each_lane!(|lane| &transforms[place(lane)]),
+                each_lane!(|lane| &projectiles[place(lane)]),
+            );
+            sound |= courses.read(simd, members, (flat, tuning.dt)) << (octet * LANES);
+        }
+        // The next group comes from far off in memory, and loads meanwhile.
+        let next = (transforms.as_ptr_range().end, projectiles.as_ptr_range().end);
+        let (entities, behind) =
+            (rank.entities, R::DENSE && self.squadron.inflow.follow(rows.row(0)));
+        if R::DENSE {
+            prefetch(
+                entities.ids().as_ptr().wrapping_add(rows.row(0) + 2 * GROUP),
+                size_of::<[u32; GROUP]>() / 64,
+            );
+        }
+        let load_next = |octet: usize, half: usize| {
+            if behind {
+                prefetch(next.0.wrapping_add(octet * LANES + half * LANES / 2), 1);
+                prefetch(
+                    next.1.wrapping_add(octet * LANES + half * LANES / 2),
+                    size_of::<[Projectile; LANES / 2]>().div_ceil(64),
+                );
+            }
+        };
+        for (octet, (courses, ends)) in
+            self.courses[..octets].iter_mut().zip(&mut self.ends).enumerate()
+        {
+            load_next(octet, 0);
+            courses.plot(simd, ends, &tuning);
+        }
+        for (octet, Courses { from, to, radius, .. }) in self.courses[..octets].iter().enumerate() {
+            load_next(octet, 1);
+            let radius = radius.load(simd);
+            let strokes =
+                (WideVec::load(simd, from), WideVec::load(simd, to), radius + tuning.allowance);
+            served |= grid.lattice.locate((&mut self.lines, octet), strokes) << (octet * LANES);
+            rays |= radius.simd_lt(thinnest_disc(&tuning)).to_bitmask() << (octet * LANES);
+        }
+        grid.lattice.test(simd, (&mut self.lines, rows.count()));
+        plain &= sound & served;
+
+        let blocked = self.lines.blocked(simd);
+        let (clear, darts) = (all & plain & !blocked, all & plain & blocked & !rays);
+        let (ends, dt) = (self.ends.as_flattened(), tuning.dt);
+        self.squadron.engage(
+            (&mut self.lines, darts),
+            grid,
+            #[inline(always)]
+            |index, dart| {
+                let (row, place) = (rows.row(index), rows.place(index));
+                let start = (transforms[place].position, &projectiles[place]);
+                dart.set_out((row, entities.get(row)), start, ends[index % GROUP]);
+            },
+        );
+        for index in set_bits(clear) {
+            let components =
+                (&mut transforms[rows.place(index)], &mut projectiles[rows.place(index)]);
+            arrive(components, ends[index % GROUP], dt);
+        }
+        clear | darts
+    }
+}
+
+impl Courses {
+    /// Returns a bit for each whose numbers are sound, and whose step is one leg: its gravity scale
+    /// is within `flat`, and it outlasts `dt`.
+    #[inline(always)]
+    fn read<S: Simd>(
+        &mut self,
+        simd: S,
+        (transforms, projectiles): ([&Transform; LANES], [&Projectile; LANES]),
+        (flat, dt): (f32, f32),
+    ) -> u64 {
+        let start = WideVec::gather(
+            simd,
+            #[inline(always)]
+            |lane| transforms[lane].position,
+        );
+        let [vx, vy, radius, mass] = gather(simd, |lane| {
+            let Projectile { velocity, radius, mass, .. } = *projectiles[lane];
+            [velocity.x, velocity.y, radius, mass]
+        });
+        let [scale, drag, lifetime, max_hits] = gather(simd, |lane| {
+            let Projectile { gravity_scale, drag, lifetime, max_hits, .. } = *projectiles[lane];
+            [gravity_scale, drag, lifetime, f32::from_bits(max_hits)]
+        });
+        // No looser than `validate`: whatever is refused here is looked at again on its own.
+        let velocity = WideVec::new(vx, vy);
+        let angle = Wide::load_array(simd, each_lane!(|lane| transforms[lane].angle));
+        let size = start.taxicab() + velocity.taxicab() + (radius + mass + angle.abs());
+        let plain = size.simd_le(MAX_MAGNITUDE)
+            & (radius.simd_ge(0.0) & mass.simd_ge(0.0))
+            & (drag.simd_eq(0.0) & !max_hits.to_bits().simd_eq(0))
+            & scale.abs().simd_le(flat)
+            & lifetime.simd_gt(dt * 1.01);
+
+        (self.from, self.velocity) = (start.store(), velocity.store());
+        (self.radius, self.gravity_scale) = (radius.into(), scale.into());
+        plain.to_bitmask()
+    }
+
+    /// Works out where they end, if they meet nothing.
+    #[inline(always)]
+    fn plot<S: Simd>(&mut self, simd: S, ends: &mut [Quad; LANES], tuning: &Tuning) {
+        let (dt, half) = (Precise::splat(simd, tuning.dt.into()), Precise::splat(simd, 0.5));
+        let gain =
+            (WideVec::splat(simd, tuning.gravity) * self.gravity_scale.load(simd)).widen() * dt;
+        let velocity = WideVec::load(simd, &self.velocity).widen();
+        let to = (WideVec::load(simd, &self.from).widen() + (velocity + gain * half) * dt).narrow();
+        let velocity = (velocity + gain).narrow();
+        scatter(simd, [to.x, to.y, velocity.x, velocity.y], |lane, quad| ends[lane] = quad);
+        self.to = to.store();
+    }
+}
+
+/// A bit for each projectile with none of the rare things that lanes do not look at. It is kept out
+/// of line, or the compiler would vectorise it badly.
+#[inline(never)]
+fn find_ordinary<R: Rows>((projectiles, mines): (&[Projectile], &[MineState]), rows: R) -> u64 {
+    let projectiles = if R::DENSE { &projectiles[..GROUP] } else { projectiles };
+    let mut ordinary = u64::MAX;
+    for index in 0..rows.count() {
+        // A branch for each takes half the instructions of one for all. `black_box` keeps them apart.
+        let mut refuse_if = |rare: bool| {
+            if rare {
+                std::hint::cold_path();
+                ordinary &= std::hint::black_box(!(1 << index));
+            }
+        };
+        let projectile = &projectiles[rows.place(index)];
+        if let OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } =
+            projectile.on_hit
+        {
+            refuse_if(share.to_bits() > 1.0_f32.to_bits());
+        }
+        refuse_if(!matches!(projectile.state().course, Course::Free(_)));
+        refuse_if(projectile.intercept);
+        refuse_if(!R::DENSE && mines.get(rows.row(index)).is_some_and(|mine| mine.shootable));
+    }
+    ordinary
+}
+
+impl Launcher<'_> {
+    #[inline(never)]
+    fn launch_one(&self, rank: &mut Rank, row: usize, hold: bool, log: &mut Log) {
+        let (transform, projectile) = (&mut rank.transforms[row], &mut rank.projectiles[row]);
+        let entity = rank.entities.get(row);
+        let riding = rank.mines.is_empty()
+            && projectile.host().is_some()
+            && self.ride(entity, transform, projectile, log);
+        if riding || !is_sound(entity, transform, projectile, log) {
+            return;
+        }
+        let mut flight = Flight::new(entity, transform.position, projectile, self.sky.tuning);
+        rank.mines.get(row).inspect(|mine| flight.carry_mine(mine));
+        if projectile.state().is_passing() {
+            flight.passing = self.passages.get(entity).cloned().unwrap_or_default();
+        }
+        log.mines.shootable_in_flight |= flight.shootable;
+        if hold | flight.intercepts | flight.shootable {
+            log.held.push(flight);
+        } else {
+            flight.conclude(None, (transform, projectile), &self.sky, log);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Lays a new rope, and mends one whose pivots have been removed.
+
+use glam::{DVec2, Vec2};
+use limpet2d_collision::{Found, Motion, sweep_disc};
+
+use super::path::{Node, Path};
+use super::wrap::{Change, Changes, Obstacles};
+use crate::engine::bodies::GROUND;
+use crate::engine::events::RopeEventKind;
+
+/// A rope is laid in moves that may each swing a span right round.
+const SLICES: u32 = 256;
+
+impl Path {
+    /// Carries the end of a rope from `from` through each of `via` to `to`. `None` if that takes too
+    /// many pivots. The solids that the way passes through are added to `changes`.
+    pub fn lay(
+        from: Node,
+        via: &[Vec2],
+        to: Node,
+        obstacles: Obstacles,
+        changes: &mut Changes,
+    ) -> Option<Self> {
+        let mut stops = via.iter().map(|point| point.as_dvec2()).chain([to.at]);
+        let mut here = stops.next()?;
+        find_crossings(from.at, here, obstacles, changes);
+        let mut path = Self::new(from, Node { at: here, goal: here, slot: GROUND, ..to });
+        for stop in stops {
+            find_crossings(here, stop, obstacles, changes);
+            path.nodes.last_mut()?.goal = stop;
+            path.sweep(obstacles, SLICES, &mut Changes::new(), |_| {}).then_some(())?;
+            here = stop;
+        }
+        *path.nodes.last_mut()? = to;
+        Some(path)
+    }
+
+    /// Lets go of a pivot whose part is gone. The rope is drawn straight between the pivot's
+    /// neighbours, and wraps whatever it meets on the way.
+    pub fn free(&mut self, index: usize, obstacles: Obstacles, changes: &mut Changes) {
+        self.quiet = 0..0;
+        let (node, arriving) = (self.nodes[index], self.span(index - 1, 0.0).direction);
+        let leaving = self.span(index, 0.0).direction;
+        let start = node.touch(node.at, arriving).midpoint(node.touch(node.at, leaving));
+        let goal = self.nodes[index - 1].at.midpoint(self.nodes[index + 1].at);
+        // With no side, it is a point that the rope is threaded through, and never unwraps.
+        self.nodes[index] = Node { at: start, goal, bend: 0.0, turn: 0.0, side: 0.0, ..node };
+        for _ in 0..8 {
+            self.sweep(obstacles, SLICES, changes, |_| {});
+            let Some(index) =
+                (1..self.nodes.len() - 1).find(|&index| self.nodes[index].side == 0.0)
+            else {
+                return;
+            };
+            let [before, after] = [index - 1, index].map(|span| self.span(span, 0.0).direction);
+            let ends = [(index - 1, before), (index + 1, after)]
+                .map(|(end, direction)| self.nodes[end].touch(self.nodes[end].at, direction));
+            self.nodes[index].goal = ends[0].midpoint(ends[1]);
+            if before.perp_dot(after).abs() < 1e-4 && before.dot(after) > 0.0 {
+                break;
+            }
+        }
+        let last = self.nodes.len() - 1;
+        if let Some(index) = (1..last).find(|&index| self.nodes[index].side == 0.0) {
+            self.nodes.remove(index);
+        }
+        self.sweep(obstacles, 1, changes, |_| {});
+    }
+}
+
+fn find_crossings(from: DVec2, to: DVec2, obstacles: Obstacles, changes: &mut Changes) {
+    let (bodies, allowance) = (obstacles.bodies, f64::from(obstacles.tuning.allowance));
+    let mut found = Found::new();
+    bodies.parts.along(from.as_vec2(), to.as_vec2(), 0.0, &mut found);
+    found.sort_unstable();
+    for id in found.into_iter().filter(|&id| obstacles.includes(id)) {
+        let (_, piece, body) = bodies.part(id);
+        let entry = |from: DVec2, to: DVec2| {
+            let path = limpet2d_collision::Path {
+                from,
+                travel: to - from,
+                radius: allowance * 1e-3,
+                start: 0.0,
+                span: 1.0,
+            };
+            sweep_disc(piece, &Motion::still(body.pose), &path, allowance)
+                .map(|touch| from.lerp(to, touch.along))
+        };
+        let (Some(first), Some(last)) = (entry(from, to), entry(to, from)) else { continue };
+        let is_inner = |point: DVec2| point.distance(from).min(point.distance(to)) > allowance;
+        let deep = piece.nearest_at(body.pose, first.midpoint(last)).distance < -allowance;
+        if deep
+            || f64::from(piece.inner_radius) <= allowance
+                && is_inner(first)
+                && first.distance(last) < 10.0 * allowance
+        {
+            changes.push(Change { kind: RopeEventKind::Crossed, part: id, point: first.as_vec2() });
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Makes up for a pivot that was gained or lost part-way through a step.
+//!
+//! The solver has swung the bodies about the old pivot for the whole step. Left to itself, it would
+//! jerk them onto the new circle and lose energy. A taut rope really wraps smoothly, so the bodies
+//! are moved onto the new circle and their velocity is turned with the rope.
+
+use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
+
+use super::path::Path;
+use crate::engine::bodies::Bodies;
+use crate::engine::tuning::Tuning;
+
+/// For each body that moves, how fast a path lengthens with its velocity and spin.
+pub type Gradient = SmallVec<[(u32, DVec3); 2]>;
+
+/// At the end of the sweep.
+pub fn gradient(path: &Path, bodies: &Bodies) -> Gradient {
+    let mut gradient = Gradient::new();
+    for index in path.live_spans() {
+        let direction = path.span(index, 1.0).direction;
+        for (node, pull) in [(&path.nodes[index], -direction), (&path.nodes[index + 1], direction)]
+        {
+            let body = &bodies.state[node.slot as usize];
+            if body.awake {
+                let share = pull.extend((node.goal - body.center.as_dvec2()).perp_dot(pull));
+                match gradient.iter_mut().find(|(slot, _)| *slot == node.slot) {
+                    Some((_, sum)) => *sum += share,
+                    None => gradient.push((node.slot, share)),
+                }
+            }
+        }
+    }
+    gradient
+}
+
+/// A rope whose pivots changed in this step, or that ended it stretched.
+#[derive(Debug)]
+pub struct Redirection {
+    /// Set if the rope was taut and only static pivots changed.
+    pub before: Option<Gradient>,
+    pub after: Gradient,
+    /// The path's length, less the allowed one.
+    pub stretch: f64,
+    /// No pivot changed, and the rope is only stretched.
+    pub routine: bool,
+}
+
+impl Redirection {
+    pub fn apply(&self, bodies: &mut Bodies, tuning: &Tuning) {
+        // A stretch that comes from being held back must not drag a body through what holds it.
+        let margin = tuning.slop + self.stretch as f32;
+        if self.routine && !self.after.iter().all(|&(slot, _)| bodies.is_clear(slot, margin)) {
+            return;
+        }
+        let inverse = |slot: u32| {
+            let body = &bodies.state[slot as usize];
+            DVec2::splat(body.inv_mass.into()).extend(body.inv_inertia.into())
+        };
+        let inverses: SmallVec<[DVec3; 2]> =
+            self.after.iter().map(|&(slot, _)| inverse(slot)).collect();
+        let product = |a: &Gradient, b: &Gradient| -> f64 {
+            a.iter().zip(b).zip(&inverses).map(|((a, b), inverse)| (a.1 * b.1).dot(*inverse)).sum()
+        };
+        let response = product(&self.after, &self.after);
+        let same_bodies = |before: &&Gradient| {
+            before.iter().map(|entry| entry.0).eq(self.after.iter().map(|entry| entry.0))
+        };
+        let before = self
+            .before
+            .as_ref()
+            .filter(same_bodies)
+            .filter(|_| inverses.iter().all(|inverse| inverse.x > 0.0));
+        let stretch = if before.is_some() { self.stretch } else { self.stretch.max(0.0) };
+        if response <= 1e-30 {
+            return;
+        }
+
+        // Nothing sweeps this move, so it stays within what contacts recover from.
+        let moves = self
+            .after
+            .iter()
+            .zip(&inverses)
+            .map(|(&(slot, pull), &inverse)| (slot, pull * inverse * (-stretch / response)));
+        let allowed = moves.clone().fold(1.0_f64, |allowed, (slot, step)| {
+            let body = &bodies.state[slot as usize];
+            let distance = step.truncate().length() + step.z.abs() * f64::from(body.reach);
+            allowed
+                .min(f64::from(body.inner_radius.max(body.motion.shift.length() * 0.5)) / distance)
+        });
+        let mut work = 0.0;
+        for ((slot, step), inverse) in moves.zip(&inverses).filter(|(_, inverse)| inverse.x > 0.0) {
+            let step = step * allowed;
+            work += bodies.state[slot as usize].acceleration.as_dvec2().dot(step.truncate())
+                / inverse.x;
+            bodies.nudge(slot, step.truncate().as_vec2(), step.z as f32, tuning);
+        }
+
+        // In the metric of kinetic energy, rotate from the old pull to the new one.
+        let Some(before) = before else { return };
+        let (old_size, new_size) = (product(before, before).sqrt(), response.sqrt());
+        let cosine = product(before, &self.after) / (old_size * new_size);
+        let sine = (1.0 - cosine * cosine).sqrt();
+        if !(cosine > 0.3 && sine > 1e-5) {
+            return;
+        }
+        let speed = |gradient: &Gradient| -> f64 {
+            let velocity = |slot: u32| {
+                bodies.state[slot as usize].velocity.extend(bodies.state[slot as usize].spin)
+            };
+            gradient.iter().map(|&(slot, pull)| pull.dot(velocity(slot).as_dvec3())).sum()
+        };
+        let (old_outward, outward) = (speed(before) / old_size, speed(&self.after) / new_size);
+        let sideways = (old_outward - cosine * outward) / sine;
+        let energy =
+            sideways * sideways + outward * outward - old_outward * old_outward + 2.0 * work;
+        let gain = (energy.max(0.0).sqrt().copysign(sideways) - sideways) / sine;
+        for (((slot, old), (_, new)), inverse) in before.iter().zip(&self.after).zip(&inverses) {
+            let change = (*old * (gain / old_size)
+                + *new * ((old_outward - outward - gain * cosine) / new_size))
+                * *inverse;
+            let body = &mut bodies.state[*slot as usize];
+            body.velocity += change.truncate().as_vec2();
+            body.spin += change.z as f32;
+        }
+    }
+}

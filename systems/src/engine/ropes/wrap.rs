@@ -1,0 +1,387 @@
+//! Wraps and unwraps a path as its nodes and the obstacles move.
+//!
+//! Nodes and corners move in straight lines through the sweep. The earliest moment at which a corner
+//! crosses a span, or a pivot's turn falls to nothing, is found and acted on, and the search goes on
+//! from there. So thin pegs are never skipped, and corners wrap in the order that they are met.
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec2};
+use limpet2d_collision::{Aabb, Found};
+use limpet2d_core::RopeAnchors;
+use smallvec::SmallVec;
+
+use super::path::{Node, Path, Span};
+use super::surroundings::Surroundings;
+use crate::engine::bodies::Bodies;
+use crate::engine::events::RopeEventKind;
+use crate::engine::tuning::Tuning;
+
+/// Bounds the work of one sweep. Whatever is left is caught up with in the next.
+const MAX_CHANGES: usize = 128;
+
+/// What a rope can bend round.
+#[derive(Clone, Copy)]
+pub struct Obstacles<'a> {
+    pub bodies: &'a Bodies,
+    pub tuning: &'a Tuning,
+    pub mask: u32,
+    /// The slots of the end bodies.
+    pub ignored: [u32; 2],
+    /// Whether bodies make this step's motion, or stand where they are.
+    pub moving: bool,
+    /// If set, it holds every obstacle near the spans that are live as the sweep starts.
+    pub surroundings: Option<&'a Surroundings>,
+}
+
+impl Obstacles<'_> {
+    #[inline]
+    pub fn includes(&self, id: u32) -> bool {
+        let part = &self.bodies.parts.info[id as usize];
+        part.is_hull() & (part.filter.layers & self.mask != 0) & !self.ignored.contains(&part.body)
+    }
+
+    /// A corner of a part as a node with no side yet.
+    #[inline]
+    fn corner(&self, id: u32, local: Vec2) -> Node {
+        let (part, piece, body) = self.bodies.part(id);
+        let goal = body.pose.position.as_dvec2() + body.pose.rotation.rotate(local).as_dvec2();
+        let start = body.motion.start;
+        let at = if self.moving && body.awake {
+            start.position.as_dvec2() + start.rotation.rotate(local).as_dvec2()
+        } else {
+            goal
+        };
+        // A segment has no inside to tell which side the rope is on, so the rope is held off it.
+        let radius = if piece.inner_radius > 0.0 { piece.radius } else { self.tuning.touch };
+        Node {
+            at,
+            goal,
+            bend: radius.into(),
+            turn: 0.0,
+            local,
+            slot: part.body,
+            part: id,
+            corner: 0,
+            side: 0.0,
+        }
+    }
+}
+
+/// A pivot was gained or lost.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub kind: RopeEventKind,
+    pub part: u32,
+    pub point: Vec2,
+}
+
+pub type Changes = SmallVec<[Change; 4]>;
+
+#[derive(Clone, Copy)]
+enum Event {
+    /// The span, and the corner that meets it.
+    Wrap(usize, Node),
+    Unwrap(usize),
+}
+
+struct Sweep<'a> {
+    path: &'a mut Path,
+    obstacles: Obstacles<'a>,
+    now: f64,
+    horizon: f64,
+    earliest: Option<(f64, Event)>,
+    /// The corners that have been taken up or let go, and when. Among overlapping obstacles one could
+    /// otherwise be taken up again and again, with no time passing.
+    handled: SmallVec<[(u32, Vec2, f64); 4]>,
+}
+
+impl Path {
+    /// Takes the live nodes from `at` to `goal`, in at most `slices` stretches. `before_change` sees
+    /// the path before it is first changed. Returns false if it would have too many pivots.
+    pub fn sweep(
+        &mut self,
+        obstacles: Obstacles,
+        slices: u32,
+        changes: &mut Changes,
+        before_change: impl FnOnce(&Path),
+    ) -> bool {
+        let mut before_change = Some(before_change);
+        let mut sweep = Sweep {
+            path: self,
+            obstacles,
+            now: 0.0,
+            horizon: 0.0,
+            earliest: None,
+            handled: SmallVec::new(),
+        };
+        let mut budget = MAX_CHANGES;
+        while sweep.now < 1.0 {
+            sweep.look_ahead(1.0 / f64::from(slices));
+            let next = sweep.earliest.take().filter(|_| budget > 0);
+            sweep.advance(next.map_or(sweep.horizon, |(time, _)| time));
+            if let Some(event) =
+                next.map(|(_, event)| event).or_else(|| sweep.pinched().filter(|_| budget > 0))
+            {
+                if let Some(before_change) = before_change.take() {
+                    before_change(sweep.path);
+                }
+                sweep.obstacles.surroundings = None;
+                changes.push(sweep.apply(event));
+                budget -= 1;
+                // An event at the very end may bring on others.
+                sweep.now = sweep.now.min(1.0 - 1e-9);
+            }
+        }
+        for index in self.live_nodes() {
+            self.nodes[index].at = self.nodes[index].goal;
+        }
+        self.nodes.len() <= RopeAnchors::MAX_PIVOTS + 2
+    }
+}
+
+impl Sweep<'_> {
+    /// Finds the earliest event, looking no further than the spans can turn by half a radian.
+    #[inline]
+    fn look_ahead(&mut self, least: f64) {
+        let mut stretch = 1.0_f64;
+        for index in self.path.live_spans() {
+            let (a, b) = (&self.path.nodes[index], &self.path.nodes[index + 1]);
+            let swing = ((b.goal - b.at) - (a.goal - a.at)).length_squared();
+            let room = b.center(self.now).distance_squared(a.center(self.now)) * 0.25;
+            if swing > room {
+                stretch = stretch.min((room / swing).sqrt());
+            }
+        }
+        self.horizon = (self.now + stretch.max(least)).min(1.0);
+        let last = self.path.nodes.len() - 1;
+        self.path
+            .live_nodes()
+            .filter(|&index| index != 0 && index != last)
+            .for_each(|index| self.check_pivot(index));
+        self.path.live_spans().for_each(|index| self.check_span(index));
+    }
+
+    fn advance(&mut self, time: f64) {
+        for index in self.path.live_nodes() {
+            if self.path.nodes[index].bend != 0.0 {
+                self.path.nodes[index].turn = self.path.turn_at(index, time);
+            }
+        }
+        self.now = time;
+    }
+
+    fn offer(&mut self, time: f64, event: Event) {
+        // Ties go by the part, so that the order in which parts are found does not matter.
+        let rank = |event: &Event| match event {
+            Event::Wrap(span, node) => (1, *span, node.part, node.corner),
+            Event::Unwrap(index) => (0, *index, 0, 0),
+        };
+        if self
+            .earliest
+            .as_ref()
+            .is_none_or(|(first, other)| (time, rank(&event)) < (*first, rank(other)))
+        {
+            self.earliest = Some((time, event));
+        }
+    }
+
+    /// When `value`, which is negative at the horizon, falls through 0.
+    fn crossing(&self, value: impl Fn(f64) -> f64) -> f64 {
+        let (mut low, mut high) =
+            ((self.now, value(self.now)), (self.horizon, value(self.horizon)));
+        if low.1 <= 0.0 {
+            return self.now;
+        }
+        let mut time = high.0;
+        for _ in 0..4 {
+            time = low.0 + (high.0 - low.0) * (low.1 / (low.1 - high.1));
+            let found = (time, value(time));
+            *if found.1 > 0.0 { &mut low } else { &mut high } = found;
+        }
+        time.clamp(self.now, self.horizon)
+    }
+
+    #[inline]
+    fn check_pivot(&mut self, index: usize) {
+        let path = &*self.path;
+        let [before, node, after] = [index - 1, index, index + 1].map(|index| &path.nodes[index]);
+        let turning = |time: f64| {
+            if node.bend != 0.0 {
+                return path.turn_at(index, time);
+            }
+            let (arriving, leaving) = match before.bend == 0.0 && after.bend == 0.0 {
+                true => (
+                    node.center(time) - before.center(time),
+                    after.center(time) - node.center(time),
+                ),
+                false => (path.span(index - 1, time).direction, path.span(index, time).direction),
+            };
+            f64::from(node.side) * arriving.perp_dot(leaving)
+        };
+        if turning(self.horizon) < 0.0 {
+            self.offer(self.crossing(turning), Event::Unwrap(index));
+        }
+    }
+
+    #[inline]
+    fn check_span(&mut self, index: usize) {
+        let (a, b) = (self.path.nodes[index], self.path.nodes[index + 1]);
+        let spans = [Span::between(&a, &b, self.now), Span::between(&a, &b, self.horizon)];
+        let (from, to, tuning) = (a.center(self.now), b.center(self.now), self.obstacles.tuning);
+        if let Some(surroundings) = self.obstacles.surroundings {
+            for (id, corner) in
+                surroundings.near(&a, [(from, spans[0]), (a.center(self.horizon), spans[1])])
+            {
+                let is_own = |end: &Node| (end.part, usize::from(end.corner)) == (id, corner);
+                // The id of a part that has gone may by now be that of a moving one elsewhere.
+                let rests = || {
+                    self.obstacles.includes(id) && !self.obstacles.bodies.parts.active.contains(id)
+                };
+                if !is_own(&a) && !is_own(&b) && rests() {
+                    self.check_corner(index, (&a, &b), &spans, (id, corner));
+                }
+            }
+            return;
+        }
+        let reach = |node: &Node, start: DVec2| {
+            (node.center(self.horizon) - start).abs().max_element() + node.bend.abs()
+        };
+        let margin = reach(&a, from).max(reach(&b, to)) as f32 + tuning.speculative;
+        let mut found = Found::new();
+        self.obstacles.bodies.parts.along(from.as_vec2(), to.as_vec2(), margin, &mut found);
+        found.retain(|id| self.obstacles.includes(*id));
+        for id in found {
+            for corner in 0..self.obstacles.bodies.parts.pieces[id as usize].points().len() {
+                self.check_corner(index, (&a, &b), &spans, (id, corner));
+            }
+        }
+    }
+
+    #[inline]
+    fn check_corner(
+        &mut self,
+        index: usize,
+        (a, b): (&Node, &Node),
+        spans: &[Span; 2],
+        (id, corner): (u32, usize),
+    ) {
+        let (obstacles, tuning) = (self.obstacles, self.obstacles.tuning);
+        let piece = &obstacles.bodies.parts.pieces[id as usize];
+        let node = obstacles.corner(id, piece.points()[corner]);
+        // How far a point lies to the left of the span.
+        let height = |point: &Node, span: &Span, time: f64| {
+            span.direction.perp_dot(point.center(time) - a.center(time)) + a.bend
+        };
+        let (first, last) =
+            (height(&node, &spans[0], self.now), height(&node, &spans[1], self.horizon));
+        let (radius, doubt) = (node.bend, f64::from(2.0 * tuning.slop));
+        if first.abs() > doubt && last * first.signum() >= radius {
+            return;
+        }
+
+        // A corner that is on the rope, or a little past it, is on the side that its part is on.
+        let on_rope = first.abs() <= doubt
+            && first.abs() < radius * 0.5 + doubt * f64::from(u8::from(radius == 0.0));
+        let side = if on_rope {
+            height(&obstacles.corner(id, piece.centroid), &spans[0], self.now)
+        } else {
+            first
+        }
+        .signum();
+        let tolerance =
+            f64::from(tuning.touch * 0.2 + Aabb::at(node.goal.as_vec2()).rounding() * 0.25);
+        let clearance = |height: f64| side * height - (radius - tolerance);
+        if clearance(last) >= 0.0 || clearance(first) < -doubt - radius * 0.5 {
+            return;
+        }
+        let time = self.crossing(|time| clearance(height(&node, &Span::between(a, b, time), time)));
+
+        let (span, center) = (Span::between(a, b, time), node.center(time));
+        let along = span.direction.dot(center - a.center(time));
+        let is_clear_of = |end: &Node| {
+            // The span's own end, or a disc that an end of the rope is inside.
+            let distance = center.distance(end.center(time));
+            distance > 2.0 * tolerance && (end.side != 0.0 || distance > radius - doubt)
+        };
+        if along <= 0.0 || along >= span.length || !is_clear_of(a) || !is_clear_of(b) {
+            return;
+        }
+        if self
+            .handled
+            .iter()
+            .any(|&(part, local, when)| (part, local) == (id, node.local) && time < when + 0.01)
+        {
+            return;
+        }
+        // If the part reaches across the rope, the rope was already through it.
+        let count = piece.points().len();
+        let reaches_across = |other: usize| {
+            let other = obstacles.corner(id, piece.points()[other % count]);
+            let drop = side * (height(&node, &span, time) - height(&other, &span, time));
+            drop > 4.0 * tolerance + 0.02 * other.goal.distance(node.goal)
+        };
+        if !reaches_across(corner + 1) && !reaches_across(corner + count - 1) {
+            self.offer(
+                time,
+                Event::Wrap(
+                    index,
+                    Node { bend: radius * side, side: side as f32, corner: corner as u8, ..node },
+                ),
+            );
+        }
+    }
+
+    /// Two bodies that touch can sink into each other with the rope between them. When their corners
+    /// are about to pass, the one that holds the rope less is let go, or it would hook on the other.
+    #[inline]
+    fn pinched(&self) -> Option<Event> {
+        let (nodes, tuning) = (&self.path.nodes, self.obstacles.tuning);
+        self.path.live_spans().find_map(|index| {
+            let (a, b) = (&nodes[index], &nodes[index + 1]);
+            let opposed =
+                a.side * b.side < 0.0 && a.slot != b.slot && a.bend == 0.0 && b.bend == 0.0;
+            if !opposed || self.path.span(index, self.now).length > f64::from(tuning.slop) {
+                return None;
+            }
+            let hold = |index: usize| {
+                let shortcut = Span::between(&nodes[index - 1], &nodes[index + 1], self.now);
+                shortcut
+                    .direction
+                    .perp_dot(nodes[index].center(self.now) - nodes[index - 1].center(self.now))
+                    .abs()
+            };
+            Some(Event::Unwrap(if hold(index) < hold(index + 1) { index } else { index + 1 }))
+        })
+    }
+
+    fn apply(&mut self, event: Event) -> Change {
+        let path = &mut *self.path;
+        let (kind, index) = match event {
+            Event::Wrap(span, node) => {
+                path.nodes.insert(span + 1, node);
+                if span < path.quiet.start {
+                    path.quiet = path.quiet.start + 1..path.quiet.end + 1;
+                }
+                (RopeEventKind::Wrapped, span + 1)
+            }
+            Event::Unwrap(index) => (RopeEventKind::Unwrapped, index),
+        };
+        let node = path.nodes[index];
+        self.handled.push((node.part, node.local, self.now));
+        let point =
+            node.touch(node.center(self.now), path.span(index, self.now).direction).as_vec2();
+        if kind == RopeEventKind::Unwrapped {
+            path.nodes.remove(index);
+
+            let Range { start, end } = path.quiet;
+            let kept = if index <= start {
+                start - usize::from(index < start)..end - 1
+            } else {
+                start..end.min(index - 1)
+            };
+            path.quiet = if kept.is_empty() { 0..0 } else { kept };
+        }
+        Change { kind, part: node.part, point }
+    }
+}

@@ -1,0 +1,115 @@
+//! The spring, motor and limits on a joint's free direction, in lanes.
+
+use fearless_simd::{Simd, prelude::*};
+use limpet2d_collision::lanes::{Column, Wide, gather, max, min};
+
+use super::access::{Axis, Pair};
+use super::stage::{Context, Pace, Pass};
+use crate::engine::joints::DriveSettings;
+use crate::engine::tuning::Softness;
+
+#[derive(Clone, Default)]
+pub struct Drive {
+    /// Whether any lane has a spring, a motor or limits.
+    pub used: bool,
+    /// Of the spring, the motor, the lower limit and the upper one, each along the axis.
+    impulses: [Column; 4],
+    spring_rate: Column,
+    /// The share of a rigid constraint's impulse that the spring gives. 0 if there is none.
+    spring_share: Column,
+    motor_speed: Column,
+    motor_impulse: Column,
+    limits: [Column; 2],
+}
+
+impl Drive {
+    #[inline(always)]
+    pub fn prepare<S: Simd>(
+        &mut self,
+        context: Context<'_, S>,
+        settings: [DriveSettings; 8],
+        forces: [[f32; 4]; 8],
+    ) {
+        let h = context.pace.h;
+        self.used = settings.iter().any(|lane| *lane != DriveSettings::default());
+        let forces = gather(context.simd, |lane| forces[lane]);
+        for (impulse, force) in self.impulses.iter_mut().zip(forces) {
+            *impulse = (force * h).into();
+        }
+        for (lane, settings) in settings.iter().enumerate() {
+            let spring = settings.spring.filter(|spring| spring.hz > 0.0);
+            let softness = spring.map(|spring| Softness::new(spring.hz, spring.damping, h));
+            self.spring_rate.0[lane] = softness.map_or(0.0, |softness| softness.rate);
+            self.spring_share.0[lane] =
+                softness.map_or(0.0, |softness| 1.0 / (1.0 + softness.give));
+            self.motor_speed.0[lane] = settings.motor.map_or(0.0, |motor| motor.speed);
+            self.motor_impulse.0[lane] = settings.motor.map_or(0.0, |motor| motor.max_force * h);
+            [self.limits[0].0[lane], self.limits[1].0[lane]] =
+                settings.limits.unwrap_or([-1e24, 1e24]);
+        }
+    }
+
+    /// The impulse of all its parts along the axis.
+    #[inline(always)]
+    pub fn impulse<S: Simd>(&self, simd: S) -> Wide<S> {
+        let [spring, motor, lower, upper] = &self.impulses;
+        (spring.load(simd) + motor.load(simd)) + (lower.load(simd) + upper.load(simd))
+    }
+
+    pub fn forces(&self, lane: usize, pace: &Pace) -> [f32; 4] {
+        std::array::from_fn(|part| self.impulses[part].0[lane] / pace.h)
+    }
+
+    /// `position` is how far the joint is from its rest along `axis`.
+    #[inline(always)]
+    pub fn solve<S: Simd>(
+        &mut self,
+        context: Context<'_, S>,
+        pass: Pass,
+        pair: &mut Pair<S>,
+        axis: Axis<S>,
+        position: Wide<S>,
+    ) {
+        let (simd, pace, zero, one) =
+            (context.simd, context.pace, context.splat(0.0), context.splat(1.0));
+        if pass == Pass::Warm {
+            return pair.push(axis, self.impulse(simd));
+        }
+        let response = pair.response(axis, axis);
+        let mass = context.invert(response);
+        let (mut speed, mut change) = (pair.speed(axis), zero);
+        for part in 0..4 {
+            let old = self.impulses[part].load(simd);
+            let new = match part {
+                // A spring is a real force, which the relaxing pass must leave alone.
+                0 if pass == Pass::Relax => old,
+                0 => {
+                    (old - mass * (speed + position * self.spring_rate.load(simd)))
+                        * self.spring_share.load(simd)
+                }
+                1 => {
+                    let most = self.motor_impulse.load(simd);
+                    max(min(old - mass * (speed - self.motor_speed.load(simd)), most), -most)
+                }
+                _ => {
+                    let excess = position - self.limits[part - 2].load(simd);
+                    let within = if part == 2 { excess.simd_gt(0.0) } else { excess.simd_lt(0.0) };
+                    let (rate, give) = if pass == Pass::Push {
+                        (pace.joint.rate, pace.joint.give)
+                    } else {
+                        (0.0, 0.0)
+                    };
+                    let bias =
+                        excess * within.select(context.splat(1.0 / pace.h), context.splat(rate));
+                    let free = (old - mass * (speed + bias))
+                        * within.select(one, context.splat(1.0 / (1.0 + give)));
+                    if part == 2 { max(free, zero) } else { min(free, zero) }
+                }
+            };
+            self.impulses[part] = new.into();
+            speed += (new - old) * response;
+            change += new - old;
+        }
+        pair.push(axis, change);
+    }
+}

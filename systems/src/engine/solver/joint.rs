@@ -1,0 +1,232 @@
+//! Every other joint in lanes.
+//!
+//! A joint has three directions: along its axis, across it, and turning. Its kind locks some, which
+//! are solved as one block. Springs, motors and limits act on the others.
+
+use fearless_simd::{Simd, prelude::*};
+use glam::Vec2;
+use limpet2d_collision::lanes::{Column, Wide, WideVec, max, min};
+use limpet2d_core::JointKind;
+
+use super::access::{Axis, Masses, Pair};
+use super::drive::Drive;
+use super::stage::{Bundle, Context, Pace, Pass};
+use crate::engine::joints::Link;
+use crate::engine::tuning::Softness;
+
+#[derive(Clone, Default)]
+pub struct JointBundle {
+    masses: Masses,
+    start: Shape,
+    now: Shape,
+    /// 1 where the axis runs from anchor to anchor.
+    radial: Column,
+    rest_length: Column,
+    /// 1 for each locked direction.
+    locks: [Column; 3],
+    impulses: [Column; 3],
+    rate: Column,
+    give: Column,
+    /// 1 where the block is a spring of bounded force, as in a drag joint.
+    elastic: Column,
+    max_impulse: Column,
+    slide: Drive,
+    turn: Drive,
+    total: [Column; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Shape {
+    /// From each body's centre of mass to its anchor.
+    arms: [[Column; 2]; 2],
+    /// From the first anchor to the second.
+    offset: [Column; 2],
+    axis: [Column; 2],
+    /// From its rest.
+    angle: Column,
+}
+
+impl Bundle for JointBundle {
+    type Source = Link;
+
+    #[inline(always)]
+    fn prepare<'a, S: Simd>(
+        &mut self,
+        context: Context<'_, S>,
+        source: impl Fn(usize) -> &'a Link,
+    ) -> bool {
+        let links: [_; 8] = std::array::from_fn(source);
+        for (lane, link) in links.iter().enumerate() {
+            self.load(lane, link, context.pace);
+        }
+        self.masses = context.rows.masses(context.simd, context.lanes);
+        self.slide.prepare(
+            context,
+            links.map(Link::slide),
+            links.map(|link| link.detail.slide_forces),
+        );
+        self.turn.prepare(
+            context,
+            links.map(Link::turn),
+            links.map(|link| link.detail.turn_forces),
+        );
+        (self.now, self.total) = (self.start, Default::default());
+        true
+    }
+
+    #[inline(always)]
+    fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass) {
+        let simd = context.simd;
+        let mut pair = context.rows.gather(simd, context.lanes, &self.masses);
+        if pass == Pass::Relax {
+            self.measure(context, &pair);
+        }
+        let (offset, along) =
+            (WideVec::load(simd, &self.now.offset), WideVec::load(simd, &self.now.axis));
+        // Both bodies are pushed at the second anchor, so that angular momentum is conserved.
+        let (arm_a, arm_b) = (
+            WideVec::load(simd, &self.now.arms[0]) + offset,
+            WideVec::load(simd, &self.now.arms[1]),
+        );
+        let (across, zero, one) = (along.perp(), context.splat(0.0), context.splat(1.0));
+        let axes = [
+            Axis { direction: along, levers: [arm_a.cross(along), arm_b.cross(along)] },
+            Axis { direction: across, levers: [arm_a.cross(across), arm_b.cross(across)] },
+            Axis { direction: WideVec::new(zero, zero), levers: [one; 2] },
+        ];
+        let errors = [
+            along.dot(offset) - self.rest_length.load(simd),
+            across.dot(offset),
+            self.now.angle.load(simd),
+        ];
+
+        if self.turn.used {
+            self.turn.solve(context, pass, &mut pair, axes[2], errors[2]);
+        }
+        if self.slide.used {
+            self.slide.solve(context, pass, &mut pair, axes[0], errors[0]);
+        }
+        let old =
+            [self.impulses[0].load(simd), self.impulses[1].load(simd), self.impulses[2].load(simd)];
+        let new =
+            if pass == Pass::Warm { old } else { self.lock(context, pass, &pair, &axes, errors) };
+        for i in 0..3 {
+            pair.push(axes[i], if pass == Pass::Warm { old[i] } else { new[i] - old[i] });
+            self.impulses[i] = new[i].into();
+        }
+        if pass == Pass::Relax {
+            let carried = WideVec::new(new[0] + self.slide.impulse(simd), new[1]);
+            self.total = (WideVec::load(simd, &self.total) + carried).store();
+        }
+        context.rows.scatter(simd, context.lanes, &pair);
+    }
+
+    fn store(&self, lane: usize, link: &mut Link, pace: &Pace) -> bool {
+        link.lock_forces = std::array::from_fn(|i| self.impulses[i].0[lane] / pace.h);
+        link.detail.slide_forces = self.slide.forces(lane, pace);
+        link.detail.turn_forces = self.turn.forces(lane, pace);
+        link.detail.angle = self.now.angle.0[lane];
+        link.carry(Vec2::new(self.total[0].0[lane], self.total[1].0[lane]).length() / pace.dt);
+        false
+    }
+}
+
+impl JointBundle {
+    fn load(&mut self, lane: usize, link: &Link, pace: &Pace) {
+        let set = |[x, y]: &mut [Column; 2], value: Vec2| (x.0[lane], y.0[lane]) = value.into();
+        let flag = |on: bool| f32::from(u8::from(on));
+        set(&mut self.start.arms[0], link.arms[0]);
+        set(&mut self.start.arms[1], link.arms[1]);
+        set(&mut self.start.offset, link.offset);
+        set(&mut self.start.axis, link.detail.axis);
+        self.start.angle.0[lane] = link.detail.angle;
+        for (i, locked) in link.locks().into_iter().enumerate() {
+            self.locks[i].0[lane] = flag(locked);
+            self.impulses[i].0[lane] = link.lock_forces[i] * pace.h;
+        }
+        let (joint, elastic) = (&link.detail.joint, link.detail.joint.kind == JointKind::Drag);
+        self.radial.0[lane] = flag(joint.kind == JointKind::Distance);
+        self.rest_length.0[lane] = link.rest_length();
+        let spring = joint.spring.filter(|spring| elastic && spring.hz > 0.0);
+        let softness =
+            spring.map_or(pace.joint, |spring| Softness::new(spring.hz, spring.damping, pace.h));
+        (self.rate.0[lane], self.give.0[lane]) = (softness.rate, softness.give);
+        self.elastic.0[lane] = flag(elastic);
+        self.max_impulse.0[lane] = if elastic { joint.max_force * pace.h } else { f32::INFINITY };
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(&mut self, context: Context<'_, S>, pair: &Pair<S>) {
+        let simd = context.simd;
+        let mut offset = WideVec::load(simd, &self.start.offset);
+        let mut axis = WideVec::load(simd, &self.start.axis);
+        for side in 0..2 {
+            let (shift, rotation) = context.rows.poses(simd, &context.lanes.rows[side]);
+            let start = WideVec::load(simd, &self.start.arms[side]);
+            let arm = rotation.rotate(start);
+            self.now.arms[side] = arm.store();
+            if side == 0 {
+                (offset, axis) = (offset - (shift + (arm - start)), rotation.rotate(axis));
+            } else {
+                offset = offset + (shift + (arm - start));
+            }
+        }
+        let length = offset.dot(offset).sqrt();
+        let radial = self.radial.load(simd).simd_gt(0.0) & length.simd_gt(context.pace.touch);
+        let outward = offset * context.invert(length);
+        self.now.axis =
+            [radial.select(outward.x, axis.x).into(), radial.select(outward.y, axis.y).into()];
+        self.now.offset = offset.store();
+        self.now.angle = (self.start.angle.load(simd) + (pair.b.turn - pair.a.turn)).into();
+    }
+
+    /// The new impulses of the locked directions, by elimination. A direction that is free, or in
+    /// which nothing can move, drops out.
+    #[inline(always)]
+    fn lock<S: Simd>(
+        &self,
+        context: Context<'_, S>,
+        pass: Pass,
+        pair: &Pair<S>,
+        axes: &[Axis<S>; 3],
+        errors: [Wide<S>; 3],
+    ) -> [Wide<S>; 3] {
+        let (simd, zero) = (context.simd, context.splat(0.0));
+        let mut speeds = [zero; 3];
+        for i in 0..3 {
+            speeds[i] = pair.speed(axes[i]);
+            if pass == Pass::Push {
+                let bias = errors[i] * self.rate.load(simd);
+                let unbounded = self.elastic.load(simd).simd_gt(0.0);
+                speeds[i] +=
+                    if i == 2 { bias } else { unbounded.select(bias, context.mending(bias)) };
+            }
+        }
+        let (k01, k02) = (pair.response(axes[0], axes[1]), pair.response(axes[0], axes[2]));
+        let mass_0 = context.invert(pair.response(axes[0], axes[0])) * self.locks[0].load(simd);
+        let (l1, l2) = (k01 * mass_0, k02 * mass_0);
+        let mass_1 =
+            context.invert(pair.response(axes[1], axes[1]) - l1 * k01) * self.locks[1].load(simd);
+        let k12 = pair.response(axes[1], axes[2]) - l1 * k02;
+        let l3 = k12 * mass_1;
+        let k22 = pair.response(axes[2], axes[2]);
+        let mass_2 =
+            context.invert(max(k22 - l2 * k02 - l3 * k12, k22 * 1e-5)) * self.locks[2].load(simd);
+        let reduced = speeds[1] - l1 * speeds[0];
+        let third = (speeds[2] - l2 * speeds[0] - l3 * reduced) * mass_2;
+        let second = reduced * mass_1 - l3 * third;
+        let excess = [speeds[0] * mass_0 - l1 * second - l2 * third, second, third];
+
+        let mut new = [zero; 3];
+        for i in 0..3 {
+            let old = self.impulses[i].load(simd);
+            new[i] = match pass {
+                Pass::Push => (old - excess[i]) / (self.give.load(simd) + 1.0),
+                _ => self.elastic.load(simd).simd_gt(0.0).select(old, old - excess[i]),
+            };
+        }
+        let size = max((new[0] * new[0] + new[1] * new[1]).sqrt(), context.splat(1e-30));
+        let scale = min(self.max_impulse.load(simd) / size, context.splat(1.0));
+        [new[0] * scale, new[1] * scale, new[2]]
+    }
+}

@@ -1,0 +1,223 @@
+//! Takes the bundles of one kind through a pass, colour by colour.
+
+#![allow(unsafe_code)]
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*};
+use limpet2d_collision::lanes::{Wide, max, min, set_bits};
+use limpet2d_collision::prefetch;
+
+use super::access::Access;
+use super::colouring::{Colouring, Lanes};
+use super::forecast::Forecast;
+use super::rows::Rows;
+use crate::engine::tuning::{Softness, Tuning};
+use crate::exec::{Crew, Pages, Shared};
+
+/// Bundles to a task. A pass over one takes some 20 ns, and claiming a task about as long.
+const GRAIN: usize = 24;
+
+/// The constants of a batch's sub-steps.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub level: Level,
+    pub dt: f32,
+    pub h: f32,
+    pub max_push: f32,
+    pub touch: f32,
+    pub metre: f32,
+    pub contact: Softness,
+    /// Against a body that does not give way.
+    pub firm_contact: Softness,
+    pub joint: Softness,
+}
+
+impl Pace {
+    pub fn new(tuning: &Tuning, substeps: u32) -> Self {
+        let h = tuning.dt / substeps as f32;
+        // The stiffest springs that this sub-step resolves: 30 and 60 Hz by default.
+        let hz = 0.125 / h;
+        Self {
+            level: tuning.level,
+            dt: tuning.dt,
+            h,
+            max_push: tuning.max_push,
+            touch: tuning.touch,
+            metre: tuning.metre,
+            contact: Softness::new(hz, 10.0, h),
+            firm_contact: Softness::new(2.0 * hz, 10.0, h),
+            joint: Softness::new(2.0 * hz, 2.0, h),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// Applies the impulses of the last sub-step.
+    Warm,
+    /// Solves, and pushes errors out.
+    Push,
+    /// Measures the errors after the bodies have moved, and takes away the speed of the push.
+    Relax,
+    /// Applies restitution, once at the end of the step.
+    Bounce,
+}
+
+/// Eight constraints of one kind, in columns.
+pub trait Bundle: Default + Clone + Send + Sync {
+    /// The constraint as it is kept between steps.
+    type Source: Send + Sync;
+
+    /// Loads the lanes' constraints, and says whether any needs the extra work of its kind:
+    /// [`Pass::Bounce`] for a contact, and the bodies' rotations for the others.
+    fn prepare<'a, S: Simd>(
+        &mut self,
+        context: Context<'_, S>,
+        source: impl Fn(usize) -> &'a Self::Source,
+    ) -> bool
+    where
+        Self::Source: 'a;
+
+    fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass);
+
+    /// Saves a lane's results, and says whether that is news.
+    fn store(&self, lane: usize, source: &mut Self::Source, pace: &Pace) -> bool;
+}
+
+/// What a bundle works with.
+#[derive(Clone, Copy)]
+pub struct Context<'a, S: Simd> {
+    pub simd: S,
+    pub lanes: &'a Lanes,
+    pub rows: Access<'a>,
+    pub pace: &'a Pace,
+}
+
+impl<S: Simd> Context<'_, S> {
+    #[inline(always)]
+    pub fn splat(&self, value: f32) -> Wide<S> {
+        Wide::splat(self.simd, value)
+    }
+
+    /// Bounds the speed at which a joint mends an error, so that one made far apart does not explode.
+    #[inline(always)]
+    pub fn mending(&self, speed: Wide<S>) -> Wide<S> {
+        let most = self.splat(10.0 * self.pace.max_push);
+        max(min(speed, most), -most)
+    }
+
+    /// `1 / value`, or 0 where that is not positive: a lane in which nothing can move.
+    #[inline(always)]
+    pub fn invert(&self, value: Wide<S>) -> Wide<S> {
+        value.simd_gt(1e-36).select(self.splat(1.0) / value, self.splat(0.0))
+    }
+}
+
+#[derive(Default)]
+pub struct Stage<B> {
+    bundles: Vec<B>,
+    demands: Pages<Vec<()>>,
+}
+
+impl<B: Bundle> Stage<B> {
+    /// Returns as [`Bundle::prepare`] does, for all the bundles.
+    ///
+    /// # Safety
+    /// `colouring` must have been dealt for `rows`, and no other thread may use its sources.
+    pub unsafe fn prepare(
+        &mut self,
+        crew: &Crew,
+        colouring: &Colouring,
+        sources: Shared<B::Source>,
+        rows: &mut Rows,
+        pace: &Pace,
+    ) -> bool {
+        let count = colouring.lanes.len();
+        if self.bundles.len() < count {
+            self.bundles.resize(count, B::default());
+        }
+        // SAFETY: the rows exist, and are only read here.
+        let rows = unsafe { rows.access() };
+        self.demands.clear();
+        let work = (&mut self.bundles[..count], GRAIN);
+        crew.chunks_into(work, &mut self.demands, |start, bundles, demands| {
+            let mut ahead = colouring.lanes.iter().skip(start + 2);
+            let work = bundles.iter_mut().zip(&colouring.lanes[start..]);
+            dispatch!(pace.level, simd => for (bundle, lanes) in work {
+                for &id in ahead.next().into_iter().flat_map(|lanes| &lanes.ids) {
+                    // SAFETY: sources are only read here.
+                    prefetch(unsafe { sources.read(id as usize) }, 2);
+                }
+                // SAFETY: each source is in one bundle, and is only read here.
+                let source = |lane: usize| unsafe { sources.read(lanes.ids[lane] as usize) };
+                if bundle.prepare(Context { simd, lanes, rows, pace }, source) && demands.is_empty() {
+                    demands.push(());
+                }
+            });
+        });
+        self.demands.iter().any(|page| !page.is_empty())
+    }
+
+    /// # Safety
+    /// `colouring` must have been dealt for `rows`.
+    pub unsafe fn solve(
+        &mut self,
+        crew: &Crew,
+        colouring: &Colouring,
+        (pass, forecast): (Pass, &mut Forecast),
+        rows: &mut Rows,
+        pace: &Pace,
+    ) {
+        // SAFETY: the rows exist. Only bundles of one colour run at once, and those share no row.
+        let rows = unsafe { rows.access() };
+        let mut first = 0;
+        for &(end, unordered) in &colouring.colours {
+            let grain = if unordered { GRAIN } else { usize::MAX / 2 };
+            let forecast = forecast.take(end - first);
+            crew.chunks(&mut self.bundles[first..end], grain, |start, bundles| {
+                let mut forecast = forecast;
+                forecast.take(start);
+                let work = bundles.iter_mut().zip(&colouring.lanes[first + start..]);
+                macro_rules! sweep {
+                    ($pass:expr) => {
+                        dispatch!(pace.level, simd => for (bundle, lanes) in work {
+                            forecast.load_one();
+                            bundle.solve(Context { simd, lanes, rows, pace }, $pass);
+                        })
+                    };
+                }
+                // Each pass is compiled on its own, so that it loads only what it needs.
+                match pass {
+                    Pass::Warm => sweep!(Pass::Warm),
+                    Pass::Push => sweep!(Pass::Push),
+                    Pass::Relax => sweep!(Pass::Relax),
+                    Pass::Bounce => sweep!(Pass::Bounce),
+                }
+            });
+            first = end;
+        }
+    }
+
+    /// Saves the results, and lists the constraints that have news.
+    ///
+    /// # Safety
+    /// No other thread may use the colouring's sources.
+    pub unsafe fn store(
+        &self,
+        crew: &Crew,
+        colouring: &Colouring,
+        sources: Shared<B::Source>,
+        pace: &Pace,
+        news: &mut Pages<Vec<u32>>,
+    ) {
+        crew.ranges_into((colouring.lanes.len(), 2 * GRAIN), news, |range, news| {
+            for (bundle, lanes) in self.bundles[range.clone()].iter().zip(&colouring.lanes[range]) {
+                for lane in set_bits((1 << lanes.count) - 1) {
+                    // SAFETY: each source is in one used lane.
+                    if bundle.store(lane, unsafe { sources.get(lanes.ids[lane] as usize) }, pace) {
+                        news.push(lanes.ids[lane]);
+                    }
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,3 @@
+//! The boundary with the world.
+
+pub mod scan;
