@@ -1,7 +1,6 @@
 //! Every later version must read `tests/fixtures/v1.snapshot`.
 //!
-//! `LIMPET2D_REWRITE_FIXTURE=1 cargo test --test snapshots version_1` writes it afresh. Once a
-//! release has written version 1 files, never do that: add a fixture for the new version instead.
+//! Release 0.1.0 wrote it from [`scene`]. Later code cannot write version 1, so never replace it.
 
 use limpet2d::hecs::Component;
 use limpet2d::prelude::*;
@@ -76,10 +75,6 @@ fn check(world: &World, sim: &Simulation, time: f32) {
 
 #[test]
 fn a_version_1_file_loads_and_goes_on() {
-    if std::env::var_os("LIMPET2D_REWRITE_FIXTURE").is_some() {
-        let (world, sim) = scene();
-        std::fs::write(PATH, sim.save(&world).unwrap()).unwrap();
-    }
     let bytes = std::fs::read(PATH).unwrap();
     assert!(bytes.starts_with(b"LIMPET2D\x01\0\0\0"));
     let (mut world, mut sim) = (World::new(), simulation());

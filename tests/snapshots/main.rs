@@ -1,7 +1,10 @@
 //! After a restore, a run goes on exactly as it did. A bad file changes nothing.
 
 mod battle;
+#[path = "../common/mod.rs"]
+mod common;
 mod fixture;
+mod saved;
 
 use battle::{Game, Health, Record};
 use limpet2d::prelude::*;
