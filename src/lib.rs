@@ -3,11 +3,17 @@
 pub use glam;
 pub use hecs;
 pub use limpet2d_core::{
-    Anchor, Blast, BodyKind, Collider, Emitter, Filter, Geometry, Invalid, Joint, JointKind,
-    MAX_MAGNITUDE, MinePhase, MineState, Motor, OnHit, Projectile, RigidBody, RopeAnchors,
-    Settings, Shape, SimdLevel, Spring, Transform,
+    Anchor, Blast, BodyKind, BreakCause, Collider, Emitter, Filter, Geometry, Invalid, Joint,
+    JointKind, MAX_MAGNITUDE, MineEventKind, MinePhase, MineState, Motor, OnHit, Projectile,
+    RigidBody, RopeAnchors, RopeEventKind, Settings, Shape, SimdLevel, SpentCause, Spring,
+    Transform,
 };
-pub use limpet2d_systems::*;
+pub use limpet2d_systems::{
+    BlastHit, Broke, ContactEvent, Draw, DrawOptions, DrawnShape, Events, Explosion, Fault, Fired,
+    Hit, Intercept, Mechanic, MineEvent, Preview, Profile, Queries, QueryFilter, QueryHit,
+    RopeEvent, SensorEvent, Simulation, Snapshot, SnapshotError, Span, Spent, Stage, SystemContext,
+    SystemTime, Threads, mass_of,
+};
 pub use rayon;
 
 /// What most programs need: `use limpet2d::prelude::*;`.

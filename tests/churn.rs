@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use common::*;
 use fastrand::Rng;
@@ -122,7 +122,7 @@ impl Churn {
 
     fn edit(&mut self) {
         let (thing, point, shape, mine, choice) =
-            (self.any(), self.point(), self.shape(), self.mine(), self.rng.u8(..12));
+            (self.any(), self.point(), self.shape(), self.mine(), self.rng.u8(..16));
         let kind =
             self.rng.choice([BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic]).unwrap();
         let world = &mut self.lab.world;
@@ -145,6 +145,21 @@ impl Churn {
             8 => _ = world.get::<&mut MineState>(thing).map(|mut old| *old = mine),
             9 => _ = world.remove_one::<MineState>(thing),
             10 => _ = world.remove_one::<Collider>(thing),
+            11 => {
+                _ = world
+                    .get::<&mut Collider>(thing)
+                    .map(|mut collider| collider.shapes_mut().pop())
+            }
+            12 => {
+                _ = world.get::<&mut Collider>(thing).map(|mut collider| {
+                    collider
+                        .shapes_mut()
+                        .iter_mut()
+                        .for_each(|shape| shape.friction = point.y / 14.0)
+                })
+            }
+            13 => _ = world.get::<&mut Projectile>(thing).map(|mut shot| shot.mass *= 2.0),
+            14 => _ = world.get::<&mut MineState>(thing).map(|mut mine| mine.solid ^= true),
             _ => _ = world.get::<&mut RopeAnchors>(thing).map(|mut rope| rope.cut()),
         }
     }
@@ -291,6 +306,32 @@ fn reloading_after_every_step_changes_nothing() {
 #[ignore = "the long run; use --release"]
 fn reloading_changes_nothing_for_many_seeds() {
     (2..200).for_each(|seed| compare_with_reloaded(seed, seed as usize % 3 * 15));
+}
+
+/// What a later build must keep of a world, however busy and whatever has just been written to it.
+#[test]
+fn a_rebuilt_state_keeps_what_users_see_and_repeats_no_event() {
+    let survey = |Lab { world, sim }: &Lab| {
+        let entities = world.iter().map(|entity| {
+            let inside: Vec<_> = sim.inside(entity.entity()).collect();
+            let body = entity.get::<&RigidBody>().map(|body| (body.is_awake(), body.mass()));
+            let host = entity.get::<&MineState>().map(|mine| mine.host());
+            (entity.entity(), (inside, body, host, sim.rope_path(entity.entity()).is_empty()))
+        });
+        entities.collect::<BTreeMap<_, _>>()
+    };
+    for seed in 0..4 {
+        let mut churn = Churn::new(seed, 1, SimdLevel::Best);
+        for _ in 0..40 {
+            churn.run(10);
+            churn.retune();
+            (0..3).for_each(|_| churn.edit());
+            let before = survey(&churn.lab);
+            churn.lab.rebuild();
+            assert!(before == survey(&churn.lab), "seed {seed}");
+        }
+        churn.empty();
+    }
 }
 
 /// Lockstep play needs these bits from every build, on every machine.

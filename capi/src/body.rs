@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use limpet2d::prelude::*;
+use limpet2d_core::exhaustive::{self, Exhaustive};
 
 use crate::memory;
 use crate::shape::{L2dShape, read_collider};
@@ -60,10 +61,10 @@ impl L2dBody {
             lock_rotation,
             ..
         } = *body;
-        let kind = match body.kind {
-            BodyKind::Static => L2D_BODY_STATIC,
-            BodyKind::Kinematic => L2D_BODY_KINEMATIC,
-            _ => L2D_BODY_DYNAMIC,
+        let kind = match body.kind.exhaustive() {
+            exhaustive::BodyKind::Static => L2D_BODY_STATIC,
+            exhaustive::BodyKind::Kinematic => L2D_BODY_KINEMATIC,
+            exhaustive::BodyKind::Dynamic => L2D_BODY_DYNAMIC,
         };
         Self {
             size: size_of::<Self>(),

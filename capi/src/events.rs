@@ -3,8 +3,9 @@
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
+use limpet2d::Events;
 use limpet2d::prelude::*;
-use limpet2d::{BreakCause, Events, MineEventKind, RopeEventKind, SpentCause};
+use limpet2d_core::exhaustive::{BreakCause, Exhaustive, MineEventKind, RopeEventKind, SpentCause};
 
 use crate::memory;
 use crate::status::*;
@@ -125,12 +126,11 @@ fn of_projectiles(events: &Events) -> impl Iterator<Item = L2dEvent> {
         ..event(L2D_EVENT_INTERCEPT, met.a, met.b, met.point)
     });
     let spent = events.spent().iter().map(|spent| {
-        let cause = match spent.cause {
+        let cause = match spent.cause.exhaustive() {
             SpentCause::Hit => L2D_CAUSE_HIT,
             SpentCause::Expired => L2D_CAUSE_EXPIRED,
             SpentCause::Intercepted => L2D_CAUSE_INTERCEPTED,
             SpentCause::Crushed => L2D_CAUSE_CRUSHED,
-            _ => L2D_CAUSE_NONE,
         };
         L2dEvent { cause, ..event(L2D_EVENT_SPENT, spent.projectile, None, spent.position) }
     });
@@ -142,16 +142,15 @@ fn of_projectiles(events: &Events) -> impl Iterator<Item = L2dEvent> {
 }
 
 fn of_mines(events: &Events) -> impl Iterator<Item = L2dEvent> {
-    let phases = events.mines().iter().filter_map(|change| {
-        let kind = match change.kind {
+    let phases = events.mines().iter().map(|change| {
+        let kind = match change.kind.exhaustive() {
             MineEventKind::Stuck => L2D_EVENT_MINE_STUCK,
             MineEventKind::Released => L2D_EVENT_MINE_RELEASED,
             MineEventKind::Armed => L2D_EVENT_MINE_ARMED,
             MineEventKind::Triggered => L2D_EVENT_MINE_TRIGGERED,
             MineEventKind::Detonated => L2D_EVENT_MINE_DETONATED,
-            _ => return None,
         };
-        Some(event(kind, change.mine, change.body, change.position))
+        event(kind, change.mine, change.body, change.position)
     });
     let explosions = events.explosions().iter().map(|source| L2dEvent {
         value: source.blast.radius,
@@ -166,22 +165,20 @@ fn of_mines(events: &Events) -> impl Iterator<Item = L2dEvent> {
 }
 
 fn of_ties(events: &Events) -> impl Iterator<Item = L2dEvent> {
-    let bends = events.ropes().iter().filter_map(|bend| {
-        let kind = match bend.kind {
+    let bends = events.ropes().iter().map(|bend| {
+        let kind = match bend.kind.exhaustive() {
             RopeEventKind::Wrapped => L2D_EVENT_ROPE_WRAPPED,
             RopeEventKind::Unwrapped => L2D_EVENT_ROPE_UNWRAPPED,
             RopeEventKind::Crossed => L2D_EVENT_ROPE_CROSSED,
-            _ => return None,
         };
-        Some(event(kind, bend.rope, bend.body, bend.point))
+        event(kind, bend.rope, bend.body, bend.point)
     });
     bends.chain(events.broken().iter().map(|broke| {
-        let cause = match broke.cause {
+        let cause = match broke.cause.exhaustive() {
             BreakCause::Overloaded => L2D_CAUSE_OVERLOADED,
             BreakCause::Cut => L2D_CAUSE_CUT,
             BreakCause::EndRemoved => L2D_CAUSE_END_REMOVED,
             BreakCause::TooManyPivots => L2D_CAUSE_TOO_MANY_PIVOTS,
-            _ => L2D_CAUSE_NONE,
         };
         L2dEvent { cause, ..event(L2D_EVENT_BROKE, broke.entity, None, Vec2::ZERO) }
     }))

@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use limpet2d::prelude::*;
+use limpet2d_core::exhaustive::{Exhaustive, MinePhase};
 
 use crate::memory;
 use crate::projectile::L2dProjectile;
@@ -61,11 +62,11 @@ impl memory::Growable for L2dMine {}
 
 impl L2dMine {
     fn of(mine: &MineState) -> Self {
-        let phase = match mine.phase() {
+        let phase = match mine.phase().exhaustive() {
             MinePhase::Stuck => L2D_MINE_STUCK,
             MinePhase::Armed => L2D_MINE_ARMED,
             MinePhase::Triggered => L2D_MINE_TRIGGERED,
-            _ => L2D_MINE_FLYING,
+            MinePhase::Flying => L2D_MINE_FLYING,
         };
         Self {
             size: size_of::<Self>(),

@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use limpet2d::prelude::*;
+use limpet2d_core::exhaustive::{self, Exhaustive};
 
 use crate::memory;
 use crate::status::*;
@@ -66,11 +67,11 @@ impl L2dProjectile {
     fn of(shot: &Projectile) -> Self {
         let Projectile { radius, mass, gravity_scale, drag, lifetime, max_hits, intercept, .. } =
             *shot;
-        let (on_hit, restitution, retain) = match shot.on_hit {
-            OnHit::Stick => (L2D_ON_HIT_STICK, 1.0, 1.0),
-            OnHit::Ricochet { restitution } => (L2D_ON_HIT_RICOCHET, restitution, 1.0),
-            OnHit::Pierce { retain } => (L2D_ON_HIT_PIERCE, 1.0, retain),
-            _ => (L2D_ON_HIT_DESTROY, 1.0, 1.0),
+        let (on_hit, restitution, retain) = match shot.on_hit.exhaustive() {
+            exhaustive::OnHit::Destroy => (L2D_ON_HIT_DESTROY, 1.0, 1.0),
+            exhaustive::OnHit::Stick => (L2D_ON_HIT_STICK, 1.0, 1.0),
+            exhaustive::OnHit::Ricochet { restitution } => (L2D_ON_HIT_RICOCHET, restitution, 1.0),
+            exhaustive::OnHit::Pierce { retain } => (L2D_ON_HIT_PIERCE, 1.0, retain),
         };
         Self {
             size: size_of::<Self>(),

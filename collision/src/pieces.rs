@@ -1,8 +1,9 @@
 //! Turns a user's shape into convex pieces and a mass, with parry2d's help.
 
 use glam::{DVec2, Vec2};
+use limpet2d_core::exhaustive::{Exhaustive, Geometry};
 use limpet2d_core::math::Pose;
-use limpet2d_core::{Geometry, Invalid, Shape};
+use limpet2d_core::{Invalid, Shape};
 use parry2d::mass_properties::MassProperties;
 use parry2d::shape::TriMesh;
 use parry2d::transformation::hertel_mehlhorn;
@@ -16,13 +17,13 @@ pub fn convex_pieces(shape: &Shape, pieces: &mut Vec<Convex>) -> Result<(), Inva
     let capsule = |a: Vec2, b: Vec2, radius: f32| {
         Convex::capsule(pose.apply(a), pose.apply(b), radius + shape.rounding)
     };
-    match &shape.geometry {
+    match shape.geometry.exhaustive() {
         Geometry::Circle(radius) => {
             pieces.push(Convex::disc(shape.offset, radius + shape.rounding))
         }
-        Geometry::Rect(size) => pieces.push(Convex::rect(pose, *size / 2.0, shape.rounding)),
-        Geometry::Capsule { a, b, radius } => pieces.push(capsule(*a, *b, *radius)),
-        Geometry::Segment(a, b) => pieces.push(capsule(*a, *b, 0.0)),
+        Geometry::Rect(size) => pieces.push(Convex::rect(pose, size / 2.0, shape.rounding)),
+        Geometry::Capsule { a, b, radius } => pieces.push(capsule(a, b, radius)),
+        Geometry::Segment(a, b) => pieces.push(capsule(a, b, 0.0)),
         Geometry::Chain(points) => {
             let links = points.windows(2).filter(|ends| ends[0] != ends[1]);
             pieces.extend(links.map(|ends| capsule(ends[0], ends[1], 0.0)));
@@ -35,7 +36,6 @@ pub fn convex_pieces(shape: &Shape, pieces: &mut Vec<Convex>) -> Result<(), Inva
                 push_in_eights(without_straight_corners(outline), shape.rounding, pieces);
             }
         }
-        _ => return Err(Invalid::new("geometry", "is of a kind that this version cannot build")),
     }
     Ok(())
 }

@@ -39,10 +39,7 @@ pub struct RigidBody {
     pub kind: BodyKind,
     /// Keeps a dynamic body from turning.
     pub lock_rotation: bool,
-    /// In place of padding, since a step reads the whole as bytes.
-    #[serde(skip)]
-    spare: u16,
-    state: BodyState,
+    pub(crate) state: BodyState,
 }
 
 expose_state!(RigidBody, BodyState);
@@ -65,7 +62,7 @@ impl RigidBody {
             gravity_scale: 1.0,
             lock_rotation: false,
             team: 0,
-            spare: 0,
+
             state: BodyState::default(),
         }
     }

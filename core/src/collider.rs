@@ -7,7 +7,7 @@ use crate::{Invalid, Shape};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Collider {
     // The simulation keeps a clone, so any change moves this pointer and is spotted at once.
-    shapes: Arc<Vec<Shape>>,
+    pub(crate) shapes: Arc<Vec<Shape>>,
 }
 
 impl Collider {
@@ -31,7 +31,7 @@ impl Collider {
         &self.shapes
     }
 
-    /// Its shapes, to change. The body is rebuilt at the next step if they then differ.
+    /// Its shapes, to change. The next step rebuilds those that then differ, and no others.
     pub fn shapes_mut(&mut self) -> &mut Vec<Shape> {
         Arc::make_mut(&mut self.shapes)
     }

@@ -29,7 +29,7 @@ pub struct Emitter {
     pub projectile: Projectile,
     /// Makes each shot a mine.
     pub mine: Option<MineState>,
-    state: EmitterState,
+    pub(crate) state: EmitterState,
 }
 
 expose_state!(Emitter, EmitterState);

@@ -1,4 +1,6 @@
 //! The part of each component that only the simulation writes. `limpet2d` does not re-export it.
+//!
+//! Users serialise components too, so serde keeps the released names and order.
 
 use glam::Vec2;
 use hecs::Entity;
@@ -82,12 +84,9 @@ pub struct BodyState {
     pub asleep: bool,
     /// Whether `loads` holds something, or the user asked to wake it.
     pub nudged: bool,
-    /// In place of padding, since a step reads the whole as bytes.
-    #[serde(skip)]
-    pub spare: u16,
 }
 
-/// How a stuck projectile or mine holds on to its host.
+/// How a stuck mine holds on to its host.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Grip {
@@ -99,15 +98,17 @@ pub struct Grip {
     pub host: Entity,
     /// Its pose on the host.
     pub local: Transform,
-    /// Where the simulation keeps that body. No body has the slot 0.
-    pub slot: u32,
+    /// The number that the simulation gave this attachment, or 0. In a copy on another entity, or in
+    /// another simulation, it matches nothing.
+    #[serde(rename = "slot")]
+    pub serial: u32,
 }
 
 /// On nothing.
 impl Default for Grip {
     fn default() -> Self {
         let (zero, local) = (Vec2::ZERO, Transform::default());
-        Self { placed: zero, carried: zero, host: Entity::DANGLING, local, slot: 0 }
+        Self { placed: zero, carried: zero, host: Entity::DANGLING, local, serial: 0 }
     }
 }
 
@@ -116,8 +117,9 @@ impl Default for Grip {
 pub struct Perch {
     /// The body that it rides on.
     pub host: Entity,
-    /// Of the position and velocity last written to it. Another means that the user moved it.
-    pub print: u32,
+    /// As [`Grip::serial`].
+    #[serde(rename = "print")]
+    pub serial: u32,
 }
 
 /// What a projectile is about. Each kind keeps only what it needs, as a step reads every byte.
@@ -186,37 +188,18 @@ pub struct MineProgress {
     pub detonate: bool,
     /// The user asked it to let go.
     pub release: bool,
-    /// [`ROOTED`](Self::ROOTED), and in the other bits its [casing](Self::casing).
-    pub marks: u8,
+    /// The [`casing_of`] it when its host was last given that.
+    #[serde(rename = "marks")]
+    pub casing: u8,
     /// The angle last written to it.
     pub facing: f32,
 }
 
 impl MineProgress {
-    /// Its host is known to be static, so that nothing need ask whether that has moved.
-    pub const ROOTED: u8 = 4;
-
-    /// Records whether it is [`ROOTED`](Self::ROOTED).
-    #[inline]
-    pub fn set_rooted(&mut self, rooted: bool) {
-        self.marks = self.casing() | (u8::from(rooted) * Self::ROOTED);
-    }
-
-    /// The [`casing_of`] it when its host was last given that.
-    #[inline]
-    pub fn casing(&self) -> u8 {
-        self.marks & !Self::ROOTED
-    }
-
-    /// Records its [casing](Self::casing).
-    pub fn set_casing(&mut self, casing: u8) {
-        self.marks = self.marks & Self::ROOTED | casing;
-    }
-
     /// Set while it is stuck.
     #[inline]
     pub fn grip(&self) -> Option<&Grip> {
-        (self.hold.slot != 0).then_some(&self.hold)
+        (self.hold.serial != 0).then_some(&self.hold)
     }
 }
 

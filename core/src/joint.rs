@@ -84,7 +84,7 @@ pub struct Joint {
     pub collide: bool,
     /// It breaks under a greater force than this, in newtons. Infinite by default.
     pub break_force: f32,
-    state: LinkState,
+    pub(crate) state: LinkState,
 }
 
 expose_state!(Joint, LinkState);

@@ -1,12 +1,15 @@
 //! Plain data: components, shapes, settings and the errors that they can have.
 //!
-//! Depend on `limpet2d`, which re-exports the stable part. [`math`] and [`internal`] serve the
-//! other Limpet2D crates and change without notice.
+//! Depend on `limpet2d`, which re-exports the stable part. The public modules serve the other Limpet2D
+//! crates and change without notice.
 
 mod anchor;
 mod body;
 mod collider;
 mod emitter;
+mod event_kinds;
+pub mod exact;
+pub mod exhaustive;
 pub mod internal;
 mod invalid;
 mod joint;
@@ -22,6 +25,7 @@ pub use anchor::Anchor;
 pub use body::{BodyKind, RigidBody};
 pub use collider::Collider;
 pub use emitter::Emitter;
+pub use event_kinds::{BreakCause, MineEventKind, RopeEventKind, SpentCause};
 pub use invalid::{Invalid, MAX_MAGNITUDE};
 pub use joint::{Joint, JointKind, Motor, Spring};
 pub use mine::{Blast, MinePhase, MineState};

@@ -53,7 +53,7 @@ pub struct MineState {
     pub occlusion: bool,
     /// A body that it neither sticks to nor is triggered by. Defaults to its projectile's owner.
     pub owner: Option<Entity>,
-    state: MineProgress,
+    pub(crate) state: MineProgress,
 }
 
 expose_state!(MineState, MineProgress);

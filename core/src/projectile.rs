@@ -57,7 +57,7 @@ pub struct Projectile {
     pub on_hit: OnHit,
     /// Two projectiles that both set this destroy each other when they meet.
     pub intercept: bool,
-    state: ProjectileState,
+    pub(crate) state: ProjectileState,
 }
 
 expose_state!(Projectile, ProjectileState);

@@ -33,7 +33,7 @@ pub struct RopeAnchors {
     pub break_force: f32,
     /// The layers that it bends round.
     pub mask: u32,
-    state: LinkState,
+    pub(crate) state: LinkState,
 }
 
 expose_state!(RopeAnchors, LinkState);

@@ -1,6 +1,7 @@
 //! A loaded scene: a world, its simulation, and its names and script.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -123,8 +124,8 @@ impl Scene {
     pub fn resume(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let resume = || {
             let mut scene = Self::new(World::new(), Simulation::default());
-            let bytes = text::read_bytes(path.as_ref(), MAX_SNAPSHOT_BYTES)?;
-            let loaded = scene.simulation.load(&mut scene.world, &bytes);
+            let file = text::open(path.as_ref(), MAX_SNAPSHOT_BYTES)?.take(MAX_SNAPSHOT_BYTES);
+            let loaded = scene.simulation.load_from(&mut scene.world, file);
             loaded.map_err(|error| SceneError::new("", format!("cannot be resumed: {error}")))?;
             if let Some(posted) = scene.world.query_mut::<&Posted>().into_iter().next() {
                 scene.playbill = posted.0.clone();

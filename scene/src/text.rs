@@ -1,5 +1,6 @@
 //! Reads a file's text, however an editor encoded it.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -9,8 +10,11 @@ use crate::SceneError;
 
 /// The text of a file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<String, SceneError> {
-    let bytes = read_bytes(path, limit)?;
-    if bytes.starts_with(b"LIMPET2D") {
+    let mut bytes = Vec::new();
+    open(path, limit)?.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > limit {
+        return Err(too_large(limit));
+    } else if bytes.starts_with(b"LIMPET2D") {
         return Err(SceneError::new("", "is a snapshot, which is resumed and not loaded"));
     }
     decode(bytes)
@@ -20,18 +24,18 @@ pub fn too_large(limit: u64) -> SceneError {
     SceneError::new("", format!("is larger than the limit of {} MiB", limit >> 20))
 }
 
-pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, SceneError> {
-    let unreadable =
-        |error: std::io::Error| SceneError::new("", format!("cannot be read: {error}"));
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_err(unreadable)?.len();
-    if size > limit {
-        return Err(too_large(limit));
+/// Opens a file, unless it has more than `limit` bytes. A pipe does not tell its size.
+pub fn open(path: &Path, limit: u64) -> Result<File, SceneError> {
+    let file = File::open(path).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > limit {
+        Err(too_large(limit))
+    } else {
+        Ok(file)
     }
-    // A pipe does not tell its size.
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+}
+
+fn unreadable(error: std::io::Error) -> SceneError {
+    SceneError::new("", format!("cannot be read: {error}"))
 }
 
 /// Decodes UTF-8 or UTF-16, with or without a byte-order mark.

@@ -1,4 +1,6 @@
-//! The simulation and its schedule. Depend on `limpet2d`, which re-exports all of this.
+//! The simulation and its schedule. Depend on `limpet2d`, which re-exports the stable part.
+//!
+//! Each module imports only from those below it: `api`, `format`, `sync`, `engine`, `exec`.
 
 mod api;
 mod engine;
@@ -9,11 +11,11 @@ mod sync;
 pub use api::draw::{Draw, DrawOptions, DrawnShape};
 pub use api::queries::{Preview, Queries, QueryFilter, QueryHit};
 pub use api::simulation::{Mechanic, Simulation, Stage, SystemContext};
+pub use api::testing;
 pub use engine::bodies::mass_of;
 pub use engine::events::{
-    BlastHit, BreakCause, Broke, ContactEvent, Events, Explosion, Fault, Fired, Hit, Intercept,
-    MineEvent, MineEventKind, RopeEvent, RopeEventKind, SensorEvent, Spent, SpentCause,
+    BlastHit, Broke, ContactEvent, Events, Explosion, Fault, Fired, Hit, Intercept, MineEvent,
+    RopeEvent, SensorEvent, Spent,
 };
-pub use exec::Threads;
-pub use exec::{Profile, Span, SystemTime};
+pub use exec::{Profile, Span, SystemTime, Threads};
 pub use format::{Snapshot, SnapshotError};

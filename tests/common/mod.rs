@@ -8,6 +8,7 @@ use fastrand::Rng;
 use limpet2d::hecs::Component;
 use limpet2d::prelude::*;
 use limpet2d::{Events, Hit};
+use limpet2d_systems::testing;
 
 pub const G: f32 = 9.81;
 pub const DT: f32 = 1.0 / 60.0;
@@ -73,8 +74,19 @@ impl Lab {
         self.world.spawn((Transform::new(at.into(), 0.0), Projectile::mine(velocity.into()), mine))
     }
 
+    /// Checks the engine's structures after each step.
     pub fn run(&mut self, steps: usize) {
-        (0..steps).for_each(|_| self.sim.step(&mut self.world));
+        for _ in 0..steps {
+            self.sim.step(&mut self.world);
+            testing::validate(&self.sim);
+        }
+    }
+
+    /// Saves, and loads as a later build would.
+    pub fn rebuild(&mut self) {
+        let bytes = self.sim.save(&self.world).unwrap();
+        testing::load_as_later_build(&mut self.sim, &mut self.world, &bytes).unwrap();
+        testing::validate(&self.sim);
     }
 
     /// Runs, and gathers one list of events.
@@ -89,6 +101,10 @@ impl Lab {
     pub fn step(&mut self) -> &Events {
         self.run(1);
         self.sim.events()
+    }
+
+    pub fn hash(&self) -> u64 {
+        self.sim.hash(&self.world)
     }
 
     pub fn get<T: Component + Clone>(&self, entity: Entity) -> T {
@@ -112,6 +128,26 @@ impl Lab {
             .get::<&Projectile>(entity)
             .map_or_else(|_| self.body(entity).velocity, |shot| shot.velocity)
     }
+}
+
+/// Every event in its order, with a line for each list.
+pub fn describe(events: &Events) -> String {
+    let lists: [&dyn std::fmt::Debug; 13] = [
+        &Vec::from_iter(events.hits()),
+        &events.intercepts(),
+        &events.spent(),
+        &events.fired(),
+        &events.mines(),
+        &events.explosions(),
+        &events.blast_hits(),
+        &events.ropes(),
+        &events.broken(),
+        &events.contacts(),
+        &events.sensors(),
+        &events.speed_limited(),
+        &events.faults(),
+    ];
+    lists.map(|list| format!("{list:?}\n")).concat()
 }
 
 pub fn block(width: f32, height: f32, mass: f32) -> Shape {

@@ -1,8 +1,9 @@
 //! A game in which every mechanic is at work, and whose input depends only on its state.
 
 use limpet2d::prelude::*;
-use limpet2d::{Events, SystemContext};
 use serde::{Deserialize, Serialize};
+
+use crate::common::describe;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Health(pub i32);
@@ -41,15 +42,6 @@ fn wound(SystemContext { world, events, .. }: SystemContext) {
             world.spawn((at, RigidBody::dynamic(), Collider::circle(0.2)));
         }
     }
-}
-
-fn describe(events: &Events) -> String {
-    let hits: Vec<_> = events.hits().collect();
-    let shots = (hits, events.intercepts(), events.spent(), events.fired());
-    let mines = (events.mines(), events.explosions(), events.blast_hits());
-    let rest =
-        (events.ropes(), events.broken(), events.contacts(), events.sensors(), events.faults());
-    format!("{shots:?} {mines:?} {rest:?}")
 }
 
 fn block(world: &mut World, x: f32, y: f32, shape: Shape) -> Entity {

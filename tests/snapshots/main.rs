@@ -3,7 +3,9 @@
 mod battle;
 #[path = "../common/mod.rs"]
 mod common;
+mod components;
 mod fixture;
+mod registry;
 mod saved;
 
 use battle::{Game, Health, Record};

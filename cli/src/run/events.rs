@@ -1,7 +1,8 @@
 //! A step's events, counted and as JSON.
 
 use limpet2d::hecs::Entity;
-use limpet2d::{BreakCause, ContactEvent, MineEventKind, RopeEventKind, SensorEvent, SpentCause};
+use limpet2d::{ContactEvent, SensorEvent, SpentCause};
+use limpet2d_core::exhaustive::{BreakCause, Exhaustive, MineEventKind, RopeEventKind};
 use limpet2d_scene::Scene;
 use serde_json::{Value, json};
 
@@ -9,7 +10,7 @@ use super::state::{label, point};
 use crate::output;
 
 /// Every kind, in the order of the report.
-const KINDS: [&str; 19] = [
+const KINDS: [&str; 18] = [
     "hit",
     "intercept",
     "crushed",
@@ -28,27 +29,24 @@ const KINDS: [&str; 19] = [
     "sensor_left",
     "speed_limited",
     "set_aside",
-    "other",
 ];
 const MAX_WARNINGS: usize = 10;
 
-fn mine_kind(kind: MineEventKind) -> &'static str {
-    match kind {
+fn mine_kind(kind: limpet2d::MineEventKind) -> &'static str {
+    match kind.exhaustive() {
         MineEventKind::Stuck => "stuck",
         MineEventKind::Released => "released",
         MineEventKind::Armed => "armed",
         MineEventKind::Triggered => "triggered",
         MineEventKind::Detonated => "detonated",
-        _ => "other",
     }
 }
 
-fn rope_kind(kind: RopeEventKind) -> &'static str {
-    match kind {
+fn rope_kind(kind: limpet2d::RopeEventKind) -> &'static str {
+    match kind.exhaustive() {
         RopeEventKind::Wrapped => "wrapped",
         RopeEventKind::Unwrapped => "unwrapped",
         RopeEventKind::Crossed => "crossed",
-        _ => "other",
     }
 }
 
@@ -60,13 +58,12 @@ fn sensor_kind(crossing: &SensorEvent) -> &'static str {
     if crossing.entered { "sensor_entered" } else { "sensor_left" }
 }
 
-fn break_cause(cause: BreakCause) -> &'static str {
-    match cause {
+fn break_cause(cause: limpet2d::BreakCause) -> &'static str {
+    match cause.exhaustive() {
         BreakCause::Overloaded => "overloaded",
         BreakCause::Cut => "cut",
         BreakCause::EndRemoved => "end_removed",
         BreakCause::TooManyPivots => "too_many_pivots",
-        _ => "other",
     }
 }
 
@@ -79,7 +76,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn counts(&self) -> impl Iterator<Item = (&'static str, u64)> {
-        KINDS.into_iter().zip(self.counts).filter(|&(kind, count)| kind != "other" || count > 0)
+        KINDS.into_iter().zip(self.counts)
     }
 
     /// Counts the last step's events, and warns of those that show a fault in the scene.
@@ -107,7 +104,8 @@ impl Tally {
         events.sensors().iter().for_each(|crossing| count(sensor_kind(crossing), 1));
 
         let name = |entity| label(scene, entity);
-        let crossed = events.ropes().iter().filter(|event| event.kind == RopeEventKind::Crossed);
+        let crossed =
+            events.ropes().iter().filter(|event| event.kind.exhaustive() == RopeEventKind::Crossed);
         let crossed = crossed.map(|event| {
             format!(
                 "rope {} starts through body {} at {}; use `via` to lead it round",

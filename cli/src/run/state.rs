@@ -1,6 +1,7 @@
 //! The state of a scene's things, as JSON.
 
 use limpet2d::prelude::*;
+use limpet2d_core::exhaustive::{Exhaustive, MinePhase};
 use limpet2d_scene::Scene;
 use serde_json::{Map, Value, json};
 
@@ -50,11 +51,11 @@ fn describe(scene: &Scene, entity: Entity) -> Option<Value> {
         state["velocity"] = point(projectile.velocity);
     }
     if let Some(mine) = found.get::<&MineState>() {
-        state["state"] = json!(match mine.phase() {
+        state["state"] = json!(match mine.phase().exhaustive() {
             MinePhase::Stuck => "stuck",
             MinePhase::Armed => "armed",
             MinePhase::Triggered => "triggered",
-            _ => "flying",
+            MinePhase::Flying => "flying",
         });
         state["host"] = json!(mine.host().map(|host| label(scene, host)));
     }

@@ -90,7 +90,7 @@ pub fn budget(report: &Report, budget: Duration, format: Format) -> Result<Strin
             object["budget_ms"] = json!(budget.as_nanos() as f64 / 1e6);
             Ok(format!("{object}\n"))
         }
-        _ => single(report, format),
+        Format::Text | Format::Csv => single(report, format),
     }
 }
 

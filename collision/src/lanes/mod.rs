@@ -9,7 +9,7 @@ mod vectors;
 pub(crate) use boxes::Frames;
 pub use boxes::WideBox;
 use fearless_simd::{Level, Simd, f32x4, f32x8, f64x8, prelude::*};
-use limpet2d_core::SimdLevel;
+use limpet2d_core::exhaustive::{Exhaustive, SimdLevel};
 pub use vectors::{PreciseVec, WideVec, direction, gather_vectors, narrow, scatter_vectors, widen};
 
 /// How many lanes there are, whatever the width of the hardware.
@@ -53,15 +53,17 @@ impl<S: Simd> From<Wide<S>> for Column {
 }
 
 /// The instructions to use for a setting, on this processor.
-pub fn level_for(setting: SimdLevel) -> Level {
+pub fn level_for(setting: limpet2d_core::SimdLevel) -> Level {
     let best = Level::new();
-    match setting {
+    match setting.exhaustive() {
         SimdLevel::Baseline => Level::baseline(),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         SimdLevel::Sse4 => best.as_sse4_2().map_or(best, Level::Sse4_2),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         SimdLevel::Avx2 => best.as_avx2().map_or(best, Level::Avx2),
-        _ => best,
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        SimdLevel::Sse4 | SimdLevel::Avx2 => best,
+        SimdLevel::Best => best,
     }
 }
 

@@ -2,13 +2,14 @@
 
 use glam::Vec2;
 use hecs::{Entity, Without, World};
+use limpet2d_core::exhaustive::{Exhaustive, Geometry};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::math::Pose;
 use limpet2d_core::{
-    Collider, Geometry, Joint, MineState, Projectile, RigidBody, RopeAnchors, Shape, Transform,
+    Collider, Joint, MineState, Projectile, RigidBody, RopeAnchors, Shape, Transform,
 };
 
-use crate::Simulation;
+use crate::api::simulation::Simulation;
 
 /// One shape of a body: everything within `radius` of `points`, and inside them if it is `closed`.
 #[derive(Clone, Copy, Debug)]
@@ -175,21 +176,21 @@ impl Simulation {
 fn outline(shape: &Shape, transform: Transform, points: &mut Vec<Vec2>) -> (f32, bool) {
     points.clear();
     let (mut radius, mut closed) = (0.0, false);
-    match &shape.geometry {
+    match shape.geometry.exhaustive() {
         Geometry::Circle(size) => {
             points.push(Vec2::ZERO);
-            radius = *size;
+            radius = size;
         }
         Geometry::Rect(size) => {
             points.extend(
                 [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
-                    .map(|corner| *size * Vec2::from(corner)),
+                    .map(|corner| size * Vec2::from(corner)),
             );
             closed = true;
         }
         Geometry::Capsule { a, b, radius: size } => {
             points.extend([a, b]);
-            radius = *size;
+            radius = size;
         }
         Geometry::Polygon(corners) => {
             points.extend(corners);
@@ -197,7 +198,6 @@ fn outline(shape: &Shape, transform: Transform, points: &mut Vec<Vec2>) -> (f32,
         }
         Geometry::Segment(a, b) => points.extend([a, b]),
         Geometry::Chain(links) => points.extend(links),
-        _ => {}
     }
     let pose = Pose::new(transform.to_world(shape.offset), transform.angle + shape.angle);
     points.iter_mut().for_each(|point| *point = pose.apply(*point));

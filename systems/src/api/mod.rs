@@ -1,7 +1,9 @@
 //! What users call.
 
 pub mod draw;
-mod hash;
+
 pub mod pacing;
 pub mod queries;
 pub mod simulation;
+mod snapshots;
+pub mod testing;

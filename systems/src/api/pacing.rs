@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use hecs::{Entity, World};
-use limpet2d_core::internal::{Grip, Internal};
+use limpet2d_core::internal::Internal;
 use limpet2d_core::math::wrap_angle;
 use limpet2d_core::{MineState, Projectile, Transform};
 
-use crate::Simulation;
+use crate::api::simulation::Simulation;
 use crate::engine::events::Events;
+use crate::engine::storage::NONE;
 
 pub struct Pacing {
     /// The share of a step that has been asked for and not yet taken.
@@ -78,19 +79,20 @@ impl Simulation {
         projectile: Option<&Projectile>,
         time: f32,
     ) -> Transform {
-        let bodies = &self.state.bodies;
-        let grip = mine.and_then(|mine| mine.state().grip().copied()).or_else(|| {
-            let projectile = projectile.filter(|projectile| projectile.host().is_some())?;
-            let rider = self.state.riders.table.get(entity)?;
-            let untouched =
-                projectile.state().perch() == Some(rider.perch(now.position, projectile.velocity));
-            untouched.then(|| Grip { placed: now.position, ..rider.grip() })
-        });
-        let mount = match grip {
-            Some(grip) => bodies
-                .holds(grip.slot, grip.host)
-                .then_some((grip.slot, grip.local))
-                .filter(|_| grip.placed == now.position),
+        let (bodies, riders) = (&self.state.bodies, &self.state.riders);
+        let rider = match mine.and_then(|mine| mine.state().grip()) {
+            Some(grip) => {
+                riders.find(entity, grip.serial, grip.host).filter(|_| grip.placed == now.position)
+            }
+            None => projectile.and_then(|projectile| {
+                let perch = projectile.state().perch()?;
+                riders
+                    .find(entity, perch.serial, perch.host)
+                    .filter(|rider| rider.written == [now.position, projectile.velocity])
+            }),
+        };
+        let mount = match rider {
+            Some(rider) => (rider.slot != NONE).then_some((rider.slot, rider.local)),
             None if projectile.is_some() => None,
             None => bodies
                 .slot(entity)

@@ -7,13 +7,13 @@ use glam::Vec2;
 use hecs::{Entity, World};
 use limpet2d_collision::lanes::level_name;
 use limpet2d_core::{Blast, Invalid, Settings};
-use serde::{Deserialize, Serialize};
 
 use crate::engine::events::Events;
-use crate::engine::schedule::{Report, Scratch, State, Step};
+use crate::engine::report::Report;
+use crate::engine::schedule::{Mechanics, Scratch, State, Step};
 use crate::engine::tuning::Tuning;
-use crate::exec::Threads;
-use crate::exec::{Crew, JobQueue, Profile};
+use crate::exec::{Crew, JobQueue, Profile, Threads};
+use crate::sync::{self, Exchange, SyncScratch};
 
 /// A world with fewer entities is stepped faster than a second thread can be woken.
 pub(crate) const MIN_SHARED_ENTITIES: u32 = 400;
@@ -43,14 +43,6 @@ pub enum Mechanic {
     Ropes,
     /// While off, emitters hold fire.
     Emitters,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Mechanics {
-    pub projectiles: bool,
-    pub mines: bool,
-    pub ropes: bool,
-    pub emitters: bool,
 }
 
 /// What a user's system is given.
@@ -84,6 +76,7 @@ pub struct Simulation {
     pub(crate) threads: Threads,
     pub(crate) pacing: crate::api::pacing::Pacing,
     pub(crate) registry: crate::format::Registry,
+    sync: SyncScratch,
     systems: Vec<UserSystem>,
     profile: Profile,
     queue: JobQueue,
@@ -103,6 +96,7 @@ impl Default for Simulation {
             threads: Threads::default(),
             pacing: Default::default(),
             registry: Default::default(),
+            sync: SyncScratch::default(),
             systems: Vec::new(),
             profile: Profile::default(),
             queue: JobQueue::default(),
@@ -193,11 +187,7 @@ impl Simulation {
     /// without advancing time. A step does this itself: call it after loading a large level, so
     /// that the first frame does not pay for it.
     pub fn prepare(&mut self, world: &mut World) {
-        world.flush();
-        let Self { state, scratch, report, tuning, mechanics, .. } = self;
-        let worthwhile = world.len() >= MIN_SHARED_ENTITIES;
-        let mut step = Step { world, state, scratch, report, tuning, mechanics: *mechanics };
-        self.threads.with_crew(&mut self.queue, worthwhile, |crew| step.prepare(crew));
+        self.exchange(world, |exchange, crew, _| exchange.prepare(crew));
     }
 
     /// Advances `world` by one step.
@@ -207,21 +197,30 @@ impl Simulation {
         self.profile.clear();
         self.report.events.clear();
         self.run_systems(Stage::Start, world);
-        world.flush();
-
-        let Self { state, scratch, report, tuning, mechanics, profile, .. } = self;
-        let worthwhile = world.len() >= MIN_SHARED_ENTITIES;
-        self.queue.recording = profile.recording;
-        let mut step = Step { world, state, scratch, report, tuning, mechanics: *mechanics };
-        self.threads.with_crew(&mut self.queue, worthwhile, |crew| step.run(crew, profile));
+        self.exchange(world, |exchange, crew, profile| exchange.run(crew, profile));
 
         // What a system's panic left in the world would be spent or blown up a second time.
         let outcome =
             catch_unwind(AssertUnwindSafe(|| self.run_systems(Stage::BeforeCleanup, world)));
-        self.profile.time(&Crew::solo(), "cleanup", || self.report.clean_up(world));
+        self.profile.time(&Crew::solo(), "cleanup", || sync::clean_up(world, &mut self.report));
         outcome.unwrap_or_else(|payload| resume_unwind(payload));
         self.run_systems(Stage::End, world);
         self.profile.total = start.elapsed();
+    }
+
+    fn exchange(
+        &mut self,
+        world: &mut World,
+        work: impl FnOnce(&mut Exchange, &Crew, &mut Profile),
+    ) {
+        world.flush();
+        let Self { state, scratch, report, tuning, mechanics, profile, .. } = self;
+        let worthwhile = world.len() >= MIN_SHARED_ENTITIES;
+        self.queue.recording = profile.recording;
+        let step = Step { state, scratch, report, tuning, mechanics: *mechanics };
+        let mut exchange = Exchange { world, step, scratch: &mut self.sync };
+        self.threads
+            .with_crew(&mut self.queue, worthwhile, |crew| work(&mut exchange, crew, profile));
     }
 
     fn run_systems(&mut self, stage: Stage, world: &mut World) {
@@ -239,7 +238,7 @@ impl Simulation {
 
     /// Sets off a blast in the next step, as a mine would.
     pub fn blast(&mut self, blast: Blast) -> Result<(), Invalid> {
-        blast.validate().map(|()| self.state.mines.ordered.push(blast))
+        blast.validate().map(|()| self.state.blasts.push(blast))
     }
 
     /// What happened in the last [`step`](Self::step), or in all those of the last

@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_core::{Blast, Invalid};
+use limpet2d_core::{Blast, BreakCause, Invalid, MineEventKind, RopeEventKind, SpentCause};
+use std::sync::OnceLock;
 
 use crate::exec::Pages;
 
@@ -38,20 +39,6 @@ pub struct Intercept {
     pub time: f64,
 }
 
-/// Why a projectile was despawned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SpentCause {
-    /// A hit destroyed it, or was its last.
-    Hit,
-    /// Its lifetime ran out.
-    Expired,
-    /// It met another projectile.
-    Intercepted,
-    /// Bodies closed on it and left it no room.
-    Crushed,
-}
-
 /// A projectile was despawned.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -72,22 +59,6 @@ pub struct Fired {
     pub emitter: Entity,
     /// The new entity.
     pub shot: Entity,
-}
-
-/// What a mine did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MineEventKind {
-    /// It stuck to a body.
-    Stuck,
-    /// It let go of its host, or the host was removed.
-    Released,
-    /// Its arming delay ended.
-    Armed,
-    /// A body lit its fuse.
-    Triggered,
-    /// It blew up, and was despawned.
-    Detonated,
 }
 
 /// A mine changed phase.
@@ -130,18 +101,6 @@ pub struct BlastHit {
     pub impulse: Vec2,
 }
 
-/// What a rope did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RopeEventKind {
-    /// It bent round a corner.
-    Wrapped,
-    /// It left a corner.
-    Unwrapped,
-    /// It was laid through a solid shape, which it ignores until it is clear of it.
-    Crossed,
-}
-
 /// A rope met or left a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -154,20 +113,6 @@ pub struct RopeEvent {
     pub body: Entity,
     /// Where on the obstacle.
     pub point: Vec2,
-}
-
-/// Why a joint or rope broke.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BreakCause {
-    /// It carried more than its break force.
-    Overloaded,
-    /// The user cut it.
-    Cut,
-    /// An entity at one of its ends was despawned.
-    EndRemoved,
-    /// The rope would have had more than `RopeAnchors::MAX_PIVOTS` pivots.
-    TooManyPivots,
 }
 
 /// A joint or rope broke. Its entity is despawned, unless it is also a body or a projectile, which
@@ -213,7 +158,7 @@ pub struct SensorEvent {
 }
 
 /// An entity holds a value that cannot be simulated. It is set aside until that is put right, and
-/// reported once.
+/// reported once. A bad shape among good ones is set aside alone.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fault {
@@ -234,10 +179,16 @@ impl std::fmt::Display for Fault {
 macro_rules! events {
     ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {
         /// What happened in the last step, or in all the steps of the last
-        /// [`advance`](crate::Simulation::advance). The order is the same for any number of threads.
+        /// [`advance`](crate::Simulation::advance). The order is the same for any number of threads,
+        /// and whatever other components the entities have.
         #[derive(Debug, Default)]
         pub struct Events {
+            /// As the tasks left them.
             pub(crate) hits: Pages<Vec<Hit>>,
+            /// The page at which each step but the last ends.
+            step_ends: Vec<usize>,
+            /// Sorting takes longer than many hits do, so it waits until they are asked for.
+            sorted_hits: OnceLock<Vec<Hit>>,
             $(pub(crate) $name: Vec<$kind>,)*
         }
 
@@ -247,12 +198,15 @@ macro_rules! events {
             })*
 
             pub(crate) fn extend(&mut self, later: &Self) {
+                self.step_ends.push(self.hits.len());
                 later.hits.iter().for_each(|page| self.hits.push().extend_from_slice(page));
                 $(self.$name.extend_from_slice(&later.$name);)*
             }
 
             pub(crate) fn clear(&mut self) {
                 self.hits.clear();
+                self.step_ends.clear();
+                self.sorted_hits.take();
                 $(self.$name.clear();)*
             }
         }
@@ -287,9 +241,22 @@ events! {
 }
 
 impl Events {
-    /// Every hit. Those of one projectile come in the order of time.
+    /// Every hit, step by step and then by projectile. Those of one projectile come in the order of time.
     pub fn hits(&self) -> impl Iterator<Item = &Hit> + Clone {
-        self.hits.iter().flatten()
+        let sort = || {
+            let (mut pages, mut sorted, mut start) =
+                (self.hits.iter(), Vec::with_capacity(self.hit_count()), 0);
+            for end in self.step_ends.iter().copied().chain([self.hits.len()]) {
+                let hits: Vec<&Hit> = pages.by_ref().take(end - start).flatten().collect();
+                let key = |(hit, place): (&&Hit, u64)| u64::from(hit.projectile.id()) << 32 | place;
+                let mut keys: Vec<u64> = hits.iter().zip(0..).map(key).collect();
+                keys.sort_unstable();
+                sorted.extend(keys.iter().map(|&key| *hits[key as u32 as usize]));
+                start = end;
+            }
+            sorted
+        };
+        self.sorted_hits.get_or_init(sort).iter()
     }
 
     /// How many hits there were.

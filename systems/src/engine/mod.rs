@@ -1,17 +1,29 @@
-//! The simulation itself.
+//! The simulation itself. It never sees the user's world: `sync` tells it what has changed, and lends
+//! it what it works on in place.
+//!
+//! Each module imports only from those in the groups above it.
+
+pub mod events;
+pub mod storage;
+pub mod store;
+pub mod tuning;
+
+pub mod report;
 
 pub mod bodies;
-pub mod contacts;
-pub mod emitters;
-pub mod events;
-pub mod faults;
-pub mod fingerprint;
-pub mod joints;
-pub mod mines;
-pub mod projectiles;
+
+pub mod edge;
 pub mod riders;
+
+pub mod contacts;
+
+pub mod continuous;
+pub mod joints;
 pub mod ropes;
-pub mod schedule;
+
+pub mod projectiles;
 pub mod solver;
-pub mod storage;
-pub mod tuning;
+
+pub mod mines;
+
+pub mod schedule;

@@ -1,72 +1,127 @@
 //! What is stuck to which body. A rider adds its mass to its host and costs the solver nothing.
+//!
+//! This table has the last word. A component only names its attachment by a serial number, so a copy
+//! of it on another entity, or in another simulation, holds on to nothing.
 
-use glam::Vec2;
-use hecs::{Entity, World};
-use limpet2d_collision::Mass;
-use limpet2d_core::internal::{Course, Grip, Internal, Perch};
-use limpet2d_core::math::wrap_angle;
-use limpet2d_core::{Anchor, Invalid, Joint, MineState, Projectile, RopeAnchors, Transform};
+use glam::{DVec2, Vec2};
+use hecs::Entity;
+use limpet2d_collision::{Aabb, Convex, Mass};
+use limpet2d_core::exact::Exact;
+use limpet2d_core::internal::casing_of;
+use limpet2d_core::math::{Pose, wrap_angle};
+use limpet2d_core::{Anchor, BodyKind, Collider, Filter, MineState, Projectile, Transform};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::bodies::{Bodies, Body, GROUND};
-use crate::engine::events::Fault;
-use crate::engine::fingerprint::{self, vector};
-use crate::engine::storage::Table;
+use crate::engine::bodies::{Blueprint, Bodies, Body, GROUND, Part, Role};
+use crate::engine::storage::{NONE, Table};
+use crate::engine::store::Row;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Pages};
-use crate::sync::scan::count;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Rider {
-    pub host: Entity,
-    pub slot: u32,
-    pub local: Transform,
-    /// In the host's frame.
-    pub mass: Mass,
-    /// It has given its host parts.
-    pub cased: bool,
+/// What of a rider's components its host feels.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Build {
+    /// The radius, mass and filter of its projectile.
+    disc: Option<(f32, f32, Filter)>,
+    /// That of a mine that has no projectile.
+    collider: Option<Collider>,
+    /// The [`casing_of`] a mine.
+    pub casing: u8,
 }
 
-impl Rider {
-    /// Its grip, before it has been [carried](carry).
-    pub fn grip(&self) -> Grip {
-        Grip {
-            host: self.host,
-            slot: self.slot,
-            local: self.local,
-            placed: Vec2::ZERO,
-            carried: Vec2::ZERO,
+impl Build {
+    pub fn of(Row { projectile, collider, mine, .. }: &Row) -> Self {
+        Self {
+            disc: projectile.as_ref().map(|shot| (shot.radius, shot.mass, shot.filter)),
+            collider: collider.filter(|_| projectile.is_none()).cloned(),
+            casing: mine.as_deref().map_or(0, casing_of),
         }
     }
 
-    /// What it holds as a projectile that has been given this position and velocity.
+    /// Whether it is still that of these components.
     #[inline]
-    pub fn perch(&self, position: Vec2, velocity: Vec2) -> Perch {
-        let print = fingerprint::take([[vector(position), vector(velocity)]]);
-        Perch { host: self.host, print: (print ^ print >> 32) as u32 }
+    pub fn fits(
+        &self,
+        shot: Option<&Projectile>,
+        collider: Option<&Collider>,
+        mine: Option<&MineState>,
+    ) -> bool {
+        let shaped = match (shot, self.disc, collider, &self.collider) {
+            (Some(shot), Some((radius, mass, filter)), ..) => {
+                radius.same(&shot.radius) & mass.same(&shot.mass) & (filter == shot.filter)
+            }
+            (None, None, Some(new), Some(old)) => new.same(old),
+            (shot, disc, new, old) => {
+                shot.is_none() & disc.is_none() & new.is_none() & old.is_none()
+            }
+        };
+        shaped & (self.casing == mine.map_or(0, casing_of))
     }
 
-    #[inline]
-    pub fn carry_projectile(
-        &self,
-        bodies: &Bodies,
-        transform: &mut Transform,
-        projectile: &mut Projectile,
-    ) {
-        projectile.velocity = carry(&mut self.grip(), &bodies.state[self.slot as usize], transform);
-        projectile.state_mut().course =
-            Course::Stuck(self.perch(transform.position, projectile.velocity));
+    /// Its mass and its solid parts, in its own frame. What is invalid has none.
+    fn draw(&self, entity: Entity, metre: f32, mut visit: impl FnMut(Part, &Convex)) -> Mass {
+        let mut blueprint = Blueprint::default();
+        let is_sound = |&(radius, mass, _): &(f32, f32, Filter)| {
+            Projectile::new(Vec2::ZERO).with_radius(radius).with_mass(mass).validate().is_ok()
+        };
+        if let Some((radius, mass, filter)) = self.disc.filter(is_sound) {
+            if self.casing != 0 {
+                visit(Part::plain(entity, filter), &Convex::disc(Vec2::ZERO, radius));
+            }
+            let (mass, radius) = (f64::from(mass), f64::from(radius));
+            return Mass::lump(mass, DVec2::ZERO, mass * radius * radius / 2.0);
+        } else if self.collider.as_ref().is_none_or(|collider| {
+            blueprint.draw_all((entity, BodyKind::Dynamic), collider, metre).is_err()
+        }) {
+            return Mass::default();
+        }
+        let solid = blueprint
+            .parts
+            .iter()
+            .filter(|(part, ..)| part.role == Role::Solid && self.casing != 0);
+        solid.for_each(|(part, piece, _)| visit(*part, piece));
+        blueprint.mass
     }
 }
 
-/// Something that arrives at a body.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rider {
+    pub host: Entity,
+    /// `NONE` once what it was stuck to has gone, until it lets go.
+    pub slot: u32,
+    pub serial: u32,
+    /// Its pose on the host.
+    pub local: Transform,
+    /// The part that it is stuck to, and where on the host it touches that.
+    pub part: u32,
+    pub foot: Vec2,
+    /// The position and velocity last written to a projectile. A mine keeps its own.
+    pub written: [Vec2; 2],
+    /// In the host's frame.
+    pub mass: Mass,
+    pub build: Build,
+}
+
+/// What lanes check a stuck mine against.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[repr(C, align(16))]
+pub struct Hold {
+    /// 0 if the entity holds on to nothing.
+    pub serial: u32,
+    pub slot: u32,
+    pub radius: f32,
+    pub mass: f32,
+}
+
+impl Hold {
+    pub const NONE: Self = Self { serial: 0, slot: GROUND, radius: 0.0, mass: 0.0 };
+}
+
+/// Something that arrives at a part.
 #[derive(Clone, Copy, Debug)]
 pub struct Arrival {
-    pub slot: u32,
-    /// Its pose on the body.
+    pub part: u32,
+    /// Its pose on the part's body.
     pub local: Transform,
-    /// In its own frame.
-    pub mass: Mass,
     pub velocity: Vec2,
     pub spin: f32,
     /// The share of the step that had passed.
@@ -76,137 +131,233 @@ pub struct Arrival {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Riders {
     pub table: Table<Rider>,
-    /// Those whose loss changes their host: it is dynamic, or has their casing.
-    pub felt: Table<()>,
+    /// By entity id.
+    pub holds: Vec<Hold>,
+    /// That of the latest attachment.
+    pub serial: u32,
+}
+
+impl Rider {
+    /// One that has yet to be [inserted](Riders::insert).
+    pub fn new(
+        part: u32,
+        local: Transform,
+        (serial, build): (u32, Build),
+        bodies: &Bodies,
+    ) -> Self {
+        let (slot, center) = (bodies.parts.owners[part as usize], local.position.as_dvec2());
+        let nearest = bodies.parts.pieces[part as usize].nearest(center);
+        let foot = (center - nearest.normal * nearest.distance.max(0.0)).as_vec2();
+        Self {
+            host: bodies.entity(slot),
+            slot,
+            serial,
+            local,
+            part,
+            foot,
+            written: [Vec2::ZERO; 2],
+            mass: Mass::default(),
+            build,
+        }
+    }
 }
 
 impl Riders {
+    /// The rider that a component with this `serial` and `host` stands for.
+    #[inline]
+    pub fn find(&self, entity: Entity, serial: u32, host: Entity) -> Option<&Rider> {
+        self.table.get(entity).filter(|rider| (rider.serial, rider.host) == (serial, host))
+    }
+
     /// Joins a rider to its host, conserving momentum. Returns it, and the host's impulse.
     pub fn attach(
         &mut self,
-        entity: Entity,
+        (entity, build): (Entity, Build),
         arrival: &Arrival,
         bodies: &mut Bodies,
         tuning: &Tuning,
-    ) -> (Rider, Vec2) {
+    ) -> (&mut Rider, Vec2) {
         self.detach(entity, bodies, tuning);
-        let Arrival { slot, local, .. } = *arrival;
-        let offset = arrival.mass.center().as_vec2();
-        let center = if offset == Vec2::ZERO { local.position } else { local.to_world(offset) };
-        let mass = Mass::lump(arrival.mass.total, center.as_dvec2(), arrival.mass.inertia());
-        let host = bodies.entity(slot);
-        let rider = Rider { host, slot, local, mass, cased: false };
-        self.table.insert(entity, rider);
-
-        let record = &mut bodies.records[slot as usize];
-        let before = record.own_mass + record.cargo;
-        (record.cargo, record.riders) = (record.cargo + mass, record.riders + 1);
-        let mut impulse = arrival.velocity * mass.total as f32;
-        let body = bodies.state[slot as usize];
+        self.serial = self.serial.checked_add(1).unwrap_or(1);
+        let rider = Rider::new(arrival.part, arrival.local, (self.serial, build), bodies);
+        let slot = rider.slot as usize;
+        let (body, before) =
+            (bodies.state[slot], bodies.records[slot].own_mass + bodies.records[slot].cargo);
+        let rider = self.insert(entity, rider, bodies, tuning);
+        let (mass, center) = (rider.mass, rider.mass.center().as_vec2());
         let arm = body.motion.pose_at(arrival.time).rotation.rotate(center - body.local_center);
-        if body.is_dynamic() {
-            self.felt.insert(entity, ());
-            bodies.wake(slot);
-            bodies.reweigh(slot);
-            let relative = (arrival.velocity - body.velocity).as_dvec2();
-            let reduced = before.total * mass.total / (before.total + mass.total);
-            let momentum = before.inertia() * f64::from(body.spin)
-                + arrival.mass.inertia() * f64::from(arrival.spin)
-                + reduced * arm.as_dvec2().perp_dot(relative);
-            impulse = (relative * reduced).as_vec2();
-            let joined = &mut bodies.state[slot as usize];
-            joined.velocity = body.velocity + impulse * body.inv_mass;
-            joined.spin = momentum as f32 * joined.inv_inertia;
-        } else {
-            impulse -= body.velocity_at(arm) * mass.total as f32;
+        if !body.is_dynamic() {
+            return (rider, (arrival.velocity - body.velocity_at(arm)) * mass.total as f32);
         }
+        let relative = (arrival.velocity - body.velocity).as_dvec2();
+        let reduced = before.total * mass.total / (before.total + mass.total);
+        let momentum = before.inertia() * f64::from(body.spin)
+            + mass.inertia() * f64::from(arrival.spin)
+            + reduced * arm.as_dvec2().perp_dot(relative);
+        let (impulse, joined) = ((relative * reduced).as_vec2(), &mut bodies.state[slot]);
+        joined.velocity = body.velocity + impulse * body.inv_mass;
+        joined.spin = momentum as f32 * joined.inv_inertia;
         (rider, impulse)
     }
 
-    /// Takes a rider's mass and parts from its host, if it is a rider.
-    pub fn detach(&mut self, entity: Entity, bodies: &mut Bodies, tuning: &Tuning) {
-        self.felt.remove(entity);
-        let Some(rider) =
-            self.table.remove(entity).filter(|rider| bodies.holds(rider.slot, rider.host))
-        else {
-            return;
-        };
-        let record = &mut bodies.records[rider.slot as usize];
-        record.riders = record.riders.saturating_sub(1);
-        record.cargo = if record.riders == 0 {
-            Mass::default()
-        } else {
-            record.cargo + rider.mass.scaled(-1.0)
-        };
-        if rider.cased {
-            bodies.detach_parts(rider.slot, Some(entity), tuning);
-        }
-        if bodies.state[rider.slot as usize].is_dynamic() {
-            bodies.wake(rider.slot);
-            bodies.reweigh(rider.slot);
-        }
-    }
-
-    /// Detaches the despawned riders that the solver would feel. The rest are missed later in the step.
-    pub fn read(
+    /// Gives a rider's host its mass and casing, if it has one.
+    pub fn insert(
         &mut self,
-        crew: &Crew,
-        world: &World,
+        entity: Entity,
+        mut rider: Rider,
         bodies: &mut Bodies,
         tuning: &Tuning,
-        gone: &mut Pages<Vec<Entity>>,
-    ) {
-        let tied = count::<hecs::Or<&Joint, &RopeAnchors>>(world) > 0;
-        let entities = if tied { self.table.entities() } else { self.felt.entities() };
-        gone.clear();
-        crew.ranges_into((entities.len(), 2048), gone, |range, gone| {
-            gone.extend(entities[range].iter().filter(|&&entity| !world.contains(entity)));
-        });
-        gone.drain().for_each(|entity| self.detach(entity, bodies, tuning));
+    ) -> &mut Rider {
+        let Rider { slot, serial, local, .. } = rider;
+        if slot != NONE {
+            let role = if rider.build.casing & 1 != 0 { Role::Solid } else { Role::Target };
+            let own = rider.build.draw(entity, tuning.metre, |part, piece| {
+                let piece = piece.moved(Pose::new(local.position, local.angle));
+                bodies.attach_part(
+                    slot,
+                    (Part { role, casing: true, seamed: false, ..part }, piece, NONE),
+                    tuning,
+                );
+            });
+            let offset = own.center().as_vec2();
+            let center = if offset == Vec2::ZERO { local.position } else { local.to_world(offset) };
+            rider.mass = Mass::lump(own.total, center.as_dvec2(), own.inertia());
+            let record = &mut bodies.records[slot as usize];
+            (record.cargo, record.riders) = (record.cargo + rider.mass, record.riders + 1);
+            bodies.parts.riders[rider.part as usize] += 1;
+            reweigh(slot, bodies);
+
+            let (radius, mass, _) = rider.build.disc.unwrap_or_default();
+            self.holds.resize(self.holds.len().max(entity.id() as usize + 1), Hold::NONE);
+            self.holds[entity.id() as usize] = Hold { serial, slot, radius, mass };
+        }
+        self.table.insert(entity, rider)
     }
 
-    pub fn drop_despawned(&mut self, world: &World, bodies: &mut Bodies, tuning: &Tuning) {
-        let mut cursor = usize::MAX;
-        while let Some(entity) =
-            self.table.next_back(&mut cursor, |entity, _| !world.contains(entity))
+    /// Takes a rider's mass and casing from its host, if it is a rider.
+    pub fn detach(
+        &mut self,
+        entity: Entity,
+        bodies: &mut Bodies,
+        tuning: &Tuning,
+    ) -> Option<Rider> {
+        let rider = self.table.remove(entity)?;
+        self.holds.get_mut(entity.id() as usize).into_iter().for_each(|hold| hold.serial = 0);
+        if bodies.holds(rider.slot, rider.host) {
+            let record = &mut bodies.records[rider.slot as usize];
+            record.riders -= 1;
+            record.cargo = if record.riders == 0 {
+                Mass::default()
+            } else {
+                record.cargo + rider.mass.scaled(-1.0)
+            };
+            bodies.parts.riders[rider.part as usize] -= 1;
+            if rider.build.casing != 0 {
+                bodies.detach_parts(rider.slot, Some(entity), tuning);
+            }
+            reweigh(rider.slot, bodies);
+        }
+        Some(rider)
+    }
+
+    /// Moves the riders whose parts have gone to those that now lie under their feet. The rest are left
+    /// with no host, and let go when they are next stepped.
+    pub fn follow_edits(&mut self, bodies: &mut Bodies, tuning: &Tuning) {
+        // A casing that goes with its mine may itself carry a rider.
+        while std::mem::take(&mut bodies.parts.dirty.shed) {
+            let is_adrift = |rider: &Rider| {
+                rider.slot != NONE && bodies.parts.info[rider.part as usize].role == Role::Retired
+            };
+            let adrift: Vec<Entity> = self
+                .table
+                .iter()
+                .filter(|(_, rider)| is_adrift(rider))
+                .map(|(entity, _)| entity)
+                .collect();
+            for entity in adrift {
+                let Some(rider) = self.table.get_mut(entity) else { continue };
+                bodies.parts.commit();
+                let footing = find_footing(entity, (rider.host, rider.foot), tuning.slop, bodies);
+                if let Some(part) = footing {
+                    rider.part = part;
+                    bodies.parts.riders[part as usize] += 1;
+                } else if let Some(rider) = self.detach(entity, bodies, tuning) {
+                    self.insert(entity, Rider { slot: NONE, ..rider }, bodies, tuning);
+                }
+            }
+        }
+    }
+
+    /// Panics unless the table, the holds and the hosts agree.
+    pub fn validate(&self, bodies: &Bodies) {
+        self.table.validate();
+        let (mut on_bodies, mut on_parts) =
+            (vec![0; bodies.state.len()], vec![0; bodies.parts.info.len()]);
+        let mut cargo = vec![0.0; bodies.state.len()];
+        for (entity, rider) in self.table.iter().filter(|(_, rider)| rider.slot != NONE) {
+            let (hold, part) =
+                (self.holds[entity.id() as usize], &bodies.parts.info[rider.part as usize]);
+            assert_eq!((hold.serial, hold.slot, part.body), (rider.serial, rider.slot, rider.slot));
+            assert!(bodies.holds(rider.slot, rider.host) && part.role != Role::Retired);
+            on_bodies[rider.slot as usize] += 1;
+            on_parts[rider.part as usize] += 1;
+            cargo[rider.slot as usize] += rider.mass.total;
+        }
+        assert_eq!(
+            self.holds.iter().filter(|hold| hold.serial != 0).count() as u32,
+            on_bodies.iter().sum()
+        );
+        for ((record, count), cargo) in bodies.records.iter().zip(on_bodies).zip(cargo) {
+            assert!(
+                record.riders == count
+                    && (record.cargo.total - cargo).abs() <= 1e-9 * (1.0 + cargo)
+            );
+        }
+        for ((part, counted), count) in
+            bodies.parts.info.iter().zip(&bodies.parts.riders).zip(on_parts)
         {
-            self.detach(entity, bodies, tuning);
+            assert!(part.role == Role::Retired || *counted == count);
+            assert!(
+                part.role == Role::Retired || !part.casing || self.table.get(part.entity).is_some()
+            );
         }
     }
+}
 
-    /// Mends the table after the user has removed, replaced or copied a stuck component.
-    pub fn audit(&mut self, world: &mut World, bodies: &mut Bodies, tuning: &Tuning) {
-        let grips = |entity: Entity| match world.get::<&MineState>(entity) {
-            Ok(mine) => mine.host().is_some(),
-            Err(_) => {
-                world.get::<&Projectile>(entity).is_ok_and(|projectile| projectile.host().is_some())
-            }
-        };
-        let mut cursor = usize::MAX;
-        while let Some(entity) = self.table.next_back(&mut cursor, |entity, _| !grips(entity)) {
-            self.detach(entity, bodies, tuning);
-        }
-        for (entity, mine) in world.query_mut::<(Entity, &mut MineState)>() {
-            if mine.host().is_some() && self.table.get(entity).is_none() {
-                *mine.state_mut() = Default::default();
-            }
-        }
-        for (entity, projectile) in world.query_mut::<(Entity, &mut Projectile)>() {
-            if projectile.host().is_some() && self.table.get(entity).is_none() {
-                projectile.state_mut().course = Course::default();
-            }
-        }
+fn reweigh(slot: u32, bodies: &mut Bodies) {
+    if bodies.state[slot as usize].is_dynamic() {
+        bodies.wake(slot);
+        bodies.reweigh(slot);
     }
+}
+
+/// The part of `host` that is nearest to a point of it, within `reach`, and that `rider` can stick to.
+pub fn find_footing(
+    rider: Entity,
+    (host, point): (Entity, Vec2),
+    reach: f32,
+    bodies: &Bodies,
+) -> Option<u32> {
+    let slot = bodies.slot(host)?;
+    let spot = Aabb::at(bodies.state[slot as usize].pose.apply(point));
+    let near =
+        bodies.parts.overlapping(&spot.grown(reach + spot.rounding())).into_iter().filter_map(
+            |id| {
+                let (part, piece, _) = bodies.part(id);
+                let distance = piece.nearest(point.as_dvec2()).distance;
+                let holds = part.body == slot && part.role != Role::Sensor && part.entity != rider;
+                (holds && distance <= reach.into()).then_some((distance, id))
+            },
+        );
+    near.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(_, id)| id)
 }
 
 /// Puts a rider where its host now has it, and returns its velocity.
 #[inline]
-pub fn carry(grip: &mut Grip, host: &Body, transform: &mut Transform) -> Vec2 {
-    grip.placed = host.pose.apply(grip.local.position);
-    grip.carried =
-        host.velocity_at(host.pose.rotation.rotate(grip.local.position - host.local_center));
-    *transform = Transform::new(grip.placed, wrap_angle(host.angle + grip.local.angle));
-    grip.carried
+pub fn carry(local: Transform, host: &Body, transform: &mut Transform) -> Vec2 {
+    *transform =
+        Transform::new(host.pose.apply(local.position), wrap_angle(host.angle + local.angle));
+    host.velocity_at(host.pose.rotation.rotate(local.position - host.local_center))
 }
 
 /// The body that an anchor acts on: its own entity, or the host that that rides on.
@@ -219,60 +370,20 @@ pub struct Mount {
     pub angle: f32,
 }
 
-/// Why an anchor acts on no body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unmounted {
-    Gone,
-    /// Its entity is a projectile in flight.
-    Flying,
-    NotABody,
-}
-
-impl Unmounted {
-    pub fn fault(entity: Entity, component: &'static str, field: &str) -> Fault {
-        Fault {
-            entity,
-            component,
-            error: Invalid::new(field, "is on an entity that is not a working body"),
-        }
-    }
-}
-
 impl Mount {
     #[inline]
     pub fn resolve(anchor: Anchor, bodies: &Bodies, riders: &Riders) -> Option<Self> {
         let own = |slot| Self { slot, point: anchor.point, angle: 0.0 };
         let Some(entity) = anchor.entity else { return Some(own(GROUND)) };
         bodies.slot(entity).map(own).or_else(|| {
-            let rider =
-                riders.table.get(entity).filter(|rider| bodies.holds(rider.slot, rider.host))?;
-            Some(Self {
-                slot: rider.slot,
-                point: rider.local.to_world(anchor.point),
-                angle: rider.local.angle,
-            })
+            let Rider { slot, local, .. } =
+                *riders.table.get(entity).filter(|rider| rider.slot != NONE)?;
+            Some(Self { slot, point: local.to_world(anchor.point), angle: local.angle })
         })
     }
 
-    pub fn find(
-        anchor: Anchor,
-        world: &World,
-        bodies: &Bodies,
-        riders: &Riders,
-    ) -> Result<Self, Unmounted> {
-        Self::resolve(anchor, bodies, riders).ok_or_else(|| match anchor.entity {
-            Some(entity) if world.satisfies::<(&Projectile, &Transform)>(entity) => {
-                Unmounted::Flying
-            }
-            Some(entity) if world.contains(entity) => Unmounted::NotABody,
-            _ => Unmounted::Gone,
-        })
-    }
-
-    /// Whether this is still what `anchor` acts on.
-    #[inline]
-    pub fn holds(&self, anchor: Anchor, bodies: &Bodies, riders: &Riders) -> bool {
-        anchor.entity.is_none_or(|entity| bodies.holds(self.slot, entity))
-            || Self::resolve(anchor, bodies, riders) == Some(*self)
+    /// Whether it is that of a rider, which can come and go with no change to any body.
+    pub fn is_indirect(&self, anchor: Anchor, bodies: &Bodies) -> bool {
+        anchor.entity.is_some_and(|entity| !bodies.holds(self.slot, entity))
     }
 }

@@ -2,7 +2,7 @@
 
 use hecs::Entity;
 use limpet2d_collision::lanes::LANES;
-use limpet2d_collision::prefetch;
+
 use serde::{Deserialize, Serialize};
 
 pub use crate::exec::{NONE, SlotSet, Sparse};
@@ -50,29 +50,33 @@ impl<T> Table<T> {
         self.index_of(entity).map(|index| &self.values[index])
     }
 
-    /// As [`get`](Self::get), for a loop that goes through the entities mostly in the order that
-    /// they were inserted. It starts to load the first `lines` of a later one's value.
+    /// The value of `entity`, and that of the one `lead` places later, for a loop to load ahead.
     #[inline(always)]
-    pub fn get_in_turn(&self, entity: Entity, lines: usize) -> Option<&T> {
-        let value = self.get(entity)?;
-        prefetch(std::ptr::from_ref(value).wrapping_add(16), lines);
-        Some(value)
+    pub fn get_with_later(&self, entity: Entity, lead: usize) -> Option<(&T, Option<&T>)> {
+        self.index_of(entity).map(|index| (&self.values[index], self.values.get(index + lead)))
     }
 
-    /// Starts to load what tells whether it holds an entity.
-    #[inline]
-    pub fn prefetch(&self, entity: Entity) {
-        self.place.prefetch(entity.id());
+    pub fn iter(&self) -> impl Iterator<Item = (Entity, &T)> {
+        self.entities.iter().copied().zip(&self.values)
+    }
+
+    /// Panics unless each entity is found where it is.
+    pub fn validate(&self) {
+        assert_eq!(self.entities.len(), self.values.len());
+        assert_eq!(self.place.count(), self.len());
+        self.entities
+            .iter()
+            .enumerate()
+            .for_each(|(index, &entity)| assert_eq!(self.index_of(entity), Some(index)));
     }
 
     pub fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {
         self.index_of(entity).map(|index| &mut self.values[index])
     }
 
-    pub fn insert(&mut self, entity: Entity, value: T) {
-        if let Some(old) = self.get_mut(entity) {
-            *old = value;
-        } else {
+    pub fn insert(&mut self, entity: Entity, value: T) -> &mut T {
+        let place = self.index_of(entity).map(|index| index as u32);
+        if place.is_none() {
             debug_assert_eq!(
                 self.place.get(entity.id()),
                 NONE,
@@ -80,8 +84,9 @@ impl<T> Table<T> {
             );
             self.place.set(entity.id(), self.values.len() as u32);
             self.entities.push(entity);
-            self.values.push(value);
         }
+        let place = occupy(&mut self.values, place, value);
+        &mut self.values[place as usize]
     }
 
     pub fn remove(&mut self, entity: Entity) -> Option<T> {
@@ -92,18 +97,6 @@ impl<T> Table<T> {
         }
         self.place.set(entity.id(), NONE);
         Some(self.values.swap_remove(index))
-    }
-
-    /// The last entity before index `*cursor` that is `unwanted`. Removing it leaves the cursor
-    /// valid, so a loop that starts from `usize::MAX` sees every entry once.
-    pub fn next_back(
-        &self,
-        cursor: &mut usize,
-        unwanted: impl Fn(Entity, &T) -> bool,
-    ) -> Option<Entity> {
-        let unseen = 0..self.len().min(*cursor);
-        *cursor = unseen.rev().find(|&i| unwanted(self.entities[i], &self.values[i]))?;
-        Some(self.entities[*cursor])
     }
 }
 

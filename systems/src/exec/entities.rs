@@ -32,12 +32,6 @@ impl<'a> Entities<'a> {
     }
 
     #[inline(always)]
-    pub fn iter(self) -> impl Iterator<Item = Entity> {
-        // SAFETY: as in `get`.
-        self.ids.iter().map(move |&id| unsafe { self.world.find_entity_from_id(id) })
-    }
-
-    #[inline(always)]
     pub fn get(&self, row: usize) -> Entity {
         // SAFETY: the id is in an archetype of this world, which is borrowed, so it is alive.
         unsafe { self.world.find_entity_from_id(self.ids[row]) }

@@ -218,7 +218,7 @@ mod tests {
     use crate::exec::JobQueue;
 
     fn with_crew<R>(threads: usize, work: impl FnOnce(&Crew) -> R) -> R {
-        crate::Threads::new(threads).unwrap().with_crew(&mut JobQueue::default(), true, work)
+        crate::exec::Threads::new(threads).unwrap().with_crew(&mut JobQueue::default(), true, work)
     }
 
     #[test]

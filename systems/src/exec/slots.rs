@@ -22,10 +22,9 @@ impl Sparse {
         move |key| values.get(key as usize).copied().unwrap_or(NONE)
     }
 
-    /// Starts to load a key's number.
-    #[inline]
-    pub fn prefetch(&self, key: u32) {
-        limpet2d_collision::prefetch(self.0.as_ptr().wrapping_add(key as usize), 1);
+    /// How many keys have a number.
+    pub fn count(&self) -> usize {
+        self.0.iter().filter(|&&value| value != NONE).count()
     }
 
     #[inline]
@@ -57,7 +56,7 @@ impl TryFrom<(Vec<u32>, Sparse)> for SlotSet {
 
     fn try_from((members, place): (Vec<u32>, Sparse)) -> Result<Self, Self::Error> {
         let listed = members.iter().zip(0..).all(|(&slot, index)| place.get(slot) == index);
-        let complete = place.0.iter().filter(|&&index| index != NONE).count() == members.len();
+        let complete = place.count() == members.len();
         if listed && complete {
             Ok(Self { members, place })
         } else {

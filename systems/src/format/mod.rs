@@ -1,27 +1,39 @@
 //! Snapshots of a simulation and its world, for rollback and for files.
+//!
+//! A file has an exact part, from which the build that wrote it goes on bit for bit, and a durable
+//! part, from which any later one rebuilds. The hash is that of the durable part.
 
-mod columns;
-mod file;
+mod codec;
+mod durable;
+pub mod file;
+mod hash;
+mod rebuild;
+mod records;
+mod registry;
+mod v1;
+mod world;
 
-pub use columns::Registry;
-use columns::{Kind, WorldCopy};
-use hecs::{Component, Entity, World};
+pub use durable::Durable;
+pub use hash::hash;
+use hecs::Entity;
 use limpet2d_core::Settings;
-use serde::de::DeserializeOwned;
+pub use registry::{Kind, Registry};
 use serde::{Deserialize, Serialize};
+pub use world::{WorldCopy, carry_over};
 
-use crate::Simulation;
-use crate::api::simulation::Mechanics;
-use crate::engine::faults::Faults;
-use crate::engine::schedule::State;
-use crate::engine::tuning::Tuning;
+use crate::engine::schedule::{Mechanics, State};
 
 /// Why a snapshot could not be taken, saved or loaded. The world is then as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SnapshotError {
     /// This entity has a component that a restore would lose.
-    #[error("entity {0:?} has a component that is not registered with `Simulation::register`")]
+    #[error(
+        "entity {0:?} has a component that is not registered with `Simulation::register`, nor left out \
+         with `Simulation::exclude`. To find it, see what is added to that entity, or compare \
+         `world.entity(entity)?.component_types()` with `TypeId::of` your types. If it is another \
+         crate's, such as that of hecs's `ChangeTracker`, call `Simulation::exclude_unregistered`"
+    )]
     UnregisteredComponent(Entity),
     /// A component cannot be written to a file.
     #[error("`{component}` cannot be saved: {reason}")]
@@ -58,22 +70,25 @@ pub enum SnapshotError {
     /// The file has been damaged, in the way described.
     #[error("it is corrupt: {0}")]
     Corrupt(String),
+    /// Reading it failed, for the reason given.
+    #[error("it cannot be read: {0}")]
+    Unreadable(String),
 }
 
+/// All of a simulation that a snapshot holds.
 #[derive(Clone, Serialize, Deserialize)]
-struct Engine {
-    settings: Settings,
-    mechanics: Mechanics,
-    state: State,
-    faults: Faults,
+pub struct Engine {
+    pub settings: Settings,
+    pub mechanics: Mechanics,
+    pub state: State,
 }
 
 /// A copy of a simulation and its whole world. Threads, systems, registrations and the time that
-/// [`Simulation::advance`] carries over are not part of it.
+/// [`Simulation::advance`](crate::Simulation::advance) carries over are not part of it.
 #[derive(Clone)]
 pub struct Snapshot {
-    world: WorldCopy,
-    engine: Engine,
+    pub(crate) world: WorldCopy,
+    pub(crate) engine: Engine,
 }
 
 impl Snapshot {
@@ -86,57 +101,5 @@ impl Snapshot {
 impl std::fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Snapshot").field("steps", &self.steps()).finish_non_exhaustive()
-    }
-}
-
-impl Simulation {
-    /// Includes your component `T` in [snapshots](Self::snapshot).
-    pub fn register<T: Component + Clone>(&mut self) {
-        self.registry.add(Kind::in_memory::<T>());
-    }
-
-    /// Includes your component `T` in snapshots, and in [files](Self::save) under `name`.
-    pub fn register_named<T: Component + Clone + Serialize + DeserializeOwned>(
-        &mut self,
-        name: &'static str,
-    ) {
-        self.registry.add(Kind::saved::<T>(name));
-    }
-
-    /// Copies the simulation and `world`. Every component in it must be ours or registered.
-    pub fn snapshot(&self, world: &World) -> Result<Snapshot, SnapshotError> {
-        let world = WorldCopy::of(world, &self.registry)?;
-        let (state, faults) = (self.state.clone(), self.report.faults.clone());
-        Ok(Snapshot {
-            world,
-            engine: Engine { settings: self.settings, mechanics: self.mechanics, state, faults },
-        })
-    }
-
-    /// Replaces `world` and the simulation's state with a snapshot's. Entity ids, events and hashes
-    /// then go on exactly as they did after it was taken.
-    pub fn restore(&mut self, world: &mut World, snapshot: &Snapshot) {
-        *world = snapshot.world.build();
-        let Engine { settings, mechanics, state, faults } = snapshot.engine.clone();
-        self.settings = settings.with_simd(self.settings.simd);
-        self.tuning = Tuning::new(&self.settings);
-        (self.mechanics, self.state, self.report.faults) = (mechanics, state, faults);
-        self.state.bodies.parts.use_level(self.tuning.level);
-        self.scratch.forget();
-        self.report.events.clear();
-        self.pacing.gathered = false;
-    }
-
-    /// A snapshot as the contents of a versioned file.
-    pub fn save(&self, world: &World) -> Result<Vec<u8>, SnapshotError> {
-        file::encode(&self.snapshot(world)?, &self.registry)
-    }
-
-    /// Restores what [`save`](Self::save) wrote. The checksum catches damage, but not a file that
-    /// was forged to pass it, so load only files that you trust.
-    pub fn load(&mut self, world: &mut World, bytes: &[u8]) -> Result<(), SnapshotError> {
-        self.restore(world, &file::decode(bytes, &self.registry)?);
-
-        Ok(())
     }
 }

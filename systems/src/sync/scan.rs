@@ -1,35 +1,75 @@
-//! Parallel passes over hecs queries.
+//! Parallel passes over the world, and what they find.
 
-use hecs::{Batch, Query, World};
+use hecs::{Batch, Entity, Query, World};
 
 use crate::exec::{Crew, Page, Pages};
 
-/// How many entities match `Q`.
-pub fn count<Q: Query>(world: &World) -> usize {
-    let matching = world.archetypes().filter(|archetype| archetype.satisfies::<Q>());
-    matching.map(|archetype| archetype.len() as usize).sum()
+/// One task's findings when it compares components with their copies.
+#[derive(Debug, Default)]
+pub struct Tally {
+    /// New, or different.
+    pub changed: Vec<Entity>,
+    /// New static bodies. They get their slots last, so that those that move lie close together.
+    pub scenery: Vec<Entity>,
+    /// How many the engine knew, changed or not.
+    pub known: usize,
 }
 
-impl Crew<'_> {
-    /// Calls `work` on each batch of up to `grain` entities that match `Q`, with a new page.
-    pub fn scan<Q: Query, P: Page>(
-        &self,
+impl Page for Tally {
+    fn clear(&mut self) {
+        self.changed.clear();
+        self.scenery.clear();
+        self.known = 0;
+    }
+}
+
+/// The findings of a whole pass.
+#[derive(Default)]
+pub struct Census {
+    pub(super) pages: Pages<Tally>,
+    /// By id, and then the scenery by id.
+    pub changed: Vec<Entity>,
+    pub known: usize,
+}
+
+impl Census {
+    /// Calls `work` on each batch of up to `grain` entities that match `Q`.
+    pub(super) fn take<Q: Query>(
+        &mut self,
+        crew: &Crew,
         (world, grain): (&World, u32),
-        pages: &mut Pages<P>,
-        work: impl Fn(Batch<'_, Q>, &mut P) + Sync,
+        work: impl Fn(Batch<'_, Q>, &mut Tally) + Sync,
     ) where
         for<'q> Q::Item<'q>: Send,
     {
         let matching = world.archetypes().filter(|archetype| archetype.satisfies::<Q>());
-        let count: u32 = matching.map(|archetype| archetype.len().div_ceil(grain)).sum();
-        if count == 0 {
-            return;
+        let count = matching.map(|archetype| archetype.len().div_ceil(grain) as usize).sum();
+        if count > 0 {
+            let mut query = world.query::<Q>();
+            crew.deal(
+                (query.iter_batched(grain).zip(self.pages.open(count)), count),
+                |(batch, page), _| {
+                    page.clear();
+                    work(batch, page);
+                },
+            );
         }
-        let mut query = world.query::<Q>();
-        let batches = query.iter_batched(grain).zip(pages.open(count as usize));
-        self.deal((batches, count as usize), |(batch, page), _| {
-            page.clear();
-            work(batch, page);
-        });
+        self.gather();
+    }
+
+    /// Sums up the pages, and empties them.
+    pub(super) fn gather(&mut self) {
+        self.changed.clear();
+        self.known = self.pages.iter().map(|page| page.known).sum();
+        for scenery in [false, true] {
+            let first = self.changed.len();
+            self.changed.extend(
+                self.pages
+                    .iter()
+                    .flat_map(|page| if scenery { &page.scenery } else { &page.changed }),
+            );
+            self.changed[first..].sort_unstable_by_key(|entity| entity.id());
+        }
+        self.pages.clear();
     }
 }

@@ -61,6 +61,16 @@ macro_rules! cases {
             })*
         }
 
+        mod as_a_later_build_would {
+            $(#[test]
+            fn $name() {
+                use super::*;
+                let mut site = ($case.build)();
+                site.rebuild();
+                $case.verify(&site.save(), &record::take(($case.build)()));
+            })*
+        }
+
         mod from_this_build {
             $(#[test]
             fn $name() {

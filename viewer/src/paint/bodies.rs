@@ -2,6 +2,7 @@
 
 use limpet2d::prelude::*;
 use limpet2d::{DrawnShape, Geometry};
+use limpet2d_core::exhaustive::{BodyKind, Exhaustive};
 
 use super::Painter;
 use crate::camera::Area;
@@ -26,7 +27,7 @@ impl Painter<'_> {
         match self.points[..] {
             [center] => {
                 canvas.disc(center, radius, style, opacity);
-                if radius >= MIN_SPOKED_RADIUS && shape.body.kind != BodyKind::Static {
+                if radius >= MIN_SPOKED_RADIUS && shape.body.kind.exhaustive() != BodyKind::Static {
                     let spoke = Vec2::from_angle(-shape.transform.angle) * (radius - 1.0);
                     canvas.line(
                         center + spoke * 0.4,
@@ -73,14 +74,14 @@ impl Painter<'_> {
             self.liveries.resize(self.liveries.len().max(id + 1), None);
             self.liveries[id] = livery;
         }
-        match (body.kind, livery) {
+        match (body.kind.exhaustive(), livery) {
             _ if shape.shape.sensor => Style::tinted(livery.unwrap_or(palette::LIME)),
             (BodyKind::Dynamic, _) if self.show_sleep && !body.is_awake() => palette::ASLEEP,
             _ if self.player == Some(shape.entity) => palette::PLAYER,
             (_, Some(color)) => Style::tinted(color),
             (BodyKind::Static, _) => palette::SCENERY,
             (BodyKind::Kinematic, _) => palette::MACHINE,
-            _ => Style::tinted(palette::CARGO[id % palette::CARGO.len()]),
+            (BodyKind::Dynamic, _) => Style::tinted(palette::CARGO[id % palette::CARGO.len()]),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Projectiles and mines.
 
 use limpet2d::prelude::*;
+use limpet2d_core::exhaustive::{self, Exhaustive, OnHit};
 
 use super::Painter;
 use crate::camera::Area;
@@ -33,11 +34,11 @@ impl Painter<'_> {
     #[inline]
     pub(super) fn paint_projectile(&mut self, shot: &Projectile, position: Vec2, travel: Vec2) {
         let livery = shot.owner.and_then(|owner| *self.liveries.get(owner.id() as usize)?);
-        let color = livery.unwrap_or(match shot.on_hit {
+        let color = livery.unwrap_or(match shot.on_hit.exhaustive() {
             OnHit::Ricochet { .. } => palette::VIOLET,
             OnHit::Pierce { .. } => palette::LIME,
             OnHit::Stick => palette::SKY,
-            _ => palette::AMBER,
+            OnHit::Destroy => palette::AMBER,
         });
         let (head, run) = (self.camera.to_screen(position), self.camera.vector_to_screen(travel));
         let radius = shot.radius * self.camera.scale;
@@ -76,16 +77,18 @@ impl Painter<'_> {
 
 /// A dot in flight, a ring when stuck, a diamond when armed and a white cross when triggered.
 pub fn mine_glyph(canvas: &mut Canvas, center: Vec2, radius: f32, phase: MinePhase, color: Color) {
-    match phase {
-        MinePhase::Stuck => canvas.ring(center, radius, (radius * 0.35).max(1.0), color, 0.9),
-        MinePhase::Armed => {
+    match phase.exhaustive() {
+        exhaustive::MinePhase::Stuck => {
+            canvas.ring(center, radius, (radius * 0.35).max(1.0), color, 0.9)
+        }
+        exhaustive::MinePhase::Armed => {
             let reach = radius * 1.45;
             let style = Style { fill: palette::mix(color, palette::WHITE, 170), rim: color };
             canvas.shade(Area::around(center, Vec2::splat(reach)), style, 1.0, |point| {
                 ((point - center).abs().element_sum() - reach) * std::f32::consts::FRAC_1_SQRT_2
             });
         }
-        MinePhase::Triggered => {
+        exhaustive::MinePhase::Triggered => {
             let (reach, style) = (radius * 2.2, Style::flat(palette::WHITE));
             canvas.disc(center, radius * 1.5, Style::flat(color), 0.55);
             canvas.shade(Area::around(center, Vec2::splat(reach)), style, 1.0, |point| {
@@ -93,6 +96,8 @@ pub fn mine_glyph(canvas: &mut Canvas, center: Vec2, radius: f32, phase: MinePha
                 (offset.min_element() - radius * 0.35).max(offset.max_element() - reach)
             });
         }
-        _ => canvas.disc(center, radius * 0.85, Style::flat(color), 1.0),
+        exhaustive::MinePhase::Flying => {
+            canvas.disc(center, radius * 0.85, Style::flat(color), 1.0)
+        }
     }
 }

@@ -100,7 +100,7 @@ impl Session {
             (Framing::Following, Some(player)) => {
                 camera.follow(player.position, (FOLLOW_RATE * seconds).min(1.0));
             }
-            _ => {}
+            (Framing::Following, None) | (Framing::Free, _) => {}
         }
     }
 

@@ -13,8 +13,8 @@ use limpet2d_core::{BodyKind, Invalid, Shape, Transform};
 use overlay::Overlay;
 pub use preview::Preview;
 
-use crate::Simulation;
 use crate::api::simulation::MIN_SHARED_ENTITIES;
+use crate::api::simulation::Simulation;
 use crate::engine::bodies::Role;
 use crate::engine::projectiles::Scenery;
 

@@ -4,20 +4,23 @@ use glam::Vec2;
 use hecs::{Entity, World};
 use limpet2d_collision::{Aabb, Convex, Found, Motion, Tree};
 use limpet2d_core::math::Pose;
-use limpet2d_core::{Collider, RigidBody, Transform};
+
 use rustc_hash::FxHashSet;
 
 use crate::engine::bodies::{Blueprint, Bodies, Part};
 use crate::engine::projectiles::Scenery;
+use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Crew, Pages};
+use crate::sync::bodies::{Components, describe, find_missing, take_census};
+use crate::sync::{Census, Differ};
 
 /// Marks the id of a part that is not in the simulation yet.
 const FRESH: u32 = 1 << 31;
 
 pub struct Overlay<'a> {
     bodies: &'a Bodies,
-    /// The slots of bodies that have changed or gone.
+    /// The parts that have moved or gone.
     hidden: FxHashSet<u32>,
     fresh: Vec<(Part, Convex, Pose)>,
     tree: Tree,
@@ -25,38 +28,47 @@ pub struct Overlay<'a> {
 
 impl<'a> Overlay<'a> {
     pub fn new(crew: &Crew, world: &World, bodies: &'a Bodies, tuning: &Tuning) -> Self {
-        let (mut census, mut missing) = (Pages::default(), Pages::default());
-        bodies.take_census(crew, (world, tuning.level), &mut census);
-        bodies.find_missing(crew, world, census.known(), &mut missing);
+        let (mut census, mut missing) = (Census::default(), Pages::default());
+        take_census(crew, world, bodies, &mut census);
+        find_missing(crew, world, (bodies, census.known), &mut missing);
+        let parts_of = |slot: u32| bodies.records[slot as usize].parts.iter().copied();
         let mut overlay = Self {
             bodies,
-            hidden: missing.drain().collect(),
+            hidden: missing.drain().flat_map(parts_of).collect(),
             fresh: Vec::new(),
             tree: Tree::new(tuning.level),
         };
-        let mut blueprint = Blueprint::default();
-        for entity in census.changed() {
-            let mut query = world.query_one::<(&Transform, &RigidBody, &Collider)>(entity);
-            let Ok((transform, rigid, collider)) = query.get() else { continue };
+
+        let (mut blueprint, mut differ) = (Blueprint::default(), Differ::default());
+        for &entity in &census.changed {
+            let mut query = world.query_one::<Components>(entity);
+            let Ok(components @ (transform, rigid, collider, _)) = query.get() else { continue };
             let slot = bodies.slot(entity);
-            let mirror = slot.map(|slot| &bodies.mirrors[slot as usize]);
-            if mirror.is_some_and(|mirror| {
-                mirror.has_place(transform, collider) && mirror.kind == rigid.kind
-            }) {
-                continue;
-            }
-            overlay.hidden.extend(slot);
-            if transform.validate().is_ok()
-                && blueprint.draw(entity, rigid.kind, collider, tuning.metre).is_ok()
-            {
-                let pose = Pose::new(transform.position, transform.angle);
-                overlay.fresh.extend(
-                    blueprint
-                        .parts
-                        .iter()
-                        .zip(&blueprint.pieces)
-                        .map(|(part, piece)| (*part, *piece, pose)),
-                );
+            let parts = slot.into_iter().flat_map(parts_of);
+            let drawn =
+                if slot.is_some_and(|slot| bodies.mirrors[slot as usize].transform == *transform) {
+                    let change = describe(entity, components, bodies, &mut differ);
+                    if change.splice.is_empty() {
+                        continue;
+                    }
+                    let is_gone = |&id: &u32| {
+                        bodies.parts.shapes[id as usize] != NONE
+                            && change.splice.follow(bodies.parts.shapes[id as usize]) == NONE
+                    };
+                    overlay.hidden.extend(parts.clone().filter(is_gone));
+                    bodies.draw(&change, &mut blueprint, tuning.metre)
+                } else {
+                    overlay.hidden.extend(parts.clone());
+                    transform.validate().and_then(|()| {
+                        blueprint.draw_all((entity, rigid.kind), collider, tuning.metre)
+                    })
+                };
+            let pose = Pose::new(transform.position, transform.angle);
+            match drawn {
+                Ok(()) => overlay
+                    .fresh
+                    .extend(blueprint.parts.iter().map(|&(part, piece, _)| (part, piece, pose))),
+                Err(_) => overlay.hidden.extend(parts),
             }
         }
         overlay.tree.refill(
@@ -80,7 +92,7 @@ impl<'a> Overlay<'a> {
         let mut index = 0;
         found.retain(|id| {
             index += 1;
-            index <= first || !self.hidden.contains(&self.bodies.parts.info[*id as usize].body)
+            index <= first || !self.hidden.contains(id)
         });
         let known = found.len();
         search(found);

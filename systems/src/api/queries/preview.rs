@@ -39,7 +39,7 @@ impl Queries<'_> {
             let sky =
                 Sky { scenery: &self.scene, tuning, clock: f64::from(step) * f64::from(tuning.dt) };
             let start = last.as_ref().map_or(position, |last| last.position.as_vec2());
-            let mut flight = Flight::new(Entity::DANGLING, start, &projectile, tuning);
+            let mut flight = Flight::new((Entity::DANGLING, 0), start, &projectile, tuning);
             (flight.hits, flight.passing) =
                 last.take().map(|last| (last.hits, last.passing)).unwrap_or_default();
             let halt = flight.fly(&sky, &mut log);

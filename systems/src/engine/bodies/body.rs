@@ -1,10 +1,11 @@
 //! One body's state, as the systems keep it.
 
 use glam::Vec2;
-use hecs::Entity;
+use std::sync::Arc;
+
 use limpet2d_collision::{Mass, Motion};
 use limpet2d_core::math::{Pose, wrap_angle};
-use limpet2d_core::{BodyKind, Collider, RigidBody, Transform};
+use limpet2d_core::{BodyKind, Shape, Transform};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -189,75 +190,13 @@ impl Body {
     }
 }
 
-/// The components as they were last read or written. A difference is a write by the user.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[repr(C, align(64))]
-pub struct Mirror {
-    pub entity: Option<Entity>,
-    pub collider: Option<Collider>,
-    pub transform: Transform,
-    pub velocity: Vec2,
-    pub spin: f32,
-    pub damping: [f32; 2],
-    pub gravity_scale: f32,
-    pub team: u32,
-    pub kind: BodyKind,
-    pub lock_rotation: bool,
-    /// It is a flying mine, which sticks instead of colliding.
-    pub sticky: bool,
-}
-
-impl Mirror {
-    pub fn new(
-        entity: Option<Entity>,
-        transform: Transform,
-        rigid: &RigidBody,
-        sticky: bool,
-    ) -> Self {
-        Self {
-            entity,
-            collider: None,
-            transform,
-            velocity: rigid.velocity,
-            spin: rigid.spin,
-            damping: [rigid.linear_damping, rigid.angular_damping],
-            gravity_scale: rigid.gravity_scale,
-            team: rigid.team,
-            kind: rigid.kind,
-            lock_rotation: rigid.lock_rotation,
-            sticky,
-        }
-    }
-
-    /// Whether the body is where it was, with the same shapes.
-    #[inline]
-    pub fn has_place(&self, transform: &Transform, collider: &Collider) -> bool {
-        let bits = |Transform { position, angle }: &Transform| {
-            (bytemuck::cast::<_, u64>(position.to_array()), angle.to_bits())
-        };
-        bits(&self.transform) == bits(transform) && self.collider.as_ref() == Some(collider)
-    }
-
-    #[inline]
-    pub fn has_fields(&self, rigid: &RigidBody) -> bool {
-        let same =
-            |a: [f32; 4], b: [f32; 4]| bytemuck::cast::<_, u128>(a) == bytemuck::cast::<_, u128>(b);
-        let (mine, theirs) = (self.velocity, rigid.velocity);
-        same(
-            [mine.x, mine.y, self.spin, self.damping[0]],
-            [theirs.x, theirs.y, rigid.spin, rigid.linear_damping],
-        ) && self.damping[1].to_bits() == rigid.angular_damping.to_bits()
-            && self.gravity_scale.to_bits() == rigid.gravity_scale.to_bits()
-            && (self.team, self.kind, self.lock_rotation)
-                == (rigid.team, rigid.kind, rigid.lock_rotation)
-    }
-}
-
 /// What is needed of a body only when something about it changes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     /// Its own, and those of the mines on it.
     pub parts: SmallVec<[u32; 2]>,
+    /// Its collider's, as they were last read.
+    pub shapes: Option<Arc<Vec<Shape>>>,
     pub own_mass: Mass,
     /// The mass of what is stuck to it.
     pub cargo: Mass,
@@ -269,6 +208,13 @@ pub struct Record {
 impl Default for Record {
     fn default() -> Self {
         let nothing = Mass::default();
-        Self { parts: SmallVec::new(), own_mass: nothing, cargo: nothing, riders: 0, island: NONE }
+        Self {
+            parts: SmallVec::new(),
+            shapes: None,
+            own_mass: nothing,
+            cargo: nothing,
+            riders: 0,
+            island: NONE,
+        }
     }
 }

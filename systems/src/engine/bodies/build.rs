@@ -1,60 +1,76 @@
-//! Turns a collider into parts and a mass.
+//! Turns shapes into parts and a mass.
 
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::{Convex, Mass, convex_pieces};
+use limpet2d_core::exhaustive::{self, Exhaustive};
 use limpet2d_core::math::direction;
-use limpet2d_core::{BodyKind, Collider, Invalid};
+use limpet2d_core::{BodyKind, Collider, Invalid, Shape};
 
 use super::{Part, Role};
 
 /// The range of a dynamic body's mass in which single precision holds up.
 const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-12..=1e18;
 
-/// A collider, ready to be given to a body.
+/// Some of a collider's shapes, ready to be given to a body.
 #[derive(Debug, Default)]
 pub struct Blueprint {
-    /// Their `body` is not set.
-    pub parts: Vec<Part>,
-    pub pieces: Vec<Convex>,
+    /// Each with its piece, and the index of its shape. Their `body` is not set.
+    pub parts: Vec<(Part, Convex, u32)>,
+    /// Why any of those shapes has no parts.
+    pub flaws: Vec<Invalid>,
+    /// Of the whole collider, if the body is dynamic.
     pub mass: Mass,
+    /// Those of the whole collider if the body is dynamic, or else those of `parts`.
+    pub pieces: Vec<Convex>,
 }
 
 impl Blueprint {
+    /// Makes the parts of the `wanted` shapes, whose indices rise. It fails if the body would be left
+    /// with a mass that is out of range, or with no good shape although it `keeps` none.
     pub fn draw(
         &mut self,
-        entity: Entity,
-        kind: BodyKind,
+        (entity, kind): (Entity, BodyKind),
         collider: &Collider,
+        (wanted, keeps): (impl Iterator<Item = u32>, bool),
         metre: f32,
     ) -> Result<(), Invalid> {
-        collider.validate()?;
         self.parts.clear();
+        self.flaws.clear();
         self.pieces.clear();
-        let (mut solid, mut sensing) = (Mass::default(), Mass::default());
-        for (index, shape) in collider.shapes().iter().enumerate() {
-            let first = self.pieces.len();
-            convex_pieces(shape, &mut self.pieces)
-                .map_err(|error| error.within(format_args!("shapes[{index}]")))?;
-            let side = shape.one_way.map(|side| direction(shape.angle).rotate(side.normalize()));
-            let part = Part {
-                role: if shape.sensor { Role::Sensor } else { Role::Solid },
-                kind,
-                root_friction: shape.friction.sqrt(),
-                restitution: shape.restitution,
-                one_way: side.unwrap_or(Vec2::ZERO),
-                ..Part::plain(entity, shape.filter)
-            };
-            self.parts.resize(self.pieces.len(), part);
-            for piece in self.pieces[first..].iter().filter(|_| kind == BodyKind::Dynamic) {
-                let sum = if shape.sensor { &mut sensing } else { &mut solid };
-                *sum = *sum + Mass::of(piece, shape.density, 0.01 * metre);
+        let (shapes, dynamic) = (collider.shapes(), kind == BodyKind::Dynamic);
+        // Of the solid shapes, and of the sensors.
+        let mut masses = [Mass::default(); 2];
+        let mut visit = |index: u32, wanted: bool| {
+            let (shape, first) = (&shapes[index as usize], self.pieces.len());
+            if let Err(error) =
+                shape.validate().and_then(|()| convex_pieces(shape, &mut self.pieces))
+            {
+                return self
+                    .flaws
+                    .extend(wanted.then(|| error.within(format_args!("shapes[{index}]"))));
             }
+            let (pieces, mass) = (&self.pieces[first..], &mut masses[usize::from(shape.sensor)]);
+            for piece in pieces.iter().filter(|_| dynamic) {
+                *mass = *mass + Mass::of(piece, shape.density, 0.01 * metre);
+            }
+            if wanted {
+                let seamed = !dynamic || shapes.len() > 1 || pieces.len() > 1;
+                let part = Part { kind, seamed, ..part_of(entity, shape) };
+                self.parts.extend(pieces.iter().map(|&piece| (part, piece, index)));
+            }
+        };
+        let mut wanted = wanted.peekable();
+        match dynamic {
+            true => (0..shapes.len() as u32)
+                .for_each(|index| visit(index, wanted.next_if_eq(&index).is_some())),
+            false => wanted.for_each(|index| visit(index, true)),
         }
-        let seamed = kind != BodyKind::Dynamic || self.parts.len() > 1;
-        self.parts.iter_mut().for_each(|part| part.seamed = seamed);
-        self.mass = if solid.total > 0.0 { solid } else { sensing };
-        if kind == BodyKind::Dynamic && !MASS_RANGE.contains(&self.mass.total) {
+        if self.parts.is_empty() && !keeps {
+            self.flaws.first().cloned().map_or_else(|| collider.validate(), Err)?;
+        }
+        self.mass = masses[usize::from(masses[0].total <= 0.0)];
+        if dynamic && !MASS_RANGE.contains(&self.mass.total) {
             let (mass, low, high) = (self.mass.total as f32, MASS_RANGE.start(), MASS_RANGE.end());
             let reason = format!(
                 "gives a mass of {mass:e} kg, but a dynamic body needs {low:e} to {high:e}"
@@ -63,11 +79,46 @@ impl Blueprint {
         }
         Ok(())
     }
+
+    /// [Draws](Self::draw) every shape.
+    pub fn draw_all(
+        &mut self,
+        body: (Entity, BodyKind),
+        collider: &Collider,
+        metre: f32,
+    ) -> Result<(), Invalid> {
+        self.draw(body, collider, (0..collider.shapes().len() as u32, false), metre)
+    }
+}
+
+fn part_of(entity: Entity, shape: &Shape) -> Part {
+    // What is passed over goes into the pieces and the mass.
+    let exhaustive::Shape {
+        geometry: _,
+        offset: _,
+        rounding: _,
+        density: _,
+        angle,
+        friction,
+        restitution,
+        sensor,
+        one_way,
+        filter,
+    } = shape.exhaustive();
+    Part {
+        role: if *sensor { Role::Sensor } else { Role::Solid },
+        root_friction: friction.sqrt(),
+        restitution: *restitution,
+        one_way: one_way.map_or(Vec2::ZERO, |side| direction(*angle).rotate(side.normalize())),
+        ..Part::plain(entity, *filter)
+    }
 }
 
 /// The kilograms that a body of this kind gets from `collider`, which is 0 unless it is dynamic, or
-/// the reason that such a body would be set aside. Segments count as 0.01 units thick.
+/// the reason that such a body or one of its shapes would be set aside. Segments count as 0.01 units
+/// thick.
 pub fn mass_of(collider: &Collider, kind: BodyKind) -> Result<f32, Invalid> {
     let mut blueprint = Blueprint::default();
-    blueprint.draw(Entity::DANGLING, kind, collider, 1.0).map(|()| blueprint.mass.total as f32)
+    let drawn = blueprint.draw_all((Entity::DANGLING, kind), collider, 1.0);
+    blueprint.flaws.into_iter().next().map_or(drawn, Err).map(|()| blueprint.mass.total as f32)
 }

@@ -12,8 +12,8 @@ use limpet2d_core::{BodyKind, Invalid, MAX_MAGNITUDE};
 
 use super::bounds::Course;
 use super::{Bodies, Body, BodyScratch};
-use crate::engine::events::{Events, Fault};
-use crate::engine::faults::Faults;
+use crate::engine::events::Fault;
+use crate::engine::report::Report;
 use crate::engine::tuning::{SLEEP_DELAY, Tuning};
 use crate::exec::{Crew, Octet};
 
@@ -49,8 +49,7 @@ impl Bodies {
         &mut self,
         crew: &Crew,
         tuning: &Tuning,
-        events: &mut Events,
-        faults: &mut Faults,
+        report: &mut Report,
         scratch: &mut BodyScratch,
     ) {
         let notes = &mut scratch.notes;
@@ -65,10 +64,14 @@ impl Bodies {
             match note {
                 Note::Strayed(slot) => scratch.suspects.push(slot),
                 Note::Drowsy(slot) => scratch.drowsy.push(slot),
-                Note::SpeedLimited(slot) => events.speed_limited.push(self.entity(slot)),
+                Note::SpeedLimited(slot) => report.events.speed_limited.push(self.entity(slot)),
                 Note::Overflowed(slot) => {
                     let error = Invalid::new("velocity", "grew past 1e9, so the body was stopped");
-                    faults.add(Fault { entity: self.entity(slot), component: "RigidBody", error });
+                    report.faults.push(Fault {
+                        entity: self.entity(slot),
+                        component: "RigidBody",
+                        error,
+                    });
                 }
             }
         }

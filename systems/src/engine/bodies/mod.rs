@@ -3,27 +3,28 @@
 mod body;
 mod bounds;
 mod build;
-mod guard;
+mod dirty;
+mod edit;
 mod integrate;
-mod ledger;
+mod mirror;
 mod parts;
-mod read;
 mod sleep;
-mod write;
+mod validate;
 
-pub use body::{Body, Mirror, Record};
+pub use body::{Body, Record};
 pub use build::{Blueprint, mass_of};
+pub use edit::{Change, Splice};
 use fearless_simd::Level;
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::{Aabb, Convex, prefetch};
-use limpet2d_core::{BodyKind, RigidBody, Transform};
+use limpet2d_core::{RigidBody, Transform};
+pub use mirror::Mirror;
 pub use parts::{Part, Parts, Role};
-pub use read::Census;
+
 use serde::{Deserialize, Serialize};
 
-use crate::engine::contacts::Contact;
-use crate::engine::storage::{NONE, SlotSet, Sparse};
+use crate::engine::storage::{SlotSet, Sparse};
 use crate::engine::tuning::Tuning;
 use crate::exec::Pages;
 
@@ -37,24 +38,25 @@ pub struct Bodies {
     pub records: Vec<Record>,
     pub parts: Parts,
     pub awake: SlotSet,
-    /// Contacts of islands that have just woken, on their way back to the active list.
-    pub woken_contacts: Vec<Contact>,
+    /// Islands that have woken, and whose contacts are still parked.
+    pub woken_islands: Vec<u32>,
     /// Bodies that have fallen asleep in this step, or in the last until the mines have seen them.
     pub dozed: Vec<u32>,
     /// Bodies that are not awake but whose components are out of date.
-    unwritten: SlotSet,
+    pub unwritten: SlotSet,
     /// Bodies with a force on them, which lasts one step.
     forced: Vec<u32>,
     /// Places where sleepers must be woken.
-    disturbed: Vec<Aabb>,
+    pub disturbed: Vec<Aabb>,
     /// Kinematic bodies that have woken, and have yet to disturb their neighbours.
     risen: Vec<u32>,
-    islands: Vec<sleep::Island>,
-    free_islands: Vec<u32>,
-    /// Its prints are of addresses too, so files leave it out.
-    #[serde(skip)]
-    ledger: ledger::Ledger,
-    slot_of: Sparse,
+    /// The bodies that sleep and wake together.
+    islands: Vec<Vec<u32>>,
+    pub free_islands: Vec<u32>,
+    /// Shapes that have been set aside and not yet reported: the entity, the field and the reason.
+    pub flaws: Vec<(Entity, String, String)>,
+    /// By entity id.
+    pub slot_of: Sparse,
     free: Vec<u32>,
     count: usize,
     /// How many dynamic bodies are asleep.
@@ -64,15 +66,11 @@ pub struct Bodies {
 /// Memory that the body systems reuse from step to step.
 #[derive(Default)]
 pub struct BodyScratch {
-    pub census: Pages<Census>,
-    pub blueprint: Blueprint,
-    pub slots: Pages<Vec<u32>>,
+    slots: Pages<Vec<u32>>,
     changes: Pages<bounds::Changes>,
     notes: Pages<Vec<integrate::Note>>,
-    stops: Pages<Vec<guard::Stop>>,
-    earliest_stops: Vec<guard::Stop>,
     /// Bodies that must be swept after the solver.
-    suspects: Vec<u32>,
+    pub suspects: Vec<u32>,
     /// Bodies that nothing touches, and that are ready to sleep.
     drowsy: Vec<u32>,
 }
@@ -86,7 +84,7 @@ impl Bodies {
             records: vec![Record::default()],
             parts: Parts::new(level),
             awake: SlotSet::default(),
-            woken_contacts: Vec::new(),
+            woken_islands: Vec::new(),
             dozed: Vec::new(),
             unwritten: SlotSet::default(),
             forced: Vec::new(),
@@ -94,7 +92,7 @@ impl Bodies {
             risen: Vec::new(),
             islands: Vec::new(),
             free_islands: Vec::new(),
-            ledger: Default::default(),
+            flaws: Vec::new(),
             slot_of: Sparse::default(),
             free: Vec::new(),
             count: 0,
@@ -165,9 +163,19 @@ impl Bodies {
         self.state[slot as usize].weigh(&(record.own_mass + record.cargo), locked);
     }
 
-    pub fn attach_part(&mut self, slot: u32, part: Part, piece: Convex, tuning: &Tuning) {
+    /// Adds a part, with its piece and the index of its shape.
+    pub fn attach_part(
+        &mut self,
+        slot: u32,
+        (part, piece, shape): (Part, Convex, u32),
+        tuning: &Tuning,
+    ) {
         let body = &self.state[slot as usize];
-        let id = self.parts.add(Part { body: slot, kind: body.kind, ..part }, piece, body, tuning);
+        let id = self.parts.add(
+            (Part { body: slot, kind: body.kind, ..part }, piece, shape),
+            body,
+            tuning,
+        );
         self.records[slot as usize].parts.push(id);
         if !body.awake {
             self.disturb_neighbours(id, tuning);
@@ -186,20 +194,5 @@ impl Bodies {
             keep
         });
         self.records[slot as usize].parts = parts;
-    }
-
-    pub fn remove(&mut self, slot: u32, tuning: &Tuning) {
-        self.wake(slot);
-        self.detach_parts(slot, None, tuning);
-        self.awake.remove(slot);
-        self.unwritten.remove(slot);
-        self.slot_of.set(self.entity(slot).id(), NONE);
-        let mirror = &mut self.mirrors[slot as usize];
-        (mirror.entity, mirror.collider) = (None, None);
-        let body = &mut self.state[slot as usize];
-        (body.awake, body.kind) = (false, BodyKind::Static);
-        self.free.push(slot);
-        self.count -= 1;
-        self.parts.upheavals += 1;
     }
 }

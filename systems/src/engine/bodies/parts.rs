@@ -9,6 +9,7 @@ use limpet2d_core::{BodyKind, Filter, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::Body;
+use super::dirty::Dirty;
 use crate::engine::storage::{NONE, SlotSet, occupy};
 use crate::engine::tuning::{ONE_WAY_COSINE, Tuning};
 
@@ -94,6 +95,10 @@ pub struct Parts {
     pub owners: Vec<u32>,
     pub pieces: Vec<Convex>,
     pub bounds: Vec<Bounds>,
+    /// The index of each one's shape in its collider, or `NONE` for a casing.
+    pub shapes: Vec<u32>,
+    /// How many things are stuck to each.
+    pub riders: Vec<u32>,
     /// The parts of awake bodies.
     pub active: SlotSet,
     #[serde(skip)]
@@ -105,14 +110,14 @@ pub struct Parts {
     pub moved: SlotSet,
     /// Those of them for which `Bounds::paired` does not tell which pairs exist.
     pub fresh: SlotSet,
-    /// Goes up whenever a part or a body is removed or jumps.
-    pub upheavals: u64,
+    pub dirty: Dirty,
     /// Goes up whenever a part comes to rest.
     pub resting_changes: u64,
     #[serde(skip)]
     pub odometer: Odometer,
-    retired: Vec<u32>,
-    free: Vec<u32>,
+    /// Those whose slots are not free yet.
+    pub retired: Vec<u32>,
+    pub(super) free: Vec<u32>,
 }
 
 /// Bounds how far any moving part has come. It only rules things out.
@@ -138,7 +143,9 @@ impl Parts {
             resting: Tree::new(level),
             moved: SlotSet::default(),
             fresh: SlotSet::default(),
-            upheavals: 0,
+            dirty: Dirty::default(),
+            shapes: Vec::new(),
+            riders: Vec::new(),
             resting_changes: 0,
             odometer: Odometer::default(),
             retired: Vec::new(),
@@ -146,16 +153,26 @@ impl Parts {
         }
     }
 
-    pub fn add(&mut self, part: Part, piece: Convex, body: &Body, tuning: &Tuning) -> u32 {
+    pub fn add(
+        &mut self,
+        (part, piece, shape): (Part, Convex, u32),
+        body: &Body,
+        tuning: &Tuning,
+    ) -> u32 {
         let (free, empty) = (self.free.pop(), Aabb::EMPTY);
         occupy(&mut self.info, free, part);
         occupy(&mut self.owners, free, part.body);
         occupy(&mut self.pieces, free, piece);
+        occupy(&mut self.shapes, free, shape);
+        occupy(&mut self.riders, free, 0);
         let bounds = Bounds { tight: empty, swept: empty, padded: empty, paired: empty };
         let id = occupy(&mut self.bounds, free, bounds);
         self.place(id, body.pose, tuning);
         self.file(id, body.awake);
         self.refresh(id);
+        if part.is_hull() {
+            self.dirty.added.insert(id);
+        }
         id
     }
 
@@ -177,6 +194,9 @@ impl Parts {
             self.moving.remove(id);
             self.resting.set(id, padded);
             self.resting_changes += 1;
+            if self.info[id as usize].is_hull() {
+                self.dirty.add_region(padded);
+            }
             self.active.remove(id);
         }
     }
@@ -188,6 +208,9 @@ impl Parts {
     }
 
     pub fn retire(&mut self, id: u32) {
+        self.dirty.removed |= self.info[id as usize].is_hull();
+        self.dirty.shed |= self.riders[id as usize] > 0;
+        self.dirty.added.remove(id);
         self.info[id as usize].role = Role::Retired;
         self.bounds[id as usize].paired = Aabb::EMPTY;
         self.moving.remove(id);
@@ -196,7 +219,6 @@ impl Parts {
         self.moved.remove(id);
         self.fresh.remove(id);
         self.retired.push(id);
-        self.upheavals += 1;
     }
 
     /// Frees the slots of retired parts. Nothing may refer to them any more.

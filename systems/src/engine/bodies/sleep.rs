@@ -3,19 +3,11 @@
 use glam::Vec2;
 use limpet2d_collision::Found;
 use limpet2d_core::BodyKind;
-use serde::{Deserialize, Serialize};
 
 use super::{Bodies, BodyScratch, Role};
-use crate::engine::contacts::Contact;
+
 use crate::engine::storage::{NONE, occupy};
 use crate::engine::tuning::{SLEEP_DELAY, Tuning};
-
-/// Bodies that sleep and wake together. Their contacts wait here, where they cost a step nothing.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Island {
-    bodies: Vec<u32>,
-    contacts: Vec<Contact>,
-}
 
 impl Bodies {
     /// Wakes a body and its island, or restarts its wait if it is awake.
@@ -34,10 +26,9 @@ impl Bodies {
             return self.rouse(slot);
         }
         let mut island = std::mem::take(&mut self.islands[index as usize]);
-        island.bodies.drain(..).for_each(|slot| self.rouse(slot));
-        self.woken_contacts.append(&mut island.contacts);
+        island.drain(..).for_each(|slot| self.rouse(slot));
         self.islands[index as usize] = island;
-        self.free_islands.push(index);
+        self.woken_islands.push(index);
     }
 
     fn rouse(&mut self, slot: u32) {
@@ -116,12 +107,13 @@ impl Bodies {
         body.awake && body.still_time >= SLEEP_DELAY
     }
 
-    pub fn put_island_to_sleep(&mut self, bodies: &[u32], contacts: impl Iterator<Item = Contact>) {
+    /// Returns the number of the island, under which its contacts are to be parked.
+    pub fn put_island_to_sleep(&mut self, bodies: &[u32]) -> u32 {
         let index = self.free_islands.pop();
-        let index = index.unwrap_or_else(|| occupy(&mut self.islands, None, Island::default()));
-        self.islands[index as usize].bodies.extend(bodies);
-        self.islands[index as usize].contacts.extend(contacts);
+        let index = index.unwrap_or_else(|| occupy(&mut self.islands, None, Vec::new()));
+        self.islands[index as usize].extend(bodies);
         bodies.iter().for_each(|&slot| self.lull(slot, index));
+        index
     }
 
     /// Puts to sleep the still bodies that nothing touches, unless something has stirred them since.
@@ -134,7 +126,7 @@ impl Bodies {
         }
     }
 
-    fn lull(&mut self, slot: u32, island: u32) {
+    pub fn lull(&mut self, slot: u32, island: u32) {
         let (body, record) = (&mut self.state[slot as usize], &mut self.records[slot as usize]);
         (body.awake, body.velocity, body.spin, record.island) = (false, Vec2::ZERO, 0.0, island);
         body.hold_still();

@@ -3,14 +3,17 @@
 mod group;
 mod narrow;
 mod pairs;
+mod resume;
 mod seams;
 mod sensors;
 mod single;
 mod touches;
+mod validate;
 
 use glam::Vec2;
 use limpet2d_collision::lanes::Quad;
 use limpet2d_collision::{Manifold, Pairing};
+pub use resume::Imprint;
 use rustc_hash::FxHashSet;
 pub use sensors::Sensors;
 use serde::{Deserialize, Serialize};
@@ -65,8 +68,11 @@ pub struct Contact {
     far_points: [Vec2; 2],
 }
 
-// A contact at rest is handled within its first two cache lines.
-const _: () = assert!(size_of::<Contact>() == 192 && std::mem::offset_of!(Contact, terms) == 64);
+// A contact at rest is handled within its first two cache lines, unless a feature of glam pads it.
+const _: () = assert!(
+    align_of::<Vec2>() > 4
+        || size_of::<Contact>() == 192 && std::mem::offset_of!(Contact, terms) == 64
+);
 
 /// What the solver reads of a contact, in the order that it loads them.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -86,10 +92,14 @@ pub const NO_POINT: f32 = 1e12;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Contacts {
-    /// Those with an awake body. The rest wait in their sleeping islands.
+    /// Those with an awake body. The rest are parked.
     pairs: Vec<Pair>,
     /// That of each pair, and then spares.
     pub list: Vec<Contact>,
+    /// The contacts of each sleeping island, which cost a step nothing here.
+    parked: Vec<Vec<Contact>>,
+    /// Touches that a rebuilt state has no contact for. They end in the next step, unless others go on.
+    lapsed: Vec<Imprint>,
     pub sensors: Sensors,
     /// How many pairs of parts touch, for each pair of entities.
     touches: PairCounts,
@@ -108,11 +118,13 @@ pub struct ContactScratch {
     existing: FxHashSet<[u32; 2]>,
     pub findings: Pages<narrow::Findings>,
     first_impacts: Vec<(u32, f32)>,
+    /// Contacts that have been lost, for new ones to take over.
+    imprints: Vec<Imprint>,
     /// The contacts whose touch has begun, and then those whose touch has ended.
     changed: Vec<u32>,
     crossings: Pages<Vec<sensors::Crossing>>,
     /// Contacts to take out of the list at the end of the step.
-    pub doomed: Vec<u32>,
+    doomed: Vec<u32>,
 }
 
 impl Contacts {
@@ -130,6 +142,21 @@ impl Contacts {
     /// Whether a joint keeps the bodies in two slots from colliding.
     pub fn is_muted(&self, bodies: &Bodies, a: u32, b: u32) -> bool {
         !self.muted.is_empty() && self.muted.contains(bodies.entity(a), bodies.entity(b))
+    }
+
+    /// Puts the bodies in `members` to sleep together, and parks their contacts.
+    pub fn put_to_sleep(
+        &mut self,
+        (members, contacts): (&[u32], impl Iterator<Item = u32>),
+        bodies: &mut Bodies,
+        scratch: &mut ContactScratch,
+    ) {
+        let island = bodies.put_island_to_sleep(members) as usize;
+        self.parked.resize_with(self.parked.len().max(island + 1), Vec::new);
+        for id in contacts {
+            scratch.doomed.push(id);
+            self.parked[island].push(self.list[id as usize]);
+        }
     }
 
     /// Takes out the contacts that have ended or gone to sleep.

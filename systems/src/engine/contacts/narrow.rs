@@ -8,7 +8,7 @@ use limpet2d_collision::{Pairing, prefetch};
 use super::group::{GROUP, Group, Sifting};
 use super::{Contact, ContactScratch, Contacts, Pair, PairCounts};
 use crate::engine::bodies::{Bodies, Body};
-use crate::engine::solver::{Edge, EdgeKind, boost_for, inverse_masses};
+use crate::engine::edge::{Edge, EdgeKind, boost_for, inverse_masses};
 use crate::engine::tuning::Tuning;
 use crate::exec::{Crew, Page, clear_with_room, grain_for};
 

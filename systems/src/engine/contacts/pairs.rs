@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Contact, ContactScratch, Contacts, Pair, Terms};
 use crate::engine::bodies::{Bodies, Part, Role};
 use crate::engine::storage::occupy;
+use crate::engine::tuning::Tuning;
 use crate::exec::{Crew, Page};
 
 fn can_pair(a: &Part, b: &Part) -> bool {
@@ -54,12 +55,27 @@ impl Page for Newcomers {
 }
 
 impl Contacts {
-    pub fn find_pairs(&mut self, crew: &Crew, bodies: &mut Bodies, scratch: &mut ContactScratch) {
-        for contact in bodies.woken_contacts.drain(..) {
-            let spare = (self.pairs.len() < self.list.len()).then_some(self.pairs.len() as u32);
-            occupy(&mut self.list, spare, contact);
-            self.pairs.push(Pair { parts: contact.parts, made: true, lively: true, ended: false });
+    pub fn find_pairs(
+        &mut self,
+        crew: &Crew,
+        bodies: &mut Bodies,
+        tuning: &Tuning,
+        scratch: &mut ContactScratch,
+    ) {
+        for island in bodies.woken_islands.drain(..) {
+            for contact in self.parked[island as usize].drain(..) {
+                let spare = (self.pairs.len() < self.list.len()).then_some(self.pairs.len() as u32);
+                occupy(&mut self.list, spare, contact);
+                self.pairs.push(Pair {
+                    parts: contact.parts,
+                    made: true,
+                    lively: true,
+                    ended: false,
+                });
+            }
+            bodies.free_islands.push(island);
         }
+        let known = self.pairs.len();
         self.list_pairs_of_fresh_parts(crew, bodies, scratch);
 
         let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
@@ -75,6 +91,7 @@ impl Contacts {
         if self.list.len() < self.pairs.len() || self.list.len() > 2 * self.pairs.len() + 64 {
             self.list.resize(self.pairs.len(), Contact::default());
         }
+        self.hand_over(known, bodies, tuning, scratch);
         let parts = &mut bodies.parts;
         for &id in parts.moved.members() {
             let bounds = &mut parts.bounds[id as usize];

@@ -35,6 +35,8 @@ pub struct Sensors {
     pairs: Vec<Pair>,
     /// For each sensor's body and each entity inside it, how many pairs of parts overlap.
     inside: BTreeMap<(u64, u64), u32>,
+    /// Overlaps that a rebuilt state counts without a pair. They end in the next step, unless others go on.
+    lapsed: Vec<[Entity; 2]>,
 }
 
 impl Sensors {
@@ -52,6 +54,39 @@ impl Sensors {
         self.inside
             .range((sensor, 0)..=(sensor, u64::MAX))
             .filter_map(|(key, _)| Entity::from_bits(key.1))
+    }
+
+    /// Each sensor's body with each body inside it, once for each pair of parts.
+    pub fn overlaps(&self) -> impl Iterator<Item = [Entity; 2]> {
+        self.pairs
+            .iter()
+            .filter(|pair| pair.inside)
+            .map(|pair| pair.entities)
+            .chain(self.lapsed.iter().copied())
+    }
+
+    /// Takes over the `overlaps` of a state that is being rebuilt, once the pairs have been found.
+    pub fn resume(&mut self, overlaps: &[[Entity; 2]], bodies: &Bodies, tuning: &Tuning) {
+        self.lapsed.extend(overlaps);
+        self.lapsed.sort_unstable();
+        for pair in
+            self.pairs.iter_mut().filter(|pair| self.lapsed.binary_search(&pair.entities).is_ok())
+        {
+            let [(_, sensor, a), (_, visitor, b)] = pair.parts.map(|id| bodies.part(id));
+            pair.inside = collide(sensor, visitor, a.pose.relative(b.pose), tuning.touch).count > 0;
+        }
+        for [sensor, entity] in self.overlaps().collect::<Vec<_>>() {
+            self.cross(sensor, entity, true, &mut Events::default());
+        }
+    }
+
+    /// Panics unless the counts are those of the pairs, and of the projectiles' `passages`.
+    pub fn validate(&self, passages: impl Iterator<Item = [Entity; 2]>) {
+        let mut counted = Self::default();
+        for [sensor, entity] in self.overlaps().chain(passages) {
+            counted.cross(sensor, entity, true, &mut Events::default());
+        }
+        assert_eq!(counted.inside, self.inside);
     }
 
     /// Counts one overlap more or fewer, and reports the first and the last.
@@ -88,6 +123,9 @@ impl Sensors {
                     self.cross(crossing.entities[0], crossing.entities[1], entering, events);
                 }
             }
+        }
+        while let Some([sensor, entity]) = self.lapsed.pop() {
+            self.cross(sensor, entity, false, events);
         }
         self.pairs.retain(|pair| pair.is_near(bodies));
     }

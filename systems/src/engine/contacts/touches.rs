@@ -5,13 +5,13 @@ use hecs::Entity;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{ContactScratch, Contacts};
+use super::{ContactScratch, Contacts, Imprint};
 use crate::engine::bodies::Bodies;
 use crate::engine::events::{ContactEvent, Events};
 use crate::exec::Crew;
 
 /// A count for each unordered pair of entities.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PairCounts(FxHashMap<(Entity, Entity), u32>);
 
 impl PairCounts {
@@ -70,6 +70,15 @@ impl Contacts {
                 *event = ContactEvent { began, a, b, point, normal, impulse };
             }
         });
+        events.contacts.extend(self.lapsed.drain(..).map(
+            |Imprint { entities: [a, b], points, normal, .. }| ContactEvent {
+                a,
+                b,
+                point: points[0].midpoint(points[1]),
+                normal,
+                ..blank
+            },
+        ));
         self.touches.0.reserve(beginnings);
         let is_repeat = |&mut ContactEvent { began, a, b, .. }: &mut ContactEvent| {
             !if began { self.touches.add(a, b) } else { self.touches.subtract(a, b) }

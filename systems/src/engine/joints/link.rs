@@ -1,14 +1,15 @@
 //! One joint, as the systems keep it.
 
 use glam::Vec2;
+use limpet2d_core::exhaustive::{self, Exhaustive, JointKind};
 use limpet2d_core::math::{direction, wrap_angle};
-use limpet2d_core::{Anchor, Joint, JointKind, Motor, Spring};
+use limpet2d_core::{Joint, Motor, Spring};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::bodies::{Bodies, Body};
-use crate::engine::fingerprint::{self, pair, vector};
+
+use crate::engine::edge::{Edge, EdgeKind};
 use crate::engine::riders::Mount;
-use crate::engine::solver::{Edge, EdgeKind};
 
 /// What acts on one of a joint's free directions.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,8 +32,7 @@ pub struct Link {
     /// The mean force of the last step.
     pub force: f32,
     pub mounts: [Mount; 2],
-    /// Of the component as it was last read.
-    pub print: u64,
+
     /// It is a revolute joint with no limits, motor or spring.
     pub is_pin: bool,
     /// An anchor is on something that is stuck to a body.
@@ -52,50 +52,32 @@ pub struct Detail {
     pub joint: Joint,
 }
 
-/// A fingerprint of all that a joint asks for.
-#[inline]
-pub fn print_of(joint: &Joint) -> u64 {
-    let Joint { kind, a, b, axis, rest_angle, length, limits, motor, spring, collide, .. } = *joint;
-    let given = [
-        rest_angle.is_some(),
-        length.is_some(),
-        limits.is_some(),
-        motor.is_some(),
-        spring.is_some(),
-    ];
-    let flags = given
-        .into_iter()
-        .chain([collide])
-        .fold(kind as u64, |flags, flag| flags << 1 | u64::from(flag));
-    fingerprint::take([
-        [fingerprint::entity(a.entity), vector(a.point)],
-        [fingerprint::entity(b.entity), vector(b.point)],
-        [vector(axis), pair(rest_angle.unwrap_or(0.0), length.unwrap_or(0.0))],
-        [
-            limits.map_or(0, |[low, high]| pair(low, high)),
-            motor.map_or(0, |motor| pair(motor.speed, motor.max_force)),
-        ],
-        [
-            spring.map_or(0, |spring| pair(spring.hz, spring.damping)),
-            pair(joint.max_force, joint.break_force),
-        ],
-        [flags, 0],
-    ])
-}
-
 impl Link {
     /// Fills in what `joint` leaves to be taken from where its bodies stand.
     pub fn new(joint: &mut Joint, mounts: [Mount; 2], bodies: &Bodies) -> Self {
         let [a, b] = mounts.map(|mount| &bodies.state[mount.slot as usize]);
         let (arms, offset) = geometry(&mounts, (a, b));
         joint.rest_angle.get_or_insert_with(|| wrap_angle(relative_angle(&mounts, (a, b))));
-        if joint.kind == JointKind::Distance {
+        if joint.kind.exhaustive() == JointKind::Distance {
             joint.length.get_or_insert(offset.length());
         }
-        let plain = joint.spring.is_none() && joint.motor.is_none() && joint.limits.is_none();
-        let on_rider = |mount: Mount, anchor: Anchor| {
-            anchor.entity.is_some_and(|entity| !bodies.holds(mount.slot, entity))
-        };
+        // What is passed over means the same to a pin as to any revolute joint.
+        let exhaustive::Joint {
+            kind,
+            a,
+            b,
+            limits,
+            motor,
+            spring,
+            axis: _,
+            rest_angle: _,
+            length: _,
+            max_force: _,
+            collide: _,
+            break_force: _,
+            state: _,
+        } = joint.exhaustive();
+        let plain = spring.is_none() && motor.is_none() && limits.is_none();
         let (slide_forces, turn_forces) = Default::default();
         Self {
             arms,
@@ -103,9 +85,9 @@ impl Link {
             lock_forces: [0.0; 3],
             force: 0.0,
             mounts,
-            print: print_of(joint),
-            is_pin: plain && joint.kind == JointKind::Revolute,
-            on_rider: on_rider(mounts[0], joint.a) || on_rider(mounts[1], joint.b),
+
+            is_pin: plain && kind.exhaustive() == JointKind::Revolute,
+            on_rider: mounts[0].is_indirect(*a, bodies) || mounts[1].is_indirect(*b, bodies),
             detail: Box::new(Detail {
                 slide_forces,
                 turn_forces,
@@ -116,42 +98,44 @@ impl Link {
         }
     }
 
+    #[inline]
+    pub fn kind(&self) -> JointKind {
+        self.detail.joint.kind.exhaustive()
+    }
+
     /// Whether it is locked along its axis, across it, and in turning.
     pub fn locks(&self) -> [bool; 3] {
-        let joint = &self.detail.joint;
-        match joint.kind {
+        match self.kind() {
             JointKind::Weld => [true; 3],
             JointKind::Prismatic => [false, true, true],
             JointKind::Wheel => [false, true, false],
             JointKind::Distance => [self.slide() == DriveSettings::default(), false, false],
-            _ => [true, true, false],
+            JointKind::Revolute | JointKind::Drag => [true, true, false],
         }
     }
 
     pub fn rest_length(&self) -> f32 {
-        self.detail
-            .joint
-            .length
-            .filter(|_| self.detail.joint.kind == JointKind::Distance)
-            .unwrap_or(0.0)
+        self.detail.joint.length.filter(|_| self.kind() == JointKind::Distance).unwrap_or(0.0)
     }
 
     pub fn slide(&self) -> DriveSettings {
         let Joint { spring, motor, limits, .. } = self.detail.joint;
         let limits = limits.map(|limits| limits.map(|limit| limit - self.rest_length()));
-        match self.detail.joint.kind {
+        match self.kind() {
             JointKind::Prismatic | JointKind::Distance => DriveSettings { spring, motor, limits },
             JointKind::Wheel => DriveSettings { spring, motor: None, limits },
-            _ => DriveSettings::default(),
+            JointKind::Weld | JointKind::Revolute | JointKind::Drag => DriveSettings::default(),
         }
     }
 
     pub fn turn(&self) -> DriveSettings {
         let Joint { spring, motor, limits, .. } = self.detail.joint;
-        match self.detail.joint.kind {
+        match self.kind() {
             JointKind::Revolute => DriveSettings { spring, motor, limits },
             JointKind::Wheel => DriveSettings { motor, ..DriveSettings::default() },
-            _ => DriveSettings::default(),
+            JointKind::Weld | JointKind::Prismatic | JointKind::Distance | JointKind::Drag => {
+                DriveSettings::default()
+            }
         }
     }
 
@@ -187,7 +171,7 @@ impl Link {
         *angle += wrap_angle(turned - *angle);
         *axis =
             a.pose.rotation.rotate(direction(self.mounts[0].angle).rotate(joint.axis.normalize()));
-        if joint.kind == JointKind::Distance {
+        if joint.kind.exhaustive() == JointKind::Distance {
             *axis = self.offset.normalize_or(*axis);
         }
         let mut edge = Edge::tie(EdgeKind::Joint, id, slots, (a, b));

@@ -1,13 +1,14 @@
 //! Blasts: whom they reach, and the mines that they set off.
 
 use glam::{DVec2, Vec2};
-use hecs::{Entity, World};
+use hecs::Entity;
 use limpet2d_collision::{Aabb, Found, Motion, Path, Tree, sweep_disc};
 use limpet2d_core::{Blast, BodyKind, MineState, Transform};
 use smallvec::SmallVec;
 
 use crate::engine::bodies::{Bodies, Role};
 use crate::engine::events::{BlastHit, Explosion};
+use crate::engine::store::Rank;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Crew, Pages};
 
@@ -105,26 +106,25 @@ impl Chain {
     pub fn react(
         &mut self,
         crew: &Crew,
-        world: &World,
+        ranks: &[Rank],
         (bodies, tuning): (&Bodies, &Tuning),
         spent: &[Entity],
         explosions: &mut Vec<Explosion>,
     ) {
-        crew.scan::<(Entity, &MineState, &Transform), _>(
-            (world, 1024),
-            &mut self.found,
-            |batch, found| {
-                let live = batch.filter(|(entity, mine, transform)| {
-                    mine.chain
-                        && mine.validate().is_ok()
+        for rank in ranks {
+            crew.ranges_into((rank.mines.len(), 1024), &mut self.found, |rows, found| {
+                for row in rows.filter(|&row| rank.mines[row].chain) {
+                    let (entity, mine, transform) =
+                        (rank.entities.get(row), &rank.mines[row], &rank.transforms[row]);
+                    if mine.validate().is_ok()
                         && transform.validate().is_ok()
-                        && spent.binary_search(entity).is_err()
-                });
-                found.extend(live.map(|(entity, mine, transform)| {
-                    explosion_of(entity, mine, transform, bodies)
-                }));
-            },
-        );
+                        && spent.binary_search(&entity).is_err()
+                    {
+                        found.push(explosion_of(entity, mine, transform, bodies));
+                    }
+                }
+            });
+        }
         self.waiting.clear();
         self.waiting.extend(self.found.drain().map(Some));
         let reaches = |blast: &Blast, mine: &Explosion| {
@@ -150,7 +150,9 @@ impl Chain {
         let mut next = 0;
         while let Some(blast) = explosions.get(next).map(|explosion| explosion.blast) {
             tree.overlapping(&range(&blast), &mut found);
-            found.sort_unstable();
+            found.sort_unstable_by_key(|&index| {
+                self.waiting[index as usize].map(|waiting| waiting.mine)
+            });
             for index in found.drain(..) {
                 if let Some(mine) =
                     self.waiting[index as usize].take_if(|mine| reaches(&blast, mine))

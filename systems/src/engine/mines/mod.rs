@@ -9,47 +9,42 @@ mod tend;
 mod trigger;
 
 use hecs::Entity;
-use limpet2d_core::{Blast, MineState, Transform};
+use limpet2d_core::{Blast, MineEventKind};
 pub use patrol::Patrol;
-use serde::{Deserialize, Serialize};
+
 pub use trigger::{Demand, Lookout};
 
-use crate::engine::events::{BlastHit, Explosion, MineEvent, MineEventKind};
+use crate::engine::events::{BlastHit, Explosion, MineEvent};
 use crate::engine::projectiles::{Log, Settler};
 use crate::engine::riders::Arrival;
 use crate::exec::{Crew, Page, Pages};
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Mines {
-    /// Blasts that the user has asked for.
-    pub ordered: Vec<Blast>,
-    /// Mines that go off in this step.
-    due: Vec<Entity>,
-}
 
 /// What one task's mines leave to be done.
 #[derive(Debug, Default)]
 pub struct MineLog {
     events: Vec<MineEvent>,
     due: Vec<Entity>,
-    /// Mines whose casing on their host is out of date.
-    recase: Vec<Entity>,
+
     /// Of mines that are rigid bodies.
     landings: Vec<(Entity, Arrival)>,
     /// Some mine can be set off by another.
     chained: bool,
     demand: Demand,
-    pub shootable_in_flight: bool,
 }
 
-impl MineLog {
-    pub fn clear(&mut self) {
+impl Page for MineLog {
+    fn clear(&mut self) {
         Page::clear(&mut self.events);
         Page::clear(&mut self.due);
-        self.recase.clear();
         self.landings.clear();
-        (self.chained, self.demand, self.shootable_in_flight) = (false, Demand::default(), false);
+        (self.chained, self.demand) = (false, Demand::default());
     }
+}
+
+/// Where one task writes.
+struct Output<'a> {
+    flights: &'a mut Log,
+    mines: &'a mut MineLog,
 }
 
 /// Memory that the mine systems reuse from step to step.
@@ -58,8 +53,12 @@ pub struct MineScratch {
     pub lookout: Lookout,
     /// That of the last step.
     pub demand: Demand,
-    /// `Parts::upheavals` when the mines were tended in the last step, if they were.
-    pub upheavals: Option<u64>,
+    /// The mines were tended in the last step, so those on still hosts are in place.
+    pub tended: bool,
+    pub logs: Pages<MineLog>,
+    /// Mines that go off in this step.
+    pub due: Vec<Entity>,
+    landings: Vec<(Entity, Arrival)>,
     explosions: Vec<Explosion>,
     victims: Pages<Vec<(u32, BlastHit)>>,
     chain: blast::Chain,
@@ -68,56 +67,47 @@ pub struct MineScratch {
 impl MineScratch {
     /// Drops what it knows of the last step.
     pub fn forget(&mut self) {
-        (self.demand, self.upheavals) = (Demand::default(), None);
-    }
-}
-
-impl Mines {
-    pub fn set_off(&mut self, mine: Entity) {
-        self.due.push(mine);
+        (self.demand, self.tended) = (Demand::default(), false);
     }
 }
 
 impl Settler<'_> {
     /// Passes on the mines' events. It comes before landings, so that a release is reported first.
-    pub fn announce_mines(&mut self, logs: &mut Pages<Log>) {
-        logs.iter_mut().for_each(|log| self.report.events.mines.append(&mut log.mines.events));
+    pub fn announce_mines(&mut self, scratch: &mut MineScratch) {
+        let events = &mut self.report.events.mines;
+        scratch.logs.iter_mut().for_each(|log| events.append(&mut log.events));
+        events.sort_unstable_by_key(|event| (event.mine.id(), event.kind as u8));
     }
 
     /// Sticks the mines that are bodies, and sets off every blast of this step.
-    pub fn blow_up(&mut self, crew: &Crew, logs: &mut Pages<Log>, scratch: &mut MineScratch) {
+    pub fn blow_up(&mut self, crew: &Crew, ordered: &mut Vec<Blast>, scratch: &mut MineScratch) {
+        let MineScratch { demand, logs, due, landings, explosions, .. } = scratch;
         let mut chained = false;
-        scratch.demand = Demand::default();
-        for log in logs.iter_mut().map(|log| &mut log.mines) {
-            log.landings.iter().for_each(|(entity, arrival)| self.stick_mine(*entity, arrival));
-            log.recase.iter().for_each(|&entity| self.recase(entity));
-            self.mines.due.append(&mut log.due);
-            scratch.demand.merge(log.demand);
+        *demand = Demand::default();
+        for log in logs.iter_mut() {
+            landings.append(&mut log.landings);
+            due.append(&mut log.due);
+            demand.merge(log.demand);
             chained |= log.chained;
         }
-        self.mines.due.sort_unstable();
-        self.mines.due.dedup();
-        let explosions = &mut scratch.explosions;
-        explosions
-            .extend(self.mines.ordered.drain(..).map(|blast| Explosion { mine: None, blast }));
-        for &entity in &self.mines.due {
-            let found = self.world.query_one_mut::<(&MineState, &Transform)>(entity).ok();
-            let found = found.filter(|(mine, _)| mine.validate().is_ok());
-            explosions.extend(found.map(|(mine, transform)| {
-                blast::explosion_of(entity, mine, transform, self.bodies)
-            }));
-        }
+        landings.sort_unstable_by_key(|(entity, _)| *entity);
+        landings.drain(..).for_each(|(entity, arrival)| _ = self.stick(entity, arrival));
+
+        due.sort_unstable();
+        due.dedup();
+        explosions.extend(ordered.drain(..).map(|blast| Explosion { mine: None, blast }));
+        explosions.extend(due.iter().filter_map(|&entity| {
+            let row = self.store.get(entity)?;
+            let mine = row.mine.filter(|mine| mine.validate().is_ok())?;
+            Some(blast::explosion_of(entity, mine, row.transform, self.bodies))
+        }));
         if chained && !explosions.is_empty() {
             self.bodies.parts.commit();
-            scratch.chain.react(
-                crew,
-                self.world,
-                (self.bodies, self.tuning),
-                &self.mines.due,
-                explosions,
-            );
+            self.store.lend(&mut |ranks| {
+                scratch.chain.react(crew, ranks, (self.bodies, self.tuning), due, explosions)
+            });
         }
-        self.mines.due.clear();
+        due.clear();
 
         for explosion in explosions.iter() {
             let Some(mine) = explosion.mine else { continue };
@@ -142,6 +132,7 @@ impl Settler<'_> {
             self.report.events.blast_hits.push(hit);
         }
         self.report.events.explosions.append(explosions);
+        self.riders.follow_edits(self.bodies, self.tuning);
         self.bodies.parts.commit();
     }
 }

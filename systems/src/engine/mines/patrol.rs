@@ -2,69 +2,73 @@
 //! groups. The rest are [tended](super::tend) one by one.
 
 use fearless_simd::{Simd, dispatch};
-use hecs::{Entity, Without, World};
+
 use limpet2d_collision::lanes::set_bits;
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{MinePhase, MineState, Projectile, RigidBody, Transform};
+use limpet2d_core::{MinePhase, MineState};
 
 use super::radar::Band;
 use super::steady::{Group, Senses, Sorting};
 use super::tend::{Mine, is_over};
 use super::trigger::{Demand, Lookout};
-use crate::engine::projectiles::{Airfield, GROUP, Launcher, Log, Rank, Volley};
-use crate::exec::Crew;
+use super::{MineLog, Output};
+use crate::engine::projectiles::{Airfield, GROUP, Launcher, Volley, rank_length};
+use crate::engine::store::Rank;
+use crate::exec::{Crew, Page, Pages};
 
 pub struct Patrol<'a> {
     pub launcher: &'a Launcher<'a>,
     pub lookout: &'a Lookout,
-    /// Some body has been removed or has jumped since the last pass.
-    pub upheaval: bool,
+    /// As [`MineScratch::tended`](super::MineScratch::tended).
+    pub tended: bool,
 }
 
 impl Patrol<'_> {
-    pub fn tend_all(&self, crew: &Crew, world: &World, airfield: &mut Airfield) {
-        let is_thrown = |archetype: &&hecs::Archetype| {
-            archetype.has::<MineState>() && !archetype.has::<RigidBody>()
-        };
-        for archetype in world.archetypes().filter(is_thrown) {
-            Rank::scan(crew, (world, archetype), airfield, |rank, volley, log| {
-                self.tend_rank(rank, volley, log)
-            });
+    pub fn tend_all(
+        &self,
+        crew: &Crew,
+        ranks: &mut [Rank],
+        Airfield { volleys, logs }: &mut Airfield,
+        mine_logs: &mut Pages<MineLog>,
+    ) {
+        for rank in ranks.iter_mut().filter(|rank| !rank.mines.is_empty()) {
+            let runs =
+                rank.runs(if rank.rigids.is_empty() { rank_length(rank.len()) } else { 256 });
+            let pages = mine_logs.open(runs.len());
+            crew.each_into(
+                runs.zip(pages),
+                (logs, volleys),
+                |(mut rank, mines), volley, flights| {
+                    mines.clear();
+                    let log = &mut Output { flights, mines };
+                    if rank.rigids.is_empty() && !rank.projectiles.is_empty() {
+                        return self.tend_rank(&mut rank, volley, log);
+                    }
+                    for row in 0..rank.len() {
+                        let (mine, transform) = (&rank.mines[row], &rank.transforms[row]);
+                        let placed = rank.rigids.is_empty()
+                            && mine.host().is_none()
+                            && mine.validate().is_ok()
+                            && transform.validate().is_ok();
+                        if placed
+                            && is_on_watch(mine)
+                            && self.lookout.is_clear(
+                                transform.position,
+                                mine,
+                                &mut log.mines.demand,
+                            )
+                        {
+                            log.mines.chained |= mine.chain;
+                        } else {
+                            rank.mine(row).tend(self, log);
+                        }
+                    }
+                },
+            );
         }
-        let logs = &mut airfield.logs;
-        type Placed<'a> = Without<
-            Without<(Entity, &'a mut Transform, &'a mut MineState), &'a Projectile>,
-            &'a RigidBody,
-        >;
-        crew.scan::<Placed, _>((world, 2048), logs, |batch, log| {
-            for (entity, transform, mine) in batch {
-                let sound = mine.validate().is_ok() && transform.validate().is_ok();
-                if sound
-                    && is_on_watch(mine)
-                    && mine.host().is_none()
-                    && self.lookout.is_clear(transform.position, mine, &mut log.mines.demand)
-                {
-                    log.mines.chained |= mine.chain;
-                } else {
-                    Mine { entity, transform, mine, projectile: None, rigid: None }.tend(self, log);
-                }
-            }
-        });
-        type Heavy<'a> = (
-            Entity,
-            &'a mut Transform,
-            &'a mut MineState,
-            Option<&'a mut Projectile>,
-            &'a mut RigidBody,
-        );
-        crew.scan::<Heavy, _>((world, 256), logs, |batch, log| {
-            for (entity, transform, mine, projectile, rigid) in batch {
-                Mine { entity, transform, mine, projectile, rigid: Some(rigid) }.tend(self, log);
-            }
-        });
     }
 
-    fn tend_rank(&self, rank: &mut Rank, volley: &mut Volley, log: &mut Log) {
+    fn tend_rank(&self, rank: &mut Rank, volley: &mut Volley, log: &mut Output) {
         let (count, level) = (rank.mines.len(), self.launcher.sky.tuning.level);
         let (mut flying, mut waiting) = ([0; 2 * GROUP], 0);
         for first in (0..count).step_by(GROUP) {
@@ -84,20 +88,22 @@ impl Patrol<'_> {
                 waiting += 1;
             }
             while waiting >= GROUP || waiting > 0 && first + GROUP >= count {
-                volley.launch((rank, &flying[..waiting.min(GROUP)]), false, self.launcher, log);
+                volley.launch(
+                    (rank, &flying[..waiting.min(GROUP)]),
+                    false,
+                    self.launcher,
+                    log.flights,
+                );
                 flying.copy_within(GROUP.., 0);
                 waiting = waiting.saturating_sub(GROUP);
             }
         }
-        volley.finish(rank, self.launcher, log);
-        // Which way a mine went depends on the radar and the grid, and the order of events must not.
-        log.sort();
-        log.mines.events.sort_unstable_by_key(|event| (event.mine, event.kind as u8));
+        volley.finish(rank, self.launcher, log.flights);
     }
 
     /// Does all that lanes can for the steady mines of a group.
     #[inline(always)]
-    fn tend_group<S: Simd>(&self, simd: S, group: &mut Group, log: &mut Log) -> Errands {
+    fn tend_group<S: Simd>(&self, simd: S, group: &mut Group, log: &mut Output) -> Errands {
         let mut senses = Senses { reaches: [0.0; GROUP], hosts: [0; GROUP] };
         let Sorting { mut steady, arming, still, airborne, unserved, chained, team } =
             self.sort_out(simd, group, &mut senses);
@@ -112,7 +118,7 @@ impl Patrol<'_> {
             }
         }
         let swift = self.carry(simd, group, steady & !still, &mut senses);
-        log.riders += steady.count_ones() as usize;
+        log.flights.riders += steady.count_ones() as usize;
         log.mines.chained |= chained;
         let (armed, unserved) = (steady & !arming, unserved | swift);
         let alert = armed & unserved
@@ -151,6 +157,7 @@ impl Rank<'_> {
     #[inline(always)]
     fn group(&mut self, first: usize) -> Option<Group<'_>> {
         Some(Group {
+            entities: self.entities.skip(first),
             transforms: self.transforms[first..].first_chunk_mut()?,
             casings: self.projectiles[first..].first_chunk_mut()?,
             mines: self.mines[first..].first_chunk_mut()?,
@@ -164,8 +171,9 @@ impl Rank<'_> {
             entity: self.entities.get(row),
             transform,
             mine,
-            projectile: Some(&mut self.projectiles[row]),
-            rigid: None,
+            projectile: self.projectiles.get_mut(row),
+            rigid: self.rigids.get_mut(row),
+            collider: self.colliders.get(row),
         }
     }
 }

@@ -8,16 +8,18 @@ use limpet2d_collision::lanes::{
     set_bits, widen,
 };
 use limpet2d_collision::{each_lane, prefetch};
+use limpet2d_core::exhaustive::{self, Exhaustive};
 use limpet2d_core::internal::{Grip, Internal, MineProgress};
-use limpet2d_core::{BodyKind, MAX_MAGNITUDE, MinePhase, MineState, Projectile, Transform};
+use limpet2d_core::{MAX_MAGNITUDE, MinePhase, MineState, Projectile, Transform};
 
 use super::Patrol;
-use crate::engine::bodies::GROUND;
 use crate::engine::projectiles::GROUP;
-use crate::exec::pick;
+use crate::engine::riders::{Hold, Rider};
+use crate::exec::{Entities, pick};
 
 /// A group of thrown mines.
 pub struct Group<'a> {
+    pub entities: Entities<'a>,
     pub transforms: &'a mut [Transform; GROUP],
     pub casings: &'a mut [Projectile; GROUP],
     pub mines: &'a mut [MineState; GROUP],
@@ -59,9 +61,8 @@ fn word(bytes: [u8; 4]) -> f32 {
 
 /// The byte of `chain` in a word of switches.
 const CHAIN: u32 = u32::from_le_bytes([0, 0, 1, 0]);
-/// The byte of `marks` in a word of status, and one of its bits.
-const MARKS: u32 = u32::from_le_bytes([0, 0, 0, u8::MAX]);
-const ROOTED: u32 = u32::from_le_bytes([0, 0, 0, MineProgress::ROOTED]);
+/// The byte of `casing` in a word of status.
+const CASING: u32 = u32::from_le_bytes([0, 0, 0, u8::MAX]);
 
 impl Patrol<'_> {
     #[inline(always)]
@@ -73,7 +74,8 @@ impl Patrol<'_> {
     ) -> Sorting {
         let (mut found, mut all_switches) = (Sorting::default(), u32x8::splat(simd, 0));
         let (first_team, mut other_teams) = (group.mines[0].team, u32x8::splat(simd, 0));
-        let (reach, mut rooted) = (self.lookout.reach(), 0);
+        let (reach, mut cased) = (self.lookout.reach(), 0);
+        let (holds, ids) = (&self.launcher.riders.holds[..], &group.entities.ids()[..GROUP]);
         for octet in 0..GROUP / LANES {
             let mines: &[_; LANES] = &group.mines.as_chunks().0[octet];
             let casings: &[_; LANES] = &group.casings.as_chunks().0[octet];
@@ -86,9 +88,23 @@ impl Patrol<'_> {
                 simd,
                 #[inline(always)]
                 |lane| {
-                    let MineState { arm_delay, trigger_radius, fuse, blast_radius, .. } =
-                        mines[lane];
-                    [arm_delay, trigger_radius, fuse, blast_radius]
+                    // The next gather takes the rest, but for the owner, which only a watcher needs.
+                    let exhaustive::MineState {
+                        arm_delay,
+                        trigger_radius,
+                        fuse,
+                        blast_radius,
+                        blast_impulse: _,
+                        team: _,
+                        trigger_mask: _,
+                        solid: _,
+                        shootable: _,
+                        chain: _,
+                        occlusion: _,
+                        owner: _,
+                        state: _,
+                    } = mines[lane].exhaustive();
+                    [*arm_delay, *trigger_radius, *fuse, *blast_radius]
                 },
             );
             let [impulse, team, _, switches] = gather(
@@ -110,18 +126,23 @@ impl Patrol<'_> {
                     [blast_impulse, f32::from_bits(team), f32::from_bits(trigger_mask), switches]
                 },
             );
-            let [_, host, status, facing] = gather(
+            let [_, serial, status, facing] = gather(
                 simd,
                 #[inline(always)]
                 |lane| {
-                    let state = mines[lane].state();
-                    let status = word([
-                        state.phase as u8,
-                        state.detonate.into(),
-                        state.release.into(),
-                        state.marks,
-                    ]);
-                    [state.hold.local.angle, f32::from_bits(state.hold.slot), status, state.facing]
+                    let MineProgress { elapsed: _, hold, phase, detonate, release, casing, facing } =
+                        *mines[lane].state();
+                    let status = word([phase as u8, detonate.into(), release.into(), casing]);
+                    [hold.local.angle, f32::from_bits(hold.serial), status, facing]
+                },
+            );
+            let [attached, host, own_radius, own_mass] = gather(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let Hold { serial, slot, radius, mass } =
+                        *holds.get(ids[octet * LANES + lane] as usize).unwrap_or(&Hold::NONE);
+                    [f32::from_bits(serial), f32::from_bits(slot), radius, mass]
                 },
             );
             let [placed, carried] = gather_vectors(
@@ -134,10 +155,13 @@ impl Patrol<'_> {
                 #[inline(always)]
                 |lane| transforms[lane].position,
             );
-            let velocity = WideVec::gather(
+            let [vx, vy, disc_radius, mass] = gather(
                 simd,
                 #[inline(always)]
-                |lane| casings[lane].velocity,
+                |lane| {
+                    let Projectile { velocity, radius, mass, .. } = casings[lane];
+                    [velocity.x, velocity.y, radius, mass]
+                },
             );
             let [_, _, lifetime, _] = gather(
                 simd,
@@ -154,14 +178,16 @@ impl Patrol<'_> {
                 & (radius + blast_radius + impulse.abs()).simd_le(MAX_MAGNITUDE);
             // This is no phase at all if something has been asked of it.
             let status = status.to_bits();
-            let (phase, held) = (status & !MARKS, !host.to_bits().simd_eq(GROUND));
+            let (phase, held) = (status & !CASING, !serial.to_bits().simd_eq(0));
             let arming = phase.simd_eq(MinePhase::Stuck as u32);
-            let changed = (placed - position).taxicab() + (carried - velocity).taxicab();
+            let changed = (placed - position).taxicab()
+                + (carried - WideVec::new(vx, vy)).taxicab()
+                + WideVec::new(disc_radius - own_radius, mass - own_mass).taxicab();
             // This is `casing_of`, from the first two bytes of the switches.
             let casing = (switches.to_bits() | switches.to_bits() >> 7) & 3;
             let steady = (sound & held & (arming | phase.simd_eq(MinePhase::Armed as u32)))
                 & (changed.simd_eq(0.0) & lifetime.simd_eq(f32::INFINITY))
-                & casing.simd_eq((status & !ROOTED) >> 24);
+                & (casing.simd_eq(status >> 24) & serial.to_bits().simd_eq(attached.to_bits()));
             let angle = Wide::load_array(simd, each_lane!(|lane| transforms[lane].angle));
             let still = steady & carried.taxicab().simd_eq(0.0) & angle.simd_eq(facing);
             let airborne = sound & !held & phase.simd_eq(MinePhase::Flying as u32);
@@ -173,7 +199,7 @@ impl Patrol<'_> {
                 radius.simd_le(reach).to_bitmask() & self.lookout.find_friends(team.to_bits());
             found.unserved |= (served ^ 0xFF) << (octet * LANES);
 
-            rooted |= (status & ROOTED).simd_eq(ROOTED).to_bitmask() << (octet * LANES);
+            cased |= casing.simd_gt(0).to_bitmask() << (octet * LANES);
             all_switches |= switches.to_bits();
             other_teams |= team.to_bits() ^ first_team;
             senses.reaches.as_chunks_mut().0[octet] = *radius;
@@ -182,36 +208,35 @@ impl Patrol<'_> {
         }
         found.team = if other_teams.simd_eq(0).all_true() { first_team } else { 0 };
         found.chained = !(all_switches & CHAIN).simd_eq(0).all_true();
-        self.check_hosts(group, (&senses.hosts, rooted), &mut found);
+        self.check_hosts(group, (&senses.hosts, cased), &mut found);
         found
     }
 
-    /// Takes out those whose host has gone, or has started to move.
+    /// Takes out those whose host has moved, and the `cased` ones that meet other things than they did.
     #[inline(always)]
     fn check_hosts(
         &self,
-        group: &mut Group,
-        (hosts, rooted): (&[u32; GROUP], u64),
+        group: &Group,
+        (hosts, cased): (&[u32; GROUP], u64),
         found: &mut Sorting,
     ) {
-        let bodies = self.launcher.bodies();
+        let (bodies, riders) = (self.launcher.bodies(), &self.launcher.riders.table);
         for index in set_bits(found.steady & !found.still) {
             prefetch(bodies.state.as_ptr().wrapping_add(hosts[index % GROUP] as usize), 2);
         }
-        if self.upheaval {
-            for index in set_bits(found.steady) {
-                let state = group.mines[index % GROUP].state_mut();
-                let holds = bodies.holds(state.hold.slot, state.hold.host);
-                state.set_rooted(
-                    holds && bodies.mirrors[state.hold.slot as usize].kind == BodyKind::Static,
-                );
-                found.steady &= !(u64::from(!holds) << index);
-            }
-            found.still = 0;
-        } else {
-            for index in set_bits(found.still & !rooted) {
-                found.still &= !(u64::from(bodies.awake.contains(hosts[index % GROUP])) << index);
-            }
+        for index in set_bits(found.steady & cased).map(|index| index % GROUP) {
+            let fits = |rider: &Rider| {
+                rider.build.fits(Some(&group.casings[index]), None, Some(&group.mines[index]))
+            };
+            found.steady &=
+                !(u64::from(!riders.get(group.entities.get(index)).is_some_and(fits)) << index);
+        }
+        found.still &= if self.tended { found.steady } else { 0 };
+        let (is_awake, is_changed) = (bodies.awake.reader(), bodies.unwritten.reader());
+        for index in set_bits(found.still) {
+            found.still &=
+                !(u64::from(is_awake(hosts[index % GROUP]) | is_changed(hosts[index % GROUP]))
+                    << index);
         }
     }
 
@@ -236,15 +261,16 @@ impl Patrol<'_> {
             prefetch(ahead, size_of::<[Projectile; 2 * LANES]>().div_ceil(64));
 
             let row = |lane: usize| usize::from(rows[lane]) % GROUP;
-            let [x, y, local_angle, slots] = gather(
+            let [x, y, local_angle, _] = gather(
                 simd,
                 #[inline(always)]
                 |lane| {
-                    let Grip { local, slot, .. } = group.mines[row(lane)].state().hold;
-                    [local.position.x, local.position.y, local.angle, f32::from_bits(slot)]
+                    let Grip { local, serial, .. } = group.mines[row(lane)].state().hold;
+                    [local.position.x, local.position.y, local.angle, f32::from_bits(serial)]
                 },
             );
-            let hosts = pick(states, slots.to_bits());
+            let hosts =
+                pick(states, u32x8::load_array(simd, each_lane!(|lane| senses.hosts[row(lane)])));
             let [position, rotation] =
                 gather_vectors(simd, |lane| [hosts[lane].pose.position, hosts[lane].pose.rotation]);
             let shift = WideVec::gather(

@@ -2,16 +2,20 @@
 
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_core::internal::{Grip, Internal, MineProgress, casing_of};
-use limpet2d_core::{BodyKind, MinePhase, MineState, Projectile, RigidBody, Transform};
+use limpet2d_core::internal::{Internal, MineProgress, casing_of};
+use limpet2d_core::{
+    BodyKind, Collider, MineEventKind, MinePhase, MineState, Projectile, RigidBody, Transform,
+};
 
-use super::Patrol;
 use super::stick::find_landing;
 use super::trigger::Watcher;
-use crate::engine::events::{MineEvent, MineEventKind};
-use crate::engine::faults::blame;
-use crate::engine::projectiles::{Launcher, Log, Note, age};
-use crate::engine::riders::carry;
+use super::{Output, Patrol};
+use crate::engine::bodies::GROUND;
+use crate::engine::events::MineEvent;
+use crate::engine::projectiles::{Launcher, Note, age, is_sound};
+use crate::engine::report::blame;
+use crate::engine::riders::{Rider, carry};
+use crate::engine::storage::NONE;
 
 /// One mine's components.
 pub struct Mine<'a> {
@@ -20,16 +24,17 @@ pub struct Mine<'a> {
     pub mine: &'a mut MineState,
     pub projectile: Option<&'a mut Projectile>,
     pub rigid: Option<&'a mut RigidBody>,
+    pub collider: Option<&'a Collider>,
 }
 
 impl Mine<'_> {
     /// Says whether it is left to be flown as a projectile.
     #[inline(always)]
-    pub fn tend(&mut self, patrol: &Patrol, log: &mut Log) -> bool {
+    pub fn tend(&mut self, patrol: &Patrol, log: &mut Output) -> bool {
         let sound = blame(self.entity, "MineState", self.mine.validate())
-            .map_err(|fault| log.notes.push(Note::Fault(fault)))
+            .map_err(|fault| log.flights.notes.push(Note::Fault(fault)))
             .is_ok();
-        let riding = self.mine.state().grip().is_some() && self.ride(patrol, log);
+        let riding = self.mine.state().grip().is_some() && self.ride(patrol.launcher, log);
         if !sound {
             return false;
         }
@@ -44,7 +49,7 @@ impl Mine<'_> {
         !riding && self.rigid.is_none()
     }
 
-    fn announce(&self, kind: MineEventKind, body: Option<Entity>, log: &mut Log) {
+    fn announce(&self, kind: MineEventKind, body: Option<Entity>, log: &mut Output) {
         log.mines.events.push(MineEvent {
             kind,
             mine: self.entity,
@@ -55,68 +60,72 @@ impl Mine<'_> {
 
     /// Carries it on its host, and says whether it still has one.
     #[inline]
-    fn ride(&mut self, &Patrol { launcher, upheaval, .. }: &Patrol, log: &mut Log) -> bool {
-        let (bodies, before, wanted) =
-            (launcher.bodies(), self.transform.position, casing_of(self.mine));
-        let state = self.mine.state_mut();
-        let grip = &mut state.hold;
-        let velocity = match (&mut self.projectile, &mut self.rigid) {
-            (Some(projectile), _) => &mut projectile.velocity,
-            (_, Some(rigid)) => &mut rigid.velocity,
-            _ => &mut grip.carried.clone(),
-        };
-        let untouched = (grip.placed == before) & (grip.carried == *velocity);
-        if !untouched || state.release || upheaval && !bodies.holds(grip.slot, grip.host) {
-            let grip = *grip;
-            self.let_go(grip, launcher, log);
+    fn ride(&mut self, launcher: &Launcher, log: &mut Output) -> bool {
+        let (grip, casing) = (self.mine.state().hold, casing_of(self.mine));
+        let rider = launcher.riders.find(self.entity, grip.serial, grip.host);
+        let velocity = self
+            .projectile
+            .as_ref()
+            .map(|shot| shot.velocity)
+            .or(self.rigid.as_ref().map(|rigid| rigid.velocity));
+        let untouched = grip.placed == self.transform.position
+            && velocity.is_none_or(|velocity| velocity == grip.carried);
+        let Some(rider) =
+            rider.filter(|rider| untouched && rider.slot != NONE && !self.mine.state().release)
+        else {
+            self.let_go(rider, launcher, log);
             return false;
-        }
-        let host = &bodies.state[grip.slot as usize];
-        *velocity = carry(grip, host, self.transform);
-        state.facing = self.transform.angle;
-        state.set_rooted(host.kind == BodyKind::Static);
-        log.riders += 1;
-        if state.casing() != wanted {
-            log.mines.recase.push(self.entity);
-        }
+        };
+        let host = &launcher.bodies().state[rider.slot as usize];
+        let velocity = carry(grip.local, host, self.transform);
+        let state = self.mine.state_mut();
+        (state.hold.placed, state.hold.carried) = (self.transform.position, velocity);
+        (state.facing, state.casing) = (self.transform.angle, casing);
+        log.flights.riders += 1;
+
+        let mut sound = true;
         if let Some(projectile) = &mut self.projectile {
-            if projectile.lifetime < f32::INFINITY {
-                age(self.entity, self.transform.position, projectile, launcher.sky.tuning.dt, log);
+            projectile.velocity = velocity;
+            sound = is_sound(self.entity, self.transform, projectile, log.flights);
+            if sound && projectile.lifetime < f32::INFINITY {
+                age(
+                    self.entity,
+                    self.transform.position,
+                    projectile,
+                    launcher.sky.tuning.dt,
+                    log.flights,
+                );
             }
         } else if let Some(rigid) = &mut self.rigid {
-            rigid.spin = host.spin;
+            (rigid.velocity, rigid.spin) = (velocity, host.spin);
+        }
+        if sound && !rider.build.fits(self.projectile.as_deref(), self.collider, Some(self.mine)) {
+            log.flights.notes.push(Note::Refit(self.entity));
         }
         true
     }
 
+    /// With no `rider`, it is a copy of a stuck mine, and was never on the host that it names.
     #[cold]
-    fn let_go(&mut self, grip: Grip, launcher: &Launcher, log: &mut Log) {
-        let bodies = launcher.bodies();
-        if self.transform.position == grip.placed && bodies.holds(grip.slot, grip.host) {
+    fn let_go(&mut self, rider: Option<&Rider>, launcher: &Launcher, log: &mut Output) {
+        let MineProgress { hold: grip, detonate, .. } = std::mem::take(self.mine.state_mut());
+        self.mine.state_mut().detonate = detonate;
+        let Some(rider) = rider else { return };
+        if self.transform.position == grip.placed && rider.slot != NONE {
             // Left in touch, it would stick again at the slightest rounding.
-            let host = &bodies.state[grip.slot as usize];
-            let hull = bodies.records[grip.slot as usize]
-                .parts
-                .iter()
-                .map(|&id| bodies.part(id))
-                .filter(|part| part.0.is_hull());
-            let surfaces = hull.map(|(_, piece, _)| piece.nearest(grip.local.position.as_dvec2()));
-            let outward = surfaces
-                .min_by(|a, b| a.distance.total_cmp(&b.distance))
-                .map_or(Vec2::ZERO, |nearest| nearest.normal.as_vec2());
+            let (_, piece, host) = launcher.bodies().part(rider.part);
+            let outward = piece.nearest(grip.local.position.as_dvec2()).normal.as_vec2();
             let pose = if self.projectile.is_some() { host.motion.start } else { host.pose };
             self.transform.position =
                 pose.apply(grip.local.position + outward * (2.0 * launcher.sky.tuning.allowance));
         }
-        *self.mine.state_mut() =
-            MineProgress { detonate: self.mine.state().detonate, ..MineProgress::default() };
-        log.notes.push(Note::LetGo(self.entity));
+        log.flights.notes.push(Note::LetGo(self.entity));
         self.announce(MineEventKind::Released, Some(grip.host), log);
     }
 
     /// Sees to a mine that has no host. Returns true if it is one that stays where it is put.
     #[inline]
-    fn set_out(&mut self, launcher: &Launcher, log: &mut Log) -> bool {
+    fn set_out(&mut self, launcher: &Launcher, log: &mut Output) -> bool {
         self.mine.state_mut().release = false;
         match (&mut self.projectile, &self.rigid) {
             (Some(_), _) => {}
@@ -131,7 +140,7 @@ impl Mine<'_> {
             }
             (None, _) => {
                 let checked = blame(self.entity, "Transform", self.transform.validate());
-                return checked.map_err(|fault| log.notes.push(Note::Fault(fault))).is_ok();
+                return checked.map_err(|fault| log.flights.notes.push(Note::Fault(fault))).is_ok();
             }
         }
         (self.mine.state_mut().phase, self.mine.state_mut().elapsed) = (MinePhase::Flying, 0.0);
@@ -139,7 +148,7 @@ impl Mine<'_> {
     }
 
     #[inline]
-    fn count_down(&mut self, patrol: &Patrol, log: &mut Log) {
+    fn count_down(&mut self, patrol: &Patrol, log: &mut Output) {
         let dt = f64::from(patrol.launcher.sky.tuning.dt);
         let is_over = |elapsed: f64, delay: f32| is_over(elapsed, delay, dt);
         let (phase, mut since) = (self.mine.phase(), 0.0);
@@ -166,11 +175,16 @@ impl Mine<'_> {
     /// Looks for a target from the share `since` of the step on. If it is known to stand `still`,
     /// its host is not looked at.
     #[inline]
-    pub fn watch(&mut self, patrol: &Patrol, (still, since): (bool, f64), log: &mut Log) {
+    pub fn watch(&mut self, patrol: &Patrol, (still, since): (bool, f64), log: &mut Output) {
         let (bodies, tuning) = (patrol.launcher.bodies(), patrol.launcher.sky.tuning);
         let own_body = || self.rigid.as_ref().and_then(|_| bodies.slot(self.entity));
+        let host = self
+            .mine
+            .state()
+            .grip()
+            .map_or(GROUND, |_| patrol.launcher.riders.holds[self.entity.id() as usize].slot);
         let (mount, position) = match self.mine.state().grip() {
-            Some(grip) => ((!still).then_some((grip.slot, grip.local.position)), grip.placed),
+            Some(grip) => ((!still).then_some((host, grip.local.position)), grip.placed),
             None => own_body().map_or((None, self.transform.position), |slot| {
                 (Some((slot, Vec2::ZERO)), bodies.state[slot as usize].pose.position)
             }),
@@ -183,7 +197,7 @@ impl Mine<'_> {
                 .owner
                 .or(self.projectile.as_ref().and_then(|projectile| projectile.owner)),
             position,
-            host: self.mine.state().hold.slot,
+            host,
             carried: mount.map(|(slot, local)| (&bodies.state[slot as usize].motion, local)),
             since,
         };

@@ -34,7 +34,7 @@ pub struct Dart {
     pub target: TargetId,
     /// How many times it has been stopped in this step.
     pub stops: u32,
-    /// Its place among the components.
+    /// The number of its row.
     pub row: u32,
     pub entity: Entity,
 }
@@ -58,7 +58,7 @@ impl Dart {
     #[inline(always)]
     pub fn set_out(
         &mut self,
-        (row, entity): (usize, Entity),
+        (row, entity): (u32, Entity),
         (position, projectile): (Vec2, &Projectile),
         end: Quad,
     ) {
@@ -66,7 +66,7 @@ impl Dart {
         (self.from, self.velocity) = (position.as_dvec2(), velocity.as_dvec2());
         (self.time, self.along, self.target) = (0.0, f64::INFINITY, TargetId::NONE);
         (self.traits, self.end) = ([radius, mass, gravity_scale, drag], end);
-        (self.stops, self.row, self.entity) = (0, row as u32, entity);
+        (self.stops, self.row, self.entity) = (0, row, entity);
     }
 
     /// Round its leg.
@@ -88,9 +88,10 @@ impl Dart {
     /// Flies the rest of its step as a [`Flight`].
     #[inline(never)]
     pub fn fly_alone(&self, roster: &mut Roster, sky: &Sky<Battlefield>, log: &mut Log) {
-        let mine = roster.mines.get(self.row as usize);
+        let mine = roster.mine(self.row);
         let (transform, projectile) = roster.get_mut(self.row);
-        let mut flight = Flight::new(self.entity, transform.position, projectile, sky.tuning);
+        let mut flight =
+            Flight::new((self.entity, self.row), transform.position, projectile, sky.tuning);
         mine.inspect(|mine| flight.carry_mine(mine));
         (flight.position, flight.velocity) = (self.from, self.velocity);
         (flight.time, flight.stops) = (self.time, self.stops);

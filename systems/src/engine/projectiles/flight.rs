@@ -3,8 +3,9 @@
 use glam::{DVec2, Vec2};
 use hecs::Entity;
 use limpet2d_collision::{Found, Path, Touch, sweep_disc};
-use limpet2d_core::internal::{Course, Internal};
-use limpet2d_core::{BodyKind, Filter, MAX_MAGNITUDE, MineState, OnHit, Projectile};
+use limpet2d_core::exhaustive::{self, Exhaustive, OnHit};
+use limpet2d_core::internal::Course;
+use limpet2d_core::{BodyKind, Filter, MAX_MAGNITUDE, MineState, Projectile, SpentCause};
 use smallvec::SmallVec;
 
 use super::passage::Passages;
@@ -12,7 +13,7 @@ use super::scenery::Scenery;
 use super::strike::Struck;
 use super::{Leg, Log};
 use crate::engine::bodies::Role;
-use crate::engine::events::SpentCause;
+
 use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
 
@@ -54,6 +55,8 @@ pub enum Halt {
 #[derive(Clone, Debug)]
 pub struct Flight {
     pub entity: Entity,
+    /// The number of its row.
+    pub row: u32,
     pub position: DVec2,
     pub velocity: DVec2,
     /// The share of the step that has passed, and the share at which the flight ends.
@@ -90,32 +93,51 @@ pub fn flat_gravity_scale(tuning: &Tuning) -> f32 {
 }
 
 impl Flight {
-    pub fn new(entity: Entity, position: Vec2, projectile: &Projectile, tuning: &Tuning) -> Self {
-        let delay =
-            if let Course::Delayed(delay) = projectile.state().course { delay } else { 0.0 };
+    pub fn new(
+        (entity, row): (Entity, u32),
+        position: Vec2,
+        projectile: &Projectile,
+        tuning: &Tuning,
+    ) -> Self {
+        let exhaustive::Projectile {
+            velocity,
+            radius: &radius,
+            mass: &mass,
+            gravity_scale,
+            drag: &drag,
+            lifetime,
+            max_hits: &max_hits,
+            owner: &owner,
+            filter: &filter,
+            on_hit,
+            intercept,
+            state,
+        } = projectile.exhaustive();
+        let delay = if let Course::Delayed(delay) = state.course { delay } else { 0.0 };
         let dt = tuning.dt;
         // The slack absorbs the rounding of a lifetime that has been counted down.
-        let expires = projectile.lifetime <= dt * 1.01;
+        let expires = *lifetime <= dt * 1.01;
         Self {
             entity,
+            row,
             position: position.as_dvec2(),
-            velocity: projectile.velocity.as_dvec2(),
+            velocity: velocity.as_dvec2(),
             time: if delay > 0.0 { f64::from(delay / dt) } else { 0.0 },
-            end: if expires { f64::from(projectile.lifetime / dt).min(1.0) } else { 1.0 },
+            end: if expires { f64::from(lifetime / dt).min(1.0) } else { 1.0 },
             fate: expires.then_some(SpentCause::Expired),
-            gravity: (tuning.gravity * projectile.gravity_scale).as_dvec2(),
-            radius: projectile.radius,
-            mass: projectile.mass,
-            drag: projectile.drag,
-            owner: projectile.owner,
-            filter: projectile.filter,
-            on_hit: projectile.on_hit,
-            hits: projectile.state().hits,
-            max_hits: projectile.max_hits,
+            gravity: (tuning.gravity * gravity_scale).as_dvec2(),
+            radius,
+            mass,
+            drag,
+            owner,
+            filter,
+            on_hit: on_hit.exhaustive(),
+            hits: state.hits,
+            max_hits,
             stops: 0,
             leaving: NONE,
             is_mine: false,
-            intercepts: projectile.intercept,
+            intercepts: *intercept,
             shootable: false,
             met: false,
             passing: Passages::new(),

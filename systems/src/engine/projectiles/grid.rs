@@ -2,16 +2,16 @@
 
 use fearless_simd::{Level, dispatch};
 use glam::Vec2;
-use hecs::{Without, World};
+use smallvec::SmallVec;
+
 use limpet2d_collision::{Aabb, Found, Lattice, prefetch};
-use limpet2d_core::{MineState, Projectile, Transform};
 
 use super::targets::{TargetId, Targets};
 use crate::engine::bodies::Bodies;
 use crate::engine::riders::Riders;
+use crate::engine::store::Rank;
 use crate::engine::tuning::Tuning;
 use crate::exec::Crew;
-use crate::sync::scan::count;
 
 const SAMPLES: usize = 128;
 const MIN_SAMPLES: usize = 4;
@@ -61,12 +61,19 @@ impl Grid {
     pub fn lay(
         &mut self,
         crew: &Crew,
-        (world, riders): (&World, &Riders),
+        (ranks, riders): (&[Rank], &Riders),
         bodies: &Bodies,
         tuning: &Tuning,
     ) {
-        let lasting = count::<Without<&Projectile, &MineState>>(world) < MIN_FLYING;
-        let (total, stuck) = (count::<(&Projectile, &Transform)>(world), riders.table.len());
+        let count = |mines: bool| -> usize {
+            ranks
+                .iter()
+                .filter(|rank| rank.mines.is_empty() != mines)
+                .map(|rank| rank.projectiles.len())
+                .sum()
+        };
+        let (lasting, total, stuck) =
+            (count(false) < MIN_FLYING, count(false) + count(true), riders.table.len());
         if let Some(age) = self.age.take() {
             self.life = age;
             let wanted = lasting && total > stuck && age < 4 * MAX_LIFE;
@@ -80,7 +87,7 @@ impl Grid {
             return;
         }
         // The last few mines in flight are too few to be sampled.
-        self.surveyed = survey(world, total, tuning).or(self.surveyed.filter(|_| lasting));
+        self.surveyed = survey(ranks, total, tuning).or(self.surveyed.filter(|_| lasting));
         let Some((sampled, reach)) = self.surveyed else { return };
         let flying = (total - stuck) * if lasting { self.life.clamp(1, MAX_LIFE) } else { 1 };
         let trees = [&bodies.parts.moving, &bodies.parts.resting];
@@ -106,26 +113,28 @@ impl Grid {
 
 /// From a sample of the projectiles in flight: where they are, and how far from its middle the step of
 /// nearly any one reaches. `None` if they are too few.
-fn survey(world: &World, total: usize, tuning: &Tuning) -> Option<(Aabb, f32)> {
-    let stride = total.div_ceil(SAMPLES);
-    let (mut area, mut reaches) = (Aabb::EMPTY, smallvec::SmallVec::<[f32; SAMPLES + 32]>::new());
-    for archetype in world.archetypes() {
-        let (Some(projectiles), Some(transforms)) =
-            (archetype.get::<&Projectile>(), archetype.get::<&Transform>())
-        else {
-            continue;
-        };
-        let mines = archetype.get::<&MineState>();
-        let samples = (stride / 2..projectiles.len()).step_by(stride);
-        for index in samples.clone() {
-            prefetch(&projectiles[index], 2);
-            prefetch(&transforms[index], 1);
-            mines.as_ref().inspect(|mines| prefetch(&mines[index], 2));
+fn survey(ranks: &[Rank], total: usize, tuning: &Tuning) -> Option<(Aabb, f32)> {
+    // They are picked by id, one from each block, since their rows depend on how the world is stored.
+    let bits = total.div_ceil(SAMPLES).next_power_of_two().ilog2();
+    let is_picked = |id: u32| (id ^ id >> bits) & ((1 << bits) - 1) == 0;
+    let (mut area, mut reaches) = (Aabb::EMPTY, SmallVec::<[f32; 2 * SAMPLES]>::new());
+    for Rank { entities, transforms, projectiles, mines, .. } in
+        ranks.iter().filter(|rank| !rank.projectiles.is_empty())
+    {
+        let mut rows = SmallVec::<[usize; 2 * SAMPLES]>::new();
+        dispatch!(tuning.level, _simd => for (ids, first) in entities.ids().chunks(64).zip((0..).step_by(64)) {
+          if ids.iter().fold(0, |picked, &id| picked | u32::from(is_picked(id))) != 0 {
+            rows.extend((first..).zip(ids).filter(|(_, id)| is_picked(**id)).map(|(row, _)| row));
+          }
+        });
+        for &row in &rows {
+            prefetch(&projectiles[row], 2);
+            prefetch(&transforms[row], 1);
+            mines.get(row).inspect(|mine| prefetch(*mine, 2));
         }
-        for index in samples {
-            let (projectile, transform) = (&projectiles[index], &transforms[index]);
-            let stuck =
-                mines.as_ref().map_or_else(|| projectile.host(), |mines| mines[index].host());
+        for row in rows {
+            let (projectile, transform) = (&projectiles[row], &transforms[row]);
+            let stuck = mines.get(row).map_or(projectile.host(), |mine| mine.host());
             if stuck.is_none() && projectile.validate().is_ok() && transform.validate().is_ok() {
                 reaches.push(projectile.velocity.length() * tuning.dt * 0.5 + projectile.radius);
                 area = area.union(Aabb::at(transform.position));

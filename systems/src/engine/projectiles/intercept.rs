@@ -9,8 +9,9 @@ use limpet2d_collision::{Aabb, Found, Tree};
 use super::flight::{Flight, Sky};
 use super::scenery::Scenery;
 use super::{Leg, Log};
-use crate::engine::events::{Events, Hit, Intercept, SpentCause};
+use crate::engine::events::{Events, Hit, Intercept};
 use crate::exec::{Crew, Pages};
+use limpet2d_core::SpentCause;
 
 #[derive(Clone, Copy, Debug)]
 struct Meeting {
@@ -30,6 +31,8 @@ pub struct Interceptor {
     tree: Option<Tree>,
     found: Pages<Vec<Meeting>>,
     meetings: Vec<Meeting>,
+    /// On shootable mines. Each is its projectile's last.
+    pub hits: Vec<Hit>,
 }
 
 impl Interceptor {
@@ -73,7 +76,7 @@ impl Interceptor {
             let clock = sky.clock + time * f64::from(sky.tuning.dt);
             if b.shootable {
                 let (normal, impulse) = (normal.as_vec2(), a.velocity.as_vec2() * a.mass);
-                events.hits.push().push(Hit {
+                self.hits.push(Hit {
                     projectile: a.entity,
                     body: b.entity,
                     point,

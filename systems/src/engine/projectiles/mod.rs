@@ -8,6 +8,7 @@ mod flight;
 mod grid;
 mod inflow;
 mod intercept;
+mod land;
 mod passage;
 mod pushes;
 mod queue;
@@ -25,23 +26,24 @@ use dart::Dart;
 pub use flight::{Flight, Halt, Sky, Strike};
 use glam::{DVec2, Vec2};
 pub use grid::Grid;
-use hecs::{Archetype, Entity, World};
+use hecs::Entity;
 use limpet2d_core::internal::{Course, Internal, ProjectileState};
-use limpet2d_core::{MineState, Projectile, RigidBody, Transform};
-pub use passage::Passages;
+
+use limpet2d_core::{Projectile, SpentCause, Transform};
+pub use passage::{Passage, Passages};
 use pushes::Pushes;
 use queue::{Queue, Shelf};
-pub use rank::{GROUP, Rank};
+pub use rank::{GROUP, rank_length};
 pub use scenery::{Battlefield, Scenery};
 pub use settle::Settler;
 pub use volley::Volley;
 
 use crate::engine::bodies::Bodies;
-use crate::engine::events::{Fault, Hit, Spent, SpentCause};
-use crate::engine::faults::blame;
-use crate::engine::mines::MineLog;
-use crate::engine::riders::{Rider, Riders};
-use crate::engine::storage::Table;
+use crate::engine::events::{Fault, Hit, Spent};
+use crate::engine::report::blame;
+use crate::engine::riders::{Riders, carry};
+use crate::engine::storage::{NONE, Table};
+use crate::engine::store::Rank;
 use crate::exec::{Crew, Padded, Page, Pages, clear_with_room};
 
 /// A straight stretch of a flight, between two shares of the step.
@@ -67,6 +69,8 @@ pub enum Note {
     Spent(Spent),
     /// A rider no longer holds on.
     LetGo(Entity),
+    /// What its host feels of a rider has been changed.
+    Refit(Entity),
     Crossed {
         sensor: Entity,
         entity: Entity,
@@ -94,7 +98,8 @@ pub struct Log {
     pushed: Vec<u32>,
     /// How many riders were seen.
     pub riders: usize,
-    pub mines: MineLog,
+    /// The new positions and velocities of stuck projectiles.
+    carried: Vec<(Entity, [Vec2; 2])>,
     /// The flight is a trial: it pushes nothing, and its legs are recorded.
     pub rehearsing: bool,
     pub legs: Vec<Leg>,
@@ -105,18 +110,19 @@ impl Log {
     pub fn rehearsal() -> Self {
         Self { rehearsing: true, ..Self::default() }
     }
+}
 
-    /// Puts what it holds in the order of the entities, keeping that of each one's own notes.
-    pub fn sort(&mut self) {
-        self.landings.sort_unstable_by_key(|(flight, _)| flight.entity);
-        self.notes.sort_by_key(|note| match *note {
-            Note::Spent(Spent { projectile: entity, .. })
-            | Note::LetGo(entity)
-            | Note::Crossed { entity, .. }
-            | Note::Passing(entity, _)
-            | Note::Shot(entity)
-            | Note::Fault(Fault { entity, .. }) => entity,
-        });
+impl Note {
+    fn entity(&self) -> Entity {
+        match *self {
+            Self::Spent(Spent { projectile: entity, .. })
+            | Self::LetGo(entity)
+            | Self::Refit(entity)
+            | Self::Crossed { entity, .. }
+            | Self::Passing(entity, _)
+            | Self::Shot(entity)
+            | Self::Fault(Fault { entity, .. }) => entity,
+        }
     }
 }
 
@@ -130,7 +136,7 @@ impl Page for Log {
         Page::clear(&mut self.notes);
         clear_with_room(&mut self.landings, 8);
         self.held.clear();
-        self.mines.clear();
+        self.carried.clear();
         self.legs.clear();
         self.leg_owners.clear();
         (self.riders, self.rehearsing) = (0, false);
@@ -142,7 +148,12 @@ impl Page for Log {
 pub struct FlightScratch {
     pub grid: Grid,
     pub airfield: Airfield,
-    stragglers: waiting::Stragglers,
+    darts: Queue<Dart>,
+    pending: Queue<Pending>,
+    pushes: Pushes,
+    /// Flights that wait for no body, but may meet other projectiles.
+    held: Vec<Flight>,
+    commands: settle::Gathered,
     interceptor: intercept::Interceptor,
 }
 
@@ -151,8 +162,6 @@ pub struct FlightScratch {
 pub struct Airfield {
     pub volleys: Vec<Padded<Volley>>,
     pub logs: Pages<Log>,
-    darts: Queue<Dart>,
-    pushes: Pushes,
 }
 
 /// What the parallel pass over projectiles or mines reads.
@@ -167,27 +176,34 @@ impl Launcher<'_> {
         self.sky.scenery.bodies
     }
 
-    /// Flies every projectile that is not a mine. With `hold_all`, each may meet a mine in flight.
-    pub fn fly_all(&self, crew: &Crew, world: &World, hold_all: bool, airfield: &mut Airfield) {
-        let is_plain = |archetype: &&Archetype| {
-            !(archetype.has::<MineState>() || archetype.has::<RigidBody>())
-        };
-        for archetype in world.archetypes().filter(is_plain) {
-            let first_log = airfield.logs.len();
-            Rank::scan(crew, (world, archetype), airfield, |rank, volley, log| {
-                let count = rank.projectiles.len();
-                for first in (0..count).step_by(GROUP) {
-                    if count - first >= GROUP {
-                        volley.launch((rank, rank::Dense(first)), hold_all, self, log);
-                    } else {
-                        let rows: [u16; GROUP] =
-                            std::array::from_fn(|index| (first + index) as u16);
-                        volley.launch((rank, &rows[..count - first]), hold_all, self, log);
+    /// Flies every projectile that is not a mine, until it must wait.
+    pub fn fly_all(
+        &self,
+        crew: &Crew,
+        ranks: &mut [Rank],
+        Airfield { volleys, logs }: &mut Airfield,
+    ) {
+        // Any of them may meet a shootable mine in flight.
+        let hold_all = logs.iter().flat_map(|log| &log.held).any(|flight| flight.shootable);
+        for rank in ranks.iter_mut().filter(|rank| rank.mines.is_empty() && rank.rigids.is_empty())
+        {
+            crew.each_into(
+                rank.runs(rank_length(rank.len())),
+                (logs, volleys),
+                |mut rank, volley, log| {
+                    let count = rank.len();
+                    for first in (0..count).step_by(GROUP) {
+                        if count - first >= GROUP {
+                            volley.launch((&mut rank, rank::Dense(first)), hold_all, self, log);
+                        } else {
+                            let rows: [u16; GROUP] =
+                                std::array::from_fn(|index| (first + index) as u16);
+                            volley.launch((&mut rank, &rows[..count - first]), hold_all, self, log);
+                        }
                     }
-                }
-                volley.finish(rank, self, log);
-            });
-            airfield.finish_darts(crew, (archetype, first_log), &self.sky);
+                    volley.finish(&mut rank, self, log);
+                },
+            );
         }
     }
 
@@ -199,20 +215,31 @@ impl Launcher<'_> {
         projectile: &mut Projectile,
         log: &mut Log,
     ) -> bool {
-        let (bodies, dt, before) = (self.bodies(), self.sky.tuning.dt, transform.position);
-        let untouched = |rider: &&Rider| {
-            projectile.state().perch() == Some(rider.perch(before, projectile.velocity))
+        let motion = |transform: &Transform, projectile: &Projectile| {
+            [transform.position, projectile.velocity]
         };
-        let rider = self.riders.table.get(entity).filter(untouched);
-        let Some(rider) = rider.filter(|rider| bodies.holds(rider.slot, rider.host)) else {
+        let rider = projectile
+            .state()
+            .perch()
+            .and_then(|perch| self.riders.find(entity, perch.serial, perch.host));
+        let Some(rider) = rider
+            .filter(|rider| rider.slot != NONE && rider.written == motion(transform, projectile))
+        else {
             projectile.state_mut().course = Course::default();
             log.notes.push(Note::LetGo(entity));
             return false;
         };
-        rider.carry_projectile(bodies, transform, projectile);
+        projectile.velocity =
+            carry(rider.local, &self.bodies().state[rider.slot as usize], transform);
+        if rider.written != motion(transform, projectile) {
+            log.carried.push((entity, motion(transform, projectile)));
+        }
         log.riders += 1;
         if is_sound(entity, transform, projectile, log) {
-            age(entity, transform.position, projectile, dt, log);
+            if !rider.build.fits(Some(projectile), None, None) {
+                log.notes.push(Note::Refit(entity));
+            }
+            age(entity, transform.position, projectile, self.sky.tuning.dt, log);
         }
         true
     }
@@ -257,7 +284,7 @@ impl Flight {
         let (halt, dt) = (halt.unwrap_or_else(|| self.fly(sky, log)), sky.tuning.dt);
         if let Halt::Waiting(strike) = halt {
             let slot = sky.scenery.bodies.parts.owners[strike.part as usize];
-            log.pending.push(slot, Pending { flight: self, strike: Some(strike) });
+            log.pending.push((slot, self.entity), Pending { flight: self, strike: Some(strike) });
             return;
         }
         let position = self.position.as_vec2();

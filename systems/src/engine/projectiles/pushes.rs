@@ -33,7 +33,10 @@ impl Pushes {
     }
 
     /// Changes the bodies' velocities. Only the sleepers are left in `pushed`, to be woken.
-    pub fn apply(&mut self, crew: &Crew, logs: &mut Pages<Log>, bodies: &mut Bodies) {
+    ///
+    /// # Safety
+    /// The logs' `pushed` must be as this step's pushers left them.
+    pub unsafe fn apply(&mut self, crew: &Crew, logs: &mut Pages<Log>, bodies: &mut Bodies) {
         let count: usize = logs.iter().map(|log| log.pushed.len()).sum();
         let grain = logs.len().div_ceil(1 + count / 256);
         let (pushes, states) = (Shared::new(&mut self.0), Shared::new(&mut bodies.state));

@@ -1,5 +1,6 @@
 //! Deals what waits at bodies to tasks, so that each body belongs to one of them.
 
+use hecs::Entity;
 use limpet2d_collision::lanes::set_bits;
 use limpet2d_collision::{prefetch, prefetch_far};
 use smallvec::SmallVec;
@@ -17,13 +18,14 @@ const HELPING: usize = Squadron::INTAKE;
 #[derive(Debug)]
 pub struct Shelf<T> {
     items: Vec<T>,
-    /// For each item, a hash of its body.
+    /// For each item, a hash of its body, and its entity's id.
     keys: Vec<u8>,
+    ids: Vec<u32>,
 }
 
 impl<T> Default for Shelf<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), keys: Vec::new() }
+        Self { items: Vec::new(), keys: Vec::new(), ids: Vec::new() }
     }
 }
 
@@ -32,15 +34,17 @@ impl<T> Shelf<T> {
     pub fn clear(&mut self, least: usize) {
         clear_with_room(&mut self.items, least);
         clear_with_room(&mut self.keys, least);
+        clear_with_room(&mut self.ids, least);
     }
 
     /// Leaves an item waiting at the body in `slot`.
     #[inline(always)]
-    pub fn push(&mut self, slot: u32, item: T) -> &mut T {
+    pub fn push(&mut self, (slot, entity): (u32, Entity), item: T) {
         // Neighbouring slots stay together, as their pushes share cache lines.
         self.keys.push(((slot / 4).wrapping_mul(0x9E37_79B9) >> 24) as u8);
         prefetch_far(self.items.as_ptr_range().end.wrapping_add(16), size_of::<T>().div_ceil(64));
-        self.items.push_mut(item)
+        self.items.push(item);
+        self.ids.push(entity.id());
     }
 }
 
@@ -48,39 +52,53 @@ pub struct Queue<T> {
     /// The items of this round, as the tasks of the last one left them.
     shelves: Vec<Vec<T>>,
     keys: Vec<u8>,
+    /// For each key, its entity's id in the high half and its own index in the low.
+    order: Vec<u64>,
+    /// For each key, its shelf and its place on that.
+    places: Vec<[u32; 2]>,
 }
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self { shelves: Vec::new(), keys: Vec::new() }
+        Self { shelves: Vec::new(), keys: Vec::new(), order: Vec::new(), places: Vec::new() }
     }
 }
 
-/// The logs, the first of them to look at, and the shelf to look at in each.
-type Source<'a, T> = (&'a mut Pages<Log>, usize, fn(&mut Log) -> &mut Shelf<T>);
+/// The logs, and the shelf to look at in each.
+type Source<'a, T> = (&'a mut Pages<Log>, fn(&mut Log) -> &mut Shelf<T>);
 
 impl<T: Sync> Queue<T> {
-    /// Calls `work` on what waits in the logs, in their order, and then on what that leaves waiting.
+    /// Calls `work` on what waits in the logs, by entity, and then on what that leaves waiting.
     /// It is given a helping at a time, and told whether that is its task's last.
     pub fn rounds(
         &mut self,
         crew: &Crew,
-        (logs, mut first, shelf_of): Source<T>,
+        (logs, shelf_of): Source<T>,
         volleys: &mut Vec<Padded<Volley>>,
         work: impl Fn((&[&T], bool), &mut Volley, &mut Log) + Sync,
     ) {
+        let mut first = 0;
         while first < logs.len() {
             self.keys.clear();
+            self.order.clear();
+            self.places.clear();
             for shelf in logs.iter_mut().skip(first).map(shelf_of) {
+                let (start, number) = (self.keys.len() as u64, self.shelves.len() as u32);
                 self.keys.extend_from_slice(&shelf.keys);
+                self.order.extend(
+                    shelf.ids.iter().zip(start..).map(|(&id, index)| u64::from(id) << 32 | index),
+                );
+                self.places.extend((0..shelf.keys.len() as u32).map(|place| [number, place]));
                 self.shelves.push(std::mem::take(&mut shelf.items));
             }
             let (end, tasks) = (logs.len(), self.keys.len().div_ceil(GRAIN).min(256));
             crew.each_into(0..tasks, (logs, volleys), |task, volley, log| {
                 let keys = task * 256 / tasks..(task + 1) * 256 / tasks;
-                self.deal((keys.start as u8, (keys.len() - 1) as u8), |items, last| {
+                let mut order = std::mem::take(&mut volley.order);
+                self.deal((keys.start as u8, (keys.len() - 1) as u8), &mut order, |items, last| {
                     work((items, last), volley, log)
                 });
+                volley.order = order;
             });
             for (items, log) in self.shelves.drain(..).zip(logs.iter_mut().skip(first)) {
                 shelf_of(log).items = items;
@@ -90,25 +108,32 @@ impl<T: Sync> Queue<T> {
     }
 
     /// Hands out the items whose key is `lowest`, or up to `more` above that.
-    fn deal(&self, (lowest, more): (u8, u8), mut work: impl FnMut(&[&T], bool)) {
-        let mut items = SmallVec::<[&T; HELPING]>::new();
-        let (mut shelves, mut shelf, mut start) = (self.shelves.iter(), &[][..], 0);
+    fn deal(
+        &self,
+        (lowest, more): (u8, u8),
+        order: &mut Vec<u64>,
+        mut work: impl FnMut(&[&T], bool),
+    ) {
+        clear_with_room(order, 2 * GRAIN);
         for (keys, first) in self.keys.chunks(64).zip((0..).step_by(64)) {
-            for index in set_bits(find_keys(keys, lowest, more)).map(|bit| first + bit) {
-                while index - start >= shelf.len() {
-                    start += shelf.len();
-                    let Some(next) = shelves.next() else { return };
-                    shelf = next;
-                }
-                prefetch(&shelf[index - start], size_of::<T>().div_ceil(64));
-                items.push(&shelf[index - start]);
-                if items.len() == HELPING {
-                    work(&items, false);
-                    items.clear();
-                }
-            }
+            order
+                .extend(set_bits(find_keys(keys, lowest, more)).map(|bit| self.order[first + bit]));
         }
-        work(&items, true);
+        let item = |&entry: &u64| {
+            let [shelf, place] = self.places[entry as u32 as usize];
+            let item = &self.shelves[shelf as usize][place as usize];
+            prefetch(item, size_of::<T>().div_ceil(64));
+            item
+        };
+        // They load while they are sorted.
+        order.iter().take(HELPING).for_each(|entry| _ = item(entry));
+        order.sort_unstable();
+        for (helping, number) in order.chunks(HELPING).zip(1..) {
+            work(
+                &helping.iter().map(item).collect::<SmallVec<[&T; HELPING]>>(),
+                number * HELPING >= order.len(),
+            );
+        }
     }
 }
 

@@ -2,112 +2,133 @@
 
 #![allow(unsafe_code)]
 
-use hecs::{Archetype, World};
 use limpet2d_collision::{Lines, prefetch, prefetch_far};
 use limpet2d_core::{MineState, OnHit, Projectile, Transform};
+use smallvec::SmallVec;
 
 use super::targets::Target;
-use super::{Airfield, Log, Volley};
-use crate::exec::{Crew, Entities, Shared, grain_for};
+use crate::engine::store::Rank;
+use crate::exec::{Shared, grain_for};
 
 pub const GROUP: usize = Lines::COUNT;
 
-/// A run of rows of an archetype with projectiles.
-pub struct Rank<'a> {
-    /// The archetype's row that it starts at.
-    first: u32,
-    pub entities: Entities<'a>,
-    pub transforms: &'a mut [Transform],
-    pub projectiles: &'a mut [Projectile],
-    /// Empty unless they are mines.
-    pub mines: &'a mut [MineState],
+/// A rank's length, for an archetype of `count` rows. It ends with its lanes part empty, so a large
+/// crowd gets long ones.
+pub fn rank_length(count: usize) -> usize {
+    let most = (count / 64).clamp(1024, 2048).next_multiple_of(GROUP);
+    (grain_for(count) as usize).clamp(256, most)
 }
 
-impl Rank<'_> {
-    /// Calls `work` on each run of an archetype's rows, if it has projectiles.
-    pub fn scan(
-        crew: &Crew,
-        (world, archetype): (&World, &Archetype),
-        Airfield { logs, volleys, .. }: &mut Airfield,
-        work: impl Fn(&mut Rank, &mut Volley, &mut Log) + Sync,
-    ) {
-        // A rank ends with its lanes part empty, so a large crowd gets long ones.
-        let count = archetype.len() as usize;
-        let most = (count / 64).clamp(1024, 2048).next_multiple_of(GROUP);
-        let grain = (grain_for(count) as usize).clamp(256, most);
-        let (Some(mut transforms), Some(mut projectiles)) =
-            (archetype.get::<&mut Transform>(), archetype.get::<&mut Projectile>())
-        else {
-            return;
-        };
-        let mut mines = archetype.get::<&mut MineState>();
-        let mut mines = mines.as_deref_mut().unwrap_or_default().chunks_mut(grain);
-        let columns = transforms.chunks_mut(grain).zip(projectiles.chunks_mut(grain));
-        let ranks = Entities::of(world, archetype).runs(grain).zip(columns).enumerate().map(
-            |(run, (entities, (transforms, projectiles)))| Rank {
-                first: (run * grain) as u32,
-                entities,
-                transforms,
-                projectiles,
-                mines: mines.next().unwrap_or_default(),
-            },
-        );
-        crew.each_into(ranks, (logs, volleys), |mut rank, volley, log| {
-            work(&mut rank, volley, log)
-        });
+/// The columns of a rank, for threads to share.
+#[derive(Clone, Copy)]
+pub struct Columns<'a> {
+    first: u32,
+    transforms: Shared<'a, Transform>,
+    projectiles: Shared<'a, Projectile>,
+}
+
+impl<'a> Columns<'a> {
+    /// Those of the `ranks` that have projectiles, the longest first.
+    pub fn of_all(ranks: &'a mut [Rank]) -> SmallVec<[Self; 8]> {
+        let flying = ranks.iter_mut().filter(|rank| !rank.projectiles.is_empty());
+        let mut all: SmallVec<[Self; 8]> = flying.map(|rank| Roster::of(rank).main).collect();
+        all.sort_unstable_by_key(|columns| std::cmp::Reverse(columns.projectiles.len()));
+        all
     }
 }
 
-/// The components of darts, by their rows.
+/// The components of projectiles, by the numbers of their rows.
 pub struct Roster<'a> {
-    /// The archetype's row that it starts at.
-    pub first: u32,
-    transforms: Shared<'a, Transform>,
-    projectiles: Shared<'a, Projectile>,
-    /// Empty unless they are mines.
-    pub mines: &'a [MineState],
+    /// Most rows are in these.
+    main: Columns<'a>,
+    others: &'a [Columns<'a>],
+    /// Those of `main`, or none.
+    mines: &'a [MineState],
 }
 
 impl<'a> Roster<'a> {
     pub fn of(rank: &'a mut Rank) -> Self {
+        assert!(rank.projectiles.len() <= rank.transforms.len());
         let (transforms, projectiles) =
             (Shared::new(rank.transforms), Shared::new(rank.projectiles));
-        Self { first: rank.first, transforms, projectiles, mines: rank.mines }
+        Self {
+            main: Columns { first: rank.first, transforms, projectiles },
+            others: &[],
+            mines: rank.mines,
+        }
     }
 
-    /// Of a whole archetype that has no mines.
+    /// It knows of no mines.
     ///
     /// # Safety
     /// It must be used only with rows that nothing else uses meanwhile.
-    pub unsafe fn shared(
-        (transforms, projectiles): (Shared<'a, Transform>, Shared<'a, Projectile>),
-    ) -> Self {
-        Self { first: 0, transforms, projectiles, mines: &[] }
+    pub unsafe fn shared(all: &'a [Columns<'a>]) -> Self {
+        Self { main: all[0], others: &all[1..], mines: &[] }
+    }
+
+    /// The columns that hold a row, and its place in them, which is in bounds.
+    #[inline(always)]
+    fn locate(&self, row: u32) -> (Columns<'a>, usize) {
+        let place = row.wrapping_sub(self.main.first) as usize;
+        if place < self.main.projectiles.len() {
+            (self.main, place)
+        } else {
+            Self::search(self.others, row)
+        }
+    }
+
+    #[cold]
+    fn search(all: &[Columns<'a>], row: u32) -> (Columns<'a>, usize) {
+        let mut places =
+            all.iter().map(|columns| (*columns, row.wrapping_sub(columns.first) as usize));
+        places
+            .find(|(columns, place)| *place < columns.projectiles.len())
+            .expect("a flight keeps its row")
+    }
+
+    pub fn has_mines(&self) -> bool {
+        !self.mines.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn mine(&self, row: u32) -> Option<&'a MineState> {
+        self.mines.get(row.wrapping_sub(self.main.first) as usize)
     }
 
     #[inline(always)]
     pub fn prefetch(&self, row: u32) {
-        prefetch(self.transforms.address(row as usize), 1);
-        prefetch(self.projectiles.address(row as usize), 2);
+        let place = row.wrapping_sub(self.main.first) as usize;
+        prefetch(self.main.transforms.address(place), 1);
+        prefetch(self.main.projectiles.address(place), 2);
     }
 
-    /// Starts to load some rows, which may be past the end.
+    /// Starts to load some rows from the place `first` in its rank, which may be past the end.
     #[inline(always)]
     pub fn prefetch_far<const ROWS: usize>(&self, first: usize) {
-        prefetch_far(self.transforms.address(first), size_of::<[Transform; ROWS]>().div_ceil(64));
-        prefetch_far(self.projectiles.address(first), size_of::<[Projectile; ROWS]>().div_ceil(64));
+        prefetch_far(
+            self.main.transforms.address(first),
+            size_of::<[Transform; ROWS]>().div_ceil(64),
+        );
+        prefetch_far(
+            self.main.projectiles.address(first),
+            size_of::<[Projectile; ROWS]>().div_ceil(64),
+        );
     }
 
     #[inline(always)]
     pub fn get_mut(&mut self, row: u32) -> (&mut Transform, &mut Projectile) {
-        // SAFETY: the row is this roster's alone, and the result borrows that.
-        unsafe { (self.transforms.get(row as usize), self.projectiles.get(row as usize)) }
+        let (columns, place) = self.locate(row);
+        // SAFETY: the row is in bounds and is this roster's alone, and the result borrows that.
+        unsafe {
+            (columns.transforms.get_unchecked(place), columns.projectiles.get_unchecked(place))
+        }
     }
 
     #[inline(always)]
     pub fn get(&self, row: u32) -> &Projectile {
-        // SAFETY: the row is this roster's alone, and the result borrows that.
-        unsafe { self.projectiles.read(row as usize) }
+        let (columns, place) = self.locate(row);
+        // SAFETY: as above.
+        unsafe { columns.projectiles.read_unchecked(place) }
     }
 
     #[inline(always)]
@@ -119,7 +140,7 @@ impl<'a> Roster<'a> {
     #[inline(always)]
     pub fn meets(&self, row: u32, target: &Target) -> bool {
         let projectile = self.get(row);
-        let owner = self.mines.get(row as usize).and_then(|mine| mine.owner).or(projectile.owner);
+        let owner = self.mine(row).and_then(|mine| mine.owner).or(projectile.owner);
         projectile.filter.meets(target.filter) & (owner != Some(target.entity))
     }
 }

@@ -7,7 +7,7 @@ use limpet2d_collision::lanes::{
     set_bits, widen,
 };
 use limpet2d_collision::{Strokes, each_lane};
-use limpet2d_core::OnHit;
+use limpet2d_core::exhaustive::{Exhaustive, OnHit};
 use limpet2d_core::internal::Internal;
 
 use super::dart::{Dart, Darts};
@@ -57,9 +57,12 @@ impl<S: Simd> Ricochets<S> {
             each_lane!(|lane| {
                 let (shot, stops) = (roster.get(members[lane].row), members[lane].stops);
                 let lasts = (stops + 1 < MAX_BOUNCES) & (shot.hits() < shot.max_hits - 1);
-                match shot.on_hit {
+                match shot.on_hit.exhaustive() {
                     OnHit::Ricochet { restitution } if lasts => restitution,
-                    _ => f32::NAN,
+                    OnHit::Ricochet { .. }
+                    | OnHit::Pierce { .. }
+                    | OnHit::Destroy
+                    | OnHit::Stick => f32::NAN,
                 }
             }),
         ));

@@ -1,160 +1,181 @@
-//! Acts on what the flights left to be done.
+//! Acts on what the flights left to be done, in the order of their entities.
 
-use glam::DVec2;
-use hecs::World;
-use limpet2d_collision::{Mass, prefetch};
+use hecs::Entity;
+use limpet2d_collision::{Aabb, prefetch};
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{MineState, Projectile, Transform};
 
-use super::{Battlefield, Flight, Grid, Log, Note, Passages, Sky, Strike};
-use crate::engine::bodies::Bodies;
+use super::{Flight, FlightScratch, Note, Passage, Passages, Strike};
+use crate::engine::bodies::{Bodies, Role};
 use crate::engine::contacts::Sensors;
-use crate::engine::events::{Spent, SpentCause};
-use crate::engine::mines::Mines;
-use crate::engine::riders::{Arrival, Riders};
-use crate::engine::schedule::Report;
+use crate::engine::report::Report;
+use crate::engine::riders::Riders;
 use crate::engine::storage::Table;
+use crate::engine::store::Store;
 use crate::engine::tuning::Tuning;
-use crate::exec::Pages;
 
 /// Everything that flights can change.
 pub struct Settler<'a> {
-    pub world: &'a mut World,
+    pub store: &'a mut dyn Store,
     pub bodies: &'a mut Bodies,
     pub riders: &'a mut Riders,
     pub sensors: &'a mut Sensors,
     pub passages: &'a mut Table<Passages>,
-    pub mines: &'a mut Mines,
     pub report: &'a mut Report,
     pub tuning: &'a Tuning,
     pub clock: f64,
 }
 
+/// What all the logs hold. Which log holds what depends on how the world is stored, so it is sorted.
+#[derive(Default)]
+pub(super) struct Gathered {
+    woken: Vec<u32>,
+    /// Each with its place among them, which keeps one entity's in order.
+    notes: Vec<(Note, u32)>,
+    landings: Vec<(Flight, Strike)>,
+}
+
 impl Settler<'_> {
-    /// Takes the projectiles that the user has removed or replaced out of their sensors.
-    pub fn forget_passages(&mut self) {
-        let is_passing = |entity| {
-            self.world
-                .get::<&Projectile>(entity)
-                .is_ok_and(|projectile| projectile.state().is_passing())
-        };
-        let mut cursor = usize::MAX;
-        while let Some(entity) =
-            self.passages.next_back(&mut cursor, |entity, _| !is_passing(entity))
-        {
-            for passage in
-                self.passages.remove(entity).into_iter().flatten().filter(|passage| passage.sensor)
-            {
-                self.sensors.cross(passage.entity, entity, false, &mut self.report.events);
+    /// Takes the projectiles that the user has removed or replaced out of their sensors. Those inside a
+    /// part that has gone are now inside any of its body's that is in its place.
+    pub fn follow_passages(&mut self) {
+        for index in (0..self.passages.len()).rev() {
+            let (entity, parts) = (self.passages.entities()[index], &self.bodies.parts);
+            let disc = self.store.get(entity).and_then(|row| {
+                let projectile =
+                    row.projectile.filter(|projectile| projectile.state().is_passing())?;
+                Some((row.transform.position, projectile.radius + self.tuning.allowance))
+            });
+            let is_there = |passage: &Passage| {
+                disc.is_some()
+                    && parts
+                        .info
+                        .get(passage.part as usize)
+                        .is_some_and(|part| part.role != Role::Retired)
+            };
+            let passages = &mut self.passages.values_mut()[index];
+            while let Some(place) = passages.iter().position(|passage| !is_there(passage)) {
+                let old = passages.remove(place);
+                let mut heirs = disc
+                    .map(|(center, reach)| parts.overlapping(&Aabb::at(center).grown(reach)))
+                    .unwrap_or_default();
+                heirs.sort_unstable();
+                for id in heirs {
+                    let (part, piece, body) = self.bodies.part(id);
+                    let new = Passage {
+                        entity: part.entity,
+                        part: id,
+                        sensor: part.role == Role::Sensor,
+                    };
+                    let is_inside = |(center, reach): (glam::Vec2, f32)| {
+                        piece.nearest_at(body.pose, center.as_dvec2()).distance <= reach.into()
+                    };
+                    if new == (Passage { part: id, ..old })
+                        && !passages.contains(&new)
+                        && disc.is_some_and(is_inside)
+                    {
+                        passages.push(new);
+                        if new.sensor {
+                            self.sensors.cross(new.entity, entity, true, &mut self.report.events);
+                        }
+                    }
+                }
+                if old.sensor {
+                    self.sensors.cross(old.entity, entity, false, &mut self.report.events);
+                }
+            }
+            if passages.is_empty() {
+                self.passages.remove(entity);
             }
         }
     }
 
-    fn with_sky<R>(&self, grid: &Grid, work: impl FnOnce(&Sky<Battlefield>) -> R) -> R {
-        let scenery = &Battlefield { bodies: self.bodies, grid };
-        work(&Sky { scenery, tuning: self.tuning, clock: self.clock })
-    }
-
-    /// Acts on the flights' notes, and hands their hits to the events.
-    pub fn act(&mut self, grid: &Grid, logs: &mut Pages<Log>) {
+    /// Acts on the flights' notes, and hands their hits to the events. Appends the shootable mines that
+    /// were hit to `shot`.
+    pub fn act(&mut self, scratch: &mut FlightScratch, shot: &mut Vec<Entity>) {
+        let (logs, Gathered { woken, notes, landings }) =
+            (&mut scratch.airfield.logs, &mut scratch.commands);
         let mut riders = 0;
         for log in logs.iter_mut() {
-            log.pushed.iter().for_each(|&slot| self.bodies.wake(slot));
-            for note in &log.notes {
-                if let Note::LetGo(entity) = note {
-                    self.riders.detach(*entity, self.bodies, self.tuning);
-                }
+            woken.extend_from_slice(&log.pushed);
+            let first = notes.len() as u32;
+            notes.extend(log.notes.drain(..).zip(first..));
+            landings.append(&mut log.landings);
+            for &(entity, motion) in &log.carried {
+                self.riders
+                    .table
+                    .get_mut(entity)
+                    .into_iter()
+                    .for_each(|rider| rider.written = motion);
             }
             riders += log.riders;
         }
-        if riders != self.riders.table.len() {
-            self.riders.drop_despawned(self.world, self.bodies, self.tuning);
+        woken.sort_unstable();
+        notes.sort_unstable_by_key(|(note, place)| (note.entity().id(), *place));
+        landings.sort_unstable_by_key(|(flight, _)| flight.entity.id());
+
+        woken.drain(..).for_each(|slot| self.bodies.wake(slot));
+        for (note, _) in notes.extract_if(.., |(note, _)| matches!(note, Note::LetGo(_))) {
+            self.note(note, shot);
         }
         if riders != self.riders.table.len() {
-            self.riders.audit(self.world, self.bodies, self.tuning);
+            self.drop_replaced_riders();
         }
-        for log in logs.iter_mut() {
-            let mut landings = std::mem::take(&mut log.landings);
-            landings.iter().for_each(|(flight, strike)| self.prefetch_landing(flight, strike));
-            landings.drain(..).for_each(|(flight, strike)| self.land(flight, &strike, grid, log));
-            log.landings = landings;
-            log.notes.drain(..).for_each(|note| self.note(note));
-            std::mem::swap(self.report.events.hits.push(), &mut log.hits);
+        for (_, strike) in landings.iter() {
+            let slot = self.bodies.parts.owners[strike.part as usize] as usize;
+            prefetch(&self.bodies.state[slot], 2);
+            prefetch(&self.bodies.records[slot], 2);
+            prefetch(&self.bodies.mirrors[slot], 1);
+            prefetch(&self.bodies.parts.pieces[strike.part as usize], 1);
+        }
+        let last = logs.push();
+        last.hits.append(&mut scratch.interceptor.hits);
+        landings
+            .drain(..)
+            .for_each(|(flight, strike)| self.land(flight, &strike, &scratch.grid, last));
+        notes
+            .drain(..)
+            .map(|(note, _)| note)
+            .chain(last.notes.drain(..))
+            .for_each(|note| self.note(note, shot));
+        logs.iter_mut()
+            .for_each(|log| std::mem::swap(self.report.events.hits.push(), &mut log.hits));
+    }
+
+    /// Detaches the riders whose stuck component the user has removed or replaced.
+    fn drop_replaced_riders(&mut self) {
+        for index in (0..self.riders.table.len()).rev() {
+            let entity = self.riders.table.entities()[index];
+            let claim = self.store.get(entity).and_then(|row| match row.mine {
+                Some(mine) => mine.state().grip().map(|grip| (grip.serial, grip.host)),
+                None => row.projectile?.state().perch().map(|perch| (perch.serial, perch.host)),
+            });
+            if claim.and_then(|(serial, host)| self.riders.find(entity, serial, host)).is_none() {
+                self.riders.detach(entity, self.bodies, self.tuning);
+            }
         }
     }
 
-    fn note(&mut self, note: Note) {
+    fn note(&mut self, note: Note, shot: &mut Vec<Entity>) {
         match note {
             Note::Spent(spent) => {
                 self.riders.detach(spent.projectile, self.bodies, self.tuning);
                 self.report.events.spent.push(spent);
                 self.report.doomed.push(spent.projectile);
             }
+            Note::LetGo(entity) => drop(self.riders.detach(entity, self.bodies, self.tuning)),
+            Note::Refit(entity) => self.refit(entity),
             Note::Crossed { sensor, entity, entered } => {
                 self.sensors.cross(sensor, entity, entered, &mut self.report.events)
             }
             Note::Passing(entity, passages) if passages.is_empty() => {
                 drop(self.passages.remove(entity))
             }
-            Note::Passing(entity, passages) => self.passages.insert(entity, passages),
+            Note::Passing(entity, passages) => _ = self.passages.insert(entity, passages),
             Note::Shot(entity) => {
-                if self.world.get::<&MineState>(entity).is_ok_and(|mine| mine.shootable) {
-                    self.mines.set_off(entity);
-                }
+                let mine = self.store.get(entity).and_then(|row| row.mine);
+                shot.extend(mine.filter(|mine| mine.shootable).map(|_| entity));
             }
-            Note::Fault(fault) => self.report.faults.add(fault),
-            Note::LetGo(_) => {}
-        }
-    }
-
-    fn prefetch_landing(&mut self, flight: &Flight, strike: &Strike) {
-        let slot = self.bodies.parts.owners[strike.part as usize] as usize;
-        prefetch(&self.bodies.state[slot], 2);
-        prefetch(&self.bodies.records[slot], 2);
-        prefetch(&self.bodies.mirrors[slot], 1);
-        self.riders.table.prefetch(flight.entity);
-        self.riders.felt.prefetch(flight.entity);
-        _ = std::hint::black_box(self.world.contains(flight.entity));
-    }
-
-    fn land(&mut self, mut flight: Flight, strike: &Strike, grid: &Grid, log: &mut Log) {
-        let (slot, entity) = (self.bodies.parts.owners[strike.part as usize], flight.entity);
-        let host = &self.bodies.state[slot as usize];
-        let Ok(&mut Transform { angle, .. }) = self.world.query_one_mut::<&mut Transform>(entity)
-        else {
-            return;
-        };
-        let (origin, time) = (host.motion.start.position, flight.time as f32);
-        let position = host
-            .motion
-            .seen_from(origin)
-            .pose_at(time)
-            .localize((flight.position - origin.as_dvec2()).as_vec2());
-        let local =
-            Transform::new(position, angle - (host.angle - host.motion.turn * (1.0 - time)));
-        let (mass, radius) = (f64::from(flight.mass), f64::from(flight.radius));
-        let mass = Mass::lump(mass, DVec2::ZERO, mass * radius * radius / 2.0);
-        let arrival =
-            Arrival { slot, local, mass, velocity: flight.velocity.as_vec2(), spin: 0.0, time };
-        if flight.is_mine {
-            return self.stick_mine(entity, &arrival);
-        }
-
-        let (rider, impulse) = self.riders.attach(entity, &arrival, self.bodies, self.tuning);
-        self.with_sky(grid, |sky| flight.report(strike, impulse.as_dvec2(), sky, log));
-        let Ok((transform, projectile)) =
-            self.world.query_one_mut::<(&mut Transform, &mut Projectile)>(entity)
-        else {
-            return;
-        };
-        rider.carry_projectile(self.bodies, transform, projectile);
-        projectile.state_mut().hits = flight.hits;
-        if flight.hits >= flight.max_hits {
-            log.notes.push(Note::Spent(Spent {
-                projectile: entity,
-                cause: SpentCause::Hit,
-                position: transform.position,
-            }));
+            Note::Fault(fault) => self.report.faults.push(fault),
         }
     }
 }

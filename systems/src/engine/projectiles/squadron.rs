@@ -173,7 +173,7 @@ impl Squadron {
         for dart in fates.items(UNLISTED).iter().map(|&number| &darts[usize::from(number)]) {
             arrive(roster.get_mut(dart.row), dart.end, dt);
         }
-        if !roster.mines.is_empty() {
+        if roster.has_mines() {
             [WALLED, MOVED].into_iter().for_each(|class| fates.pour(class, AWKWARD));
         }
         for index in 0..fates.items(MOVED).len() {
@@ -181,7 +181,7 @@ impl Squadron {
             let dart = &darts[usize::from(number)];
             match targets.get(dart.target).loose {
                 slot if slot != NONE && roster.ricochets(dart.row) => {
-                    log.darts.push(slot, *dart).row += roster.first
+                    log.darts.push((slot, dart.entity), *dart)
                 }
                 _ => fates.fill().push(AWKWARD, number),
             }

@@ -2,14 +2,15 @@
 
 use glam::{DMat2, DVec2};
 use limpet2d_collision::{Motion, Path};
-use limpet2d_core::OnHit;
+use limpet2d_core::SpentCause;
+use limpet2d_core::exhaustive::OnHit;
 
 use super::flight::{Flight, Halt, Sky, Strike};
 use super::pushes::{Push, Pusher};
 use super::scenery::{Battlefield, Scenery};
 use super::{Log, Note};
 use crate::engine::bodies::{Body, Role};
-use crate::engine::events::{Hit, SpentCause};
+use crate::engine::events::Hit;
 use crate::engine::tuning::Tuning;
 
 /// After this many bounces in a step, a projectile waits out the rest of it.
@@ -126,7 +127,7 @@ impl Flight {
                 }
                 loss = if reported { heading * slowing } else { loss };
             }
-            _ => {
+            OnHit::Destroy | OnHit::Stick => {
                 let lever = arm.perp() * (mass * struck.inv_inertia).sqrt();
                 let linear = DMat2::from_diagonal(DVec2::splat(1.0 + mass * struck.inv_mass));
                 loss = (linear + DMat2::from_cols(lever * lever.x, lever * lever.y)).inverse()
@@ -146,7 +147,7 @@ impl Flight {
             }
             OnHit::Ricochet { .. } => self.rebound(strike, surface, sky, log),
             OnHit::Pierce { .. } => (self.stops >= MAX_PIERCINGS).then_some(Halt::Arrived),
-            _ => Some(Halt::Spent(SpentCause::Hit)),
+            OnHit::Destroy | OnHit::Stick => Some(Halt::Spent(SpentCause::Hit)),
         }
     }
 

@@ -66,10 +66,10 @@ pub struct Targets {
     resting: Found,
     /// Where the resting ones were gathered from, and when.
     gathered: Option<(Aabb, (u64, usize))>,
-    /// On a lasting grid, the box that each moving part is listed with, the counts of arrivals and
-    /// upheavals that those belong to, and how many have been listed again.
+    /// On a lasting grid, the box that each moving part is listed with, the count of arrivals
+    /// that those belong to, and how many have been listed again.
     ranges: Vec<Aabb>,
-    movers: (u64, u64),
+    arrivals: u64,
     mended: usize,
 }
 
@@ -110,14 +110,14 @@ impl Targets {
         self.ranges.extend(
             self.boxes[first..].iter().take_while(|_| lasting).map(|(_, obb)| obb.bounds()),
         );
-        (self.movers, self.mended) = ((parts.odometer.arrivals, parts.upheavals), 0);
+        (self.arrivals, self.mended) = (parts.odometer.arrivals, 0);
     }
 
     /// Lists again the moving parts that have left their boxes on a lasting grid. Returns false
     /// instead if it must be laid afresh.
     pub fn mend(&mut self, lattice: &mut Lattice, bodies: &Bodies, tuning: &Tuning) -> bool {
         let (parts, first) = (&bodies.parts, self.resting.len());
-        if self.movers != (parts.odometer.arrivals, parts.upheavals)
+        if (self.arrivals, self.ranges.len()) != (parts.odometer.arrivals, parts.active.len())
             || self
                 .gathered
                 .is_none_or(|(_, then)| then != (parts.resting_changes, parts.resting.len()))

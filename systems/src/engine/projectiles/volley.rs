@@ -8,20 +8,24 @@ use limpet2d_collision::lanes::{
     Column, LANES, Precise, Quad, Wide, WideVec, gather, scatter, set_bits,
 };
 use limpet2d_collision::{Lines, each_lane, prefetch};
-use limpet2d_core::internal::{Course, Internal};
-use limpet2d_core::{MAX_MAGNITUDE, MineState, OnHit, Projectile, Transform};
+use limpet2d_core::exhaustive::{self, Exhaustive, OnHit};
+use limpet2d_core::internal::{Course, Internal, ProjectileState};
+use limpet2d_core::{MAX_MAGNITUDE, MineState, Projectile, Transform};
 
 use super::dart::arrive;
 use super::flight::{flat_gravity_scale, thinnest_disc};
-use super::rank::{GROUP, Rank, Roster, Rows};
+use super::rank::{GROUP, Roster, Rows};
 use super::squadron::Squadron;
 use super::{Battlefield, Flight, Launcher, Log, Sky, is_sound};
+use crate::engine::store::Rank;
 use crate::engine::tuning::Tuning;
 
 /// A thread's memory for flying one rank at a time.
 #[derive(Default)]
 pub struct Volley {
     pub squadron: Squadron,
+    /// For a queue to sort a task's items in.
+    pub order: Vec<u64>,
     lines: Lines,
     courses: [Courses; GROUP / LANES],
     /// The position and the velocity that each of a group ends with, if it meets nothing.
@@ -123,7 +127,7 @@ impl Volley {
 
         let blocked = self.lines.blocked(simd);
         let (clear, darts) = (all & plain & !blocked, all & plain & blocked & !rays);
-        let (ends, dt) = (self.ends.as_flattened(), tuning.dt);
+        let (ends, dt, first) = (self.ends.as_flattened(), tuning.dt, rank.first);
         self.squadron.engage(
             (&mut self.lines, darts),
             grid,
@@ -131,7 +135,7 @@ impl Volley {
             |index, dart| {
                 let (row, place) = (rows.row(index), rows.place(index));
                 let start = (transforms[place].position, &projectiles[place]);
-                dart.set_out((row, entities.get(row)), start, ends[index % GROUP]);
+                dart.set_out((first + row as u32, entities.get(row)), start, ends[index % GROUP]);
             },
         );
         for index in set_bits(clear) {
@@ -209,14 +213,29 @@ fn find_ordinary<R: Rows>((projectiles, mines): (&[Projectile], &[MineState]), r
                 ordinary &= std::hint::black_box(!(1 << index));
             }
         };
-        let projectile = &projectiles[rows.place(index)];
-        if let OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } =
-            projectile.on_hit
-        {
-            refuse_if(share.to_bits() > 1.0_f32.to_bits());
+        // Lanes read the numbers, and a dart looks at the owner and filter when it meets something.
+        let exhaustive::Projectile {
+            velocity: _,
+            radius: _,
+            mass: _,
+            gravity_scale: _,
+            drag: _,
+            lifetime: _,
+            max_hits: _,
+            owner: _,
+            filter: _,
+            on_hit,
+            intercept,
+            state: ProjectileState { hits: _, course },
+        } = projectiles[rows.place(index)].exhaustive();
+        match on_hit.exhaustive() {
+            OnHit::Ricochet { restitution: share } | OnHit::Pierce { retain: share } => {
+                refuse_if(share.to_bits() > 1.0_f32.to_bits())
+            }
+            OnHit::Destroy | OnHit::Stick => {}
         }
-        refuse_if(!matches!(projectile.state().course, Course::Free(_)));
-        refuse_if(projectile.intercept);
+        refuse_if(!matches!(course, Course::Free(_)));
+        refuse_if(*intercept);
         refuse_if(!R::DENSE && mines.get(rows.row(index)).is_some_and(|mine| mine.shootable));
     }
     ordinary
@@ -233,12 +252,17 @@ impl Launcher<'_> {
         if riding || !is_sound(entity, transform, projectile, log) {
             return;
         }
-        let mut flight = Flight::new(entity, transform.position, projectile, self.sky.tuning);
+        let mut flight = Flight::new(
+            (entity, rank.first + row as u32),
+            transform.position,
+            projectile,
+            self.sky.tuning,
+        );
         rank.mines.get(row).inspect(|mine| flight.carry_mine(mine));
         if projectile.state().is_passing() {
             flight.passing = self.passages.get(entity).cloned().unwrap_or_default();
         }
-        log.mines.shootable_in_flight |= flight.shootable;
+
         if hold | flight.intercepts | flight.shootable {
             log.held.push(flight);
         } else {

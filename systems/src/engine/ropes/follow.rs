@@ -1,8 +1,8 @@
 //! Takes a rope over the motion that its ends and the obstacles have made.
 
-use hecs::World;
+use crate::engine::store::{Row, Store};
 use limpet2d_collision::{Aabb, Found};
-use limpet2d_core::{BodyKind, Projectile, Transform};
+use limpet2d_core::BodyKind;
 
 use super::leash::Leash;
 use super::leeway::{Solitude, Wedge};
@@ -24,7 +24,7 @@ impl Rope {
         let (Some(leash), Some(wedge)) = (&self.leash, &self.wedge) else { return false };
         let (parts, goal) = (&bodies.parts, leash.locate(bodies));
         let (point, length) = (goal.as_vec2(), leash.rest + (goal - leash.fixed).length());
-        if !wedge.admits(point, parts) | self.is_stretched(length, tuning) {
+        if !wedge.admits(point) | self.is_stretched(length, tuning) {
             return false;
         }
         let bounds = Aabb::between(leash.at.as_vec2(), point);
@@ -137,12 +137,13 @@ impl Rope {
             let least = f64::from(tuning.speculative);
             self.length = self.path.length.max(self.length + reel).max(least).min(self.length);
         }
+        self.anchors.length = Some(self.length as f32);
     }
 
     pub(super) fn trail(
         &mut self,
         id: u32,
-        world: &mut World,
+        store: &mut dyn Store,
         (bodies, tuning): (&Bodies, &Tuning),
         notes: &mut Vec<RopeNote>,
     ) {
@@ -150,9 +151,7 @@ impl Rope {
             .map(|(anchor, end)| anchor.entity.filter(|_| end.flying));
         let node_of = |path: &Path, end: usize| end * (path.nodes.len() - 1);
         for (end, anchor) in [self.anchors.from, self.anchors.to].into_iter().enumerate() {
-            if let Some(transform) =
-                flying[end].and_then(|entity| world.get::<&Transform>(entity).ok())
-            {
+            if let Some(Row { transform, .. }) = flying[end].and_then(|entity| store.get(entity)) {
                 let index = node_of(&self.path, end);
                 self.path.nodes[index].local = transform.to_world(anchor.point);
             }
@@ -161,9 +160,9 @@ impl Rope {
 
         // At the end of its rope a hook stops short, and swings.
         let Some(end) = flying.iter().rposition(Option::is_some) else { return };
-        let hook = flying[end].and_then(|entity| {
-            world.query_one_mut::<(&mut Transform, &mut Projectile)>(entity).ok()
-        });
+        let hook = flying[end]
+            .and_then(|entity| store.get(entity))
+            .and_then(|row| Some((row.transform, row.projectile?)));
         let span = self.path.span(end * (self.path.nodes.len() - 2), 0.0);
         let excess = (self.path.length - self.length).min(span.length) as f32;
         if let Some((transform, projectile)) =

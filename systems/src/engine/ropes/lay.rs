@@ -6,7 +6,7 @@ use limpet2d_collision::{Found, Motion, sweep_disc};
 use super::path::{Node, Path};
 use super::wrap::{Change, Changes, Obstacles};
 use crate::engine::bodies::GROUND;
-use crate::engine::events::RopeEventKind;
+use limpet2d_core::RopeEventKind;
 
 /// A rope is laid in moves that may each swing a span right round.
 const SLICES: u32 = 256;

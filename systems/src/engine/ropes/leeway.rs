@@ -21,8 +21,6 @@ pub struct Wedge {
     depth: f32,
     /// What lies outside this has not been looked at.
     area: Aabb,
-    /// Its low bits, which cannot come round again between two steps.
-    resting_changes: u32,
 }
 
 impl Wedge {
@@ -69,17 +67,16 @@ impl Wedge {
             }
         }
         let area = area.grown(-(obstacles.tuning.speculative + rounding));
-        let resting_changes = obstacles.bodies.parts.resting_changes as u32;
+
         (slopes[0].min(slopes[1]) > 0.0 && area.contains(&Aabb::between(apex, apex + span)))
-            .then_some(Self { apex, axis, slopes, depth, area, resting_changes })
+            .then_some(Self { apex, axis, slopes, depth, area })
     }
 
     /// Whether it still holds, with the free end at `point`.
     #[inline(always)]
-    pub fn admits(&self, point: Vec2, parts: &Parts) -> bool {
+    pub fn admits(&self, point: Vec2) -> bool {
         let Vec2 { x: along, y: height } = unrotate(self.axis, point - self.apex);
-        (self.resting_changes == parts.resting_changes as u32)
-            & self.area.contains(&Aabb::at(point))
+        self.area.contains(&Aabb::at(point))
             & ((along < self.depth) & (along > 0.25 * self.depth))
             & ((height < self.slopes[1] * along) & (-height < self.slopes[0] * along))
     }

@@ -1,41 +1,45 @@
 //! Ropes: a path of pivots that is swept after the bodies have moved, and one constraint on it.
 
+mod edit;
 mod follow;
 mod lay;
 mod leash;
 mod leeway;
 mod offer;
 mod path;
-mod read;
+
 mod redirect;
 mod surroundings;
-mod tackle;
+
 mod wrap;
 
+pub use edit::Bend;
 use glam::Vec2;
-use hecs::{Entity, World};
+use hecs::Entity;
 use leash::Leash;
 use leeway::{Solitude, Wedge};
-use limpet2d_collision::prefetch;
-use limpet2d_core::RopeAnchors;
+use limpet2d_collision::{Aabb, prefetch};
+use limpet2d_core::{BreakCause, RopeAnchors};
 use path::Path;
+pub use path::{Span, angle_between};
 use redirect::Redirection;
 use serde::{Deserialize, Serialize};
 use surroundings::Surroundings;
-pub use tackle::{MAX_STIFFNESS, MIN_SPAN, RECOVERY, Tackle};
+
 use wrap::{Change, Obstacles};
 
 use crate::engine::bodies::Bodies;
-use crate::engine::events::{BreakCause, RopeEvent};
-use crate::engine::joints::Ties;
+use crate::engine::edge::Ties;
+use crate::engine::events::RopeEvent;
+use crate::engine::report::{Breakable, Report};
 use crate::engine::riders::Mount;
-use crate::engine::schedule::Report;
 use crate::engine::storage::Table;
+use crate::engine::store::Store;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Crew, Pages};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct End {
+pub struct End {
     mount: Mount,
     /// It is on a projectile in flight, and `mount` is where that now is.
     flying: bool,
@@ -62,12 +66,10 @@ pub struct Rope {
     pub tension: f32,
     /// The allowed length. Wide, so that slow reeling adds up.
     pub length: f64,
-    /// Of `anchors`.
-    print: u64,
+
     /// The rope is wound in or out, or an end is in flight.
     busy: bool,
-    /// An end is on a projectile or a stuck mine, which can come and go at any time.
-    indirect: bool,
+
     leash: Option<Leash>,
     /// Set only while it is leashed.
     #[serde(skip)]
@@ -78,17 +80,17 @@ pub struct Rope {
     #[serde(skip)]
     surroundings: Surroundings,
     ends: [End; 2],
-    /// The component as it was last read.
-    anchors: RopeAnchors,
+    /// The component as it was last read, with its length as that is written.
+    pub anchors: RopeAnchors,
+    /// An end is on a projectile or a stuck mine, which can come and go at any time.
+    indirect: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ropes {
     pub table: Table<Rope>,
     /// Those with an end in flight, which are swept after the projectiles.
-    hooks: Vec<Entity>,
-    /// `Parts::upheavals` when the ropes last checked their pivots.
-    upheavals: u64,
+    pub hooks: Vec<Entity>,
 }
 
 /// What a rope's sweep leaves to be done.
@@ -99,8 +101,10 @@ pub enum RopeNote {
     Tangled(u32),
 }
 
-// A leashed rope is stepped within its first four cache lines.
-const _: () = assert!(std::mem::offset_of!(Rope, path) + size_of::<f64>() <= 256);
+// A leashed rope is stepped within its first four cache lines, unless a feature of glam pads it.
+const _: () = assert!(
+    align_of::<glam::DVec2>() > 8 || std::mem::offset_of!(Rope, path) + size_of::<f64>() <= 256
+);
 
 impl Change {
     fn event(&self, rope: Entity, bodies: &Bodies) -> RopeEvent {
@@ -141,6 +145,7 @@ impl Ropes {
             for index in 0..ropes.len() {
                 prefetch(ropes.as_ptr().wrapping_add(index + 20), 4);
                 Rope::load_ahead(&ropes[index..], shared);
+                ropes[index].forget_corners(&shared.parts.dirty.regions);
                 if !ropes[index].swing(shared, tuning) {
                     prefetch(&ropes[index], size_of::<Rope>() / 64);
                     unsure.push(index as u8);
@@ -166,13 +171,14 @@ impl Ropes {
                 }
             }
         });
+        bodies.parts.dirty.regions.clear();
         self.act_on(notes, bodies, tuning, report);
     }
 
     /// Sweeps the ropes of grappling hooks over their flight, and pays them out.
     pub fn trail_hooks(
         &mut self,
-        world: &mut World,
+        store: &mut dyn Store,
         bodies: &mut Bodies,
         tuning: &Tuning,
         report: &mut Report,
@@ -185,7 +191,7 @@ impl Ropes {
             .filter_map(|&entity| self.table.index_of(entity))
             .collect::<smallvec::SmallVec<[usize; 8]>>()
         {
-            self.table.values_mut()[id].trail(id as u32, world, (bodies, tuning), page);
+            self.table.values_mut()[id].trail(id as u32, store, (bodies, tuning), page);
         }
         self.act_on(notes, bodies, tuning, report);
     }
@@ -246,8 +252,9 @@ impl Ropes {
                     }
                 }
                 RopeNote::Redirected(redirection) => redirection.apply(bodies, tuning),
-                RopeNote::Tangled(id) => report.snap::<RopeAnchors>(
+                RopeNote::Tangled(id) => report.snap(
                     self.table.entities()[id as usize],
+                    Breakable::Rope,
                     BreakCause::TooManyPivots,
                 ),
             }
@@ -264,7 +271,7 @@ impl Rope {
             carried: 0.0,
             tension: 0.0,
             length: f64::NAN,
-            print: 0,
+
             busy: true,
             indirect: true,
             path,
@@ -294,6 +301,14 @@ impl Rope {
                 prefetch(path.nodes.as_ptr().wrapping_add(path.nodes.len() - 2), 3)
             }
             None => {}
+        }
+    }
+
+    /// Drops what it knows of the corners round it, if anything has come to rest among them.
+    #[inline(always)]
+    fn forget_corners(&mut self, regions: &[Aabb]) {
+        if !regions.is_empty() && self.surroundings.forget_within(regions) {
+            self.wedge = None;
         }
     }
 

@@ -6,8 +6,7 @@ use limpet2d_core::BodyKind;
 use super::path::Node;
 use super::{Rope, Tether};
 use crate::engine::bodies::{Bodies, Body, GROUND};
-use crate::engine::joints::Ties;
-use crate::engine::solver::{Edge, EdgeKind};
+use crate::engine::edge::{Edge, EdgeKind, Ties};
 use crate::engine::tuning::Tuning;
 
 impl Rope {

@@ -22,8 +22,8 @@ struct Corner {
 
 #[derive(Clone, Debug, Default)]
 pub struct Surroundings {
-    /// The area that was searched, and `Parts::resting_changes` at that time.
-    searched: Option<(Aabb, u64)>,
+    /// The area that was searched, unless something has come to rest in it since.
+    searched: Option<Aabb>,
     crowded: bool,
     corners: Vec<Corner>,
 }
@@ -32,8 +32,7 @@ impl Surroundings {
     /// Makes sure that it covers `bounds`, and says whether it can be used.
     #[inline]
     pub fn cover(&mut self, bounds: &Aabb, bodies: &Bodies, margin: f32) -> bool {
-        let now = bodies.parts.resting_changes;
-        if !self.searched.is_some_and(|(area, changes)| changes == now && area.contains(bounds)) {
+        if !self.searched.is_some_and(|area| area.contains(bounds)) {
             let (area, mut found) = (bounds.grown(bounds.girth() * 0.3), Found::new());
             bodies.parts.resting.overlapping(&area, &mut found);
             let corners = found.iter().flat_map(|&part| {
@@ -49,9 +48,14 @@ impl Surroundings {
             self.corners.clear();
             self.corners.reserve(16);
             self.corners.extend(corners.take(MAX_CORNERS + 1));
-            (self.searched, self.crowded) = (Some((area, now)), self.corners.len() > MAX_CORNERS);
+            (self.searched, self.crowded) = (Some(area), self.corners.len() > MAX_CORNERS);
         }
         !self.crowded
+    }
+
+    /// Says whether its area overlaps any of `regions`, and must be searched again.
+    pub fn forget_within(&mut self, regions: &[Aabb]) -> bool {
+        self.searched.take_if(|area| regions.iter().any(|region| region.overlaps(area))).is_some()
     }
 
     /// Starts to load the corners.
@@ -78,10 +82,7 @@ impl Surroundings {
         is_own: impl Fn(u32, u8) -> bool,
     ) -> (Aabb, impl Iterator<Item = (Vec2, f32)>) {
         let others = self.corners.iter().filter(move |corner| !is_own(corner.part, corner.index));
-        (
-            self.searched.map_or(Aabb::EMPTY, |(area, _)| area),
-            others.map(|corner| (corner.at, corner.reach)),
-        )
+        (self.searched.unwrap_or(Aabb::EMPTY), others.map(|corner| (corner.at, corner.reach)))
     }
 
     /// The part and index of each corner that may meet the span from `node`, given where that starts

@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use glam::{DVec2, Vec2};
 use limpet2d_collision::{Aabb, Found};
-use limpet2d_core::RopeAnchors;
+use limpet2d_core::{RopeAnchors, RopeEventKind};
 use smallvec::SmallVec;
 
 use super::path::{Node, Path, Span};
 use super::surroundings::Surroundings;
 use crate::engine::bodies::Bodies;
-use crate::engine::events::RopeEventKind;
+
 use crate::engine::tuning::Tuning;
 
 /// Bounds the work of one sweep. Whatever is left is caught up with in the next.
@@ -43,7 +43,7 @@ impl Obstacles<'_> {
 
     /// A corner of a part as a node with no side yet.
     #[inline]
-    fn corner(&self, id: u32, local: Vec2) -> Node {
+    pub fn corner(&self, id: u32, local: Vec2) -> Node {
         let (part, piece, body) = self.bodies.part(id);
         let goal = body.pose.position.as_dvec2() + body.pose.rotation.rotate(local).as_dvec2();
         let start = body.motion.start;
@@ -234,9 +234,12 @@ impl Sweep<'_> {
                 surroundings.near(&a, [(from, spans[0]), (a.center(self.horizon), spans[1])])
             {
                 let is_own = |end: &Node| (end.part, usize::from(end.corner)) == (id, corner);
-                // The id of a part that has gone may by now be that of a moving one elsewhere.
+                // The id of a part that has gone may by now be that of another elsewhere.
+                let parts = &self.obstacles.bodies.parts;
                 let rests = || {
-                    self.obstacles.includes(id) && !self.obstacles.bodies.parts.active.contains(id)
+                    self.obstacles.includes(id)
+                        && !parts.active.contains(id)
+                        && corner < parts.pieces[id as usize].points().len()
                 };
                 if !is_own(&a) && !is_own(&b) && rests() {
                     self.check_corner(index, (&a, &b), &spans, (id, corner));

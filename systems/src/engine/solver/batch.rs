@@ -13,12 +13,13 @@ use super::joint::JointBundle;
 use super::pin::PinBundle;
 use super::rows::Repeat;
 use super::stage::{Pace, Pass, Stage};
+use super::tackle::Tackle;
 use super::tether::TetherBundle;
 use super::{Edge, EdgeKind, Rows};
 use crate::engine::bodies::{Body, GROUND};
 use crate::engine::contacts::Contact;
 use crate::engine::joints::Link;
-use crate::engine::ropes::{Rope, Tackle};
+use crate::engine::ropes::Rope;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Crew, Pages, Shared};
 
@@ -134,7 +135,10 @@ impl Batch {
     }
 
     /// `next` holds the edges of the batch that this thread is likely to take after it.
-    pub fn solve(
+    ///
+    /// # Safety
+    /// `edges` must be those that it was planned with, and whole islands of `job` that no other thread uses.
+    pub unsafe fn solve(
         &mut self,
         crew: &Crew,
         job: &Job,

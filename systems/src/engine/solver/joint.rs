@@ -6,7 +6,7 @@
 use fearless_simd::{Simd, prelude::*};
 use glam::Vec2;
 use limpet2d_collision::lanes::{Column, Wide, WideVec, max, min};
-use limpet2d_core::JointKind;
+use limpet2d_core::exhaustive::JointKind;
 
 use super::access::{Axis, Masses, Pair};
 use super::drive::Drive;
@@ -144,8 +144,8 @@ impl JointBundle {
             self.locks[i].0[lane] = flag(locked);
             self.impulses[i].0[lane] = link.lock_forces[i] * pace.h;
         }
-        let (joint, elastic) = (&link.detail.joint, link.detail.joint.kind == JointKind::Drag);
-        self.radial.0[lane] = flag(joint.kind == JointKind::Distance);
+        let (joint, elastic) = (&link.detail.joint, link.kind() == JointKind::Drag);
+        self.radial.0[lane] = flag(link.kind() == JointKind::Distance);
         self.rest_length.0[lane] = link.rest_length();
         let spring = joint.spring.filter(|spring| elastic && spring.hz > 0.0);
         let softness =

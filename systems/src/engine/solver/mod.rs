@@ -17,107 +17,20 @@ mod pin;
 mod plan;
 mod rows;
 mod stage;
+mod tackle;
 mod tether;
 
 use batch::{Batch, Job, Workspace};
 use plan::Plan;
-pub use rows::Rows;
+use rows::Rows;
 
-use crate::engine::bodies::{Bodies, Body};
+use crate::engine::bodies::Bodies;
 use crate::engine::contacts::{ContactScratch, Contacts};
+use crate::engine::edge::{Edge, EdgeKind, MAX_BOOST};
 use crate::engine::joints::Joints;
 use crate::engine::ropes::Ropes;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Crew, Padded, Shared};
-
-/// The most by which an island's sub-steps are multiplied.
-const MAX_BOOST: u8 = 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
-#[repr(u8)]
-pub enum EdgeKind {
-    Contact,
-    /// A revolute joint with no limits, motor or spring, which has a quicker path.
-    Pin,
-    Joint,
-    /// A rope with one moving span and no winch, which has a quicker path.
-    Tether,
-    Rope,
-    /// Only puts a further body of a rope in the same island.
-    Tie,
-}
-
-/// A constraint, as the planner sees it.
-#[derive(Clone, Copy, Debug, bytemuck::NoUninit)]
-#[repr(C)]
-pub struct Edge {
-    /// Its index among those of its kind.
-    pub id: u32,
-    pub bodies: [u32; 2],
-    pub kind: EdgeKind,
-    /// Bit 0 and bit 1: whether the first body and the second are dynamic.
-    dynamic: u8,
-    /// Its island needs 2 to the power of this times the sub-steps.
-    pub boost: u8,
-    /// It is driven, so its island must not sleep.
-    pub restless: bool,
-}
-
-impl Edge {
-    #[inline]
-    pub fn new(kind: EdgeKind, id: u32, bodies: [u32; 2], (a, b): (&Body, &Body)) -> Self {
-        let (a, b) = (a.traits(), b.traits());
-        let dynamic = (a >> 1 | b & Body::DYNAMIC) as u8;
-        Self {
-            id,
-            bodies,
-            kind,
-            dynamic,
-            boost: 0,
-            restless: (a == Body::AWAKE) | (b == Body::AWAKE),
-        }
-    }
-
-    /// For a joint or rope, which is four times as stiff as a contact.
-    #[inline]
-    pub fn tie(kind: EdgeKind, id: u32, bodies: [u32; 2], (a, b): (&Body, &Body)) -> Self {
-        let (heavy, light) = inverse_masses((a, b));
-        let boost =
-            if (heavy > 0.0) & (light > 64.0 * heavy) { boost_for(light / heavy / 4.0) } else { 0 };
-        Self { boost, ..Self::new(kind, id, bodies, (a, b)) }
-    }
-
-    #[inline]
-    fn is_dynamic(&self, side: usize) -> bool {
-        self.dynamic >> side & 1 != 0
-    }
-
-    /// One of its dynamic bodies.
-    #[inline]
-    fn anchor(&self) -> u32 {
-        self.bodies[usize::from(!self.is_dynamic(0))]
-    }
-
-    /// Its dynamic bodies, or the only one twice.
-    #[inline]
-    fn link(&self) -> [u32; 2] {
-        [self.anchor(), self.bodies[usize::from(self.is_dynamic(1))]]
-    }
-}
-
-/// That of the heavier body, then that of the lighter.
-#[inline(always)]
-pub fn inverse_masses((a, b): (&Body, &Body)) -> (f32, f32) {
-    let (a, b) = (a.inv_mass, b.inv_mass);
-    (if a < b { a } else { b }, if a > b { a } else { b })
-}
-
-/// The [`Edge::boost`] for a light body under one that is `ratio` times as heavy. A soft
-/// constraint's give is in proportion to the ratio, and falls with the square of the sub-steps.
-pub fn boost_for(ratio: f32) -> u8 {
-    let most = MAX_BOOST.ilog2() as u8;
-    (0..most).find(|&boost| ratio <= 16.0 * f32::from(1_u16 << (2 * boost))).unwrap_or(most)
-}
 
 /// Holds nothing that a later step depends on: its plan is a function of this step's edges.
 #[derive(Default)]
@@ -133,7 +46,11 @@ impl Solver {
         self.plan.update(edges, bodies.state.len());
     }
 
-    pub fn solve(
+    /// # Safety
+    /// The plan's edges must be those of these constraints: each once, with its own bodies, and with the
+    /// right ones marked as dynamic. Threads share out the arrays by that.
+    #[allow(unsafe_code)]
+    pub unsafe fn solve(
         &mut self,
         crew: &Crew,
         bodies: &mut Bodies,
@@ -152,12 +69,14 @@ impl Solver {
         let (large, small) = self.plan.batches[..self.plan.used].split_at_mut(self.plan.large);
         let (lists, first) = (&self.plan.lists[..self.plan.used], large.len());
         for (batch, edges) in large.iter_mut().zip(lists) {
-            batch.solve(crew, &job, [edges, &[]], &mut self.shared_workspace);
+            // SAFETY: the batch and its edges are the plan's, and no other batch is being solved.
+            unsafe { batch.solve(crew, &job, [edges, &[]], &mut self.shared_workspace) };
         }
         crew.each_with(small, &mut self.workspaces, |index, batch, workspace| {
             let edges =
                 [0, 1].map(|ahead| lists.get(first + index + ahead).map_or(&[][..], Vec::as_slice));
-            batch.solve(&Crew::solo(), &job, edges, workspace);
+            // SAFETY: the plan puts each island in one batch, and each batch is in one task.
+            unsafe { batch.solve(&Crew::solo(), &job, edges, workspace) };
         });
     }
 
@@ -169,7 +88,7 @@ impl Solver {
     pub fn put_islands_to_sleep(
         &self,
         bodies: &mut Bodies,
-        contacts: &Contacts,
+        contacts: &mut Contacts,
         scratch: &mut ContactScratch,
     ) {
         for (members, edges) in self.plan.islands() {
@@ -178,8 +97,7 @@ impl Solver {
             {
                 let ids =
                     edges.iter().filter(|edge| edge.kind == EdgeKind::Contact).map(|edge| edge.id);
-                scratch.doomed.extend(ids.clone());
-                bodies.put_island_to_sleep(members, ids.map(|id| contacts.list[id as usize]));
+                contacts.put_to_sleep((members, ids), bodies, scratch);
             }
         }
     }

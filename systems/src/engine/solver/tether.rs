@@ -1,13 +1,14 @@
 //! Ropes with a single moving span, in lanes: swings, hanging loads and grappling hooks.
 //!
-//! The method is that of `ropes::tackle`, which takes every other rope.
+//! The method is that of `tackle`, which takes every other rope.
 
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, WideVec, gather, max, min};
 
 use super::access::{Axis, Masses, Pair};
 use super::stage::{Bundle, Context, Pace, Pass};
-use crate::engine::ropes::{MAX_STIFFNESS, MIN_SPAN, RECOVERY, Rope};
+use super::tackle::{RECOVERY, pull_limits, stiffness};
+use crate::engine::ropes::Rope;
 
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
@@ -50,11 +51,13 @@ impl Bundle for TetherBundle {
         (self.impulse, self.total) = ((force * context.pace.h).into(), Column::default());
 
         let pair = Pair::at_rest(context.simd, &self.masses);
-        let span = max(length, context.splat(MIN_SPAN * context.pace.metre));
-        let stiffness = (pair.a.inv_mass + pair.b.inv_mass) / span
-            + pair.a.inv_inertia * (ax * ax + ay * ay).sqrt()
-            + pair.b.inv_inertia * (bx * bx + by * by).sqrt();
-        self.max_impulse = (context.invert(stiffness) * (MAX_STIFFNESS / context.pace.h)).into();
+        let (shortest, most) = pull_limits(context.pace.h, context.pace.metre);
+        let ends = [
+            [pair.a.inv_mass, pair.a.inv_inertia * (ax * ax + ay * ay).sqrt()],
+            [pair.b.inv_mass, pair.b.inv_inertia * (bx * bx + by * by).sqrt()],
+        ];
+        self.max_impulse =
+            (context.invert(stiffness(ends, max(length, context.splat(shortest)))) * most).into();
         (ax.abs() + ay.abs() + bx.abs() + by.abs()).simd_gt(0.0).any_true()
     }
 

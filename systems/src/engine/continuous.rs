@@ -6,39 +6,46 @@
 
 use limpet2d_collision::{Path, collide, sweep_disc, time_of_impact};
 
-use super::{Bodies, BodyScratch, Role};
+use crate::engine::bodies::{Bodies, Role};
 use crate::engine::contacts::PairCounts;
 use crate::engine::tuning::Tuning;
-use crate::exec::Crew;
+use crate::exec::{Crew, Pages};
 
 /// A body, and the share of its motion that it may keep.
-pub struct Stop(u32, f32);
+struct Stop(u32, f32);
+
+/// Memory that is reused from step to step.
+#[derive(Default)]
+pub struct Stops {
+    found: Pages<Vec<Stop>>,
+    earliest: Vec<Stop>,
+}
 
 impl Bodies {
-    pub fn guard(
+    /// Sweeps the `suspects`, and holds back those that have passed through something.
+    pub fn hold_back(
         &mut self,
         crew: &Crew,
         tuning: &Tuning,
         muted: &PairCounts,
-        scratch: &mut BodyScratch,
+        (suspects, scratch): (&mut Vec<u32>, &mut Stops),
     ) {
         // Holding one body back can put it in the way of the one that struck it.
         for _ in 0..4 {
-            let suspects = &scratch.suspects;
-            crew.ranges_into((suspects.len(), 16), &mut scratch.stops, |range, stops| {
+            crew.ranges_into((suspects.len(), 16), &mut scratch.found, |range, stops| {
                 for &slot in &suspects[range] {
                     for &id in &self.records[slot as usize].parts {
                         self.sweep_part(id, tuning, muted, stops);
                     }
                 }
             });
-            let earliest = &mut scratch.earliest_stops;
-            earliest.extend(scratch.stops.drain());
+            let earliest = &mut scratch.earliest;
+            earliest.extend(scratch.found.drain());
             earliest.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
             earliest.dedup_by_key(|stop| stop.0);
-            scratch.suspects.clear();
+            suspects.clear();
             for Stop(slot, share) in earliest.drain(..) {
-                scratch.suspects.push(slot);
+                suspects.push(slot);
                 let motion = self.state[slot as usize].motion;
                 self.nudge(slot, motion.shift * (share - 1.0), motion.turn * (share - 1.0), tuning);
             }

@@ -6,39 +6,45 @@ use limpet2d_core::internal::{Course, Internal};
 use limpet2d_core::math::direction;
 use limpet2d_core::{Emitter, MineState, Projectile, RigidBody, Transform};
 
+use super::Exchange;
 use crate::engine::bodies::Bodies;
 use crate::engine::events::Fired;
-use crate::engine::faults::blame;
-use crate::engine::schedule::Report;
+use crate::engine::report::blame;
 
 /// A projectile or mine that is about to be spawned.
 pub struct Shot {
     emitter: Entity,
+    /// How many that had fired before it.
+    number: u64,
     transform: Transform,
     projectile: Projectile,
     mine: Option<MineState>,
 }
 
-pub fn fire(
-    world: &mut World,
-    bodies: &Bodies,
-    dt: f32,
-    report: &mut Report,
-    shots: &mut Vec<Shot>,
-) {
-    for (entity, emitter) in &mut world.query::<(Entity, &mut Emitter)>() {
-        if let Err(fault) = blame(entity, "Emitter", emitter.validate()) {
-            report.faults.add(fault);
-        } else if let Some((muzzle, velocity)) = find_muzzle(emitter, world, bodies) {
-            fire_one(entity, emitter, (muzzle, velocity), dt, shots);
+impl Exchange<'_> {
+    /// Returns how many shots there were.
+    pub(super) fn fire_emitters(&mut self) -> usize {
+        let (world, report, shots) =
+            (&mut *self.world, &mut *self.step.report, &mut self.scratch.shots);
+        if !self.step.mechanics.emitters {
+            return 0;
         }
-    }
-    for Shot { emitter, transform, projectile, mine } in shots.drain(..) {
-        let shot = match mine {
-            Some(mine) => world.spawn((transform, projectile, mine)),
-            None => world.spawn((transform, projectile)),
-        };
-        report.events.fired.push(Fired { emitter, shot });
+        for (entity, emitter) in &mut world.query::<(Entity, &mut Emitter)>() {
+            if let Err(fault) = blame(entity, "Emitter", emitter.validate()) {
+                report.faults.push(fault);
+            } else if let Some(muzzle) = find_muzzle(emitter, world, &self.step.state.bodies) {
+                fire_one(entity, emitter, muzzle, self.step.tuning.dt, shots);
+            }
+        }
+        shots.sort_unstable_by_key(|shot| (shot.emitter.id(), shot.number));
+        for Shot { emitter, transform, projectile, mine, .. } in shots.drain(..) {
+            let shot = match mine {
+                Some(mine) => world.spawn((transform, projectile, mine)),
+                None => world.spawn((transform, projectile)),
+            };
+            report.events.fired.push(Fired { emitter, shot });
+        }
+        report.events.fired.len()
     }
 }
 
@@ -88,6 +94,7 @@ fn fire_one(
         mine.iter_mut().for_each(|mine| *mine.state_mut() = Default::default());
         shots.push(Shot {
             emitter: entity,
+            number: state.fired,
             transform: Transform::new(muzzle.position + carried * delay, 0.0),
             projectile,
             mine,

@@ -4,15 +4,15 @@
 //! the bodies have moved, curvature included. That is the SHAKE integrator, which conserves energy;
 //! removing the outward velocity instead costs a pendulum a fifth of its energy in ten seconds.
 
-use std::ops::Range;
+use std::ops::{Add, Div, Range};
 
 use glam::Vec2;
 use limpet2d_core::BodyKind;
 
-use super::Rope;
-use super::path::{Span, angle_between};
+use super::Rows;
 use crate::engine::bodies::Body;
-use crate::engine::solver::Rows;
+use crate::engine::ropes::{Rope, Span, angle_between};
+
 use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
 
@@ -20,11 +20,25 @@ use crate::engine::tuning::Tuning;
 pub const RECOVERY: f32 = 0.25;
 /// A taut rope is a stiff spring across its length, which a sub-step of h follows only while its
 /// (ωh)² is under 4. The pull is capped to keep that at this, so a rope gives way before it explodes.
-pub const MAX_STIFFNESS: f32 = 2.0;
+const MAX_STIFFNESS: f32 = 2.0;
 /// A shorter span is taken to be this long when that is worked out, in metres.
-pub const MIN_SPAN: f32 = 0.05;
+const MIN_SPAN: f32 = 0.05;
 /// The winch's default strength, as an acceleration in m/s².
 const WINCH_ACCELERATION: f32 = 98.1;
+
+/// The ω² that each newton of tension gives a span of this `length` across itself, from the inverse
+/// mass of each end and its inverse inertia times its arm. `T` is a number, or one for each lane.
+#[inline(always)]
+pub fn stiffness<T: Copy + Add<Output = T> + Div<Output = T>>([a, b]: [[T; 2]; 2], length: T) -> T {
+    (a[0] + b[0]) / length + a[1] + b[1]
+}
+
+/// The shortest that a span counts as in its [`stiffness`], and the most that its stiffness times its
+/// impulse in a sub-step of `h` may be.
+#[inline(always)]
+pub fn pull_limits(h: f32, metre: f32) -> (f32, f32) {
+    (MIN_SPAN * metre, MAX_STIFFNESS / h)
+}
 
 /// A body that a rope pulls or presses on.
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +121,10 @@ impl Tackle {
         mut row: impl FnMut(u32) -> u32,
     ) {
         let (first_load, first_strand) = (self.loads.len(), self.strands.len());
-        let (mut weight, mut stiffness) = (0.0, 0.0_f32);
+        let (shortest, most) = pull_limits(self.h, self.metre);
+        let slack = (rope.length - rope.path.length) as f32;
+        // A pivot is swung by the spans on both its sides.
+        let (mut weight, mut stiffest, mut last) = (0.0, 0.0_f32, (0, 0.0));
         for index in rope.path.live_spans() {
             let nodes = [&rope.path.nodes[index], &rope.path.nodes[index + 1]];
             let (mut loads, mut arms, mut centers) =
@@ -142,12 +159,15 @@ impl Tackle {
             }
             if loads != [NONE; 2] {
                 let Span { direction, length } = rope.path.span(index, 0.0);
-                for end in (0..2).filter(|_| loads[0] != loads[1]) {
-                    let Some(load) = self.loads.get(loads[end] as usize) else { continue };
-                    let span = (length as f32).max(MIN_SPAN * self.metre);
-                    stiffness =
-                        stiffness.max(load.inv_mass / span + load.inv_inertia * arms[end].length());
-                }
+                let ends = [0, 1].map(|end| {
+                    let load = self.loads.get(loads[end] as usize).filter(|_| loads[0] != loads[1]);
+                    load.map_or([0.0; 2], |load| {
+                        [load.inv_mass, load.inv_inertia * arms[end].length()]
+                    })
+                });
+                let own = stiffness(ends, (length as f32 + slack.min(0.0)).max(shortest));
+                stiffest = stiffest.max(own + if last.0 == index { last.1 } else { 0.0 });
+                last = (index + 1, own);
                 let (apart, step) =
                     ((centers[1] - centers[0]).as_vec2(), (nodes[1].bend - nodes[0].bend) as f32);
                 self.strands.push(Strand {
@@ -164,12 +184,12 @@ impl Tackle {
         self.lines.push(Line {
             loads: first_load..self.loads.len(),
             strands: first_strand..self.strands.len(),
-            slack: (rope.length - rope.path.length) as f32,
+            slack,
             spare: (f64::from(settings.max_length) - rope.length).max(0.0) as f32,
             reel: settings.reel * self.h,
             reel_impulse: settings.reel_force.unwrap_or(weight) * self.h,
             mass: 0.0,
-            max_impulse: MAX_STIFFNESS / (2.0 * stiffness * self.h),
+            max_impulse: most / stiffest,
             stretch: 0.0,
             drift: 0.0,
             impulse: rope.carried * self.h,

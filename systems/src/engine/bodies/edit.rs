@@ -1,0 +1,281 @@
+//! Takes in what the user has done to a body, and touches no more than that.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use hecs::Entity;
+use limpet2d_core::exact::Exact;
+use limpet2d_core::internal::{Internal, Loads};
+use limpet2d_core::{BodyKind, Collider, Invalid, Transform};
+
+use super::{Blueprint, Bodies, Body, Mirror, Part, Record, Role};
+use crate::engine::storage::{NONE, occupy};
+use crate::engine::tuning::Tuning;
+
+/// A body shares a collider of up to this many shapes with the user, who copies it to change it. It
+/// keeps its own copy of a larger one, so that an edit copies only what it changes.
+const MAX_SHARED_SHAPES: usize = 64;
+
+/// How one list of shapes became another: a stretch in the middle was replaced.
+#[derive(Debug, Default)]
+pub struct Splice {
+    pub start: u32,
+    /// For each old shape in the stretch, its new index, or `NONE` if it is gone.
+    pub fates: Vec<u32>,
+    /// Where the stretch ends in the new list.
+    pub end: u32,
+    /// The rising indices of the shapes that are new.
+    pub added: Vec<u32>,
+}
+
+impl Splice {
+    pub fn is_empty(&self) -> bool {
+        self.fates.is_empty() && self.start == self.end
+    }
+
+    /// The new index of an old shape, or `NONE`.
+    #[inline]
+    pub fn follow(&self, shape: u32) -> u32 {
+        let Some(place) = shape.checked_sub(self.start) else { return shape };
+        self.fates
+            .get(place as usize)
+            .copied()
+            .unwrap_or_else(|| self.end + (place - self.fates.len() as u32))
+    }
+}
+
+/// A new body, or a write to one.
+pub struct Change<'a> {
+    pub entity: Entity,
+    pub mirror: Mirror,
+    pub collider: &'a Collider,
+    pub splice: &'a Splice,
+    /// The user has pushed it, or asked to wake it.
+    pub nudged: bool,
+}
+
+impl Bodies {
+    /// Makes the parts that a change adds.
+    pub fn draw(
+        &self,
+        change: &Change,
+        blueprint: &mut Blueprint,
+        metre: f32,
+    ) -> Result<(), Invalid> {
+        let is_kept = |id: &u32| {
+            self.parts.shapes[*id as usize] != NONE
+                && change.splice.follow(self.parts.shapes[*id as usize]) != NONE
+        };
+        let keeps = self
+            .slot(change.entity)
+            .is_some_and(|slot| self.records[slot as usize].parts.iter().any(is_kept));
+        let wanted = (change.splice.added.iter().copied(), keeps);
+        blueprint.draw((change.entity, change.mirror.kind), change.collider, wanted, metre)
+    }
+
+    /// Returns the body's slot. On an error, nothing has been changed.
+    pub fn apply(
+        &mut self,
+        change: Change,
+        blueprint: &mut Blueprint,
+        tuning: &Tuning,
+    ) -> Result<u32, Invalid> {
+        let known = self.slot(change.entity);
+        let reshaped = known.is_none() || !change.splice.is_empty();
+        if reshaped {
+            self.draw(&change, blueprint, tuning.metre)?;
+        }
+        let Change { entity, mut mirror, collider, splice, nudged } = change;
+        mirror.shapes = Arc::downgrade(collider.state());
+        let slot = known.unwrap_or_else(|| self.allocate(entity, &mirror));
+        let (old, transform, kind) = (&self.mirrors[slot as usize], mirror.transform, mirror.kind);
+        let jumped = !old.transform.same(&transform);
+        // Scenery sleeps on through a change of shape, so that its other parts stay where they are.
+        let stirred = known.is_none()
+            || nudged
+            || !old.agrees(&mirror)
+            || reshaped && kind == BodyKind::Dynamic;
+        if stirred {
+            self.wake(slot);
+            self.set_kind(slot, kind);
+        }
+        self.mirrors[slot as usize] = mirror;
+        if jumped {
+            self.teleport(slot, transform, tuning);
+        }
+        if reshaped {
+            self.reshape(slot, (collider, splice), blueprint, tuning);
+        }
+        if stirred {
+            self.reweigh(slot);
+            self.set_fields(slot, tuning);
+        }
+        Ok(slot)
+    }
+
+    /// Makes room for more bodies, so that loading a level does not copy the arrays as they grow.
+    pub fn reserve(&mut self, more: usize) {
+        let more = more.saturating_sub(self.free.len());
+        self.state.reserve(more);
+        self.mirrors.reserve(more);
+        self.records.reserve(more);
+        self.parts.info.reserve(more);
+        self.parts.pieces.reserve(more);
+        self.parts.bounds.reserve(more);
+    }
+
+    fn allocate(&mut self, entity: Entity, mirror: &Mirror) -> u32 {
+        let free = self.free.pop();
+        occupy(&mut self.state, free, Body::new(mirror.transform));
+        occupy(&mut self.records, free, Record::default());
+        let slot = occupy(&mut self.mirrors, free, mirror.clone());
+        self.slot_of.set(entity.id(), slot);
+        self.count += 1;
+        slot
+    }
+
+    pub fn remove(&mut self, slot: u32, tuning: &Tuning) {
+        self.wake(slot);
+        self.detach_parts(slot, None, tuning);
+        self.awake.remove(slot);
+        self.unwritten.remove(slot);
+        self.slot_of.set(self.entity(slot).id(), NONE);
+        (self.mirrors[slot as usize].entity, self.records[slot as usize]) =
+            (None, Record::default());
+        let body = &mut self.state[slot as usize];
+        (body.awake, body.kind) = (false, BodyKind::Static);
+        self.free.push(slot);
+        self.count -= 1;
+        self.parts.dirty.moved.insert(slot);
+    }
+
+    fn set_kind(&mut self, slot: u32, kind: BodyKind) {
+        let (body, parts) = (&mut self.state[slot as usize], &self.records[slot as usize].parts);
+        body.awake = kind != BodyKind::Static;
+        if body.awake {
+            self.awake.insert(slot);
+        } else {
+            self.awake.remove(slot);
+            self.unwritten.insert(slot);
+        }
+        if std::mem::replace(&mut body.kind, kind) != kind && !parts.is_empty() {
+            self.parts.dirty.moved.insert(slot);
+            for &id in parts {
+                self.parts.info[id as usize].kind = kind;
+                self.parts.file(id, body.awake);
+                self.parts.refresh(id);
+            }
+        }
+    }
+
+    fn teleport(&mut self, slot: u32, transform: Transform, tuning: &Tuning) {
+        let (body, placed) = (&mut self.state[slot as usize], Body::new(transform));
+        (body.pose, body.angle) = (placed.pose, placed.angle);
+        body.center = body.pose.apply(body.local_center);
+        let awake = body.awake;
+        for index in 0..self.records[slot as usize].parts.len() {
+            let id = self.records[slot as usize].parts[index];
+            self.disturb_neighbours(id, tuning);
+            self.parts.place(id, placed.pose, tuning);
+            self.parts.file(id, awake);
+            self.parts.refresh(id);
+            self.disturb_neighbours(id, tuning);
+        }
+        self.parts.dirty.moved.insert(slot);
+    }
+
+    /// Retires the parts of the shapes that are gone, and adds those of the `blueprint`.
+    fn reshape(
+        &mut self,
+        slot: u32,
+        (collider, splice): (&Collider, &Splice),
+        blueprint: &mut Blueprint,
+        tuning: &Tuning,
+    ) {
+        let mut parts = std::mem::take(&mut self.records[slot as usize].parts);
+        let mut keeps = false;
+        parts.retain(|&mut id| {
+            let shape = &mut self.parts.shapes[id as usize];
+            if *shape == NONE {
+                return true;
+            }
+            *shape = splice.follow(*shape);
+            let kept = *shape != NONE;
+            if !kept {
+                self.disturb_neighbours(id, tuning);
+                self.parts.retire(id);
+            }
+            keeps |= kept;
+            kept
+        });
+
+        let (record, shapes) = (&mut self.records[slot as usize], collider.state());
+        (record.parts, record.own_mass) = (parts, blueprint.mass);
+        match &mut record.shapes {
+            _ if shapes.len() <= MAX_SHARED_SHAPES => record.shapes = Some(shapes.clone()),
+            Some(own) => {
+                let (start, end) = (splice.start as usize, splice.end as usize);
+                Arc::make_mut(own)
+                    .splice(start..start + splice.fates.len(), shapes[start..end].iter().cloned());
+            }
+            None => record.shapes = Some(Arc::new(shapes.to_vec())),
+        }
+
+        // Scenery is measured by its new pieces alone, which errs on the safe side.
+        let body = &mut self.state[slot as usize];
+        if body.is_dynamic() || !keeps {
+            (body.reach, body.inner_radius) = (0.0, f32::MAX);
+        }
+        let center = blueprint.mass.center().as_vec2();
+        for piece in &blueprint.pieces {
+            body.reach = body.reach.max(piece.reach_from(center) + piece.radius);
+            body.inner_radius = body.inner_radius.min(piece.inner_radius).max(tuning.slop);
+        }
+
+        let (entity, sticky) = (self.entity(slot), self.mirrors[slot as usize].sticky);
+        for &(part, piece, shape) in &blueprint.parts {
+            let role = if sticky && part.role == Role::Solid { Role::Sticky } else { part.role };
+            self.attach_part(slot, (Part { role, ..part }, piece, shape), tuning);
+        }
+        self.flaws.extend(blueprint.flaws.drain(..).map(|flaw| (entity, flaw.field, flaw.reason)));
+    }
+
+    /// Gives a body the velocity and damping of its mirror.
+    pub fn set_fields(&mut self, slot: u32, tuning: &Tuning) {
+        let (body, rigid) = (&mut self.state[slot as usize], self.mirrors[slot as usize].rigid());
+        let locked = body.is_dynamic() && rigid.lock_rotation;
+        body.velocity = if body.awake { rigid.velocity } else { Vec2::ZERO };
+        body.spin = if body.awake && !locked { rigid.spin } else { 0.0 };
+        let damping = f32::from(u8::from(body.is_dynamic()));
+        body.linear_damping = rigid.linear_damping * damping;
+        body.angular_damping = rigid.angular_damping * damping;
+        body.hold_still();
+        self.drop_force(slot, tuning);
+    }
+
+    pub fn apply_loads(&mut self, slot: u32, Loads { force, impulse }: &Loads) {
+        let body = &mut self.state[slot as usize];
+        if body.is_dynamic() {
+            body.velocity += impulse.linear * body.inv_mass;
+            body.spin += impulse.about(body.center) * body.inv_inertia;
+            body.acceleration += force.linear * body.inv_mass;
+            body.angular_acceleration = force.about(body.center) * body.inv_inertia;
+            self.forced.push(slot);
+        }
+    }
+
+    /// Ends the forces of this step.
+    pub fn drop_forces(&mut self, tuning: &Tuning) {
+        while let Some(slot) = self.forced.pop() {
+            self.drop_force(slot, tuning);
+        }
+    }
+
+    /// Leaves gravity as the only force on a body.
+    pub(super) fn drop_force(&mut self, slot: u32, tuning: &Tuning) {
+        let body = &mut self.state[slot as usize];
+        let weight = tuning.gravity * self.mirrors[slot as usize].gravity_scale;
+        body.acceleration = if body.is_dynamic() { weight } else { Vec2::ZERO };
+        body.angular_acceleration = 0.0;
+    }
+}

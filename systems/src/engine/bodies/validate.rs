@@ -1,0 +1,76 @@
+//! Checks that the bodies' arrays agree with each other.
+
+use limpet2d_collision::Found;
+use limpet2d_core::BodyKind;
+
+use super::{Bodies, Parts, Role};
+use crate::engine::storage::NONE;
+
+impl Bodies {
+    /// Panics unless they are as they should be between steps.
+    pub fn validate(&self) {
+        let (mut count, mut sleepers, mut parts) = (0, 0, 0);
+        for (slot, (body, record)) in (0..).zip(self.state.iter().zip(&self.records)) {
+            let mirror = &self.mirrors[slot as usize];
+            assert_eq!(body.awake, self.awake.contains(slot));
+            let Some(entity) = mirror.entity else {
+                assert!(!body.awake && record.parts.is_empty());
+                continue;
+            };
+            assert_eq!((self.slot(entity), body.kind), (Some(slot), mirror.kind));
+            assert!(body.kind == BodyKind::Static || body.transform() == mirror.transform);
+            assert!(
+                record.island == NONE
+                    || self.is_sleeping(slot)
+                        && self.islands[record.island as usize].contains(&slot)
+            );
+            let shapes = record.shapes.as_ref().map_or(0, |shapes| shapes.len() as u32);
+            for &id in &record.parts {
+                let (part, shape) = (&self.parts.info[id as usize], self.parts.shapes[id as usize]);
+                assert_eq!(
+                    (part.body, self.parts.owners[id as usize], part.kind),
+                    (slot, slot, body.kind)
+                );
+                assert!(if part.casing {
+                    shape == NONE
+                } else {
+                    shape < shapes && part.entity == entity
+                });
+                assert!(part.role != Role::Retired && self.parts.active.contains(id) == body.awake);
+            }
+            (count, parts) = (count + 1, parts + record.parts.len());
+            sleepers += usize::from(self.is_sleeping(slot));
+        }
+        assert_eq!((count, count, sleepers), (self.count, self.slot_of.count(), self.sleepers));
+        assert_eq!(1 + count + self.free.len(), self.state.len());
+        for (members, island) in self.islands.iter().zip(0..) {
+            assert!(members.iter().all(|&slot| self.records[slot as usize].island == island));
+            assert_eq!(
+                members.is_empty(),
+                self.free_islands.contains(&island) || self.woken_islands.contains(&island)
+            );
+        }
+        self.parts.validate(parts);
+    }
+}
+
+impl Parts {
+    fn validate(&self, in_use: usize) {
+        assert_eq!(in_use + self.retired.len() + self.free.len(), self.info.len());
+        assert_eq!(
+            (self.moving.len(), self.resting.len()),
+            (self.active.len(), in_use - self.active.len())
+        );
+        for (id, (part, bounds)) in (0..).zip(self.info.iter().zip(&self.bounds)) {
+            if part.role != Role::Retired {
+                let mut found = Found::new();
+                let tree = if self.active.contains(id) { &self.moving } else { &self.resting };
+                tree.overlapping(&bounds.tight, &mut found);
+                assert!(
+                    found.contains(&id) && bounds.padded.contains(&bounds.tight),
+                    "part {id} is astray"
+                );
+            }
+        }
+    }
+}

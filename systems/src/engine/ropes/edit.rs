@@ -1,0 +1,274 @@
+//! Takes in a rope that is new or has changed, or whose bodies have.
+
+use glam::Vec2;
+use hecs::Entity;
+use limpet2d_collision::Aabb;
+use limpet2d_core::exact::Exact;
+use limpet2d_core::exhaustive::{self, Exhaustive};
+use limpet2d_core::{Anchor, BreakCause, RopeAnchors, RopeEventKind};
+
+use super::leeway::Solitude;
+use super::path::{Node, Path};
+use super::wrap::{Change, Changes, Obstacles};
+use super::{End, Rope, Ropes};
+use crate::engine::bodies::{Bodies, GROUND, Role};
+use crate::engine::report::{Breakable, Report};
+use crate::engine::riders::{Mount, Riders};
+use crate::engine::tuning::Tuning;
+
+/// A pivot in the world's terms, with no word of parts.
+#[derive(Clone, Copy, Debug)]
+pub struct Bend {
+    pub entity: Entity,
+    /// Local to that body.
+    pub corner: Vec2,
+    /// As [`Node::side`] and [`Node::turn`].
+    pub side: f32,
+    pub turn: f64,
+}
+
+impl End {
+    pub fn on(mount: Mount, anchor: Anchor, bodies: &Bodies) -> Self {
+        let ignored = if mount.is_indirect(anchor, bodies) { GROUND } else { mount.slot };
+        Self { mount, flying: false, ignored }
+    }
+
+    /// On a projectile that has it at `point`.
+    pub fn flying(point: Vec2) -> Self {
+        Self { mount: Mount { slot: GROUND, point, angle: 0.0 }, flying: true, ignored: GROUND }
+    }
+}
+
+impl Ropes {
+    /// Takes in a valid rope, unless it breaks. `anchors` is given its length if it has none.
+    pub fn set(
+        &mut self,
+        entity: Entity,
+        (anchors, ends): (&mut RopeAnchors, [End; 2]),
+        bodies: &mut Bodies,
+        tuning: &Tuning,
+        report: &mut Report,
+    ) {
+        // The solver and the write-back read what is passed over from the rope's copy.
+        let exhaustive::RopeAnchors {
+            from: &from,
+            to: &to,
+            via,
+            length: &length,
+            max_length: &max_length,
+            reel: &reel,
+            mask: &mask,
+            reel_force: _,
+            break_force: _,
+            state: _,
+        } = anchors.exhaustive();
+        bodies.parts.commit();
+        let nodes = ends.map(|end| Node::end(end.mount.slot, end.mount.point, bodies));
+        let ignored = ends.map(|end| end.ignored);
+        let obstacles =
+            Obstacles { bodies, tuning, mask, ignored, moving: false, surroundings: None };
+        let mut changes = Changes::new();
+        let same_route = |old: &&mut Rope| {
+            (old.anchors.from.entity, old.anchors.to.entity) == (from.entity, to.entity)
+                && old.anchors.via == *via
+        };
+        let rope = if let Some(rope) = self.table.get_mut(entity).filter(same_route) {
+            rope.unleash();
+            rope.path.refasten(nodes, obstacles, &mut changes);
+            rope
+        } else {
+            let laid = Path::lay(nodes[0], via, nodes[1], obstacles, &mut changes);
+            self.remove(entity, bodies);
+            let Some(path) = laid else {
+                return report.snap(entity, Breakable::Rope, BreakCause::TooManyPivots);
+            };
+            self.table.insert(entity, Rope::new(anchors.clone(), ends, path))
+        };
+
+        rope.path.find_quiet(bodies, ends.map(|end| !end.flying));
+        if length != Some(rope.length as f32) {
+            rope.length = length.map_or(rope.path.length.min(max_length.into()), f64::from);
+        }
+        anchors.length = Some(rope.length as f32);
+        rope.anchors.clone_from(anchors);
+        (rope.ends, rope.solitude) = (ends, Solitude::none());
+        rope.indirect =
+            ends[0].mount.is_indirect(from, bodies) || ends[1].mount.is_indirect(to, bodies);
+        rope.busy = reel != 0.0 || rope.is_hook();
+        rope.wake(bodies);
+        if rope.is_hook() {
+            self.hooks.push(entity);
+        }
+        report.events.ropes.extend(changes.iter().map(|change| change.event(entity, bodies)));
+    }
+
+    pub fn remove(&mut self, entity: Entity, bodies: &mut Bodies) {
+        self.table.remove(entity).inspect(|rope| rope.wake(bodies));
+    }
+
+    /// Puts back a rope of a state that is being rebuilt, with its ends at `points`. It must then be
+    /// [set](Self::set).
+    pub fn resume(
+        &mut self,
+        (entity, anchors): (Entity, &RopeAnchors),
+        points: [Vec2; 2],
+        bends: impl Iterator<Item = Bend>,
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) -> &mut Rope {
+        let [from, to] = points.map(|point| Node::end(GROUND, point, bodies));
+        let mut rope = Rope::new(anchors.clone(), points.map(End::flying), Path::new(from, to));
+        let obstacles = rope.obstacles(bodies, tuning, false);
+        let pivots = bends.filter_map(|Bend { entity, corner, side, turn }| {
+            let slot = bodies.slot(entity)?;
+            let pivot = Node { side, turn, ..Node::end(slot, corner, bodies) };
+            let spot = Aabb::at(pivot.at.as_vec2());
+            pivot.nearest_corner(spot.grown(tuning.slop + spot.rounding()), obstacles, |corner| {
+                corner.slot == slot
+            })
+        });
+        rope.path.nodes.splice(1..1, pivots);
+        self.table.insert(entity, rope)
+    }
+
+    /// Panics unless each path runs between its ends, round corners that are there.
+    pub fn validate(&self, bodies: &Bodies) {
+        self.table.validate();
+        for Rope { path, ends, anchors, length, leash, wedge, .. } in self.table.values() {
+            assert_eq!(anchors.length, Some(*length as f32));
+            assert_eq!(
+                [path.nodes[0].slot, path.nodes[path.nodes.len() - 1].slot],
+                ends.map(|end| end.mount.slot)
+            );
+            assert!(path.quiet.end < path.nodes.len() && (wedge.is_none() || leash.is_some()));
+            for node in path.pivots() {
+                let (part, piece, _) = bodies.part(node.part);
+                assert!(part.role != Role::Retired || bodies.parts.dirty.removed);
+                assert_eq!(
+                    (part.body, piece.points()[usize::from(node.corner)], node.side.abs()),
+                    (node.slot, node.local, 1.0)
+                );
+            }
+        }
+    }
+}
+
+impl Rope {
+    /// Whether `anchors` is as it was last read, and the bodies are as the rope left them.
+    #[inline]
+    pub fn is_current(&self, anchors: &RopeAnchors, bodies: &Bodies, riders: &Riders) -> bool {
+        let (dirty, parts) = (&bodies.parts.dirty, &bodies.parts.info);
+        let is_astray = |node: &Node| {
+            dirty.moved.contains(node.slot)
+                || node.side != 0.0 && parts[node.part as usize].role == Role::Retired
+        };
+        let holds = |end: End, anchor| Mount::resolve(anchor, bodies, riders) == Some(end.mount);
+        self.anchors.same(anchors)
+            && (dirty.moved.len() == 0 && !dirty.removed || !self.path.nodes.iter().any(is_astray))
+            && (!self.indirect
+                || !self.is_hook()
+                    && holds(self.ends[0], anchors.from)
+                    && holds(self.ends[1], anchors.to))
+    }
+
+    /// Where its ends are.
+    pub fn end_points(&self, bodies: &Bodies) -> [Vec2; 2] {
+        [0, self.path.nodes.len() - 1].map(|index| self.path.nodes[index].locate(bodies).as_vec2())
+    }
+
+    pub fn bends(&self, bodies: &Bodies) -> impl Iterator<Item = Bend> {
+        self.path.pivots().map(|&Node { part, local, side, turn, .. }| Bend {
+            entity: bodies.parts.info[part as usize].entity,
+            corner: local,
+            side,
+            turn,
+        })
+    }
+}
+
+impl Node {
+    /// This pivot, moved to the nearest corner that is `fit` of the obstacles that overlap `bounds`.
+    fn nearest_corner(
+        &self,
+        bounds: Aabb,
+        obstacles: Obstacles,
+        fit: impl Fn(&Self) -> bool,
+    ) -> Option<Self> {
+        let parts = &obstacles.bodies.parts;
+        let mut near = parts.overlapping(&bounds);
+        near.retain(|id| {
+            obstacles.includes(*id) && parts.bounds[*id as usize].tight.overlaps(&bounds)
+        });
+        let corners = near.into_iter().flat_map(|id| {
+            let points = parts.pieces[id as usize].points().iter().zip(0..);
+            points.map(move |(&point, corner)| Self { corner, ..obstacles.corner(id, point) })
+        });
+        let rank = |corner: &Self| {
+            (corner.goal.distance_squared(self.goal).to_bits(), corner.part, corner.corner)
+        };
+        let Self { at, side, turn, .. } = *self;
+        let nearest = corners.filter(fit).min_by_key(rank)?;
+        let turn = if nearest.bend == 0.0 { 0.0 } else { turn };
+        Some(Self { at, side, turn, bend: nearest.bend * f64::from(side), ..nearest })
+    }
+}
+
+impl Path {
+    /// Brings it into line with new `ends`, a new mask and what has become of its pivots.
+    fn refasten(&mut self, ends: [Node; 2], obstacles: Obstacles, changes: &mut Changes) {
+        self.quiet = 0..0;
+        let last = self.nodes.len() - 1;
+        for (index, end) in [(0, ends[0]), (last, ends[1])] {
+            let at = self.nodes[index].at;
+            self.nodes[index] = Node { at, goal: at, ..end };
+        }
+        for index in (1..last).rev() {
+            if let Some(heir) = self.find_heir(index, obstacles) {
+                let next = self.nodes[index + 1];
+                self.nodes[index] = Node { goal: heir.at, ..heir };
+                if (next.part, next.corner) == (heir.part, heir.corner) {
+                    self.nodes[index].turn += self.nodes.remove(index + 1).turn;
+                }
+            }
+        }
+        while let Some(index) =
+            self.nodes.iter().position(|node| node.side != 0.0 && !obstacles.includes(node.part))
+        {
+            let node = self.nodes[index];
+            changes.push(Change {
+                kind: RopeEventKind::Unwrapped,
+                part: node.part,
+                point: node.at.as_vec2(),
+            });
+            self.free(index, obstacles, changes);
+        }
+        self.nodes.iter_mut().for_each(|node| node.goal = node.locate(obstacles.bodies));
+        self.sweep(obstacles, 64, changes, |_| {});
+    }
+
+    /// What takes the place of a pivot whose part has gone: a corner inside the bend, that is in the
+    /// same spot or is of a new part where the old one was.
+    fn find_heir(&self, index: usize, obstacles: Obstacles) -> Option<Node> {
+        let (bodies, slop, mut pivot) =
+            (obstacles.bodies, obstacles.tuning.slop, self.nodes[index]);
+        let old = Some(&bodies.parts.info[pivot.part as usize])
+            .filter(|part| part.role == Role::Retired)?;
+        if bodies.holds(pivot.slot, old.entity) {
+            pivot.goal = pivot.locate(bodies);
+        }
+        let spans =
+            [index - 1, index].map(|span| self.span(span, 0.0).direction * f64::from(pivot.side));
+        // A neighbour that only touches the old part has not replaced it.
+        let place = bodies.parts.bounds[pivot.part as usize].tight;
+        let core = place.grown(-slop.min(place.size().min_element() / 2.0));
+        pivot.nearest_corner(place.grown(slop), obstacles, |corner| {
+            let (parts, id) = (&bodies.parts, corner.part as usize);
+            let inward =
+                obstacles.corner(corner.part, parts.pieces[id].centroid).goal - corner.goal;
+            let replaces =
+                parts.dirty.added.contains(corner.part) && parts.bounds[id].tight.overlaps(&core);
+            (corner.bend != 0.0 || spans.iter().any(|span| span.perp_dot(inward) >= 0.0))
+                && (replaces || corner.goal.distance(pivot.goal) <= slop.into())
+        })
+    }
+}

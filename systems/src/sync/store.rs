@@ -1,0 +1,58 @@
+//! Lends the engine the world's projectiles and mines.
+
+use hecs::{Entity, World};
+use limpet2d_core::{Collider, MineState, Projectile, RigidBody, Transform};
+use smallvec::SmallVec;
+
+use crate::engine::store::{Rank, Row, Store};
+use crate::exec::Entities;
+
+impl Store for World {
+    fn lend(&mut self, work: &mut dyn FnMut(&mut [Rank])) {
+        let wanted = self.archetypes().filter(|archetype| {
+            !archetype.is_empty() && (archetype.has::<Projectile>() || archetype.has::<MineState>())
+        });
+        let mut borrows: SmallVec<[_; 8]> = wanted
+            .filter_map(|archetype| {
+                let flying =
+                    (archetype.get::<&mut Projectile>(), archetype.get::<&mut MineState>());
+                let solid = (archetype.get::<&mut RigidBody>(), archetype.get::<&Collider>());
+                Some((
+                    Entities::of(self, archetype),
+                    archetype.get::<&mut Transform>()?,
+                    flying,
+                    solid,
+                ))
+            })
+            .collect();
+        let mut rows = 0;
+        let ranks = borrows.iter_mut().map(
+            |(entities, transforms, (projectiles, mines), (rigids, colliders))| {
+                rows += transforms.len() as u32;
+                Rank {
+                    first: rows - transforms.len() as u32,
+                    entities: *entities,
+                    transforms,
+                    projectiles: projectiles.as_deref_mut().unwrap_or_default(),
+                    mines: mines.as_deref_mut().unwrap_or_default(),
+                    rigids: rigids.as_deref_mut().unwrap_or_default(),
+                    colliders: colliders.as_deref().unwrap_or_default(),
+                }
+            },
+        );
+        work(&mut ranks.collect::<SmallVec<[Rank; 8]>>());
+    }
+
+    fn get(&mut self, entity: Entity) -> Option<Row<'_>> {
+        type Components<'a> = (
+            &'a mut Transform,
+            Option<&'a mut Projectile>,
+            Option<&'a mut MineState>,
+            Option<&'a mut RigidBody>,
+            Option<&'a Collider>,
+        );
+        let (transform, projectile, mine, rigid, collider) =
+            self.query_one_mut::<Components>(entity).ok()?;
+        Some(Row { transform, projectile, mine, rigid, collider })
+    }
+}
