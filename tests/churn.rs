@@ -263,7 +263,7 @@ fn other_seeds_keep_the_same_promises() {
 }
 
 /// One run is rolled back now and then, and the other is reloaded from a file after every step.
-/// A `crowd` of further shots and mines brings in the grid and the radar.
+/// A `crowd` of further shots and mines brings in the grid and the spatial hash.
 fn compare_with_reloaded(seed: u64, crowd: usize) {
     let mut steady = Churn::new(seed, 1, SimdLevel::Best);
     let mut reloaded = Churn::new(seed, 2, SimdLevel::Baseline);

@@ -134,7 +134,7 @@ fn a_rope_swings_freely_past_a_removed_peg_whose_memory_has_gone_to_a_ball() {
     assert!(lab.position(bob).y < -2.0);
 }
 
-/// Enough armed mines on one wall to be taken in lanes, with a radar.
+/// Enough armed mines on one wall to be taken in lanes, with a spatial hash.
 fn mined_wall() -> (Lab, Entity, Vec<Entity>) {
     let mut lab = Lab::space();
     let wall = lab.wall([0.0, -0.5], 2.0, 1.0);

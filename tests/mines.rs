@@ -119,7 +119,7 @@ fn triggering_is_swept_both_ways() {
     }
 }
 
-/// There are enough of them for the radar to be used.
+/// There are enough of them for the spatial hash to be used.
 #[test]
 fn a_minefield_triggers_exactly_the_mines_that_a_target_comes_near() {
     let (mut lab, rng) =

@@ -3,10 +3,10 @@
 //! This crate serves `limpet2d` and changes without notice.
 
 mod aabb;
+mod cell_grid;
 mod convex;
 mod impact;
 pub mod lanes;
-mod lattice;
 mod manifold;
 mod manifold_lanes;
 mod motion;
@@ -18,9 +18,9 @@ mod sweep_lanes;
 mod tree;
 
 pub use aabb::Aabb;
+pub use cell_grid::{Band, CellGrid, Lines, Segments};
 pub use convex::{Convex, Nearest};
 pub use impact::{Impact, time_of_impact};
-pub use lattice::{Band, Lattice, Lines, Strokes};
 pub use manifold::{Manifold, collide};
 pub use manifold_lanes::{Manifolds, Pairing};
 pub use motion::Motion;

@@ -40,7 +40,7 @@ pub struct Manifolds<S: Simd> {
     /// As in [`Manifold`].
     pub distance: Wide<S>,
     /// The lanes in which corner faces corner, and which are left to `collide`.
-    pub awkward: mask32x8<S>,
+    pub general: mask32x8<S>,
     points: [WideVec<S>; 2],
     gaps: [Wide<S>; 2],
     count: u32,
@@ -110,8 +110,8 @@ impl<S: Simd> Manifolds<S> {
             a.axis.rotate(WideVec::new(normal.x.copysign(local.x), normal.y.copysign(local.y)));
         let height = cornered.select(length, max(beyond.x, beyond.y)) - a.radius;
         let (point, distance) = (disc.center - normal * height, height - disc.radius);
-        let awkward = mask32x8::splat(simd, false);
-        Self { normal, distance, awkward, points: [point; 2], gaps: [distance; 2], count: 1 }
+        let general = mask32x8::splat(simd, false);
+        Self { normal, distance, general, points: [point; 2], gaps: [distance; 2], count: 1 }
     }
 
     #[inline(always)]
@@ -140,9 +140,9 @@ impl<S: Simd> Manifolds<S> {
             *end = reference.center
                 + outward.rotate(WideVec::new(half.x + flipped.select(*gap, zero), along));
         }
-        let awkward = high.y.simd_lt(-half.y) | low.y.simd_gt(half.y);
+        let general = high.y.simd_lt(-half.y) | low.y.simd_gt(half.y);
         let (normal, distance) = ((-outward).when(flipped, outward), flipped.select(gap_b, gap_a));
-        Self { normal, distance, awkward, points, gaps, count: 2 }
+        Self { normal, distance, general, points, gaps, count: 2 }
     }
 
     /// Each lane's, as if it were within the margin.

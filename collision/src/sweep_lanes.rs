@@ -58,7 +58,7 @@ struct Frame<S: Simd> {
 }
 
 /// Each path in the axes that the body has when it starts, about the centre of mass.
-struct Course<S: Simd> {
+struct RelativePath<S: Simd> {
     rotation: PreciseVec<S>,
     pivot: PreciseVec<S>,
     from: PreciseVec<S>,
@@ -96,17 +96,22 @@ pub fn sweep_discs<S: Simd>(
     });
     let (half, turn) = (PreciseVec::new(widen(half_x), widen(half_y)), widen(turn));
     let frame = Frame { center: center.widen(), axis: axis.widen(), half, radius: widen(radius) };
-    let course =
-        Course::new(simd, (obstacles, paths), &frame, (turn, widen(half_x + half_y)), allowance);
+    let relative = RelativePath::new(
+        simd,
+        (obstacles, paths),
+        &frame,
+        (turn, widen(half_x + half_y)),
+        allowance,
+    );
 
-    let (mut touches, leave) = course.cross_frame(&frame);
+    let (mut touches, leave) = relative.cross_frame(&frame);
     let used = mask64x8::from_bitmask(simd, (1 << count) - 1);
     (touches.found, touches.open) = (touches.found & used, touches.open & used);
     if touches.open.any_true() {
-        course.advance(&frame, &mut touches, leave, allowance);
+        relative.advance(&frame, &mut touches, leave, allowance);
     }
 
-    let normal = course.rotation.rotate(touches.normal);
+    let normal = relative.rotation.rotate(touches.normal);
     let (x, y, along, depth) = (*normal.x, *normal.y, *touches.along, *touches.depth);
     for lane in set_bits(touches.found.to_bitmask()).map(|lane| lane % LANES) {
         let normal = DVec2::new(x[lane], y[lane]);
@@ -134,7 +139,7 @@ fn direction<S: Simd>(angle: Precise<S>) -> PreciseVec<S> {
     PreciseVec::new(cos, angle * sin)
 }
 
-impl<S: Simd> Course<S> {
+impl<S: Simd> RelativePath<S> {
     /// `girth` is the sum of each frame's half sides.
     #[inline(always)]
     fn new(

@@ -76,15 +76,15 @@ fn eight_manifolds_agree_with_one() {
             assert_eq!(Pairing::of(&pieces[0], &pieces[1]), pairing);
             (pieces, poses[2])
         });
-        let (found, awkward) = dispatch!(Level::new(), simd => {
+        let (found, general) = dispatch!(Level::new(), simd => {
             let poses = gather_vectors(simd, |lane| [cases[lane].1.position, cases[lane].1.rotation]);
             let pieces = [0, 1].map(|side| cases.each_ref().map(|case| &case.0[side]));
             let manifolds = Manifolds::new(simd, pairing, &pieces, poses, 0.02);
-            (manifolds.split(simd), fearless_simd::SimdMask::to_bitmask(manifolds.awkward))
+            (manifolds.split(simd), fearless_simd::SimdMask::to_bitmask(manifolds.general))
         });
         for (lane, (found, ([a, b], pose))) in found.iter().zip(&cases).enumerate() {
             let expected = collide(a, b, *pose, 0.02);
-            if awkward >> lane & 1 != 0 && found.distance <= 0.02 {
+            if general >> lane & 1 != 0 && found.distance <= 0.02 {
                 continue;
             }
             assert!((found.distance - expected.distance).abs() < 1e-5);

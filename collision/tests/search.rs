@@ -6,7 +6,7 @@ use fastrand::Rng;
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use glam::{Vec2, vec2};
 use limpet2d_collision::lanes::{Wide, WideVec};
-use limpet2d_collision::{Aabb, Found, Lattice, Lines, Obb, Survey, Tree};
+use limpet2d_collision::{Aabb, CellGrid, Found, Lines, Obb, Survey, Tree};
 
 fn point(rng: &mut Rng, size: f32) -> Vec2 {
     vec2(rng.f32(), rng.f32()) * size
@@ -61,20 +61,20 @@ fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
     }
 }
 
-/// The boxes of its cell's first packet that a line touches, if it has a cell.
+/// The boxes of its cell's first bucket that a line touches, if it has a cell.
 #[inline(always)]
 fn take_all<S: Simd>(
     simd: S,
-    lattice: &Lattice,
+    cell_grid: &CellGrid,
     (from, to): (Vec2, Vec2),
     index: usize,
 ) -> Option<Vec<u32>> {
     let (mut lines, mut taken) = (Lines::default(), Vec::new());
-    let strokes = (WideVec::splat(simd, from), WideVec::splat(simd, to), Wide::splat(simd, 0.01));
-    let served = lattice.locate((&mut lines, index / 8), strokes) != 0;
-    lattice.test(simd, (&mut lines, index + 1));
+    let segments = (WideVec::splat(simd, from), WideVec::splat(simd, to), Wide::splat(simd, 0.01));
+    let served = cell_grid.locate((&mut lines, index / 8), segments) != 0;
+    cell_grid.test(simd, (&mut lines, index + 1));
     while lines.blocked(simd) >> index & 1 != 0 {
-        taken.push(lattice.take(&mut lines, index).0);
+        taken.push(cell_grid.take(&mut lines, index).0);
     }
     served.then_some(taken)
 }
@@ -91,9 +91,9 @@ fn the_grid_misses_no_box_on_a_path_and_lists_few_others() {
             half: if index.is_multiple_of(50) { vec2(500.0, 0.01) } else { point(rng, 2.0) },
         };
         let boxes: Vec<Obb> = (0..400).map(random_box).collect();
-        let mut lattice = Lattice::default();
-        lattice.lay_out(Aabb::between(origin, origin + 100.0), boxes.len(), 2.5, 100_000);
-        for mut band in lattice.bands() {
+        let mut cell_grid = CellGrid::default();
+        cell_grid.lay_out(Aabb::between(origin, origin + 100.0), boxes.len(), 2.5, 100_000);
+        for mut band in cell_grid.bands() {
             band.clear();
             dispatch!(Level::new(), simd => band.insert(simd, (0..).zip(&boxes)));
         }
@@ -101,12 +101,12 @@ fn the_grid_misses_no_box_on_a_path_and_lists_few_others() {
             let (middle, half) = (origin + point(rng, 104.0) - 2.0, point(rng, 5.0) - 2.5);
             let (from, to, mut found) = (middle - half, middle + half, Vec::new());
             let (listed, taken) = dispatch!(Level::new(), simd => {
-                let listed = lattice.along(simd, (from, to, 0.01), |id| found.push(id));
-                (listed, take_all(simd, &lattice, (from, to), index))
+                let listed = cell_grid.along(simd, (from, to, 0.01), |id| found.push(id));
+                (listed, take_all(simd, &cell_grid, (from, to), index))
             });
             crowded += u32::from(!listed && taken.is_some());
             answered += u32::from(listed);
-            if let Some(taken) = taken.filter(|ids| ids.iter().all(|&id| id < Lattice::LINK)) {
+            if let Some(taken) = taken.filter(|ids| ids.iter().all(|&id| id < CellGrid::LINK)) {
                 assert_eq!(taken, found);
             }
             for (obb, id) in boxes.iter().zip(0..).filter(|_| listed) {

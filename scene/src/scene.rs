@@ -17,7 +17,7 @@ const MAX_SNAPSHOT_BYTES: u64 = 8 << 30;
 
 /// What a scene has besides its entities.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Playbill {
+pub struct SceneInfo {
     pub steps: u64,
     pub entities: BTreeMap<String, Entity>,
     pub names: BTreeMap<Entity, String>,
@@ -25,16 +25,16 @@ pub struct Playbill {
     pub cues: Vec<Cue>,
 }
 
-impl Playbill {
+impl SceneInfo {
     pub fn name(&mut self, name: &str, entity: Entity) {
         self.entities.insert(name.into(), entity);
         self.names.insert(entity, name.into());
     }
 }
 
-/// The playbill is kept on an entity of its own too, so that saved files hold it.
+/// The [`SceneInfo`] is kept on an entity of its own too, so that saved files hold it.
 #[derive(Clone, Serialize, Deserialize)]
-struct Posted(Arc<Playbill>);
+struct StoredInfo(Arc<SceneInfo>);
 
 /// A world that is ready to be stepped.
 #[non_exhaustive]
@@ -47,24 +47,24 @@ pub struct Scene {
     pub warnings: Vec<String>,
     /// The files that it was read from: the scene, and its maps, tilesets and templates.
     pub files: Vec<PathBuf>,
-    playbill: Arc<Playbill>,
+    info: Arc<SceneInfo>,
 }
 
 impl Scene {
-    pub(crate) fn assemble(
-        mut world: World,
-        mut simulation: Simulation,
-        playbill: Playbill,
-    ) -> Self {
-        let playbill = Arc::new(playbill);
-        simulation.register_named::<Posted>("limpet2d.Scene");
-        world.spawn((Posted(playbill.clone()),));
-        Self { world, simulation, warnings: Vec::new(), files: Vec::new(), playbill }
+    pub(crate) fn assemble(mut world: World, mut simulation: Simulation, info: SceneInfo) -> Self {
+        let info = Arc::new(info);
+        simulation.register_named::<StoredInfo>("limpet2d.Scene");
+        world.spawn((StoredInfo(info.clone()),));
+        Self { world, simulation, warnings: Vec::new(), files: Vec::new(), info }
     }
 
     /// A scene with no names and no script.
     pub fn new(world: World, simulation: Simulation) -> Self {
-        Self::assemble(world, simulation, Playbill { steps: DEFAULT_STEPS, ..Playbill::default() })
+        Self::assemble(
+            world,
+            simulation,
+            SceneInfo { steps: DEFAULT_STEPS, ..SceneInfo::default() },
+        )
     }
 
     /// Loads a `.json` or `.toml` scene, or a `.tmx` map from Tiled. With any other extension, the
@@ -127,8 +127,8 @@ impl Scene {
             let file = text::open(path.as_ref(), MAX_SNAPSHOT_BYTES)?.take(MAX_SNAPSHOT_BYTES);
             let loaded = scene.simulation.load_from(&mut scene.world, file);
             loaded.map_err(|error| SceneError::new("", format!("cannot be resumed: {error}")))?;
-            if let Some(posted) = scene.world.query_mut::<&Posted>().into_iter().next() {
-                scene.playbill = posted.0.clone();
+            if let Some(stored) = scene.world.query_mut::<&StoredInfo>().into_iter().next() {
+                scene.info = stored.0.clone();
             }
             Ok(scene)
         };
@@ -148,7 +148,7 @@ impl Scene {
 
     /// Runs the script's entries for the next step, and takes it.
     pub fn step(&mut self) {
-        let (step, cues) = (self.simulation.steps() + 1, &self.playbill.cues);
+        let (step, cues) = (self.simulation.steps() + 1, &self.info.cues);
         let due = cues[cues.partition_point(|cue| cue.step < step)..]
             .iter()
             .take_while(|cue| cue.step == step);
@@ -158,21 +158,21 @@ impl Scene {
 
     /// How many steps the scene asks to be run for.
     pub fn planned_steps(&self) -> u64 {
-        self.playbill.steps
+        self.info.steps
     }
 
     /// The entity of a name. It may have been despawned since.
     pub fn entity(&self, name: &str) -> Option<Entity> {
-        self.playbill.entities.get(name).copied()
+        self.info.entities.get(name).copied()
     }
 
     /// An entity's name, even after it has been despawned.
     pub fn name(&self, entity: Entity) -> Option<&str> {
-        self.playbill.names.get(&entity).map(String::as_str)
+        self.info.names.get(&entity).map(String::as_str)
     }
 
     /// Every name with its entity, in the order of the names.
     pub fn named(&self) -> impl Iterator<Item = (&str, Entity)> {
-        self.playbill.entities.iter().map(|(name, &entity)| (name.as_str(), entity))
+        self.info.entities.iter().map(|(name, &entity)| (name.as_str(), entity))
     }
 }

@@ -59,7 +59,7 @@ impl Builder {
                 settings.into_iter().map(|(_, action)| action).collect(),
             ),
         };
-        self.playbill.cues.extend(actions.into_iter().map(|action| Cue { step, entity, action }));
+        self.info.cues.extend(actions.into_iter().map(|action| Cue { step, entity, action }));
         Ok(())
     }
 

@@ -14,7 +14,7 @@ use limpet2d::prelude::*;
 use crate::error::nearest;
 use crate::format::{self, Point, SceneFile, Whole};
 use crate::level::{self, Budget};
-use crate::scene::{DEFAULT_STEPS, Playbill};
+use crate::scene::{DEFAULT_STEPS, SceneInfo};
 use crate::warnings::Warnings;
 use crate::{Scene, SceneError};
 
@@ -58,7 +58,7 @@ fn settings(world: &format::World) -> Settings {
 pub struct Builder {
     world: World,
     simulation: Simulation,
-    playbill: Playbill,
+    info: SceneInfo,
     pub warnings: Warnings,
     pub files: Vec<PathBuf>,
 }
@@ -66,13 +66,13 @@ pub struct Builder {
 impl Builder {
     pub fn set_world(&mut self, table: &format::World) -> Built<()> {
         self.simulation = Simulation::new(settings(table))?;
-        self.playbill.steps = whole(table.steps, DEFAULT_STEPS);
+        self.info.steps = whole(table.steps, DEFAULT_STEPS);
         Ok(())
     }
 
     pub fn finish(mut self) -> Scene {
-        self.playbill.cues.sort_by_key(|cue| cue.step);
-        let mut scene = Scene::assemble(self.world, self.simulation, self.playbill);
+        self.info.cues.sort_by_key(|cue| cue.step);
+        let mut scene = Scene::assemble(self.world, self.simulation, self.info);
         (scene.warnings, scene.files) = (self.warnings.into_lines(), self.files);
         scene
     }
@@ -95,25 +95,25 @@ impl Builder {
     fn spawn(&mut self, name: &Option<String>, components: impl DynamicBundle) -> Built<()> {
         let entity = self.world.spawn(components);
         let Some(name) = name else { return Ok(()) };
-        if self.playbill.entities.contains_key(name) {
+        if self.info.entities.contains_key(name) {
             return Err(SceneError::new(
                 "name",
                 format!("`{name}` is already the name of something else"),
             ));
         }
-        self.playbill.name(name, entity);
+        self.info.name(name, entity);
         Ok(())
     }
 
     /// The entity that `key` names, which must match `Q`: be a `noun`.
     fn find<Q: Query>(&self, key: &str, name: &str, noun: &str) -> Built<Entity> {
         let fits = |entity: Entity| self.world.satisfies::<Q>(entity);
-        match self.playbill.entities.get(name) {
+        match self.info.entities.get(name) {
             Some(&entity) if fits(entity) => Ok(entity),
             Some(_) => Err(SceneError::new(key, format!("`{name}` is not a {noun}"))),
             None => {
                 let names = self
-                    .playbill
+                    .info
                     .entities
                     .iter()
                     .filter(|(_, entity)| fits(**entity))

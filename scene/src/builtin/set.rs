@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 use limpet2d::prelude::*;
 
 use crate::Scene;
-use crate::scene::{DEFAULT_STEPS, Playbill};
+use crate::scene::{DEFAULT_STEPS, SceneInfo};
 
 /// The unit vector at `angle` radians from the x axis.
 pub fn heading(angle: f32) -> Vec2 {
@@ -25,13 +25,13 @@ pub fn regular(corners: u32, radius: f32) -> Shape {
 /// A scene that is being built.
 pub struct Set {
     pub world: World,
-    playbill: Playbill,
+    info: SceneInfo,
 }
 
 impl Set {
     pub fn new() -> Self {
-        let playbill = Playbill { steps: DEFAULT_STEPS, ..Playbill::default() };
-        Self { world: World::new(), playbill }
+        let info = SceneInfo { steps: DEFAULT_STEPS, ..SceneInfo::default() };
+        Self { world: World::new(), info }
     }
 
     /// A room whose inside runs from `-width / 2` to `width / 2`, and from 0 up to `height`.
@@ -46,7 +46,7 @@ impl Set {
     }
 
     pub fn finish(self) -> Scene {
-        Scene::assemble(self.world, Simulation::default(), self.playbill)
+        Scene::assemble(self.world, Simulation::default(), self.info)
     }
 
     pub fn body(&mut self, at: Vec2, body: RigidBody, collider: impl Into<Collider>) -> Entity {
@@ -102,7 +102,7 @@ impl Set {
         let shape = Shape::capsule(-cap, cap, 0.4).with_density(4.0).with_friction(0.1);
         let body = RigidBody::dynamic().with_locked_rotation().with_team(team);
         let player = self.body(feet + vec2(0.0, 0.85), body, shape);
-        self.playbill.name("player", player);
+        self.info.name("player", player);
     }
 
     /// The point of `body` that is now at the world's `point`.

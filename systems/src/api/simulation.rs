@@ -12,7 +12,7 @@ use crate::engine::events::Events;
 use crate::engine::report::Report;
 use crate::engine::schedule::{Mechanics, Scratch, State, Step};
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, JobQueue, Profile, Threads};
+use crate::exec::{Executor, JobQueue, Profile, Threads};
 use crate::sync::{self, Exchange, SyncScratch};
 
 /// A world with fewer entities is stepped faster than a second thread can be woken.
@@ -187,7 +187,7 @@ impl Simulation {
     /// without advancing time. A step does this itself: call it after loading a large level, so
     /// that the first frame does not pay for it.
     pub fn prepare(&mut self, world: &mut World) {
-        self.exchange(world, |exchange, crew, _| exchange.prepare(crew));
+        self.exchange(world, |exchange, exec, _| exchange.prepare(exec));
     }
 
     /// Advances `world` by one step.
@@ -197,12 +197,12 @@ impl Simulation {
         self.profile.clear();
         self.report.events.clear();
         self.run_systems(Stage::Start, world);
-        self.exchange(world, |exchange, crew, profile| exchange.run(crew, profile));
+        self.exchange(world, |exchange, exec, profile| exchange.run(exec, profile));
 
         // What a system's panic left in the world would be spent or blown up a second time.
         let outcome =
             catch_unwind(AssertUnwindSafe(|| self.run_systems(Stage::BeforeCleanup, world)));
-        self.profile.time(&Crew::solo(), "cleanup", || sync::clean_up(world, &mut self.report));
+        self.profile.time(&Executor::solo(), "cleanup", || sync::clean_up(world, &mut self.report));
         outcome.unwrap_or_else(|payload| resume_unwind(payload));
         self.run_systems(Stage::End, world);
         self.profile.total = start.elapsed();
@@ -211,7 +211,7 @@ impl Simulation {
     fn exchange(
         &mut self,
         world: &mut World,
-        work: impl FnOnce(&mut Exchange, &Crew, &mut Profile),
+        work: impl FnOnce(&mut Exchange, &Executor, &mut Profile),
     ) {
         world.flush();
         let Self { state, scratch, report, tuning, mechanics, profile, .. } = self;
@@ -220,12 +220,12 @@ impl Simulation {
         let step = Step { state, scratch, report, tuning, mechanics: *mechanics };
         let mut exchange = Exchange { world, step, scratch: &mut self.sync };
         self.threads
-            .with_crew(&mut self.queue, worthwhile, |crew| work(&mut exchange, crew, profile));
+            .with_executor(&mut self.queue, worthwhile, |exec| work(&mut exchange, exec, profile));
     }
 
     fn run_systems(&mut self, stage: Stage, world: &mut World) {
         for system in self.systems.iter_mut().filter(|system| system.stage == stage) {
-            self.profile.time(&Crew::solo(), system.name, || {
+            self.profile.time(&Executor::solo(), system.name, || {
                 (system.run)(SystemContext {
                     world,
                     events: &self.report.events,

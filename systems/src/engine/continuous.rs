@@ -9,7 +9,7 @@ use limpet2d_collision::{Path, collide, sweep_disc, time_of_impact};
 use crate::engine::bodies::{Bodies, Role};
 use crate::engine::contacts::PairCounts;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Pages};
+use crate::exec::{Executor, Pages};
 
 /// A body, and the share of its motion that it may keep.
 struct Stop(u32, f32);
@@ -22,18 +22,18 @@ pub struct Stops {
 }
 
 impl Bodies {
-    /// Sweeps the `suspects`, and holds back those that have passed through something.
+    /// Sweeps the `strayed`, and holds back those that have passed through something.
     pub fn hold_back(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         tuning: &Tuning,
         muted: &PairCounts,
-        (suspects, scratch): (&mut Vec<u32>, &mut Stops),
+        (strayed, scratch): (&mut Vec<u32>, &mut Stops),
     ) {
         // Holding one body back can put it in the way of the one that struck it.
         for _ in 0..4 {
-            crew.ranges_into((suspects.len(), 16), &mut scratch.found, |range, stops| {
-                for &slot in &suspects[range] {
+            exec.ranges_into((strayed.len(), 16), &mut scratch.found, |range, stops| {
+                for &slot in &strayed[range] {
                     for &id in &self.records[slot as usize].parts {
                         self.sweep_part(id, tuning, muted, stops);
                     }
@@ -43,9 +43,9 @@ impl Bodies {
             earliest.extend(scratch.found.drain());
             earliest.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
             earliest.dedup_by_key(|stop| stop.0);
-            suspects.clear();
+            strayed.clear();
             for Stop(slot, share) in earliest.drain(..) {
-                suspects.push(slot);
+                strayed.push(slot);
                 let motion = self.state[slot as usize].motion;
                 self.nudge(slot, motion.shift * (share - 1.0), motion.turn * (share - 1.0), tuning);
             }

@@ -14,7 +14,7 @@ pub enum EdgeKind {
     Pin,
     Joint,
     /// A rope with one moving span and no winch, which has a quicker path.
-    Tether,
+    WideRope,
     Rope,
     /// Only puts a further body of a rope in the same island.
     Tie,
@@ -94,12 +94,12 @@ pub fn boost_for(ratio: f32) -> u8 {
 
 /// The edges of some joints or ropes, and the sleepers that they tie to a moving body.
 #[derive(Debug, Default)]
-pub struct Ties {
+pub struct EdgeList {
     pub edges: Vec<Edge>,
     pub woken: Vec<u32>,
 }
 
-impl Page for Ties {
+impl Page for EdgeList {
     fn clear(&mut self) {
         self.edges.clear();
         self.woken.clear();

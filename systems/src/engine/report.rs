@@ -18,7 +18,7 @@ pub struct Report {
     /// Everything that is set aside in this step, whether or not that is news.
     pub faults: Vec<Fault>,
     /// Entities to despawn.
-    pub doomed: Vec<Entity>,
+    pub removals: Vec<Entity>,
     pub snapped: Vec<(Entity, Breakable)>,
 }
 

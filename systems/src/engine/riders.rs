@@ -12,7 +12,7 @@ use limpet2d_core::math::{Pose, wrap_angle};
 use limpet2d_core::{Anchor, BodyKind, Collider, Filter, MineState, Projectile, Transform};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::bodies::{Blueprint, Bodies, Body, GROUND, Part, Role};
+use crate::engine::bodies::{Bodies, Body, GROUND, Part, PartBuilder, Role};
 use crate::engine::storage::{NONE, Table};
 use crate::engine::store::Row;
 use crate::engine::tuning::Tuning;
@@ -58,8 +58,8 @@ impl Build {
     }
 
     /// Its mass and its solid parts, in its own frame. What is invalid has none.
-    fn draw(&self, entity: Entity, metre: f32, mut visit: impl FnMut(Part, &Convex)) -> Mass {
-        let mut blueprint = Blueprint::default();
+    fn build(&self, entity: Entity, metre: f32, mut visit: impl FnMut(Part, &Convex)) -> Mass {
+        let mut builder = PartBuilder::default();
         let is_sound = |&(radius, mass, _): &(f32, f32, Filter)| {
             Projectile::new(Vec2::ZERO).with_radius(radius).with_mass(mass).validate().is_ok()
         };
@@ -70,16 +70,14 @@ impl Build {
             let (mass, radius) = (f64::from(mass), f64::from(radius));
             return Mass::lump(mass, DVec2::ZERO, mass * radius * radius / 2.0);
         } else if self.collider.as_ref().is_none_or(|collider| {
-            blueprint.draw_all((entity, BodyKind::Dynamic), collider, metre).is_err()
+            builder.build_all((entity, BodyKind::Dynamic), collider, metre).is_err()
         }) {
             return Mass::default();
         }
-        let solid = blueprint
-            .parts
-            .iter()
-            .filter(|(part, ..)| part.role == Role::Solid && self.casing != 0);
+        let solid =
+            builder.parts.iter().filter(|(part, ..)| part.role == Role::Solid && self.casing != 0);
         solid.for_each(|(part, piece, _)| visit(*part, piece));
-        blueprint.mass
+        builder.mass
     }
 }
 
@@ -211,7 +209,7 @@ impl Riders {
         let Rider { slot, serial, local, .. } = rider;
         if slot != NONE {
             let role = if rider.build.casing & 1 != 0 { Role::Solid } else { Role::Target };
-            let own = rider.build.draw(entity, tuning.metre, |part, piece| {
+            let own = rider.build.build(entity, tuning.metre, |part, piece| {
                 let piece = piece.moved(Pose::new(local.position, local.angle));
                 bodies.attach_part(
                     slot,

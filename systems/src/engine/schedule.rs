@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use crate::engine::bodies::{Bodies, BodyScratch};
 use crate::engine::contacts::{ContactScratch, Contacts};
 use crate::engine::continuous::Stops;
-use crate::engine::edge::Ties;
+use crate::engine::edge::EdgeList;
 use crate::engine::joints::Joints;
-use crate::engine::mines::{MineScratch, Patrol};
+use crate::engine::mines::{MinePass, MineScratch};
 use crate::engine::projectiles::{
-    Battlefield, FlightScratch, Grid, Launcher, Passages, Settler, Sky,
+    CollisionWorld, Commands, FlightContext, FlightPass, FlightScratch, Grid, Passages,
 };
 use crate::engine::report::Report;
 use crate::engine::riders::Riders;
@@ -20,7 +20,7 @@ use crate::engine::solver::Solver;
 use crate::engine::storage::Table;
 use crate::engine::store::Store;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Pages, Profile};
+use crate::exec::{Executor, Pages, Profile};
 
 /// Which mechanics are switched on.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -94,26 +94,30 @@ impl State {
         assert!(faults.is_sorted());
     }
 
-    fn launcher<'a>(&'a self, scenery: &'a Battlefield, tuning: &'a Tuning) -> Launcher<'a> {
-        Launcher {
-            sky: Sky { scenery, tuning, clock: self.clock },
+    fn flight_pass<'a>(
+        &'a self,
+        scenery: &'a CollisionWorld,
+        tuning: &'a Tuning,
+    ) -> FlightPass<'a> {
+        FlightPass {
+            context: FlightContext { scenery, tuning, clock: self.clock },
             riders: &self.riders,
             passages: &self.passages,
         }
     }
 
-    fn scenery<'a>(&'a self, grid: &'a Grid) -> Battlefield<'a> {
-        Battlefield { bodies: &self.bodies, grid }
+    fn scenery<'a>(&'a self, grid: &'a Grid) -> CollisionWorld<'a> {
+        CollisionWorld { bodies: &self.bodies, grid }
     }
 
-    fn settler<'a>(
+    fn commands<'a>(
         &'a mut self,
         store: &'a mut dyn Store,
         report: &'a mut Report,
         tuning: &'a Tuning,
-    ) -> Settler<'a> {
+    ) -> Commands<'a> {
         let Self { bodies, contacts, riders, passages, clock, .. } = self;
-        Settler {
+        Commands {
             store,
             bodies,
             riders,
@@ -135,7 +139,7 @@ pub struct Scratch {
     solver: Solver,
     flights: FlightScratch,
     mines: MineScratch,
-    ties: Pages<Ties>,
+    offers: Pages<EdgeList>,
     rope_notes: Pages<Vec<RopeNote>>,
 }
 
@@ -158,173 +162,176 @@ pub struct Step<'a> {
 
 impl Step<'_> {
     /// The user's changes must have been read.
-    pub fn run(&mut self, crew: &Crew, store: &mut dyn Store, profile: &mut Profile) {
-        profile.time(crew, "read", || self.follow_edits(store));
+    pub fn run(&mut self, exec: &Executor, store: &mut dyn Store, profile: &mut Profile) {
+        profile.time(exec, "read", || self.follow_edits(store));
 
         // A touch can wake an island, whose own pairs are then needed too.
         let (mut predicted, mut updated) = ((0, 0), 0);
         self.scratch.contacts.findings.clear();
         loop {
-            profile.time(crew, "broad_phase", || self.find_pairs(crew, &mut predicted));
-            profile.time(crew, "contacts", || self.find_constraints(crew, &mut updated));
+            profile.time(exec, "broad_phase", || self.find_pairs(exec, &mut predicted));
+            profile.time(exec, "contacts", || self.find_constraints(exec, &mut updated));
             if predicted.0 == self.state.bodies.awake.len() {
                 break;
             }
         }
-        profile.time(crew, "solver", || self.solve(crew));
-        profile.time(crew, "integrate", || self.move_bodies(crew));
-        profile.time(crew, "ropes", || self.wrap_ropes(crew));
-        profile.time(crew, "contacts", || self.report_touches(crew));
+        profile.time(exec, "solver", || self.solve(exec));
+        profile.time(exec, "integrate", || self.move_bodies(exec));
+        profile.time(exec, "ropes", || self.wrap_ropes(exec));
+        profile.time(exec, "contacts", || self.report_touches(exec));
 
-        profile.time(crew, "projectiles", || self.prepare_flights(crew, store));
-        profile.time(crew, "mines", || self.tend_mines(crew, store));
-        profile.time(crew, "projectiles", || self.fly_projectiles(crew, store));
-        profile.time(crew, "mines", || self.blow_up(crew, store));
-        profile.time(crew, "ropes", || self.trail_hooks(store));
-        profile.time(crew, "write", || self.put_to_sleep());
+        profile.time(exec, "projectiles", || self.prepare_flights(exec, store));
+        profile.time(exec, "mines", || self.update_mines(exec, store));
+        profile.time(exec, "projectiles", || self.fly_projectiles(exec, store));
+        profile.time(exec, "mines", || self.blow_up(exec, store));
+        profile.time(exec, "ropes", || self.trail_hooks(store));
+        profile.time(exec, "write", || self.put_to_sleep());
 
         self.state.steps += 1;
         self.state.clock += f64::from(self.tuning.dt);
     }
 
     /// Finds the pairs of what has been read, without advancing time.
-    pub fn prepare(&mut self, crew: &Crew) {
+    pub fn prepare(&mut self, exec: &Executor) {
         self.state.bodies.wake_disturbed(self.tuning);
-        self.find_pairs(crew, &mut (0, 0));
+        self.find_pairs(exec, &mut (0, 0));
     }
 
     fn follow_edits(&mut self, store: &mut dyn Store) -> usize {
         self.state.bodies.wake_disturbed(self.tuning);
-        self.state.settler(store, self.report, self.tuning).follow_passages();
+        self.state.commands(store, self.report, self.tuning).follow_passages();
         self.state.bodies.parts.dirty.clear_edits();
         0
     }
 
-    fn find_pairs(&mut self, crew: &Crew, predicted: &mut (usize, usize)) -> usize {
+    fn find_pairs(&mut self, exec: &Executor, predicted: &mut (usize, usize)) -> usize {
         let State { bodies, contacts, .. } = self.state;
-        bodies.predict(crew, *predicted, self.tuning, &mut self.scratch.bodies);
+        bodies.predict(exec, *predicted, self.tuning, &mut self.scratch.bodies);
         *predicted = (bodies.awake.len(), bodies.parts.active.len());
-        contacts.find_pairs(crew, bodies, self.tuning, &mut self.scratch.contacts);
+        contacts.find_pairs(exec, bodies, self.tuning, &mut self.scratch.contacts);
         predicted.1
     }
 
-    fn find_constraints(&mut self, crew: &Crew, updated: &mut usize) -> usize {
+    fn find_constraints(&mut self, exec: &Executor, updated: &mut usize) -> usize {
         let State { bodies, contacts, joints, ropes, steps, .. } = self.state;
-        let ties = &mut self.scratch.ties;
-        ties.clear();
-        joints.offer(crew, bodies, ties);
-        ropes.offer(crew, bodies, self.tuning, ties);
-        contacts.update(crew, (*updated, *steps), bodies, self.tuning, &mut self.scratch.contacts);
-        ties.iter().flat_map(|ties| &ties.woken).for_each(|&slot| bodies.wake(slot));
+        let offers = &mut self.scratch.offers;
+        offers.clear();
+        joints.offer(exec, bodies, offers);
+        ropes.offer(exec, bodies, self.tuning, offers);
+        contacts.update(exec, (*updated, *steps), bodies, self.tuning, &mut self.scratch.contacts);
+        offers.iter().flat_map(|offers| &offers.woken).for_each(|&slot| bodies.wake(slot));
         *updated = contacts.len();
         *updated
     }
 
     #[allow(unsafe_code)]
-    fn solve(&mut self, crew: &Crew) -> usize {
+    fn solve(&mut self, exec: &Executor) -> usize {
         let State { bodies, contacts, joints, ropes, .. } = self.state;
-        let Scratch { contacts: found, solver, ties, .. } = self.scratch;
+        let Scratch { contacts: found, solver, offers, .. } = self.scratch;
         contacts.newly_muted = false;
         contacts.drop_later_impacts(bodies, found);
-        let edges = ties
+        let edges = offers
             .iter()
-            .map(|ties| &ties.edges[..])
+            .map(|offers| &offers.edges[..])
             .chain(found.findings.iter().map(|found| &found.edges[..]));
         solver.plan(edges.clone(), bodies);
         // SAFETY: these constraints have just offered those edges, once each.
-        unsafe { solver.solve(crew, bodies, contacts, (joints, ropes), self.tuning) };
+        unsafe { solver.solve(exec, bodies, contacts, (joints, ropes), self.tuning) };
         edges.map(<[_]>::len).sum()
     }
 
-    fn move_bodies(&mut self, crew: &Crew) -> usize {
+    fn move_bodies(&mut self, exec: &Executor) -> usize {
         let (State { bodies, contacts, .. }, scratch) = (&mut *self.state, &mut *self.scratch);
-        bodies.finish(crew, self.tuning, self.report, &mut scratch.bodies);
+        bodies.finish(exec, self.tuning, self.report, &mut scratch.bodies);
         bodies.hold_back(
-            crew,
+            exec,
             self.tuning,
             &contacts.muted,
-            (&mut scratch.bodies.suspects, &mut scratch.stops),
+            (&mut scratch.bodies.strayed, &mut scratch.stops),
         );
         bodies.awake.len()
     }
 
-    fn wrap_ropes(&mut self, crew: &Crew) -> usize {
+    fn wrap_ropes(&mut self, exec: &Executor) -> usize {
         let State { bodies, ropes, .. } = self.state;
-        ropes.wrap(crew, bodies, self.tuning, self.report, &mut self.scratch.rope_notes);
+        ropes.wrap(exec, bodies, self.tuning, self.report, &mut self.scratch.rope_notes);
         ropes.table.len()
     }
 
-    fn report_touches(&mut self, crew: &Crew) -> usize {
+    fn report_touches(&mut self, exec: &Executor) -> usize {
         let State { bodies, contacts, .. } = self.state;
         let (events, began) = (&mut self.report.events, self.scratch.solver.began());
-        contacts.report_touches(crew, began, bodies, events, &mut self.scratch.contacts);
-        contacts.sensors.update(crew, bodies, self.tuning, events, &mut self.scratch.contacts);
+        contacts.report_touches(exec, began, bodies, events, &mut self.scratch.contacts);
+        contacts.sensors.update(exec, bodies, self.tuning, events, &mut self.scratch.contacts);
         bodies.parts.recycle();
         0
     }
 
-    fn prepare_flights(&mut self, crew: &Crew, store: &mut dyn Store) -> usize {
-        let FlightScratch { grid, airfield, .. } = &mut self.scratch.flights;
+    fn prepare_flights(&mut self, exec: &Executor, store: &mut dyn Store) -> usize {
+        let FlightScratch { grid, outputs, .. } = &mut self.scratch.flights;
         // The last step's hits were lent to its events.
-        for (log, hits) in airfield.logs.iter_mut().zip(self.report.events.hits.spares()) {
+        for (log, hits) in outputs.logs.iter_mut().zip(self.report.events.hits.spares()) {
             std::mem::swap(&mut log.hits, hits);
         }
-        airfield.logs.clear();
-        store.lend(&mut |ranks| {
-            grid.lay(crew, (ranks, &self.state.riders), &self.state.bodies, self.tuning)
+        outputs.logs.clear();
+        store.lend(&mut |chunks| {
+            grid.lay(exec, (chunks, &self.state.riders), &self.state.bodies, self.tuning)
         });
         0
     }
 
-    fn tend_mines(&mut self, crew: &Crew, store: &mut dyn Store) -> usize {
+    fn update_mines(&mut self, exec: &Executor, store: &mut dyn Store) -> usize {
         let (Scratch { flights, mines, .. }, mut count) = (&mut *self.scratch, 0);
         mines.logs.clear();
-        mines.lookout.sweep(mines.demand, &mut self.state.bodies, self.tuning);
-        let tended = std::mem::replace(&mut mines.tended, self.mechanics.mines);
+        mines.targets.rebuild(mines.demand, &mut self.state.bodies, self.tuning);
+        let updated = std::mem::replace(&mut mines.updated, self.mechanics.mines);
         if self.mechanics.mines {
             let scenery = &self.state.scenery(&flights.grid);
-            let patrol = Patrol {
-                launcher: &self.state.launcher(scenery, self.tuning),
-                lookout: &mines.lookout,
-                tended,
+            let pass = MinePass {
+                flight_pass: &self.state.flight_pass(scenery, self.tuning),
+                targets: &mines.targets,
+                updated,
             };
-            store.lend(&mut |ranks| {
-                patrol.tend_all(crew, ranks, &mut flights.airfield, &mut mines.logs);
-                count = ranks.iter().map(|rank| rank.mines.len()).sum();
+            store.lend(&mut |chunks| {
+                pass.update_all(exec, chunks, &mut flights.outputs, &mut mines.logs);
+                count = chunks.iter().map(|chunk| chunk.mines.len()).sum();
             });
         }
         count
     }
 
     #[allow(unsafe_code)]
-    fn fly_projectiles(&mut self, crew: &Crew, store: &mut dyn Store) -> usize {
+    fn fly_projectiles(&mut self, exec: &Executor, store: &mut dyn Store) -> usize {
         let (flights, mut count) = (&mut self.scratch.flights, 0);
         if self.mechanics.projectiles {
             let scenery = &self.state.scenery(&flights.grid);
-            store.lend(&mut |ranks| {
-                self.state.launcher(scenery, self.tuning).fly_all(
-                    crew,
-                    ranks,
-                    &mut flights.airfield,
+            store.lend(&mut |chunks| {
+                self.state.flight_pass(scenery, self.tuning).fly_all(
+                    exec,
+                    chunks,
+                    &mut flights.outputs,
                 );
-                count =
-                    ranks.iter().filter(|rank| rank.mines.is_empty()).map(|rank| rank.len()).sum();
+                count = chunks
+                    .iter()
+                    .filter(|chunk| chunk.mines.is_empty())
+                    .map(|chunk| chunk.len())
+                    .sum();
             });
         }
         // SAFETY: the logs were cleared before the passes over mines and projectiles, which share no row.
         unsafe {
-            self.state.settler(store, self.report, self.tuning).finish_flights(crew, flights)
+            self.state.commands(store, self.report, self.tuning).finish_flights(exec, flights)
         };
         count
     }
 
-    fn blow_up(&mut self, crew: &Crew, store: &mut dyn Store) -> usize {
+    fn blow_up(&mut self, exec: &Executor, store: &mut dyn Store) -> usize {
         let (Scratch { flights, mines, .. }, mut blasts) =
             (&mut *self.scratch, std::mem::take(&mut self.state.blasts));
-        let mut settler = self.state.settler(store, self.report, self.tuning);
-        settler.announce_mines(mines);
-        settler.act(flights, &mut mines.due);
-        settler.blow_up(crew, &mut blasts, mines);
+        let mut commands = self.state.commands(store, self.report, self.tuning);
+        commands.announce_mines(mines);
+        commands.act(flights, &mut mines.due);
+        commands.blow_up(exec, &mut blasts, mines);
         self.state.blasts = blasts;
         0
     }
@@ -340,7 +347,7 @@ impl Step<'_> {
         if self.tuning.sleep {
             scratch.solver.put_islands_to_sleep(bodies, contacts, &mut scratch.contacts);
         }
-        bodies.put_loners_to_sleep(&scratch.bodies);
+        bodies.put_untouched_to_sleep(&scratch.bodies);
         bodies.parts.commit();
         contacts.compact(&mut scratch.contacts);
         bodies.drop_forces(self.tuning);

@@ -7,9 +7,9 @@ use crate::exec::Entities;
 
 /// The entities that have a `Transform`, and a `Projectile` or a `MineState`.
 pub trait Store {
-    /// Calls `work` once, with a rank for each archetype. No result may depend on their order, or on
+    /// Calls `work` once, with a chunk for each archetype. No result may depend on their order, or on
     /// that of their rows.
-    fn lend(&mut self, work: &mut dyn FnMut(&mut [Rank]));
+    fn lend(&mut self, work: &mut dyn FnMut(&mut [Chunk]));
     fn get(&mut self, entity: Entity) -> Option<Row<'_>>;
 }
 
@@ -23,7 +23,7 @@ pub struct Row<'a> {
 }
 
 /// A run of an archetype's rows. A column that it does not have is empty.
-pub struct Rank<'a> {
+pub struct Chunk<'a> {
     /// The number of its first row. Rows are numbered through all the archetypes.
     pub first: u32,
     pub entities: Entities<'a>,
@@ -34,20 +34,20 @@ pub struct Rank<'a> {
     pub colliders: &'a [Collider],
 }
 
-impl Rank<'_> {
+impl Chunk<'_> {
     pub fn len(&self) -> usize {
         self.transforms.len()
     }
 
     /// In runs of `grain` rows.
-    pub fn runs(&mut self, grain: usize) -> impl ExactSizeIterator<Item = Rank<'_>> {
+    pub fn runs(&mut self, grain: usize) -> impl ExactSizeIterator<Item = Chunk<'_>> {
         let mut projectiles = self.projectiles.chunks_mut(grain);
         let mut mines = self.mines.chunks_mut(grain);
         let mut rigids = self.rigids.chunks_mut(grain);
         let mut colliders = self.colliders.chunks(grain);
         let first = self.first;
         let runs = self.entities.runs(grain).zip(self.transforms.chunks_mut(grain));
-        runs.enumerate().map(move |(run, (entities, transforms))| Rank {
+        runs.enumerate().map(move |(run, (entities, transforms))| Chunk {
             first: first + (run * grain) as u32,
             entities,
             transforms,

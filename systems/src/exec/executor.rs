@@ -18,13 +18,13 @@ const HAND: usize = 256;
 
 /// The threads that work on a step.
 #[derive(Default)]
-pub struct Crew<'a> {
+pub struct Executor<'a> {
     leader: Option<Leader<'a>>,
     /// Time spent in jobs of more than one task, if that is being measured.
     divisible: Cell<Option<Duration>>,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> Executor<'a> {
     pub fn new(leader: Option<Leader<'a>>) -> Self {
         Self { leader, divisible: Cell::new(Some(Duration::ZERO)) }
     }
@@ -44,8 +44,8 @@ impl<'a> Crew<'a> {
         self.divisible.replace(Some(Duration::ZERO)).unwrap_or_default()
     }
 
-    fn seats(&self) -> usize {
-        self.leader.as_ref().map_or(1, Leader::seats)
+    fn workers(&self) -> usize {
+        self.leader.as_ref().map_or(1, Leader::workers)
     }
 
     fn run(&self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {
@@ -138,15 +138,15 @@ impl<'a> Crew<'a> {
         scratch: &mut Vec<Padded<W>>,
         work: impl Fn(usize, &mut T, &mut W) + Sync,
     ) {
-        if scratch.len() < self.seats() {
-            scratch.resize_with(self.seats(), Padded::default);
+        if scratch.len() < self.workers() {
+            scratch.resize_with(self.workers(), Padded::default);
         }
         let (len, items, scratch) = (items.len(), Shared::new(items), Shared::new(scratch));
-        // SAFETY: each task runs once, and a seat runs one task at a time.
-        self.run(len, &|task, seat| unsafe { work(task, items.get(task), scratch.get(seat)) });
+        // SAFETY: each task runs once, and a worker runs one task at a time.
+        self.run(len, &|task, worker| unsafe { work(task, items.get(task), scratch.get(worker)) });
     }
 
-    /// Calls `work` on each of `count` items, with its thread's seat. They are taken out beforehand:
+    /// Calls `work` on each of `count` items, with its worker's number. They are taken out beforehand:
     /// threads that shared the iterator would meet other items in each step.
     pub fn deal<T: Send>(
         &self,
@@ -158,9 +158,9 @@ impl<'a> Crew<'a> {
             hand.clear();
             hand.extend(items.by_ref().take(count.div_ceil(hands)).map(Some));
             let hand = Shared::new(&mut hand);
-            self.run(hand.len(), &|task, seat| {
+            self.run(hand.len(), &|task, worker| {
                 // SAFETY: each task runs once.
-                unsafe { hand.get(task) }.take().into_iter().for_each(|item| work(item, seat));
+                unsafe { hand.get(task) }.take().into_iter().for_each(|item| work(item, worker));
             });
         }
     }
@@ -189,12 +189,12 @@ impl<'a> Crew<'a> {
         (pages, scratch): (&mut Pages<P>, &mut Vec<Padded<W>>),
         work: impl Fn(I::Item, &mut W, &mut P) + Sync,
     ) {
-        scratch.resize_with(scratch.len().max(self.seats()), Padded::default);
+        scratch.resize_with(scratch.len().max(self.workers()), Padded::default);
         let (count, scratch) = (items.len(), Shared::new(scratch));
-        self.deal((items.zip(pages.open(count)), count), |(item, page), seat| {
+        self.deal((items.zip(pages.open(count)), count), |(item, page), worker| {
             page.clear();
-            // SAFETY: a seat runs one task at a time.
-            work(item, unsafe { scratch.get(seat) }, page);
+            // SAFETY: a worker runs one task at a time.
+            work(item, unsafe { scratch.get(worker) }, page);
         });
     }
 }
@@ -217,17 +217,21 @@ mod tests {
     use super::*;
     use crate::exec::JobQueue;
 
-    fn with_crew<R>(threads: usize, work: impl FnOnce(&Crew) -> R) -> R {
-        crate::exec::Threads::new(threads).unwrap().with_crew(&mut JobQueue::default(), true, work)
+    fn with_executor<R>(threads: usize, work: impl FnOnce(&Executor) -> R) -> R {
+        crate::exec::Threads::new(threads).unwrap().with_executor(
+            &mut JobQueue::default(),
+            true,
+            work,
+        )
     }
 
     #[test]
     fn every_task_of_every_job_runs_once() {
         for threads in [1, 2, 7] {
             let mut counts = vec![0_u32; 101];
-            with_crew(threads, |crew| {
+            with_executor(threads, |exec| {
                 for job in 0..2000 {
-                    crew.chunks(&mut counts, 1 + job % 60, |_, chunk| {
+                    exec.chunks(&mut counts, 1 + job % 60, |_, chunk| {
                         chunk.iter_mut().for_each(|n| *n += 1)
                     });
                 }
@@ -240,7 +244,7 @@ mod tests {
     fn each_item_is_dealt_once_however_many_hands_that_takes() {
         for count in [0, 1, HAND, HAND + 1, 5 * HAND - 3] {
             let mut counts = vec![0_u32; count];
-            with_crew(3, |crew| crew.each(counts.iter_mut(), |n| *n += 1));
+            with_executor(3, |exec| exec.each(counts.iter_mut(), |n| *n += 1));
             assert_eq!(counts, vec![1; count]);
         }
     }
@@ -248,6 +252,8 @@ mod tests {
     #[test]
     #[should_panic(expected = "task failed")]
     fn a_panic_in_a_task_reaches_the_caller() {
-        with_crew(3, |crew| crew.ranges(64, 1, |range| assert!(range.start != 50, "task failed")));
+        with_executor(3, |exec| {
+            exec.ranges(64, 1, |range| assert!(range.start != 50, "task failed"))
+        });
     }
 }

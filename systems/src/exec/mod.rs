@@ -13,7 +13,7 @@ mod slots;
 mod threads;
 
 pub use entities::Entities;
-pub use executor::{Crew, grain_for};
+pub use executor::{Executor, grain_for};
 pub use members::{Members, Octet, pick};
 pub use pages::{Padded, Page, Pages, clear_with_room};
 pub use profile::{Profile, Span, SystemTime};

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Crew;
+use super::Executor;
 
 /// One system's share of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +69,12 @@ impl Profile {
     }
 
     /// Runs a system, which returns how many items it had. A name may be timed more than once.
-    pub(crate) fn time(&mut self, crew: &Crew, name: &'static str, system: impl FnOnce() -> usize) {
+    pub(crate) fn time(
+        &mut self,
+        exec: &Executor,
+        name: &'static str,
+        system: impl FnOnce() -> usize,
+    ) {
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("system", name).entered();
         let start = Instant::now();
@@ -81,9 +86,9 @@ impl Profile {
             }
             None => self.systems.push(SystemTime { name, time: end - start, items }),
         }
-        self.divisible += crew.take_divisible_time();
+        self.divisible += exec.take_divisible_time();
         if self.recording {
-            let spans = [(0, start, end)].into_iter().chain(crew.take_spans());
+            let spans = [(0, start, end)].into_iter().chain(exec.take_spans());
             self.spans.extend(spans.map(|(thread, start, end)| Span { name, thread, start, end }));
         }
     }

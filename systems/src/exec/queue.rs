@@ -88,7 +88,7 @@ impl Drop for Leader<'_> {
 }
 
 impl Leader<'_> {
-    pub fn seats(&self) -> usize {
+    pub fn workers(&self) -> usize {
         self.common.shares.len()
     }
 
@@ -98,7 +98,7 @@ impl Leader<'_> {
     }
 
     fn call_helpers(&self) {
-        for worker in (1..self.seats()).filter(|&worker| self.common.claim_worker(worker)) {
+        for worker in (1..self.workers()).filter(|&worker| self.common.claim_worker(worker)) {
             let common = self.common.clone();
             self.threads.spawn(move || common.help(worker));
         }
@@ -106,7 +106,7 @@ impl Leader<'_> {
 
     /// Runs tasks `0..count`, each exactly once, and returns when all have finished.
     pub fn run(&self, count: usize, task: &Task<'_>) {
-        let (common, workers) = (&**self.common, self.seats() as u64);
+        let (common, workers) = (&**self.common, self.workers() as u64);
         assert!(u32::try_from(count).is_ok());
         // SAFETY: no task is unfinished, so nobody reads `job`. The lifetime may be erased because
         // this function outlasts every use: it waits for all tasks, even while it unwinds.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::ThreadPool;
 
-use super::{Crew, JobQueue};
+use super::{Executor, JobQueue};
 
 /// The threads that help the one that calls a step. Results are the same with each.
 #[derive(Clone, Debug, Default)]
@@ -59,22 +59,22 @@ impl Threads {
 
     /// Runs `work` on the calling thread, with helpers on call if that is `worthwhile`. Its tasks must
     /// not use rayon.
-    pub(crate) fn with_crew<R>(
+    pub(crate) fn with_executor<R>(
         &self,
         queue: &mut JobQueue,
         worthwhile: bool,
-        work: impl FnOnce(&Crew) -> R,
+        work: impl FnOnce(&Executor) -> R,
     ) -> R {
-        work(&Crew::new((worthwhile && self.count() > 1).then(|| queue.lead(self, true))))
+        work(&Executor::new((worthwhile && self.count() > 1).then(|| queue.lead(self, true))))
     }
 
-    /// As [`with_crew`](Self::with_crew), for a few jobs whose tasks may do anything.
-    pub(crate) fn with_passing_crew<R>(
+    /// As [`with_executor`](Self::with_executor), for a few jobs whose tasks may do anything.
+    pub(crate) fn with_brief_executor<R>(
         &self,
         worthwhile: bool,
-        work: impl FnOnce(&Crew) -> R,
+        work: impl FnOnce(&Executor) -> R,
     ) -> R {
         let mut queue = (worthwhile && self.count() > 1).then(JobQueue::default);
-        work(&Crew::new(queue.as_mut().map(|queue| queue.lead(self, false))))
+        work(&Executor::new(queue.as_mut().map(|queue| queue.lead(self, false))))
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::records::{self, Stored};
 use crate::engine::bodies::Bodies;
-use crate::engine::contacts::Imprint;
+use crate::engine::contacts::SavedContact;
 use crate::engine::riders;
 use crate::engine::ropes::Bend;
 use crate::engine::schedule::{Mechanics, State};
@@ -64,7 +64,7 @@ pub struct Body {
     pub island: Option<u32>,
 }
 
-/// As an [`Imprint`].
+/// As a [`SavedContact`].
 #[derive(Serialize, Deserialize)]
 pub struct Contact {
     pub entities: [Entity; 2],
@@ -155,14 +155,15 @@ impl Durable {
             faults,
         } = state;
         let Mechanics { projectiles, mines, ropes: roped, emitters } = mechanics;
-        let contact = |Imprint { entities, points, normal, forces, friction, touching }| Contact {
-            entities,
-            points: points.canonical(),
-            normal: normal.canonical(),
-            forces: forces.canonical(),
-            friction: friction.canonical(),
-            touching,
-        };
+        let contact =
+            |SavedContact { entities, points, normal, forces, friction, touching }| Contact {
+                entities,
+                points: points.canonical(),
+                normal: normal.canonical(),
+                forces: forces.canonical(),
+                friction: friction.canonical(),
+                touching,
+            };
         let joints = joints.table.iter().map(|(entity, link)| Joint {
             entity,
             seen: seen(entity, &link.detail.joint, world),
@@ -229,7 +230,7 @@ impl Durable {
                 .iter()
                 .map(|bounds| [bounds.min, bounds.max].canonical())
                 .collect(),
-            contacts: contacts.imprints(bodies).map(contact).collect(),
+            contacts: contacts.saved(bodies).map(contact).collect(),
             sensed: contacts.sensors.overlaps().collect(),
             joints: joints.collect(),
             ropes: ropes.collect(),

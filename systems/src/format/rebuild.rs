@@ -12,8 +12,8 @@ use limpet2d_core::{Collider, Joint, RigidBody, RopeAnchors, Transform};
 
 use super::durable::{self, Durable};
 use super::records::Stored;
-use crate::engine::bodies::Blueprint;
-use crate::engine::contacts::Imprint;
+use crate::engine::bodies::PartBuilder;
+use crate::engine::contacts::SavedContact;
 use crate::engine::events::Events;
 use crate::engine::projectiles::Passage;
 use crate::engine::report::Report;
@@ -23,7 +23,7 @@ use crate::engine::schedule::{Mechanics, Scratch, State, Step};
 use crate::engine::storage::NONE;
 use crate::engine::store::Store;
 use crate::engine::tuning::Tuning;
-use crate::exec::Crew;
+use crate::exec::Executor;
 use crate::sync::Differ;
 use crate::sync::bodies::describe;
 
@@ -35,16 +35,16 @@ pub fn rebuild(
     tuning: &Tuning,
 ) -> State {
     let (mut state, mut scratch) = (State::new(tuning), Scratch::default());
-    let (mut differ, mut blueprint) = (Differ::default(), Blueprint::default());
+    let (mut differ, mut builder) = (Differ::default(), PartBuilder::default());
     for body in &mut durable.bodies {
-        put_body(body, world, &mut state, (&mut differ, &mut blueprint), tuning);
+        put_body(body, world, &mut state, (&mut differ, &mut builder), tuning);
     }
     put_riders(durable.riders, world, &mut state, tuning);
     durable.joints.into_iter().for_each(|joint| _ = put_joint(joint, world, &mut state));
     durable.ropes.into_iter().for_each(|rope| _ = put_rope(rope, world, &mut state, tuning));
 
-    let imprint =
-        |durable::Contact { entities, points, normal, forces, friction, touching }| Imprint {
+    let saved =
+        |durable::Contact { entities, points, normal, forces, friction, touching }| SavedContact {
             entities,
             points: Stored::load(points),
             normal: normal.into(),
@@ -52,7 +52,7 @@ pub fn rebuild(
             friction,
             touching,
         };
-    state.contacts.expect(durable.contacts.into_iter().map(imprint), &mut scratch.contacts);
+    state.contacts.expect(durable.contacts.into_iter().map(saved), &mut scratch.contacts);
     Step {
         state: &mut state,
         scratch: &mut scratch,
@@ -60,7 +60,7 @@ pub fn rebuild(
         tuning,
         mechanics,
     }
-    .prepare(&Crew::solo());
+    .prepare(&Executor::solo());
     state.contacts.sensors.resume(&durable.sensed, &state.bodies, tuning);
     put_to_sleep(&durable.bodies, &mut state, &mut scratch);
 
@@ -93,7 +93,7 @@ fn put_body(
     body: &mut durable::Body,
     world: &mut World,
     state: &mut State,
-    (differ, blueprint): (&mut Differ, &mut Blueprint),
+    (differ, builder): (&mut Differ, &mut PartBuilder),
     tuning: &Tuning,
 ) -> Option<u32> {
     let seen = body.seen.take().map(|(transform, rigid, collider)| {
@@ -107,7 +107,7 @@ fn put_body(
         describe(body.entity, (transform, rigid, collider, None), &state.bodies, differ);
     change.mirror.sticky = body.sticky;
     transform.validate().and(change.mirror.rigid().validate()).ok()?;
-    state.bodies.apply(change, blueprint, tuning).ok()
+    state.bodies.apply(change, builder, tuning).ok()
 }
 
 fn put_riders(riders: Vec<durable::Rider>, world: &mut World, state: &mut State, tuning: &Tuning) {
@@ -246,7 +246,7 @@ fn put_to_sleep(
         island_of[slot as usize] = body.island;
         match body.island {
             Some(island) => islands.entry(island).or_default()[0].push(slot),
-            None if body.asleep => bodies.lull(slot, NONE),
+            None if body.asleep => bodies.put_to_sleep(slot, NONE),
             None => {}
         }
     }

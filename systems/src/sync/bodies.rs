@@ -6,11 +6,11 @@ use limpet2d_collision::prefetch;
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{BodyKind, Collider, MineState, Projectile, RigidBody, Transform};
 
-use super::scan::Tally;
-use super::{Census, Differ, Exchange};
+use super::scan::ScanPage;
+use super::{Differ, Exchange, Scan};
 use crate::engine::bodies::{Bodies, Change, Mirror};
 use crate::engine::report::blame;
-use crate::exec::{Crew, Entities, Pages, Shared, grain_for};
+use crate::exec::{Entities, Executor, Pages, Shared, grain_for};
 
 /// A body's components.
 pub type Components<'a> = (&'a Transform, &'a RigidBody, &'a Collider, Option<&'a MineState>);
@@ -31,7 +31,7 @@ pub fn mirror_of(entity: Entity, (transform, rigid, _, mine): Components) -> Mir
 }
 
 /// Compares every body's components with its mirror.
-pub fn take_census(crew: &Crew, world: &World, bodies: &Bodies, census: &mut Census) {
+pub fn scan_bodies(exec: &Executor, world: &World, bodies: &Bodies, scan: &mut Scan) {
     for archetype in archetypes(world) {
         let (Some(transforms), Some(rigids), Some(colliders)) = (
             archetype.get::<&Transform>(),
@@ -44,18 +44,18 @@ pub fn take_census(crew: &Crew, world: &World, bodies: &Bodies, census: &mut Cen
         let (transforms, rigids, colliders) = (&transforms[..], &rigids[..], &colliders[..]);
         let (mines, grain) =
             (mines.as_deref().unwrap_or_default(), grain_for(rigids.len()) as usize);
-        crew.ranges_into((rigids.len(), grain), &mut census.pages, |rows, tally| {
+        exec.ranges_into((rigids.len(), grain), &mut scan.pages, |rows, page| {
             for row in rows.filter(|&row| !is_riding(mines.get(row))) {
                 compare(
                     entities.get(row),
                     (&transforms[row], &rigids[row], &colliders[row], mines.get(row)),
                     bodies,
-                    tally,
+                    page,
                 );
             }
         });
     }
-    census.gather();
+    scan.gather();
 }
 
 #[inline(always)]
@@ -63,28 +63,28 @@ fn compare(
     entity: Entity,
     components @ (_, rigid, collider, _): Components,
     bodies: &Bodies,
-    tally: &mut Tally,
+    page: &mut ScanPage,
 ) {
     // Slots mostly follow the order of the rows.
     let slot = bodies.slot_of.get(entity.id()) as usize;
     prefetch(bodies.mirrors.as_ptr().wrapping_add(slot.wrapping_add(16)), 1);
     match bodies.mirrors.get(slot).filter(|mirror| mirror.entity == Some(entity)) {
         Some(mirror) => {
-            tally.known += 1;
+            page.known += 1;
             if !(mirror.points_to(collider) && mirror.agrees(&mirror_of(entity, components)))
                 || rigid.state().nudged
             {
-                tally.changed.push(entity);
+                page.changed.push(entity);
             }
         }
-        None if rigid.kind == BodyKind::Static => tally.scenery.push(entity),
-        None => tally.changed.push(entity),
+        None if rigid.kind == BodyKind::Static => page.scenery.push(entity),
+        None => page.changed.push(entity),
     }
 }
 
-/// Finds the slots whose entities are bodies no more, given how many the census knew.
+/// Finds the slots whose entities are bodies no more, given how many the scan knew.
 pub fn find_missing(
-    crew: &Crew,
+    exec: &Executor,
     world: &World,
     (bodies, known): (&Bodies, usize),
     missing: &mut Pages<Vec<u32>>,
@@ -103,7 +103,7 @@ pub fn find_missing(
                 .is_ok_and(|found| !is_riding(found.3)),
         };
         missing.clear();
-        crew.ranges_into((bodies.mirrors.len(), 4096), missing, |slots, page| {
+        exec.ranges_into((bodies.mirrors.len(), 4096), missing, |slots, page| {
             let gone = slots
                 .filter(|&slot| bodies.mirrors[slot].entity.is_some_and(|entity| !is_body(entity)));
             page.extend(gone.map(|slot| slot as u32));
@@ -137,17 +137,17 @@ pub fn describe<'a>(
 
 impl Exchange<'_> {
     /// Forces and impulses are taken only if a step is `underway`.
-    pub(super) fn read_bodies(&mut self, crew: &Crew, underway: bool) {
+    pub(super) fn read_bodies(&mut self, exec: &Executor, underway: bool) {
         let (bodies, tuning, scratch) =
             (&mut self.step.state.bodies, self.step.tuning, &mut *self.scratch);
-        take_census(crew, self.world, bodies, &mut scratch.census);
-        find_missing(crew, self.world, (bodies, scratch.census.known), &mut scratch.missing);
+        scan_bodies(exec, self.world, bodies, &mut scratch.scan);
+        find_missing(exec, self.world, (bodies, scratch.scan.known), &mut scratch.missing);
         scratch.missing.drain().for_each(|slot| bodies.remove(slot, tuning));
         bodies.reserve(
-            scratch.census.changed.iter().filter(|&&entity| bodies.slot(entity).is_none()).count(),
+            scratch.scan.changed.iter().filter(|&&entity| bodies.slot(entity).is_none()).count(),
         );
 
-        for &entity in &scratch.census.changed {
+        for &entity in &scratch.scan.changed {
             let found = self
                 .world
                 .query_one_mut::<(&Transform, &mut RigidBody, &Collider, Option<&MineState>)>(
@@ -163,7 +163,7 @@ impl Exchange<'_> {
                         bodies,
                         &mut scratch.differ,
                     );
-                    let applied = bodies.apply(change, &mut scratch.blueprint, tuning);
+                    let applied = bodies.apply(change, &mut scratch.builder, tuning);
                     blame(entity, "Collider", applied)
                 });
             match (taken, &rigid.state().loads) {
@@ -184,7 +184,7 @@ impl Exchange<'_> {
 }
 
 /// Copies the bodies that are awake or unwritten into their components and mirrors.
-pub(super) fn write(crew: &Crew, world: &World, bodies: &mut Bodies) {
+pub(super) fn write(exec: &Executor, world: &World, bodies: &mut Bodies) {
     let Bodies { state, mirrors, awake, unwritten, slot_of, .. } = bodies;
     let (state, mirrors, slot_of) = (&state[..], Shared::new(mirrors), slot_of.reader());
     let (is_awake, is_unwritten) = (awake.reader(), unwritten.reader());
@@ -199,7 +199,7 @@ pub(super) fn write(crew: &Crew, world: &World, bodies: &mut Bodies) {
             .ids()
             .chunks(grain)
             .zip(transforms.chunks_mut(grain).zip(rigids.chunks_mut(grain)));
-        crew.each(runs, |(ids, (transforms, rigids))| {
+        exec.each(runs, |(ids, (transforms, rigids))| {
             for ((&id, transform), rigid) in ids.iter().zip(transforms).zip(rigids) {
                 // The bodies have been read in this step, so a slot is that of its id's entity.
                 let slot = slot_of(id);

@@ -23,10 +23,10 @@ pub struct Differ {
 impl Differ {
     /// Keeps nothing of `old`.
     pub fn replace(&mut self, old: &[Shape], new: &[Shape]) -> &Splice {
-        let Splice { start, fates, end, added } = &mut self.splice;
+        let Splice { start, new_indices, end, added } = &mut self.splice;
         (*start, *end) = (0, new.len() as u32);
-        fates.clear();
-        fates.resize(old.len(), NONE);
+        new_indices.clear();
+        new_indices.resize(old.len(), NONE);
         added.clear();
         added.extend(0..*end);
         &self.splice
@@ -40,19 +40,20 @@ impl Differ {
             old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(is_same).count();
         let (old, new) = (&old[start..old.len() - tail], &new[start..new.len() - tail]);
         self.replace(old, &[]);
-        let Splice { fates, added, .. } = &mut self.splice;
+        let Splice { new_indices, added, .. } = &mut self.splice;
 
         // Most edits leave the rest in order, so one walk matches them.
         let mut next = 0;
         for (shape, index) in new.iter().zip(start as u32..) {
             match old[next..].iter().take(LOOKAHEAD).position(|old| old.same(shape)) {
-                Some(skipped) => (fates[next + skipped], next) = (index, next + skipped + 1),
+                Some(skipped) => (new_indices[next + skipped], next) = (index, next + skipped + 1),
                 None => added.push(index),
             }
         }
 
         self.unmatched.clear();
-        let unmatched = (0..old.len()).filter(|&place| !added.is_empty() && fates[place] == NONE);
+        let unmatched =
+            (0..old.len()).filter(|&place| !added.is_empty() && new_indices[place] == NONE);
         self.unmatched.extend(unmatched.map(|place| (key(&old[place]), place as u32)));
         self.unmatched.sort_unstable();
         added.retain(|&index| {
@@ -61,8 +62,8 @@ impl Differ {
             // Missing one among many in the same spot only has it built again.
             let mut alike =
                 self.unmatched[first..].iter().take(LOOKAHEAD).map(|entry| entry.1 as usize);
-            let found = alike.find(|&place| fates[place] == NONE && old[place].same(shape));
-            found.inspect(|&place| fates[place] = index).is_none()
+            let found = alike.find(|&place| new_indices[place] == NONE && old[place].same(shape));
+            found.inspect(|&place| new_indices[place] = index).is_none()
         });
         (self.splice.start, self.splice.end) = (start as u32, (start + new.len()) as u32);
         &self.splice

@@ -12,7 +12,7 @@ use crate::engine::riders::Mount;
 use crate::engine::ropes::End;
 use crate::engine::schedule::State;
 use crate::engine::storage::Table;
-use crate::exec::Crew;
+use crate::exec::Executor;
 
 /// Why a joint or rope cannot be taken in.
 enum Refusal {
@@ -84,28 +84,27 @@ fn ends_of(rope: &RopeAnchors, world: &World, state: &State) -> Result<[End; 2],
 }
 
 impl Exchange<'_> {
-    pub(super) fn read_joints(&mut self, crew: &Crew) {
-        let (world, state, census) =
-            (&*self.world, &mut *self.step.state, &mut self.scratch.census);
-        census.take::<(Entity, &Joint)>(crew, (world, 512), |batch, tally| {
+    pub(super) fn read_joints(&mut self, exec: &Executor) {
+        let (world, state, scan) = (&*self.world, &mut *self.step.state, &mut self.scratch.scan);
+        scan.take::<(Entity, &Joint)>(exec, (world, 512), |batch, page| {
             for (entity, joint) in batch {
                 let found = state.joints.table.get_with_later(entity, 8);
                 if let Some((_, Some(later))) = found {
                     prefetch(&later.detail.joint, 3);
                     prefetch(std::ptr::from_ref(later).wrapping_add(16), 2);
                 }
-                tally.known += usize::from(found.is_some());
+                page.known += usize::from(found.is_some());
                 if !found
                     .is_some_and(|(link, _)| link.is_current(joint, &state.bodies, &state.riders))
                 {
-                    tally.changed.push(entity);
+                    page.changed.push(entity);
                 }
             }
         });
-        for entity in find_missing::<Joint, _>(world, &state.joints.table, census.known) {
+        for entity in find_missing::<Joint, _>(world, &state.joints.table, scan.known) {
             state.joints.remove(entity, &mut state.bodies, &mut state.contacts);
         }
-        for &entity in &census.changed {
+        for &entity in &scan.changed {
             let Ok(mut joint) = world.get::<&mut Joint>(entity) else { continue };
             match mounts_of(&joint, world, state) {
                 Ok(mounts) => {
@@ -124,29 +123,28 @@ impl Exchange<'_> {
         }
     }
 
-    pub(super) fn read_ropes(&mut self, crew: &Crew) {
-        let (world, state, census) =
-            (&*self.world, &mut *self.step.state, &mut self.scratch.census);
+    pub(super) fn read_ropes(&mut self, exec: &Executor) {
+        let (world, state, scan) = (&*self.world, &mut *self.step.state, &mut self.scratch.scan);
         if !self.step.mechanics.ropes {
             return state.ropes.clear(&mut state.bodies);
         }
-        census.take::<(Entity, &RopeAnchors)>(crew, (world, 512), |batch, tally| {
+        scan.take::<(Entity, &RopeAnchors)>(exec, (world, 512), |batch, page| {
             for (entity, anchors) in batch {
                 let found = state.ropes.table.get_with_later(entity, 16);
                 found.and_then(|(_, later)| later).inspect(|later| prefetch(&later.anchors, 2));
-                tally.known += usize::from(found.is_some());
+                page.known += usize::from(found.is_some());
                 if !found
                     .is_some_and(|(rope, _)| rope.is_current(anchors, &state.bodies, &state.riders))
                 {
-                    tally.changed.push(entity);
+                    page.changed.push(entity);
                 }
             }
         });
-        for entity in find_missing::<RopeAnchors, _>(world, &state.ropes.table, census.known) {
+        for entity in find_missing::<RopeAnchors, _>(world, &state.ropes.table, scan.known) {
             state.ropes.remove(entity, &mut state.bodies);
         }
         state.ropes.hooks.clear();
-        for &entity in &census.changed {
+        for &entity in &scan.changed {
             let Ok(mut anchors) = world.get::<&mut RopeAnchors>(entity) else { continue };
             match ends_of(&anchors, world, state) {
                 Ok(ends) => state.ropes.set(
@@ -165,15 +163,15 @@ impl Exchange<'_> {
     }
 
     /// Writes each joint's force, and breaks those that carry too much.
-    pub(super) fn write_joints(&mut self, crew: &Crew) {
-        let (table, overloaded) = (&self.step.state.joints.table, &mut self.scratch.census);
-        overloaded.take::<(Entity, &mut Joint)>(crew, (self.world, 1024), |batch, tally| {
+    pub(super) fn write_joints(&mut self, exec: &Executor) {
+        let (table, overloaded) = (&self.step.state.joints.table, &mut self.scratch.scan);
+        overloaded.take::<(Entity, &mut Joint)>(exec, (self.world, 1024), |batch, page| {
             for (entity, joint) in batch {
                 let found = table.get_with_later(entity, 16);
                 found.and_then(|(_, later)| later).inspect(|later| prefetch(&later.force, 1));
                 joint.state_mut().force = found.map_or(0.0, |(link, _)| link.force);
                 if joint.force() > joint.break_force {
-                    tally.changed.push(entity);
+                    page.changed.push(entity);
                 }
             }
         });
@@ -183,10 +181,10 @@ impl Exchange<'_> {
     }
 
     /// Writes each rope's length and tension, and breaks those that carry too much.
-    pub(super) fn write_ropes(&mut self, crew: &Crew) {
-        let (table, overloaded) = (&self.step.state.ropes.table, &mut self.scratch.census);
+    pub(super) fn write_ropes(&mut self, exec: &Executor) {
+        let (table, overloaded) = (&self.step.state.ropes.table, &mut self.scratch.scan);
         let most_stretch = f64::from(2.5 * self.step.tuning.speculative);
-        overloaded.take::<(Entity, &mut RopeAnchors)>(crew, (self.world, 1024), |batch, tally| {
+        overloaded.take::<(Entity, &mut RopeAnchors)>(exec, (self.world, 1024), |batch, page| {
             for (entity, anchors) in batch {
                 let Some((rope, later)) = table.get_with_later(entity, 16) else { continue };
                 later.inspect(|&later| prefetch(later, 1));
@@ -195,7 +193,7 @@ impl Exchange<'_> {
                 // Bodies that nothing can slow pull with unbounded force.
                 let torn = || rope.path.length - rope.length > most_stretch && rope.tension == 0.0;
                 if rope.tension > anchors.break_force || anchors.break_force.is_finite() && torn() {
-                    tally.changed.push(entity);
+                    page.changed.push(entity);
                 }
             }
         });

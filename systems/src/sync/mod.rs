@@ -15,20 +15,20 @@ use hecs::{Component, Entity, Or, World};
 use limpet2d_core::{Joint, Projectile, RigidBody, RopeAnchors};
 
 pub use diff::Differ;
-pub use scan::Census;
+pub use scan::Scan;
 
-use crate::engine::bodies::Blueprint;
+use crate::engine::bodies::PartBuilder;
 use crate::engine::events::Fault;
 use crate::engine::report::{Breakable, Report};
 use crate::engine::schedule::Step;
-use crate::exec::{Crew, Pages, Profile};
+use crate::exec::{Executor, Pages, Profile};
 
 /// Memory that is reused from step to step.
 #[derive(Default)]
 pub struct SyncScratch {
-    census: Census,
+    scan: Scan,
     differ: Differ,
-    blueprint: Blueprint,
+    builder: PartBuilder,
     missing: Pages<Vec<u32>>,
     gone: Pages<Vec<Entity>>,
     shots: Vec<emitters::Shot>,
@@ -43,30 +43,30 @@ pub struct Exchange<'a> {
 
 impl Exchange<'_> {
     /// Takes a whole step.
-    pub fn run(&mut self, crew: &Crew, profile: &mut Profile) {
-        profile.time(crew, "emitters", || self.fire_emitters());
-        profile.time(crew, "read", || self.read(crew));
-        self.step.run(crew, self.world, profile);
-        profile.time(crew, "write", || self.write(crew));
+    pub fn run(&mut self, exec: &Executor, profile: &mut Profile) {
+        profile.time(exec, "emitters", || self.fire_emitters());
+        profile.time(exec, "read", || self.read(exec));
+        self.step.run(exec, self.world, profile);
+        profile.time(exec, "write", || self.write(exec));
     }
 
     /// Takes in bodies and joints, and finds their pairs. What is wrong is left for a step to report.
-    pub fn prepare(&mut self, crew: &Crew) {
+    pub fn prepare(&mut self, exec: &Executor) {
         let unheard = &mut Report::default();
         std::mem::swap(self.step.report, unheard);
-        self.read_bodies(crew, false);
-        self.read_riders(crew);
-        self.read_joints(crew);
+        self.read_bodies(exec, false);
+        self.read_riders(exec);
+        self.read_joints(exec);
         std::mem::swap(self.step.report, unheard);
-        self.step.prepare(crew);
+        self.step.prepare(exec);
     }
 
-    fn read(&mut self, crew: &Crew) -> usize {
+    fn read(&mut self, exec: &Executor) -> usize {
         incomplete::find(self.world, &mut self.step.report.faults);
-        self.read_bodies(crew, true);
-        self.read_riders(crew);
-        self.read_joints(crew);
-        self.read_ropes(crew);
+        self.read_bodies(exec, true);
+        self.read_riders(exec);
+        self.read_joints(exec);
+        self.read_ropes(exec);
         let state = &mut *self.step.state;
         self.step.report.faults.extend(state.bodies.flaws.drain(..).map(
             |(entity, field, reason)| Fault {
@@ -79,10 +79,10 @@ impl Exchange<'_> {
     }
 
     /// Detaches the riders that have been despawned, and moves those whose parts have gone.
-    fn read_riders(&mut self, crew: &Crew) {
+    fn read_riders(&mut self, exec: &Executor) {
         let (world, state, gone) = (&*self.world, &mut *self.step.state, &mut self.scratch.gone);
         let entities = state.riders.table.entities();
-        crew.ranges_into((entities.len(), 2048), gone, |range, gone| {
+        exec.ranges_into((entities.len(), 2048), gone, |range, gone| {
             gone.extend(entities[range].iter().filter(|&&entity| !world.contains(entity)));
         });
         gone.drain().for_each(|entity| {
@@ -91,10 +91,10 @@ impl Exchange<'_> {
         state.riders.follow_edits(&mut state.bodies, self.step.tuning);
     }
 
-    fn write(&mut self, crew: &Crew) -> usize {
-        bodies::write(crew, self.world, &mut self.step.state.bodies);
-        self.write_joints(crew);
-        self.write_ropes(crew);
+    fn write(&mut self, exec: &Executor) -> usize {
+        bodies::write(exec, self.world, &mut self.step.state.bodies);
+        self.write_joints(exec);
+        self.write_ropes(exec);
         self.step.report.publish_faults(&mut self.step.state.faults);
         self.step.state.bodies.awake.len()
     }
@@ -102,7 +102,7 @@ impl Exchange<'_> {
 
 /// Removes what was spent, blown up or broken. Returns how much that was.
 pub fn clean_up(world: &mut World, report: &mut Report) -> usize {
-    let count = report.doomed.len() + report.snapped.len();
+    let count = report.removals.len() + report.snapped.len();
     for (entity, component) in report.snapped.drain(..) {
         match component {
             Breakable::Joint => remove::<Joint>(world, entity),
@@ -110,7 +110,7 @@ pub fn clean_up(world: &mut World, report: &mut Report) -> usize {
         }
     }
     // A user's system may have despawned it first.
-    report.doomed.drain(..).for_each(|entity| _ = world.despawn(entity));
+    report.removals.drain(..).for_each(|entity| _ = world.despawn(entity));
     count
 }
 

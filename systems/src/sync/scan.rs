@@ -2,11 +2,11 @@
 
 use hecs::{Batch, Entity, Query, World};
 
-use crate::exec::{Crew, Page, Pages};
+use crate::exec::{Executor, Page, Pages};
 
 /// One task's findings when it compares components with their copies.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct ScanPage {
     /// New, or different.
     pub changed: Vec<Entity>,
     /// New static bodies. They get their slots last, so that those that move lie close together.
@@ -15,7 +15,7 @@ pub struct Tally {
     pub known: usize,
 }
 
-impl Page for Tally {
+impl Page for ScanPage {
     fn clear(&mut self) {
         self.changed.clear();
         self.scenery.clear();
@@ -25,20 +25,20 @@ impl Page for Tally {
 
 /// The findings of a whole pass.
 #[derive(Default)]
-pub struct Census {
-    pub(super) pages: Pages<Tally>,
+pub struct Scan {
+    pub(super) pages: Pages<ScanPage>,
     /// By id, and then the scenery by id.
     pub changed: Vec<Entity>,
     pub known: usize,
 }
 
-impl Census {
+impl Scan {
     /// Calls `work` on each batch of up to `grain` entities that match `Q`.
     pub(super) fn take<Q: Query>(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         (world, grain): (&World, u32),
-        work: impl Fn(Batch<'_, Q>, &mut Tally) + Sync,
+        work: impl Fn(Batch<'_, Q>, &mut ScanPage) + Sync,
     ) where
         for<'q> Q::Item<'q>: Send,
     {
@@ -46,7 +46,7 @@ impl Census {
         let count = matching.map(|archetype| archetype.len().div_ceil(grain) as usize).sum();
         if count > 0 {
             let mut query = world.query::<Q>();
-            crew.deal(
+            exec.deal(
                 (query.iter_batched(grain).zip(self.pages.open(count)), count),
                 |(batch, page), _| {
                     page.clear();

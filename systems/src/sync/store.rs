@@ -4,11 +4,11 @@ use hecs::{Entity, World};
 use limpet2d_core::{Collider, MineState, Projectile, RigidBody, Transform};
 use smallvec::SmallVec;
 
-use crate::engine::store::{Rank, Row, Store};
+use crate::engine::store::{Chunk, Row, Store};
 use crate::exec::Entities;
 
 impl Store for World {
-    fn lend(&mut self, work: &mut dyn FnMut(&mut [Rank])) {
+    fn lend(&mut self, work: &mut dyn FnMut(&mut [Chunk])) {
         let wanted = self.archetypes().filter(|archetype| {
             !archetype.is_empty() && (archetype.has::<Projectile>() || archetype.has::<MineState>())
         });
@@ -26,10 +26,10 @@ impl Store for World {
             })
             .collect();
         let mut rows = 0;
-        let ranks = borrows.iter_mut().map(
+        let chunks = borrows.iter_mut().map(
             |(entities, transforms, (projectiles, mines), (rigids, colliders))| {
                 rows += transforms.len() as u32;
-                Rank {
+                Chunk {
                     first: rows - transforms.len() as u32,
                     entities: *entities,
                     transforms,
@@ -40,7 +40,7 @@ impl Store for World {
                 }
             },
         );
-        work(&mut ranks.collect::<SmallVec<[Rank; 8]>>());
+        work(&mut chunks.collect::<SmallVec<[Chunk; 8]>>());
     }
 
     fn get(&mut self, entity: Entity) -> Option<Row<'_>> {

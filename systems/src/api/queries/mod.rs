@@ -93,7 +93,7 @@ impl Simulation {
         let worthwhile = bodies.len() >= 16 * MIN_SHARED_ENTITIES as usize;
         let scene = self
             .threads
-            .with_passing_crew(worthwhile, |crew| Overlay::new(crew, world, bodies, tuning));
+            .with_brief_executor(worthwhile, |exec| Overlay::new(exec, world, bodies, tuning));
         Queries { scene, simulation: self }
     }
 }
@@ -219,8 +219,8 @@ impl Queries<'_> {
         query: impl Fn(&Self, &T) -> R + Sync,
     ) -> Vec<R> {
         let mut answers = crate::exec::Pages::<Vec<R>>::default();
-        self.simulation.threads.with_passing_crew(items.len() > 256, |crew| {
-            crew.ranges_into((items.len(), 64), &mut answers, |range, answers| {
+        self.simulation.threads.with_brief_executor(items.len() > 256, |exec| {
+            exec.ranges_into((items.len(), 64), &mut answers, |range, answers| {
                 answers.extend(items[range].iter().map(|item| query(self, item)));
             });
         });

@@ -7,13 +7,13 @@ use limpet2d_core::math::Pose;
 
 use rustc_hash::FxHashSet;
 
-use crate::engine::bodies::{Blueprint, Bodies, Part};
+use crate::engine::bodies::{Bodies, Part, PartBuilder};
 use crate::engine::projectiles::Scenery;
 use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Pages};
-use crate::sync::bodies::{Components, describe, find_missing, take_census};
-use crate::sync::{Census, Differ};
+use crate::exec::{Executor, Pages};
+use crate::sync::bodies::{Components, describe, find_missing, scan_bodies};
+use crate::sync::{Differ, Scan};
 
 /// Marks the id of a part that is not in the simulation yet.
 const FRESH: u32 = 1 << 31;
@@ -27,10 +27,10 @@ pub struct Overlay<'a> {
 }
 
 impl<'a> Overlay<'a> {
-    pub fn new(crew: &Crew, world: &World, bodies: &'a Bodies, tuning: &Tuning) -> Self {
-        let (mut census, mut missing) = (Census::default(), Pages::default());
-        take_census(crew, world, bodies, &mut census);
-        find_missing(crew, world, (bodies, census.known), &mut missing);
+    pub fn new(exec: &Executor, world: &World, bodies: &'a Bodies, tuning: &Tuning) -> Self {
+        let (mut scan, mut missing) = (Scan::default(), Pages::default());
+        scan_bodies(exec, world, bodies, &mut scan);
+        find_missing(exec, world, (bodies, scan.known), &mut missing);
         let parts_of = |slot: u32| bodies.records[slot as usize].parts.iter().copied();
         let mut overlay = Self {
             bodies,
@@ -39,13 +39,13 @@ impl<'a> Overlay<'a> {
             tree: Tree::new(tuning.level),
         };
 
-        let (mut blueprint, mut differ) = (Blueprint::default(), Differ::default());
-        for &entity in &census.changed {
+        let (mut builder, mut differ) = (PartBuilder::default(), Differ::default());
+        for &entity in &scan.changed {
             let mut query = world.query_one::<Components>(entity);
             let Ok(components @ (transform, rigid, collider, _)) = query.get() else { continue };
             let slot = bodies.slot(entity);
             let parts = slot.into_iter().flat_map(parts_of);
-            let drawn =
+            let built =
                 if slot.is_some_and(|slot| bodies.mirrors[slot as usize].transform == *transform) {
                     let change = describe(entity, components, bodies, &mut differ);
                     if change.splice.is_empty() {
@@ -56,18 +56,18 @@ impl<'a> Overlay<'a> {
                             && change.splice.follow(bodies.parts.shapes[id as usize]) == NONE
                     };
                     overlay.hidden.extend(parts.clone().filter(is_gone));
-                    bodies.draw(&change, &mut blueprint, tuning.metre)
+                    bodies.build(&change, &mut builder, tuning.metre)
                 } else {
                     overlay.hidden.extend(parts.clone());
                     transform.validate().and_then(|()| {
-                        blueprint.draw_all((entity, rigid.kind), collider, tuning.metre)
+                        builder.build_all((entity, rigid.kind), collider, tuning.metre)
                     })
                 };
             let pose = Pose::new(transform.position, transform.angle);
-            match drawn {
+            match built {
                 Ok(()) => overlay
                     .fresh
-                    .extend(blueprint.parts.iter().map(|&(part, piece, _)| (part, piece, pose))),
+                    .extend(builder.parts.iter().map(|&(part, piece, _)| (part, piece, pose))),
                 Err(_) => overlay.hidden.extend(parts),
             }
         }

@@ -6,7 +6,7 @@ use limpet2d_core::{Invalid, Projectile, Transform};
 
 use super::Queries;
 use crate::engine::events::Hit;
-use crate::engine::projectiles::{Flight, Halt, Log, Sky};
+use crate::engine::projectiles::{Flight, FlightContext, Halt, Log};
 
 const MAX_STEPS: f32 = 100_000.0;
 
@@ -33,22 +33,25 @@ impl Queries<'_> {
         projectile.validate()?;
         let tuning = &self.simulation.tuning;
         let (mut projectile, mut path) = (projectile.clone(), vec![position]);
-        let mut log = Log::rehearsal();
+        let mut log = Log::trial();
         let mut last: Option<Flight> = None;
         for step in 0..(seconds / tuning.dt).round().clamp(0.0, MAX_STEPS) as u32 {
-            let sky =
-                Sky { scenery: &self.scene, tuning, clock: f64::from(step) * f64::from(tuning.dt) };
+            let context = FlightContext {
+                scenery: &self.scene,
+                tuning,
+                clock: f64::from(step) * f64::from(tuning.dt),
+            };
             let start = last.as_ref().map_or(position, |last| last.position.as_vec2());
             let mut flight = Flight::new((Entity::DANGLING, 0), start, &projectile, tuning);
             (flight.hits, flight.passing) =
                 last.take().map(|last| (last.hits, last.passing)).unwrap_or_default();
-            let halt = flight.fly(&sky, &mut log);
+            let halt = flight.fly(&context, &mut log);
             path.extend(log.legs.drain(..).map(|leg| (leg.from + leg.travel).as_vec2()));
             if let Halt::Landed(strike) = halt {
                 flight.report(
                     &strike,
                     DVec2::from(projectile.velocity * projectile.mass),
-                    &sky,
+                    &context,
                     &mut log,
                 );
             }

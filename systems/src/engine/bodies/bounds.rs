@@ -10,11 +10,11 @@ use limpet2d_collision::{Aabb, Convex, each_lane, prefetch};
 use super::parts::Bounds;
 use super::{Bodies, Body, Parts};
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Octet, Page, Pages, pick};
+use crate::exec::{Executor, Octet, Page, Pages, pick};
 
 /// What the boxes are put round.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Course {
+pub enum Stretch {
     /// The motion that is predicted. No box shrinks if contacts have been `checked` in this step.
     Ahead { checked: bool },
     /// The motion that has just been made.
@@ -40,15 +40,15 @@ impl Bodies {
     /// Updates the boxes of the active parts from the `first` on.
     pub(super) fn update_bounds(
         &mut self,
-        crew: &Crew,
-        (first, course): (usize, Course),
+        exec: &Executor,
+        (first, stretch): (usize, Stretch),
         tuning: &Tuning,
         changes: &mut Pages<Changes>,
     ) {
         let Parts { owners, pieces, bounds, active, moving, moved, odometer, .. } = &mut self.parts;
         let (owners, pieces, state) = (&owners[..], &pieces[..], &self.state[..]);
         changes.clear();
-        crew.members_into((active, first), bounds, changes, |mut members, changes| {
+        exec.members_into((active, first), bounds, changes, |mut members, changes| {
             dispatch!(tuning.level, simd => while let Some(mut bounds) = members.next_octet() {
                 let ids = bounds.slots();
                 if let Some(&ahead) = members.ahead().first_chunk::<LANES>() {
@@ -56,19 +56,19 @@ impl Bodies {
                     each_lane!(|lane| prefetch(state.as_ptr().wrapping_add(*slots[lane] as usize), 2));
                     each_lane!(|lane| prefetch(pieces.as_ptr().wrapping_add(ahead[lane] as usize), 1));
                 }
-                let (outgrown, strides) = update(simd, &mut bounds, (owners, pieces, state), course, tuning);
+                let (outgrown, strides) = update(simd, &mut bounds, (owners, pieces, state), stretch, tuning);
                 changes.strides = max(changes.strides.load(simd), strides).into();
                 for lane in set_bits(outgrown) {
                     let bounds = bounds.get_mut(lane);
                     bounds.pad(state[owners[ids[lane % LANES] as usize] as usize].motion.shift, tuning);
-                    if course == (Course::Ahead { checked: true }) {
+                    if stretch == (Stretch::Ahead { checked: true }) {
                         bounds.padded = bounds.padded.union(bounds.paired);
                     }
                     changes.padded.push(ids[lane]);
                 }
             });
         });
-        if course == Course::Behind {
+        if stretch == Stretch::Behind {
             odometer.past += f64::from(odometer.stride);
             odometer.stride =
                 changes.iter().flat_map(|changes| changes.strides.0).fold(0.0, f32::max);
@@ -109,7 +109,7 @@ fn update<S: Simd>(
     simd: S,
     bounds: &mut Octet<Bounds>,
     (owners, pieces, state): (&[u32], &[Convex], &[Body]),
-    course: Course,
+    stretch: Stretch,
     tuning: &Tuning,
 ) -> (u64, Wide<S>) {
     // One array at a time, as the addresses in all three would not fit in registers.
@@ -131,7 +131,7 @@ fn update<S: Simd>(
     );
     let (shift, most) = (WideVec::new(x, y), Wide::splat(simd, 2.0));
     let (before, tight);
-    let swept = if course == Course::Behind {
+    let swept = if stretch == Stretch::Behind {
         let poses = gather_vectors(
             simd,
             #[inline(always)]

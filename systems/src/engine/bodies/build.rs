@@ -14,7 +14,7 @@ const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-12..=1e18;
 
 /// Some of a collider's shapes, ready to be given to a body.
 #[derive(Debug, Default)]
-pub struct Blueprint {
+pub struct PartBuilder {
     /// Each with its piece, and the index of its shape. Their `body` is not set.
     pub parts: Vec<(Part, Convex, u32)>,
     /// Why any of those shapes has no parts.
@@ -25,10 +25,10 @@ pub struct Blueprint {
     pub pieces: Vec<Convex>,
 }
 
-impl Blueprint {
+impl PartBuilder {
     /// Makes the parts of the `wanted` shapes, whose indices rise. It fails if the body would be left
     /// with a mass that is out of range, or with no good shape although it `keeps` none.
-    pub fn draw(
+    pub fn build(
         &mut self,
         (entity, kind): (Entity, BodyKind),
         collider: &Collider,
@@ -80,14 +80,14 @@ impl Blueprint {
         Ok(())
     }
 
-    /// [Draws](Self::draw) every shape.
-    pub fn draw_all(
+    /// [Builds](Self::build) every shape.
+    pub fn build_all(
         &mut self,
         body: (Entity, BodyKind),
         collider: &Collider,
         metre: f32,
     ) -> Result<(), Invalid> {
-        self.draw(body, collider, (0..collider.shapes().len() as u32, false), metre)
+        self.build(body, collider, (0..collider.shapes().len() as u32, false), metre)
     }
 }
 
@@ -118,7 +118,7 @@ fn part_of(entity: Entity, shape: &Shape) -> Part {
 /// the reason that such a body or one of its shapes would be set aside. Segments count as 0.01 units
 /// thick.
 pub fn mass_of(collider: &Collider, kind: BodyKind) -> Result<f32, Invalid> {
-    let mut blueprint = Blueprint::default();
-    let drawn = blueprint.draw_all((Entity::DANGLING, kind), collider, 1.0);
-    blueprint.flaws.into_iter().next().map_or(drawn, Err).map(|()| blueprint.mass.total as f32)
+    let mut builder = PartBuilder::default();
+    let built = builder.build_all((Entity::DANGLING, kind), collider, 1.0);
+    builder.flaws.into_iter().next().map_or(built, Err).map(|()| builder.mass.total as f32)
 }

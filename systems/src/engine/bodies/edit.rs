@@ -8,7 +8,7 @@ use limpet2d_core::exact::Exact;
 use limpet2d_core::internal::{Internal, Loads};
 use limpet2d_core::{BodyKind, Collider, Invalid, Transform};
 
-use super::{Blueprint, Bodies, Body, Mirror, Part, Record, Role};
+use super::{Bodies, Body, Mirror, Part, PartBuilder, Record, Role};
 use crate::engine::storage::{NONE, occupy};
 use crate::engine::tuning::Tuning;
 
@@ -21,7 +21,7 @@ const MAX_SHARED_SHAPES: usize = 64;
 pub struct Splice {
     pub start: u32,
     /// For each old shape in the stretch, its new index, or `NONE` if it is gone.
-    pub fates: Vec<u32>,
+    pub new_indices: Vec<u32>,
     /// Where the stretch ends in the new list.
     pub end: u32,
     /// The rising indices of the shapes that are new.
@@ -30,17 +30,17 @@ pub struct Splice {
 
 impl Splice {
     pub fn is_empty(&self) -> bool {
-        self.fates.is_empty() && self.start == self.end
+        self.new_indices.is_empty() && self.start == self.end
     }
 
     /// The new index of an old shape, or `NONE`.
     #[inline]
     pub fn follow(&self, shape: u32) -> u32 {
         let Some(place) = shape.checked_sub(self.start) else { return shape };
-        self.fates
+        self.new_indices
             .get(place as usize)
             .copied()
-            .unwrap_or_else(|| self.end + (place - self.fates.len() as u32))
+            .unwrap_or_else(|| self.end + (place - self.new_indices.len() as u32))
     }
 }
 
@@ -56,10 +56,10 @@ pub struct Change<'a> {
 
 impl Bodies {
     /// Makes the parts that a change adds.
-    pub fn draw(
+    pub fn build(
         &self,
         change: &Change,
-        blueprint: &mut Blueprint,
+        builder: &mut PartBuilder,
         metre: f32,
     ) -> Result<(), Invalid> {
         let is_kept = |id: &u32| {
@@ -70,20 +70,20 @@ impl Bodies {
             .slot(change.entity)
             .is_some_and(|slot| self.records[slot as usize].parts.iter().any(is_kept));
         let wanted = (change.splice.added.iter().copied(), keeps);
-        blueprint.draw((change.entity, change.mirror.kind), change.collider, wanted, metre)
+        builder.build((change.entity, change.mirror.kind), change.collider, wanted, metre)
     }
 
     /// Returns the body's slot. On an error, nothing has been changed.
     pub fn apply(
         &mut self,
         change: Change,
-        blueprint: &mut Blueprint,
+        builder: &mut PartBuilder,
         tuning: &Tuning,
     ) -> Result<u32, Invalid> {
         let known = self.slot(change.entity);
         let reshaped = known.is_none() || !change.splice.is_empty();
         if reshaped {
-            self.draw(&change, blueprint, tuning.metre)?;
+            self.build(&change, builder, tuning.metre)?;
         }
         let Change { entity, mut mirror, collider, splice, nudged } = change;
         mirror.shapes = Arc::downgrade(collider.state());
@@ -104,7 +104,7 @@ impl Bodies {
             self.teleport(slot, transform, tuning);
         }
         if reshaped {
-            self.reshape(slot, (collider, splice), blueprint, tuning);
+            self.reshape(slot, (collider, splice), builder, tuning);
         }
         if stirred {
             self.reweigh(slot);
@@ -184,12 +184,12 @@ impl Bodies {
         self.parts.dirty.moved.insert(slot);
     }
 
-    /// Retires the parts of the shapes that are gone, and adds those of the `blueprint`.
+    /// Retires the parts of the shapes that are gone, and adds those of the `builder`.
     fn reshape(
         &mut self,
         slot: u32,
         (collider, splice): (&Collider, &Splice),
-        blueprint: &mut Blueprint,
+        builder: &mut PartBuilder,
         tuning: &Tuning,
     ) {
         let mut parts = std::mem::take(&mut self.records[slot as usize].parts);
@@ -210,13 +210,15 @@ impl Bodies {
         });
 
         let (record, shapes) = (&mut self.records[slot as usize], collider.state());
-        (record.parts, record.own_mass) = (parts, blueprint.mass);
+        (record.parts, record.own_mass) = (parts, builder.mass);
         match &mut record.shapes {
             _ if shapes.len() <= MAX_SHARED_SHAPES => record.shapes = Some(shapes.clone()),
             Some(own) => {
                 let (start, end) = (splice.start as usize, splice.end as usize);
-                Arc::make_mut(own)
-                    .splice(start..start + splice.fates.len(), shapes[start..end].iter().cloned());
+                Arc::make_mut(own).splice(
+                    start..start + splice.new_indices.len(),
+                    shapes[start..end].iter().cloned(),
+                );
             }
             None => record.shapes = Some(Arc::new(shapes.to_vec())),
         }
@@ -226,18 +228,18 @@ impl Bodies {
         if body.is_dynamic() || !keeps {
             (body.reach, body.inner_radius) = (0.0, f32::MAX);
         }
-        let center = blueprint.mass.center().as_vec2();
-        for piece in &blueprint.pieces {
+        let center = builder.mass.center().as_vec2();
+        for piece in &builder.pieces {
             body.reach = body.reach.max(piece.reach_from(center) + piece.radius);
             body.inner_radius = body.inner_radius.min(piece.inner_radius).max(tuning.slop);
         }
 
         let (entity, sticky) = (self.entity(slot), self.mirrors[slot as usize].sticky);
-        for &(part, piece, shape) in &blueprint.parts {
+        for &(part, piece, shape) in &builder.parts {
             let role = if sticky && part.role == Role::Solid { Role::Sticky } else { part.role };
             self.attach_part(slot, (Part { role, ..part }, piece, shape), tuning);
         }
-        self.flaws.extend(blueprint.flaws.drain(..).map(|flaw| (entity, flaw.field, flaw.reason)));
+        self.flaws.extend(builder.flaws.drain(..).map(|flaw| (entity, flaw.field, flaw.reason)));
     }
 
     /// Gives a body the velocity and damping of its mirror.

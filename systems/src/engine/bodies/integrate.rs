@@ -10,16 +10,16 @@ use limpet2d_collision::lanes::{
 };
 use limpet2d_core::{BodyKind, Invalid, MAX_MAGNITUDE};
 
-use super::bounds::Course;
+use super::bounds::Stretch;
 use super::{Bodies, Body, BodyScratch};
 use crate::engine::events::Fault;
 use crate::engine::report::Report;
 use crate::engine::tuning::{SLEEP_DELAY, Tuning};
-use crate::exec::{Crew, Octet};
+use crate::exec::{Executor, Octet};
 
 pub enum Note {
     Strayed(u32),
-    Drowsy(u32),
+    ReadyToSleep(u32),
     SpeedLimited(u32),
     Overflowed(u32),
 }
@@ -28,42 +28,42 @@ impl Bodies {
     /// Predicts the motion of the awake bodies and parts, skipping the first so many of each.
     pub fn predict(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         (bodies, parts): (usize, usize),
         tuning: &Tuning,
         scratch: &mut BodyScratch,
     ) {
         scratch.slots.clear();
-        crew.members_into(
+        exec.members_into(
             (&self.awake, bodies),
             &mut self.state,
             &mut scratch.slots,
             |bodies, _| bodies.for_each(|(_, body)| body.predict(tuning)),
         );
-        let course = Course::Ahead { checked: parts > 0 };
-        self.update_bounds(crew, (parts, course), tuning, &mut scratch.changes);
+        let stretch = Stretch::Ahead { checked: parts > 0 };
+        self.update_bounds(exec, (parts, stretch), tuning, &mut scratch.changes);
     }
 
     /// Takes every awake body to the end of its motion, integrating those that the solver has not.
     pub fn finish(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         tuning: &Tuning,
         report: &mut Report,
         scratch: &mut BodyScratch,
     ) {
         let notes = &mut scratch.notes;
-        crew.members_into((&self.awake, 0), &mut self.state, notes, |mut bodies, notes| {
+        exec.members_into((&self.awake, 0), &mut self.state, notes, |mut bodies, notes| {
             dispatch!(tuning.level, simd => while let Some(mut bodies) = bodies.next_octet() {
                 finish_octet(simd, &mut bodies, tuning, notes);
             });
         });
-        scratch.suspects.clear();
-        scratch.drowsy.clear();
+        scratch.strayed.clear();
+        scratch.ready_to_sleep.clear();
         for note in scratch.notes.drain() {
             match note {
-                Note::Strayed(slot) => scratch.suspects.push(slot),
-                Note::Drowsy(slot) => scratch.drowsy.push(slot),
+                Note::Strayed(slot) => scratch.strayed.push(slot),
+                Note::ReadyToSleep(slot) => scratch.ready_to_sleep.push(slot),
                 Note::SpeedLimited(slot) => report.events.speed_limited.push(self.entity(slot)),
                 Note::Overflowed(slot) => {
                     let error = Invalid::new("velocity", "grew past 1e9, so the body was stopped");
@@ -75,7 +75,7 @@ impl Bodies {
                 }
             }
         }
-        self.update_bounds(crew, (0, Course::Behind), tuning, &mut scratch.changes);
+        self.update_bounds(exec, (0, Stretch::Behind), tuning, &mut scratch.changes);
     }
 
     /// Adds a small correction to the motion that a body has already made in this step.
@@ -142,8 +142,8 @@ fn finish_octet<S: Simd>(
         & angle.abs().simd_le(PI)
         & !(coasting & (damping + spin_damping).simd_gt(0.0));
     let (odd, slots) = (!ordinary.to_bitmask() | driven, bodies.slots());
-    let drowsy = (coasting & still_time.simd_ge(SLEEP_DELAY)).to_bitmask();
-    let noted = (odd | strayed | if tuning.sleep { drowsy } else { 0 }) & bodies.used();
+    let ready_to_sleep = (coasting & still_time.simd_ge(SLEEP_DELAY)).to_bitmask();
+    let noted = (odd | strayed | if tuning.sleep { ready_to_sleep } else { 0 }) & bodies.used();
     let mut finished = smallvec::SmallVec::<[(usize, Body); LANES]>::new();
     for lane in set_bits(noted) {
         let mut body = *bodies.get(lane);
@@ -198,11 +198,11 @@ fn finish_body(slot: u32, body: &mut Body, tuning: &Tuning, notes: &mut Vec<Note
 
     if body.kind == BodyKind::Kinematic {
         if body.velocity == Vec2::ZERO && body.spin == 0.0 {
-            notes.push(Note::Drowsy(slot));
+            notes.push(Note::ReadyToSleep(slot));
         }
     } else if body.strayed {
         notes.push(Note::Strayed(slot));
     } else if body.still_time >= SLEEP_DELAY && !body.solved && tuning.sleep {
-        notes.push(Note::Drowsy(slot));
+        notes.push(Note::ReadyToSleep(slot));
     }
 }

@@ -12,7 +12,7 @@ mod sleep;
 mod validate;
 
 pub use body::{Body, Record};
-pub use build::{Blueprint, mass_of};
+pub use build::{PartBuilder, mass_of};
 pub use edit::{Change, Splice};
 use fearless_simd::Level;
 use glam::Vec2;
@@ -41,7 +41,7 @@ pub struct Bodies {
     /// Islands that have woken, and whose contacts are still parked.
     pub woken_islands: Vec<u32>,
     /// Bodies that have fallen asleep in this step, or in the last until the mines have seen them.
-    pub dozed: Vec<u32>,
+    pub newly_asleep: Vec<u32>,
     /// Bodies that are not awake but whose components are out of date.
     pub unwritten: SlotSet,
     /// Bodies with a force on them, which lasts one step.
@@ -70,9 +70,9 @@ pub struct BodyScratch {
     changes: Pages<bounds::Changes>,
     notes: Pages<Vec<integrate::Note>>,
     /// Bodies that must be swept after the solver.
-    pub suspects: Vec<u32>,
+    pub strayed: Vec<u32>,
     /// Bodies that nothing touches, and that are ready to sleep.
-    drowsy: Vec<u32>,
+    ready_to_sleep: Vec<u32>,
 }
 
 impl Bodies {
@@ -85,7 +85,7 @@ impl Bodies {
             parts: Parts::new(level),
             awake: SlotSet::default(),
             woken_islands: Vec::new(),
-            dozed: Vec::new(),
+            newly_asleep: Vec::new(),
             unwritten: SlotSet::default(),
             forced: Vec::new(),
             disturbed: Vec::new(),

@@ -23,15 +23,15 @@ impl Bodies {
     fn wake_island_of(&mut self, slot: u32) {
         let index = self.records[slot as usize].island;
         if index == NONE {
-            return self.rouse(slot);
+            return self.wake_one(slot);
         }
         let mut island = std::mem::take(&mut self.islands[index as usize]);
-        island.drain(..).for_each(|slot| self.rouse(slot));
+        island.drain(..).for_each(|slot| self.wake_one(slot));
         self.islands[index as usize] = island;
         self.woken_islands.push(index);
     }
 
-    fn rouse(&mut self, slot: u32) {
+    fn wake_one(&mut self, slot: u32) {
         let (body, record) = (&mut self.state[slot as usize], &mut self.records[slot as usize]);
         (body.awake, body.still_time, record.island) = (true, 0.0, NONE);
         self.sleepers -= usize::from(body.is_dynamic());
@@ -102,7 +102,7 @@ impl Bodies {
         (body.still_time > 0.0) | !body.awake & (body.kind != BodyKind::Static)
     }
 
-    pub fn is_drowsy(&self, slot: u32) -> bool {
+    pub fn is_ready_to_sleep(&self, slot: u32) -> bool {
         let body = &self.state[slot as usize];
         body.awake && body.still_time >= SLEEP_DELAY
     }
@@ -112,28 +112,30 @@ impl Bodies {
         let index = self.free_islands.pop();
         let index = index.unwrap_or_else(|| occupy(&mut self.islands, None, Vec::new()));
         self.islands[index as usize].extend(bodies);
-        bodies.iter().for_each(|&slot| self.lull(slot, index));
+        bodies.iter().for_each(|&slot| self.put_to_sleep(slot, index));
         index
     }
 
     /// Puts to sleep the still bodies that nothing touches, unless something has stirred them since.
-    pub fn put_loners_to_sleep(&mut self, scratch: &BodyScratch) {
-        for &slot in &scratch.drowsy {
+    pub fn put_untouched_to_sleep(&mut self, scratch: &BodyScratch) {
+        for &slot in &scratch.ready_to_sleep {
             let body = &self.state[slot as usize];
-            if body.is_driven() || self.is_drowsy(slot) && !self.mirrors[slot as usize].sticky {
-                self.lull(slot, NONE);
+            if body.is_driven()
+                || self.is_ready_to_sleep(slot) && !self.mirrors[slot as usize].sticky
+            {
+                self.put_to_sleep(slot, NONE);
             }
         }
     }
 
-    pub fn lull(&mut self, slot: u32, island: u32) {
+    pub fn put_to_sleep(&mut self, slot: u32, island: u32) {
         let (body, record) = (&mut self.state[slot as usize], &mut self.records[slot as usize]);
         (body.awake, body.velocity, body.spin, record.island) = (false, Vec2::ZERO, 0.0, island);
         body.hold_still();
         self.sleepers += usize::from(body.is_dynamic());
         self.awake.remove(slot);
         self.unwritten.insert(slot);
-        self.dozed.push(slot);
+        self.newly_asleep.push(slot);
         record.parts.iter().for_each(|&id| self.parts.file(id, false));
     }
 }

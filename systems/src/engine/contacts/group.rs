@@ -17,7 +17,7 @@ use crate::engine::tuning::Tuning;
 
 pub const GROUP: usize = u64::BITS as usize;
 
-pub struct Group<'a, S> {
+pub struct ContactGroup<'a, S> {
     pub simd: S,
     pub pairs: &'a mut [Pair],
     pub contacts: &'a mut [Contact],
@@ -33,7 +33,7 @@ pub struct Sifting {
     pub ended: u64,
     /// Its parts' swept boxes overlap.
     pub near: u64,
-    pub lively: u64,
+    pub live: u64,
     pub was_active: u64,
     pub touching: u64,
 }
@@ -88,7 +88,7 @@ fn flags<S: Simd>(
     !flags.simd_eq(0)
 }
 
-impl<'a, S: Simd> Group<'a, S> {
+impl<'a, S: Simd> ContactGroup<'a, S> {
     #[inline(always)]
     fn pick(&self, indices: [usize; LANES]) -> ([&Contact; LANES], [[&'a Body; LANES]; 2]) {
         let side = |lane: usize| self.sides[indices[lane] % GROUP];
@@ -109,15 +109,15 @@ impl<'a, S: Simd> Group<'a, S> {
                 (&parts.bounds[pair.parts[0] as usize], &parts.bounds[pair.parts[1] as usize]);
             *found = u8::from(from.paired.overlaps(&to.paired))
                 + 2 * u8::from(from.swept.overlaps(&to.swept))
-                + 4 * u8::from(pair.lively)
+                + 4 * u8::from(pair.live)
                 + 8 * u8::from(pair.made);
         }
         let found = fearless_simd::u8x64::load_array(self.simd, found);
         let [paired, near] =
             [(found & 1).simd_eq(1).to_bitmask(), (found & 3).simd_eq(3).to_bitmask()];
-        let [lively, made] =
+        let [live, made] =
             [(found & 4).simd_eq(4).to_bitmask(), (found & 8).simd_eq(8).to_bitmask()];
-        set_bits(near | lively)
+        set_bits(near | live)
             .for_each(|index| prefetch(self.contacts.as_ptr().wrapping_add(index), 1));
 
         // The pair of two resting bodies is found again when either wakes.
@@ -140,12 +140,12 @@ impl<'a, S: Simd> Group<'a, S> {
                 (contact.parts, true, contact);
         }
         let (mut was_active, mut touching) = (0, 0);
-        for index in set_bits(lively) {
+        for index in set_bits(live) {
             was_active |= u64::from(self.contacts[index].active) << index;
             touching |= u64::from(self.contacts[index].touching) << index;
         }
         let ended = (!paired | idle) & u64::MAX >> (GROUP - self.pairs.len());
-        Sifting { ended, near, lively, was_active, touching }
+        Sifting { ended, near, live, was_active, touching }
     }
 
     /// Of contacts that were active, finds those whose bodies have hardly moved, so that the gaps
@@ -226,13 +226,13 @@ impl<'a, S: Simd> Group<'a, S> {
                 & closing.simd_gt(new.distance - tuning.touch)
                 & (flow.taxicab() + swing).simd_ge(tuning.slop);
             let within = new.distance.simd_le(tuning.speculative);
-            odd |= octet.spread((swept | within & new.awkward).to_bitmask());
+            odd |= octet.spread((swept | within & new.general).to_bitmask());
 
             let (manifolds, mut poses) = (new.split(simd), [Pose::IDENTITY; LANES]);
             scatter_vectors(simd, relative, |lane, [position, rotation]| {
                 poses[lane] = Pose { position, rotation }
             });
-            for lane in set_bits((within & !swept & !new.awkward).to_bitmask() & octet.used)
+            for lane in set_bits((within & !swept & !new.general).to_bitmask() & octet.used)
                 .map(|lane| lane % LANES)
             {
                 let (index, manifold) = (octet.indices[lane], &manifolds[lane]);

@@ -13,7 +13,7 @@ mod validate;
 use glam::Vec2;
 use limpet2d_collision::lanes::Quad;
 use limpet2d_collision::{Manifold, Pairing};
-pub use resume::Imprint;
+pub use resume::SavedContact;
 use rustc_hash::FxHashSet;
 pub use sensors::Sensors;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub struct Pair {
     /// Its contact has been made. Until then, whatever lies in that place means nothing.
     made: bool,
     /// Its contact may be active or touching.
-    lively: bool,
+    live: bool,
     /// It leaves the list at the end of this step.
     ended: bool,
 }
@@ -99,7 +99,7 @@ pub struct Contacts {
     /// The contacts of each sleeping island, which cost a step nothing here.
     parked: Vec<Vec<Contact>>,
     /// Touches that a rebuilt state has no contact for. They end in the next step, unless others go on.
-    lapsed: Vec<Imprint>,
+    lapsed: Vec<SavedContact>,
     pub sensors: Sensors,
     /// How many pairs of parts touch, for each pair of entities.
     touches: PairCounts,
@@ -113,18 +113,18 @@ pub struct Contacts {
 #[derive(Default)]
 pub struct ContactScratch {
     pairs: Pages<Vec<[u32; 2]>>,
-    newcomers: Pages<pairs::Newcomers>,
+    new_pairs: Pages<pairs::NewPairs>,
     searches: Vec<Padded<pairs::Search>>,
     existing: FxHashSet<[u32; 2]>,
     pub findings: Pages<narrow::Findings>,
     first_impacts: Vec<(u32, f32)>,
     /// Contacts that have been lost, for new ones to take over.
-    imprints: Vec<Imprint>,
+    saved: Vec<SavedContact>,
     /// The contacts whose touch has begun, and then those whose touch has ended.
     changed: Vec<u32>,
     crossings: Pages<Vec<sensors::Crossing>>,
     /// Contacts to take out of the list at the end of the step.
-    doomed: Vec<u32>,
+    removals: Vec<u32>,
 }
 
 impl Contacts {
@@ -135,8 +135,8 @@ impl Contacts {
 
     /// Those that are touching.
     pub fn touching(&self) -> impl Iterator<Item = &Contact> {
-        let lively = self.pairs.iter().zip(&self.list).filter(|(pair, _)| pair.lively);
-        lively.map(|(_, contact)| contact).filter(|contact| contact.touching)
+        let live = self.pairs.iter().zip(&self.list).filter(|(pair, _)| pair.live);
+        live.map(|(_, contact)| contact).filter(|contact| contact.touching)
     }
 
     /// Whether a joint keeps the bodies in two slots from colliding.
@@ -154,15 +154,15 @@ impl Contacts {
         let island = bodies.put_island_to_sleep(members) as usize;
         self.parked.resize_with(self.parked.len().max(island + 1), Vec::new);
         for id in contacts {
-            scratch.doomed.push(id);
+            scratch.removals.push(id);
             self.parked[island].push(self.list[id as usize]);
         }
     }
 
     /// Takes out the contacts that have ended or gone to sleep.
     pub fn compact(&mut self, scratch: &mut ContactScratch) {
-        scratch.doomed.sort_unstable();
-        for index in scratch.doomed.drain(..).rev() {
+        scratch.removals.sort_unstable();
+        for index in scratch.removals.drain(..).rev() {
             let (index, last) = (index as usize, self.pairs.len() - 1);
             if self.pairs[last].made {
                 self.list.copy_within(last..=last, index);

@@ -5,12 +5,12 @@ use glam::Vec2;
 use limpet2d_collision::lanes::set_bits;
 use limpet2d_collision::{Pairing, prefetch};
 
-use super::group::{GROUP, Group, Sifting};
+use super::group::{ContactGroup, GROUP, Sifting};
 use super::{Contact, ContactScratch, Contacts, Pair, PairCounts};
 use crate::engine::bodies::{Bodies, Body};
 use crate::engine::edge::{Edge, EdgeKind, boost_for, inverse_masses};
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Page, clear_with_room, grain_for};
+use crate::exec::{Executor, Page, clear_with_room, grain_for};
 
 /// One task's results.
 #[derive(Debug, Default)]
@@ -18,7 +18,7 @@ pub struct Findings {
     pub edges: Vec<Edge>,
     /// Contacts whose touch has ended.
     pub parted: Vec<u32>,
-    doomed: Vec<u32>,
+    removals: Vec<u32>,
     /// Sleeping bodies that were touched.
     woken: Vec<u32>,
     /// Impacts of fast bodies that lie later in the step: the contact, and when.
@@ -29,7 +29,7 @@ impl Page for Findings {
     fn clear(&mut self) {
         Page::clear(&mut self.edges);
         Page::clear(&mut self.parted);
-        clear_with_room(&mut self.doomed, 128);
+        clear_with_room(&mut self.removals, 128);
         self.woken.clear();
         self.impacts.clear();
     }
@@ -39,7 +39,7 @@ impl Contacts {
     /// Updates the contacts from the `first` on, and wakes the sleepers that are touched.
     pub fn update(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         (first, step): (usize, u64),
         bodies: &mut Bodies,
         tuning: &Tuning,
@@ -52,10 +52,10 @@ impl Contacts {
             .chunks_mut(grain)
             .zip(self.list[first..].chunks_mut(grain))
             .enumerate();
-        crew.each_with_page(runs, &mut scratch.findings, |(run, (pairs, contacts)), found| {
+        exec.each_with_page(runs, &mut scratch.findings, |(run, (pairs, contacts)), found| {
             dispatch!(tuning.level, simd => {
                 let sides = [[&shared.state[0]; 2]; GROUP];
-                let mut group = Group {
+                let mut group = ContactGroup {
                     simd, pairs: &mut [], contacts: &mut [], bodies: shared, tuning, sides,
                 };
                 let mut groups = pairs.chunks_mut(GROUP).zip(contacts.chunks_mut(GROUP)).peekable();
@@ -69,7 +69,7 @@ impl Contacts {
             });
         });
         for found in scratch.findings.iter_mut() {
-            scratch.doomed.append(&mut found.doomed);
+            scratch.removals.append(&mut found.removals);
             found.woken.drain(..).for_each(|slot| bodies.wake(slot));
         }
     }
@@ -112,11 +112,11 @@ fn load_ahead(pairs: &[Pair], contacts: &[Contact], bodies: &Bodies) {
     let bounds = bodies.parts.bounds.as_ptr();
     for (pair, contact) in pairs.iter().zip(contacts) {
         pair.parts.iter().for_each(|&id| prefetch(bounds.wrapping_add(id as usize), 1));
-        prefetch(if pair.lively { contact } else { &contacts[0] }, 1);
+        prefetch(if pair.live { contact } else { &contacts[0] }, 1);
     }
 }
 
-impl<S: Simd> Group<'_, S> {
+impl<S: Simd> ContactGroup<'_, S> {
     /// `first` is the index of its first contact.
     #[inline(always)]
     fn update(
@@ -126,7 +126,7 @@ impl<S: Simd> Group<'_, S> {
         found: &mut Findings,
     ) {
         let (bodies, tuning) = (self.bodies, self.tuning);
-        let Sifting { mut ended, near, lively, was_active, touching } = self.sift(thorough);
+        let Sifting { mut ended, near, live, was_active, touching } = self.sift(thorough);
         if let Some(muted) = muted {
             for (index, pair) in self.pairs.iter().enumerate() {
                 let [a, b] = pair.parts.map(|id| bodies.entity(bodies.parts.owners[id as usize]));
@@ -188,14 +188,14 @@ impl<S: Simd> Group<'_, S> {
         }
         set_bits(active & !was_active).for_each(|index| self.contacts[index].active = true);
         set_bits(was_active & !active).for_each(|index| self.contacts[index].active = false);
-        set_bits(active ^ lively).for_each(|index| self.pairs[index].lively ^= true);
+        set_bits(active ^ live).for_each(|index| self.pairs[index].live ^= true);
         for index in set_bits(parted) {
             self.contacts[index].touching = false;
             found.parted.push(first + index as u32);
         }
         for index in set_bits(ended) {
             self.pairs[index].ended = true;
-            found.doomed.push(first + index as u32);
+            found.removals.push(first + index as u32);
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{Contact, ContactScratch, Contacts, Pair, Terms};
 use crate::engine::bodies::{Bodies, Part, Role};
 use crate::engine::storage::occupy;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Page};
+use crate::exec::{Executor, Page};
 
 fn can_pair(a: &Part, b: &Part) -> bool {
     let (dynamic, fixed) = (BodyKind::Dynamic, BodyKind::Static);
@@ -30,7 +30,7 @@ fn sorted([a, b]: [u32; 2]) -> [u32; 2] {
 
 /// The new pairs that one task has found.
 #[derive(Debug, Default)]
-pub struct Newcomers {
+pub struct NewPairs {
     solid: Vec<Pair>,
     /// The sensor is first.
     sensed: Vec<[u32; 2]>,
@@ -44,10 +44,10 @@ const GRAIN: usize = 64;
 pub struct Search {
     survey: Survey,
     /// The place of a part among its task's, in the high half, and a part that it had no pair with.
-    strangers: Vec<u64>,
+    unpaired: Vec<u64>,
 }
 
-impl Page for Newcomers {
+impl Page for NewPairs {
     fn clear(&mut self) {
         Page::clear(&mut self.solid);
         self.sensed.clear();
@@ -57,7 +57,7 @@ impl Page for Newcomers {
 impl Contacts {
     pub fn find_pairs(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         bodies: &mut Bodies,
         tuning: &Tuning,
         scratch: &mut ContactScratch,
@@ -69,24 +69,24 @@ impl Contacts {
                 self.pairs.push(Pair {
                     parts: contact.parts,
                     made: true,
-                    lively: true,
+                    live: true,
                     ended: false,
                 });
             }
             bodies.free_islands.push(island);
         }
         let known = self.pairs.len();
-        self.list_pairs_of_fresh_parts(crew, bodies, scratch);
+        self.list_pairs_of_fresh_parts(exec, bodies, scratch);
 
         let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
-        scratch.newcomers.clear();
-        let outputs = (&mut scratch.newcomers, &mut scratch.searches);
-        crew.each_into(moved.chunks(GRAIN), outputs, |ids, search, newcomers| {
-            self.find_pairs_of(ids, (bodies, existing), search, newcomers);
+        scratch.new_pairs.clear();
+        let outputs = (&mut scratch.new_pairs, &mut scratch.searches);
+        exec.each_into(moved.chunks(GRAIN), outputs, |ids, search, new_pairs| {
+            self.find_pairs_of(ids, (bodies, existing), search, new_pairs);
         });
-        for newcomers in scratch.newcomers.iter() {
-            self.pairs.extend_from_slice(&newcomers.solid);
-            newcomers.sensed.iter().for_each(|&pair| self.sensors.add_pair(pair, bodies));
+        for new_pairs in scratch.new_pairs.iter() {
+            self.pairs.extend_from_slice(&new_pairs.solid);
+            new_pairs.sensed.iter().for_each(|&pair| self.sensors.add_pair(pair, bodies));
         }
         if self.list.len() < self.pairs.len() || self.list.len() > 2 * self.pairs.len() + 64 {
             self.list.resize(self.pairs.len(), Contact::default());
@@ -105,8 +105,8 @@ impl Contacts {
         &self,
         ids: &[u32],
         (bodies, existing): (&Bodies, &FxHashSet<[u32; 2]>),
-        Search { survey, strangers }: &mut Search,
-        newcomers: &mut Newcomers,
+        Search { survey, unpaired }: &mut Search,
+        new_pairs: &mut NewPairs,
     ) {
         let (parts, mut padded, mut paired) =
             (&bodies.parts, [Aabb::EMPTY; GRAIN], [Aabb::EMPTY; GRAIN]);
@@ -117,7 +117,7 @@ impl Contacts {
         let (bounds, any_fresh, mut kept) = (&parts.bounds[..], parts.fresh.len() > 0, 0);
         for tree in [&parts.moving, &parts.resting] {
             let found = tree.survey(&padded[..ids.len()], survey);
-            strangers.resize(strangers.len().max((kept + found.len()).next_power_of_two()), 0);
+            unpaired.resize(unpaired.len().max((kept + found.len()).next_power_of_two()), 0);
             // Most are known, and which is a toss-up, so they are dropped without a branch.
             for (index, other) in found {
                 let known = match any_fresh
@@ -126,30 +126,30 @@ impl Contacts {
                     true => existing.contains(&sorted([ids[index], other])),
                     false => paired[index % GRAIN].overlaps(&bounds[other as usize].paired),
                 };
-                strangers[kept] = (index as u64) << 32 | u64::from(other);
+                unpaired[kept] = (index as u64) << 32 | u64::from(other);
                 kept += usize::from(!known);
             }
         }
-        strangers[..kept].sort_unstable();
-        let strangers =
-            strangers[..kept].iter().map(|&pair| (ids[(pair >> 32) as usize], pair as u32));
+        unpaired[..kept].sort_unstable();
+        let unpaired =
+            unpaired[..kept].iter().map(|&pair| (ids[(pair >> 32) as usize], pair as u32));
         // If both have moved, the lower one finds the pair.
         for (id, other_id) in
-            strangers.filter(|&(id, other)| (other > id) | !parts.moved.contains(other))
+            unpaired.filter(|&(id, other)| (other > id) | !parts.moved.contains(other))
         {
             let (part, other) = (&parts.info[id as usize], &parts.info[other_id as usize]);
             if !can_pair(part, other) {
                 continue;
             }
             if part.role == Role::Sensor {
-                newcomers.sensed.push([id, other_id]);
+                new_pairs.sensed.push([id, other_id]);
             } else if other.role == Role::Sensor {
-                newcomers.sensed.push([other_id, id]);
+                new_pairs.sensed.push([other_id, id]);
             } else if !self.is_muted(bodies, part.body, other.body) {
-                newcomers.solid.push(Pair {
+                new_pairs.solid.push(Pair {
                     parts: [id, other_id],
                     made: false,
-                    lively: false,
+                    live: false,
                     ended: false,
                 });
             }
@@ -158,7 +158,7 @@ impl Contacts {
 
     fn list_pairs_of_fresh_parts(
         &self,
-        crew: &Crew,
+        exec: &Executor,
         bodies: &Bodies,
         scratch: &mut ContactScratch,
     ) {
@@ -168,7 +168,7 @@ impl Contacts {
             return;
         }
         let is_fresh = |pair: &[u32; 2]| fresh.contains(pair[0]) || fresh.contains(pair[1]);
-        crew.ranges_into((self.pairs.len(), 4096), &mut scratch.pairs, |range, pairs| {
+        exec.ranges_into((self.pairs.len(), 4096), &mut scratch.pairs, |range, pairs| {
             let standing = self.pairs[range].iter().filter(|pair| !pair.ended);
             pairs.extend(standing.map(|pair| pair.parts).filter(is_fresh));
         });

@@ -13,7 +13,7 @@ use crate::engine::tuning::Tuning;
 
 /// A contact in the world's terms, with no word of parts.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Imprint {
+pub struct SavedContact {
     pub entities: [Entity; 2],
     pub points: [Vec2; 2],
     /// From the first entity towards the second.
@@ -26,12 +26,12 @@ pub struct Imprint {
 
 impl Contact {
     /// With the lower entity first.
-    fn imprint(&self, bodies: &Bodies) -> Imprint {
+    fn save(&self, bodies: &Bodies) -> SavedContact {
         let pose = bodies.state[self.bodies[0] as usize].pose;
         let [a, b] = self.parts.map(|id| bodies.parts.info[id as usize].entity);
         let normal = pose.rotation.rotate(self.manifold.normal);
         let load = f32::from(u8::from(self.loaded));
-        Imprint {
+        SavedContact {
             entities: [a.min(b), a.max(b)],
             points: self.manifold.points.map(|point| pose.apply(point)),
             normal: if a < b { normal } else { -normal },
@@ -42,14 +42,19 @@ impl Contact {
     }
 
     /// Takes over from the nearest of the `lost`, which are sorted, if one is like it.
-    fn resume(&mut self, lost: &mut [Imprint], bodies: &Bodies, tuning: &Tuning) -> Option<()> {
+    fn resume(
+        &mut self,
+        lost: &mut [SavedContact],
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) -> Option<()> {
         let [(_, first, a), (_, second, b)] = self.parts.map(|id| bodies.part(id));
         let relative = a.pose.relative(b.pose);
         let manifold = Some(collide(first, second, relative, tuning.speculative))
             .filter(|manifold| manifold.count > 0)?;
         self.adopt(&manifold, relative, 0.0, tuning);
-        let new = self.imprint(bodies);
-        let is_like = |old: &&mut Imprint| {
+        let new = self.save(bodies);
+        let is_like = |old: &&mut SavedContact| {
             let bounds = Aabb::between(old.points[0], old.points[1]);
             let bounds = bounds.grown(2.0 * tuning.speculative + bounds.rounding());
             old.normal.dot(new.normal) > 0.9
@@ -58,7 +63,7 @@ impl Contact {
                     .iter()
                     .all(|&id| bodies.parts.bounds[id as usize].tight.overlaps(&bounds))
         };
-        let distance = |old: &Imprint| {
+        let distance = |old: &SavedContact| {
             old.points[0]
                 .midpoint(old.points[1])
                 .distance_squared(new.points[0].midpoint(new.points[1]))
@@ -77,29 +82,29 @@ impl Contact {
         self.terms.friction[1] = std::mem::take(&mut old.friction);
         self.terms.frame[..2].copy_from_slice(&a.pose.rotation.rotate(manifold.normal).to_array());
         // Not `flat`, so that the next step collides it afresh, and judges a one-way side again.
-(self.active, self.touching, self.flat) = (true, old.touching, false);
+        (self.active, self.touching, self.flat) = (true, old.touching, false);
         Some(())
     }
 }
 
 impl Contacts {
     /// Every contact that the solver had when it last saw its bodies.
-    pub fn imprints(&self, bodies: &Bodies) -> impl Iterator<Item = Imprint> {
-        let lively = self.pairs.iter().zip(&self.list).filter(|(pair, _)| pair.lively);
-        let contacts = lively.map(|(_, contact)| contact).chain(self.parked.iter().flatten());
-        contacts.map(|contact| contact.imprint(bodies)).chain(self.lapsed.iter().copied())
+    pub fn saved(&self, bodies: &Bodies) -> impl Iterator<Item = SavedContact> {
+        let live = self.pairs.iter().zip(&self.list).filter(|(pair, _)| pair.live);
+        let contacts = live.map(|(_, contact)| contact).chain(self.parked.iter().flatten());
+        contacts.map(|contact| contact.save(bodies)).chain(self.lapsed.iter().copied())
     }
 
     /// Has the pairs that are found next take over from the contacts of a state that is being rebuilt.
     pub fn expect(
         &mut self,
-        imprints: impl Iterator<Item = Imprint>,
+        saved: impl Iterator<Item = SavedContact>,
         scratch: &mut ContactScratch,
     ) {
-        scratch.imprints.extend(imprints);
-        for imprint in scratch.imprints.iter().filter(|imprint| imprint.touching) {
-            self.touches.add(imprint.entities[0], imprint.entities[1]);
-            self.lapsed.push(Imprint { forces: [0.0; 2], friction: 0.0, ..*imprint });
+        scratch.saved.extend(saved);
+        for save in scratch.saved.iter().filter(|save| save.touching) {
+            self.touches.add(save.entities[0], save.entities[1]);
+            self.lapsed.push(SavedContact { forces: [0.0; 2], friction: 0.0, ..*save });
         }
     }
 
@@ -108,7 +113,7 @@ impl Contacts {
         (0..)
             .zip(&self.list)
             .zip(&self.pairs)
-            .filter(|(_, pair)| pair.lively)
+            .filter(|(_, pair)| pair.live)
             .map(|(contact, _)| contact)
     }
 
@@ -120,28 +125,27 @@ impl Contacts {
         tuning: &Tuning,
         scratch: &mut ContactScratch,
     ) {
-        let (lost, parts) = (&mut scratch.imprints, &bodies.parts);
+        let (lost, parts) = (&mut scratch.saved, &bodies.parts);
         if first < self.pairs.len() && !parts.retired.is_empty() && parts.fresh.len() > 0 {
             let is_retired = |id: &u32| parts.info[*id as usize].role == Role::Retired;
             let orphans = self.pairs[..first]
                 .iter()
                 .zip(&self.list)
-                .filter(|(pair, _)| pair.lively && pair.parts.iter().any(is_retired));
-            lost.extend(orphans.map(|(_, contact)| contact.imprint(bodies)));
+                .filter(|(pair, _)| pair.live && pair.parts.iter().any(is_retired));
+            lost.extend(orphans.map(|(_, contact)| contact.save(bodies)));
         }
         if lost.is_empty() {
             return;
         }
-        lost.sort_by_key(|imprint| imprint.entities);
+        lost.sort_by_key(|save| save.entities);
         for (pair, place) in self.pairs.iter_mut().zip(&mut self.list).skip(first) {
             let [a, b] = pair.parts.map(|id| parts.info[id as usize].entity);
-            if lost.binary_search_by_key(&[a.min(b), a.max(b)], |imprint| imprint.entities).is_err()
-            {
+            if lost.binary_search_by_key(&[a.min(b), a.max(b)], |save| save.entities).is_err() {
                 continue;
             }
             let mut contact = Contact::new(pair.parts, bodies);
             if contact.resume(lost, bodies, tuning).is_some() {
-                (pair.parts, pair.made, pair.lively, *place) = (contact.parts, true, true, contact);
+                (pair.parts, pair.made, pair.live, *place) = (contact.parts, true, true, contact);
                 if contact.touching {
                     self.touches.add(a, b);
                 }

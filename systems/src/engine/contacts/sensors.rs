@@ -11,11 +11,11 @@ use super::ContactScratch;
 use crate::engine::bodies::Bodies;
 use crate::engine::events::{Events, SensorEvent};
 use crate::engine::tuning::Tuning;
-use crate::exec::Crew;
+use crate::exec::Executor;
 
 /// A sensor part and a solid one whose padded boxes overlap.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Pair {
+struct SensorPair {
     parts: [u32; 2],
     entities: [Entity; 2],
     inside: bool,
@@ -32,7 +32,7 @@ pub struct Crossing {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sensors {
-    pairs: Vec<Pair>,
+    pairs: Vec<SensorPair>,
     /// For each sensor's body and each entity inside it, how many pairs of parts overlap.
     inside: BTreeMap<(u64, u64), u32>,
     /// Overlaps that a rebuilt state counts without a pair. They end in the next step, unless others go on.
@@ -42,7 +42,7 @@ pub struct Sensors {
 impl Sensors {
     pub(super) fn add_pair(&mut self, parts: [u32; 2], bodies: &Bodies) {
         let entities = parts.map(|id| bodies.parts.info[id as usize].entity);
-        self.pairs.push(Pair { parts, entities, inside: false, seen_at: None });
+        self.pairs.push(SensorPair { parts, entities, inside: false, seen_at: None });
     }
 
     pub(super) fn pairs(&self) -> impl Iterator<Item = [u32; 2]> {
@@ -106,14 +106,14 @@ impl Sensors {
     /// Tests each pair over the motion that its bodies have just made.
     pub fn update(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         bodies: &Bodies,
         tuning: &Tuning,
         events: &mut Events,
         scratch: &mut ContactScratch,
     ) {
         scratch.crossings.clear();
-        crew.chunks_into((&mut self.pairs, 256), &mut scratch.crossings, |_, pairs, crossings| {
+        exec.chunks_into((&mut self.pairs, 256), &mut scratch.crossings, |_, pairs, crossings| {
             crossings.extend(pairs.iter_mut().filter_map(|pair| pair.update(bodies, tuning)));
         });
         // Entries come first, so that passing from one part to the next is no event.
@@ -131,7 +131,7 @@ impl Sensors {
     }
 }
 
-impl Pair {
+impl SensorPair {
     fn is_near(&self, bodies: &Bodies) -> bool {
         let [a, b] = self.parts.map(|id| id as usize);
         bodies.parts.bounds[a].paired.overlaps(&bodies.parts.bounds[b].paired)

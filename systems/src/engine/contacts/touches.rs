@@ -5,10 +5,10 @@ use hecs::Entity;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{ContactScratch, Contacts, Imprint};
+use super::{ContactScratch, Contacts, SavedContact};
 use crate::engine::bodies::Bodies;
 use crate::engine::events::{ContactEvent, Events};
-use crate::exec::Crew;
+use crate::exec::Executor;
 
 /// A count for each unordered pair of entities.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ impl Contacts {
     /// Beginnings are counted first, so that sliding from one part to the next is no event.
     pub fn report_touches(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         began: impl Iterator<Item = u32>,
         bodies: &Bodies,
         events: &mut Events,
@@ -61,7 +61,7 @@ impl Contacts {
         let (a, point) = (Entity::DANGLING, Vec2::ZERO);
         let blank = ContactEvent { began: false, a, b: a, point, normal: point, impulse: 0.0 };
         events.contacts.resize(first + changed.len(), blank);
-        crew.chunks(&mut events.contacts[first..], 64, |start, events| {
+        exec.chunks(&mut events.contacts[first..], 64, |start, events| {
             for (event, place) in events.iter_mut().zip(start..) {
                 let (contact, began) = (&self.list[changed[place] as usize], place < beginnings);
                 let [a, b] = contact.parts.map(|id| bodies.parts.info[id as usize].entity);
@@ -71,7 +71,7 @@ impl Contacts {
             }
         });
         events.contacts.extend(self.lapsed.drain(..).map(
-            |Imprint { entities: [a, b], points, normal, .. }| ContactEvent {
+            |SavedContact { entities: [a, b], points, normal, .. }| ContactEvent {
                 a,
                 b,
                 point: points[0].midpoint(points[1]),

@@ -21,19 +21,19 @@ impl Contacts {
             }
         }
         for (pair, contact) in self.pairs.iter().zip(&self.list) {
-            assert!(!pair.ended && (pair.made || !pair.lively));
+            assert!(!pair.ended && (pair.made || !pair.live));
             assert!(
                 !pair.made
                     || contact.parts == pair.parts
-                        && (pair.lively || !contact.active && !contact.touching)
+                        && (pair.live || !contact.active && !contact.touching)
             );
         }
         for (contacts, island) in self.parked.iter().zip(0..) {
             assert!(contacts.is_empty() || !bodies.free_islands.contains(&island));
         }
         let mut touches = PairCounts::default();
-        for imprint in self.imprints(bodies).filter(|imprint| imprint.touching) {
-            touches.add(imprint.entities[0], imprint.entities[1]);
+        for save in self.saved(bodies).filter(|save| save.touching) {
+            touches.add(save.entities[0], save.entities[1]);
         }
         assert_eq!(touches, self.touches);
     }

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::bodies::Bodies;
 use crate::engine::contacts::{Contacts, PairCounts};
-use crate::engine::edge::Ties;
+use crate::engine::edge::EdgeList;
 use crate::engine::riders::{Mount, Riders};
 use crate::engine::storage::Table;
-use crate::exec::{Crew, Pages};
+use crate::exec::{Executor, Pages};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Joints {
@@ -82,16 +82,17 @@ impl Joints {
     }
 
     /// Measures the joints that have an awake body, and lists their edges.
-    pub fn offer(&mut self, crew: &Crew, bodies: &Bodies, ties: &mut Pages<Ties>) {
-        crew.chunks_into((self.table.values_mut(), 256), ties, |start, links, ties| {
+    pub fn offer(&mut self, exec: &Executor, bodies: &Bodies, offers: &mut Pages<EdgeList>) {
+        exec.chunks_into((self.table.values_mut(), 256), offers, |start, links, offers| {
             for (link, id) in links.iter_mut().zip(start as u32..) {
                 let slots = link.mounts.map(|mount| mount.slot);
                 let [a, b] = slots.map(|slot| &bodies.state[slot as usize]);
                 if (a.awake | b.awake) & (a.is_dynamic() | b.is_dynamic()) & (slots[0] != slots[1])
                 {
-                    ties.edges.push(link.measure(id, (a, b)));
+                    offers.edges.push(link.measure(id, (a, b)));
                     if !(a.awake & b.awake) {
-                        ties.woken
+                        offers
+                            .woken
                             .extend(slots.into_iter().filter(|&slot| bodies.is_sleeping(slot)));
                     }
                 }

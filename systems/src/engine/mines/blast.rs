@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use crate::engine::bodies::{Bodies, Role};
 use crate::engine::events::{BlastHit, Explosion};
-use crate::engine::store::Rank;
+use crate::engine::store::Chunk;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Pages};
+use crate::exec::{Executor, Pages};
 
 /// Whether a static shape lies between a blast's centre and a point.
 pub fn is_shielded(center: DVec2, point: DVec2, bodies: &Bodies, tuning: &Tuning) -> bool {
@@ -105,17 +105,17 @@ impl Chain {
     /// Appends the explosions that `explosions` lead to. Their own mines are in `spent`, sorted.
     pub fn react(
         &mut self,
-        crew: &Crew,
-        ranks: &[Rank],
+        exec: &Executor,
+        chunks: &[Chunk],
         (bodies, tuning): (&Bodies, &Tuning),
         spent: &[Entity],
         explosions: &mut Vec<Explosion>,
     ) {
-        for rank in ranks {
-            crew.ranges_into((rank.mines.len(), 1024), &mut self.found, |rows, found| {
-                for row in rows.filter(|&row| rank.mines[row].chain) {
+        for chunk in chunks {
+            exec.ranges_into((chunk.mines.len(), 1024), &mut self.found, |rows, found| {
+                for row in rows.filter(|&row| chunk.mines[row].chain) {
                     let (entity, mine, transform) =
-                        (rank.entities.get(row), &rank.mines[row], &rank.transforms[row]);
+                        (chunk.entities.get(row), &chunk.mines[row], &chunk.transforms[row]);
                     if mine.validate().is_ok()
                         && transform.validate().is_ok()
                         && spent.binary_search(&entity).is_err()

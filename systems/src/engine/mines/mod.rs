@@ -1,23 +1,23 @@
 //! Mines: they fly as projectiles or bodies, ride on what they hit, watch for targets, and blow up.
 
 mod blast;
-mod patrol;
-mod radar;
+mod pass;
+mod spatial_hash;
 mod steady;
 mod stick;
-mod tend;
 mod trigger;
+mod update;
 
 use hecs::Entity;
 use limpet2d_core::{Blast, MineEventKind};
-pub use patrol::Patrol;
+pub use pass::MinePass;
 
-pub use trigger::{Demand, Lookout};
+pub use trigger::{Demand, TargetIndex};
 
 use crate::engine::events::{BlastHit, Explosion, MineEvent};
-use crate::engine::projectiles::{Log, Settler};
+use crate::engine::projectiles::{Commands, Log};
 use crate::engine::riders::Arrival;
-use crate::exec::{Crew, Page, Pages};
+use crate::exec::{Executor, Page, Pages};
 
 /// What one task's mines leave to be done.
 #[derive(Debug, Default)]
@@ -50,11 +50,11 @@ struct Output<'a> {
 /// Memory that the mine systems reuse from step to step.
 #[derive(Default)]
 pub struct MineScratch {
-    pub lookout: Lookout,
+    pub targets: TargetIndex,
     /// That of the last step.
     pub demand: Demand,
-    /// The mines were tended in the last step, so those on still hosts are in place.
-    pub tended: bool,
+    /// The mines were updated in the last step, so those on still hosts are in place.
+    pub updated: bool,
     pub logs: Pages<MineLog>,
     /// Mines that go off in this step.
     pub due: Vec<Entity>,
@@ -67,11 +67,11 @@ pub struct MineScratch {
 impl MineScratch {
     /// Drops what it knows of the last step.
     pub fn forget(&mut self) {
-        (self.demand, self.tended) = (Demand::default(), false);
+        (self.demand, self.updated) = (Demand::default(), false);
     }
 }
 
-impl Settler<'_> {
+impl Commands<'_> {
     /// Passes on the mines' events. It comes before landings, so that a release is reported first.
     pub fn announce_mines(&mut self, scratch: &mut MineScratch) {
         let events = &mut self.report.events.mines;
@@ -80,7 +80,12 @@ impl Settler<'_> {
     }
 
     /// Sticks the mines that are bodies, and sets off every blast of this step.
-    pub fn blow_up(&mut self, crew: &Crew, ordered: &mut Vec<Blast>, scratch: &mut MineScratch) {
+    pub fn blow_up(
+        &mut self,
+        exec: &Executor,
+        ordered: &mut Vec<Blast>,
+        scratch: &mut MineScratch,
+    ) {
         let MineScratch { demand, logs, due, landings, explosions, .. } = scratch;
         let mut chained = false;
         *demand = Demand::default();
@@ -103,8 +108,8 @@ impl Settler<'_> {
         }));
         if chained && !explosions.is_empty() {
             self.bodies.parts.commit();
-            self.store.lend(&mut |ranks| {
-                scratch.chain.react(crew, ranks, (self.bodies, self.tuning), due, explosions)
+            self.store.lend(&mut |chunks| {
+                scratch.chain.react(exec, chunks, (self.bodies, self.tuning), due, explosions)
             });
         }
         due.clear();
@@ -112,13 +117,13 @@ impl Settler<'_> {
         for explosion in explosions.iter() {
             let Some(mine) = explosion.mine else { continue };
             self.riders.detach(mine, self.bodies, self.tuning);
-            self.report.doomed.push(mine);
+            self.report.removals.push(mine);
             let (kind, position) = (MineEventKind::Detonated, explosion.blast.center);
             self.report.events.mines.push(MineEvent { kind, mine, body: None, position });
         }
         self.bodies.parts.commit();
         let (bodies, tuning) = (&*self.bodies, self.tuning);
-        crew.ranges_into((explosions.len(), 4), &mut scratch.victims, |range, victims| {
+        exec.ranges_into((explosions.len(), 4), &mut scratch.victims, |range, victims| {
             explosions[range]
                 .iter()
                 .for_each(|explosion| blast::find_victims(explosion, bodies, tuning, victims));

@@ -12,20 +12,20 @@ use limpet2d_core::exhaustive::{self, Exhaustive};
 use limpet2d_core::internal::{Grip, Internal, MineProgress};
 use limpet2d_core::{MAX_MAGNITUDE, MinePhase, MineState, Projectile, Transform};
 
-use super::Patrol;
+use super::MinePass;
 use crate::engine::projectiles::GROUP;
 use crate::engine::riders::{Hold, Rider};
 use crate::exec::{Entities, pick};
 
 /// A group of thrown mines.
-pub struct Group<'a> {
+pub struct MineGroup<'a> {
     pub entities: Entities<'a>,
     pub transforms: &'a mut [Transform; GROUP],
     pub casings: &'a mut [Projectile; GROUP],
     pub mines: &'a mut [MineState; GROUP],
 }
 
-/// What the radar needs to know of each of a group.
+/// What the spatial hash needs to know of each of a group.
 #[repr(C, align(64))]
 pub struct Senses {
     /// Its trigger radius, with how far it has been carried in this step.
@@ -45,7 +45,7 @@ pub struct Sorting {
     pub still: u64,
     /// It is in flight, and has been asked for nothing.
     pub airborne: u64,
-    /// The radar is not laid for it.
+    /// The spatial hash is not laid for it.
     pub unserved: u64,
     /// Some can be set off by another.
     pub chained: bool,
@@ -64,18 +64,18 @@ const CHAIN: u32 = u32::from_le_bytes([0, 0, 1, 0]);
 /// The byte of `casing` in a word of status.
 const CASING: u32 = u32::from_le_bytes([0, 0, 0, u8::MAX]);
 
-impl Patrol<'_> {
+impl MinePass<'_> {
     #[inline(always)]
     pub(super) fn sort_out<S: Simd>(
         &self,
         simd: S,
-        group: &mut Group,
+        group: &mut MineGroup,
         senses: &mut Senses,
     ) -> Sorting {
         let (mut found, mut all_switches) = (Sorting::default(), u32x8::splat(simd, 0));
         let (first_team, mut other_teams) = (group.mines[0].team, u32x8::splat(simd, 0));
-        let (reach, mut cased) = (self.lookout.reach(), 0);
-        let (holds, ids) = (&self.launcher.riders.holds[..], &group.entities.ids()[..GROUP]);
+        let (reach, mut cased) = (self.targets.reach(), 0);
+        let (holds, ids) = (&self.flight_pass.riders.holds[..], &group.entities.ids()[..GROUP]);
         for octet in 0..GROUP / LANES {
             let mines: &[_; LANES] = &group.mines.as_chunks().0[octet];
             let casings: &[_; LANES] = &group.casings.as_chunks().0[octet];
@@ -196,7 +196,7 @@ impl Patrol<'_> {
             found.still |= still.to_bitmask() << (octet * LANES);
             found.airborne |= airborne.to_bitmask() << (octet * LANES);
             let served =
-                radius.simd_le(reach).to_bitmask() & self.lookout.find_friends(team.to_bits());
+                radius.simd_le(reach).to_bitmask() & self.targets.find_friends(team.to_bits());
             found.unserved |= (served ^ 0xFF) << (octet * LANES);
 
             cased |= casing.simd_gt(0).to_bitmask() << (octet * LANES);
@@ -216,11 +216,11 @@ impl Patrol<'_> {
     #[inline(always)]
     fn check_hosts(
         &self,
-        group: &Group,
+        group: &MineGroup,
         (hosts, cased): (&[u32; GROUP], u64),
         found: &mut Sorting,
     ) {
-        let (bodies, riders) = (self.launcher.bodies(), &self.launcher.riders.table);
+        let (bodies, riders) = (self.flight_pass.bodies(), &self.flight_pass.riders.table);
         for index in set_bits(found.steady & !found.still) {
             prefetch(bodies.state.as_ptr().wrapping_add(hosts[index % GROUP] as usize), 2);
         }
@@ -231,7 +231,7 @@ impl Patrol<'_> {
             found.steady &=
                 !(u64::from(!riders.get(group.entities.get(index)).is_some_and(fits)) << index);
         }
-        found.still &= if self.tended { found.steady } else { 0 };
+        found.still &= if self.updated { found.steady } else { 0 };
         let (is_awake, is_changed) = (bodies.awake.reader(), bodies.unwritten.reader());
         for index in set_bits(found.still) {
             found.still &=
@@ -240,16 +240,16 @@ impl Patrol<'_> {
         }
     }
 
-    /// Carries the `moving` mines on their hosts. Returns a bit for each that goes too far for the radar.
+    /// Carries the `moving` mines on their hosts. Returns a bit for each that goes too far for the spatial hash.
     #[inline(always)]
     pub(super) fn carry<S: Simd>(
         &self,
         simd: S,
-        group: &mut Group,
+        group: &mut MineGroup,
         moving: u64,
         senses: &mut Senses,
     ) -> u64 {
-        let (states, reach) = (&self.launcher.bodies().state[..], self.lookout.reach());
+        let (states, reach) = (&self.flight_pass.bodies().state[..], self.targets.reach());
         let (mut rows, count, mut swift) = ([0; GROUP + LANES], moving.count_ones() as usize, 0);
         rows.iter_mut().zip(set_bits(moving)).for_each(|(row, index)| *row = index as u8);
         let last = rows[count.saturating_sub(1)];

@@ -8,23 +8,23 @@ use limpet2d_collision::{Aabb, Found, Motion, Path, sweep_disc};
 use limpet2d_core::{BodyKind, MineState, Transform};
 
 use super::blast::is_shielded;
-use super::radar::{Band, Radar};
+use super::spatial_hash::{Coverage, SpatialHash};
 use super::steady::Senses;
 use crate::engine::bodies::{Bodies, GROUND, Part};
 use crate::engine::projectiles::GROUP;
 use crate::engine::tuning::Tuning;
 
-/// The two radars, and the mines that they are laid for.
+/// The two spatial hashes, and the mines that they are laid for.
 #[derive(Debug, Default)]
-pub struct Lookout {
-    moving: Radar,
-    /// Sleepers are added as they doze off and stay until it is full, since they may be many.
-    resting: Radar,
-    band: Band,
+pub struct TargetIndex {
+    moving: SpatialHash,
+    /// Sleepers are added as they fall asleep and stay until it is full, since they may be many.
+    resting: SpatialHash,
+    coverage: Coverage,
     hostile: Vec<u32>,
 }
 
-/// What the armed mines of a step asked of the radars.
+/// What the armed mines of a step asked of the spatial hashes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Demand {
     count: u32,
@@ -36,12 +36,12 @@ pub struct Demand {
 
 impl Demand {
     #[inline]
-    pub fn of(band: Band, count: u32) -> Self {
+    pub fn of(coverage: Coverage, count: u32) -> Self {
         Self {
             count,
-            total_reach: band.reach * count as f32,
-            widest: band.reach,
-            team_bits: [band.team, !band.team],
+            total_reach: coverage.reach * count as f32,
+            widest: coverage.reach,
+            team_bits: [coverage.team, !coverage.team],
         }
     }
 
@@ -73,32 +73,33 @@ fn is_target(part: &Part) -> bool {
     part.is_hull() & (part.kind != BodyKind::Static)
 }
 
-impl Lookout {
-    /// Lays the radars for mines like those of the last step.
-    pub fn sweep(&mut self, demand: Demand, bodies: &mut Bodies, tuning: &Tuning) {
+impl TargetIndex {
+    /// Lays the spatial hashes for mines like those of the last step.
+    pub fn rebuild(&mut self, demand: Demand, bodies: &mut Bodies, tuning: &Tuning) {
         if demand.count < 64 {
             self.moving.turn_off();
             self.resting.turn_off();
-            return bodies.dozed.clear();
+            return bodies.newly_asleep.clear();
         }
         let reach =
             demand.widest.min(1.5 * demand.total_reach / demand.count as f32) + tuning.speculative;
-        if reach > self.band.reach || reach < self.band.reach * 0.6 {
-            self.band.reach = reach * 1.1;
+        if reach > self.coverage.reach || reach < self.coverage.reach * 0.6 {
+            self.coverage.reach = reach * 1.1;
         }
-        self.band.team =
+        self.coverage.team =
             if demand.team_bits[0] == !demand.team_bits[1] { demand.team_bits[0] } else { 0 };
 
-        let (parts, band) = (&bodies.parts, self.band);
+        let (parts, coverage) = (&bodies.parts, self.coverage);
         let is_hostile = |&id: &u32| {
-            (band.team == 0 || bodies.mirrors[parts.owners[id as usize] as usize].team != band.team)
+            (coverage.team == 0
+                || bodies.mirrors[parts.owners[id as usize] as usize].team != coverage.team)
                 && is_target(&parts.info[id as usize])
         };
         self.hostile.clear();
         self.hostile.extend(parts.active.members().iter().copied().filter(is_hostile));
-        self.moving.reset(band, self.hostile.len());
-        let mark = |radar: &mut Radar, id: u32, bounds: Aabb| {
-            radar.mark(
+        self.moving.reset(coverage, self.hostile.len());
+        let mark = |hash: &mut SpatialHash, id: u32, bounds: Aabb| {
+            hash.mark(
                 (id, parts.owners[id as usize]),
                 bounds.grown(tuning.allowance + bounds.rounding()),
             );
@@ -107,37 +108,38 @@ impl Lookout {
             .iter()
             .for_each(|&id| mark(&mut self.moving, id, parts.bounds[id as usize].swept));
 
-        let dozed = bodies
-            .dozed
+        let newly_asleep = bodies
+            .newly_asleep
             .iter()
             .flat_map(|&slot| &bodies.records[slot as usize].parts)
             .copied()
             .filter(is_hostile);
-        if self.resting.has_room(band, dozed.clone().count()) {
-            dozed.for_each(|id| mark(&mut self.resting, id, parts.bounds[id as usize].tight));
+        if self.resting.has_room(coverage, newly_asleep.clone().count()) {
+            newly_asleep
+                .for_each(|id| mark(&mut self.resting, id, parts.bounds[id as usize].tight));
         } else {
             let resting = (0..parts.info.len() as u32)
                 .filter(|id| is_hostile(id) && !parts.active.contains(*id));
-            self.resting.reset(band, resting.clone().count());
+            self.resting.reset(coverage, resting.clone().count());
             resting.for_each(|id| mark(&mut self.resting, id, parts.bounds[id as usize].tight));
         }
-        bodies.dozed.clear();
+        bodies.newly_asleep.clear();
     }
 
     /// Whether a mine that stands still on nothing surely has no target.
     #[inline(always)]
     pub fn is_clear(&self, position: Vec2, mine: &MineState, demand: &mut Demand) -> bool {
-        let band = Band { reach: mine.trigger_radius, team: mine.team };
-        demand.merge(Demand::of(band, 1));
+        let coverage = Coverage { reach: mine.trigger_radius, team: mine.team };
+        demand.merge(Demand::of(coverage, 1));
         [&self.moving, &self.resting]
             .iter()
-            .all(|radar| radar.serves(band) && !radar.sees(position, band.reach, GROUND))
+            .all(|hash| hash.serves(coverage) && !hash.sees(position, coverage.reach, GROUND))
     }
 
     /// The furthest reach that it serves, which is negative if it serves none.
     pub fn reach(&self) -> f32 {
-        if self.moving.serves(self.band) && self.resting.serves(self.band) {
-            self.band.reach
+        if self.moving.serves(self.coverage) && self.resting.serves(self.coverage) {
+            self.coverage.reach
         } else {
             -1.0
         }
@@ -146,7 +148,7 @@ impl Lookout {
     /// A bit for each of eight mines whose team it serves.
     #[inline(always)]
     pub fn find_friends<S: Simd>(&self, team: u32x8<S>) -> u64 {
-        if self.band.team == 0 { 0xFF } else { team.simd_eq(self.band.team).to_bitmask() }
+        if self.coverage.team == 0 { 0xFF } else { team.simd_eq(self.coverage.team).to_bitmask() }
     }
 
     /// Of the `served` mines of a group, those that may have a target.
@@ -158,13 +160,13 @@ impl Lookout {
         served: u64,
     ) -> u64 {
         let mut alert = 0;
-        for radar in [&self.moving, &self.resting] {
-            if served == 0 || radar.is_blank() {
+        for hash in [&self.moving, &self.resting] {
+            if served == 0 || hash.is_blank() {
                 continue;
             }
-            let marked = served & radar.find_marked(simd, transforms);
+            let marked = served & hash.find_marked(simd, transforms);
             for index in set_bits(marked).map(|index| index % GROUP) {
-                let sees = radar.sees(
+                let sees = hash.sees(
                     transforms[index].position,
                     senses.reaches[index],
                     senses.hosts[index],
@@ -188,14 +190,15 @@ impl Lookout {
             motion.shift.length()
                 + motion.turn.abs().min(2.0) * (local - motion.pivot()).abs().element_sum()
         });
-        let band = Band { reach: watcher.mine.trigger_radius + carried, team: watcher.mine.team };
-        demand.merge(Demand::of(band, 1));
-        let range = Aabb::at(watcher.position).grown(band.reach + tuning.allowance);
+        let coverage =
+            Coverage { reach: watcher.mine.trigger_radius + carried, team: watcher.mine.team };
+        demand.merge(Demand::of(coverage, 1));
+        let range = Aabb::at(watcher.position).grown(coverage.reach + tuning.allowance);
         let mut found = Found::new();
-        for (radar, tree) in
+        for (hash, tree) in
             [(&self.moving, &bodies.parts.moving), (&self.resting, &bodies.parts.resting)]
         {
-            if !radar.look(watcher.position, band, watcher.host, &mut found) {
+            if !hash.look(watcher.position, coverage, watcher.host, &mut found) {
                 tree.overlapping(&range, &mut found);
             }
         }

@@ -22,7 +22,7 @@ const MAX_SAGITTA: f64 = 0.0004;
 const MAX_LEGS: f64 = 16.0;
 
 /// What a flight is flown in.
-pub struct Sky<'a, S> {
+pub struct FlightContext<'a, S> {
     pub scenery: &'a S,
     pub tuning: &'a Tuning,
     /// Simulated seconds at the start of the step.
@@ -153,10 +153,10 @@ impl Flight {
 
     /// Flies until the step ends, or until something that cannot be settled on this thread.
     #[inline]
-    pub fn fly<S: Scenery>(&mut self, sky: &Sky<S>, log: &mut Log) -> Halt {
-        while let Some(path) = self.next_leg(sky.tuning) {
-            let first = self.search(&path, None, sky, log);
-            if let Some(halt) = self.fly_leg(&path, first, sky, log) {
+    pub fn fly<S: Scenery>(&mut self, context: &FlightContext<S>, log: &mut Log) -> Halt {
+        while let Some(path) = self.next_leg(context.tuning) {
+            let first = self.search(&path, None, context, log);
+            if let Some(halt) = self.fly_leg(&path, first, context, log) {
                 return halt;
             }
         }
@@ -181,20 +181,20 @@ impl Flight {
         &mut self,
         path: &Path,
         first: Option<(Strike, f64)>,
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         log: &mut Log,
     ) -> Option<Halt> {
         let along = first.map_or(1.0, |(_, along)| along);
-        self.advance(path, along, sky.tuning);
+        self.advance(path, along, context.tuning);
 
         let (strike, _) = first?;
         if self.on_hit == OnHit::Stick {
             Some(Halt::Landed(strike))
-        } else if sky.scenery.part(strike.part).0.kind == BodyKind::Dynamic && !log.rehearsing {
+        } else if context.scenery.part(strike.part).0.kind == BodyKind::Dynamic && !log.is_trial {
             Some(Halt::Waiting(strike))
         } else {
-            let mut struck = Struck::unmoved(&sky.scenery.motion(strike.part), sky.tuning);
-            self.strike(&strike, &mut struck, sky, log)
+            let mut struck = Struck::unmoved(&context.scenery.motion(strike.part), context.tuning);
+            self.strike(&strike, &mut struck, context, log)
         }
     }
 
@@ -254,12 +254,12 @@ impl Flight {
         &mut self,
         path: &Path,
         ridden: Option<Entity>,
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         log: &mut Log,
     ) -> Option<(Strike, f64)> {
-        let metre = f64::from(sky.tuning.metre);
+        let metre = f64::from(context.tuning.metre);
         let length = path.travel.abs().element_sum();
-        let margin = self.radius + sky.tuning.allowance;
+        let margin = self.radius + context.tuning.allowance;
         let (mut first, mut sensors) = (None, SmallVec::<[(f64, u32); 4]>::new());
         let mut found = Found::new();
         let leaving = std::mem::replace(&mut self.leaving, NONE);
@@ -268,16 +268,17 @@ impl Flight {
         while from < 1.0 && first.is_none_or(|(_, along)| along > from) {
             let to = if stretch < length { (from + stretch / length).min(1.0) } else { 1.0 };
             let at = |along: f64| (path.from + path.travel * along).as_vec2();
-            sky.scenery.along(at(from), at(to), margin, &mut found);
+            context.scenery.along(at(from), at(to), margin, &mut found);
             while let Some(id) = found.pop() {
-                if id == leaving || !self.meets(id, ridden, sky) {
+                if id == leaving || !self.meets(id, ridden, context) {
                     continue;
                 }
-                let ((part, piece), motion) = (sky.scenery.part(id), sky.scenery.motion(id));
-                let path = &Path { radius: skinned_radius(path, id, sky), ..*path };
-                match sweep_disc(piece, &motion, path, sky.tuning.allowance.into()) {
+                let ((part, piece), motion) =
+                    (context.scenery.part(id), context.scenery.motion(id));
+                let path = &Path { radius: skinned_radius(path, id, context), ..*path };
+                match sweep_disc(piece, &motion, path, context.tuning.allowance.into()) {
                     Some(touch) if part.role == Role::Sensor => sensors.push((touch.along, id)),
-                    Some(touch) => keep_first(&mut first, (id, touch), path, sky),
+                    Some(touch) => keep_first(&mut first, (id, touch), path, context),
                     None => {}
                 }
             }
@@ -285,9 +286,9 @@ impl Flight {
         }
         let flown = first.map_or(1.0, |(_, along)| along);
         if !(sensors.is_empty() && self.passing.is_empty()) {
-            self.pass_sensors(path, flown, &mut sensors, sky, log);
+            self.pass_sensors(path, flown, &mut sensors, context, log);
         }
-        if log.rehearsing {
+        if log.is_trial {
             let (from, travel) = (path.from, path.travel * flown);
             log.legs.push(Leg {
                 from,
@@ -301,14 +302,20 @@ impl Flight {
 
     /// Whether a part can stop or sense it. Those of the body `ridden` cannot stop it.
     #[inline(always)]
-    pub fn meets<S: Scenery>(&self, id: u32, ridden: Option<Entity>, sky: &Sky<S>) -> bool {
-        let part = sky.scenery.part(id).0;
+    pub fn meets<S: Scenery>(
+        &self,
+        id: u32,
+        ridden: Option<Entity>,
+        context: &FlightContext<S>,
+    ) -> bool {
+        let part = context.scenery.part(id).0;
         let meets = match part.role {
             Role::Solid | Role::Sensor => true,
             Role::Sticky | Role::Target => !self.is_mine,
             Role::Retired => false,
         };
-        let is_on = |body: Option<Entity>| body.is_some_and(|body| body == sky.scenery.body_of(id));
+        let is_on =
+            |body: Option<Entity>| body.is_some_and(|body| body == context.scenery.body_of(id));
         meets & self.filter.meets(part.filter)
             && !((is_on(self.owner) || is_on(ridden)) && part.role != Role::Sensor)
             && self.passing.iter().all(|passage| passage.part != id)
@@ -324,19 +331,19 @@ pub fn thinnest_disc(tuning: &Tuning) -> f32 {
 /// The radius to sweep against a part with. A ray keeps a skin, so that rounding its position
 /// cannot put it behind a segment.
 #[inline(always)]
-fn skinned_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
-    if path.radius >= f64::from(thinnest_disc(sky.tuning)) {
+fn skinned_radius<S: Scenery>(path: &Path, id: u32, context: &FlightContext<S>) -> f64 {
+    if path.radius >= f64::from(thinnest_disc(context.tuning)) {
         return path.radius;
     }
-    ray_radius(path, id, sky)
+    ray_radius(path, id, context)
 }
 
 #[inline(never)]
-fn ray_radius<S: Scenery>(path: &Path, id: u32, sky: &Sky<S>) -> f64 {
-    let allowance = f64::from(sky.tuning.allowance);
+fn ray_radius<S: Scenery>(path: &Path, id: u32, context: &FlightContext<S>) -> f64 {
+    let allowance = f64::from(context.tuning.allowance);
     let (motion, own) =
-        (sky.scenery.motion(id), path.from.abs().max((path.from + path.travel).abs()));
-    let bounds = sky.scenery.part(id).1.bounds(motion.start).swept(motion.shift);
+        (context.scenery.motion(id), path.from.abs().max((path.from + path.travel).abs()));
+    let bounds = context.scenery.part(id).1.bounds(motion.start).swept(motion.shift);
     let rounding = (own.max_element() * 1e-6).min(bounds.rounding().into());
     path.radius.max(allowance * 0.05 + rounding * 0.25)
 }
@@ -347,13 +354,14 @@ fn keep_first<S: Scenery>(
     first: &mut Option<(Strike, f64)>,
     (id, Touch { along, normal, depth }): (u32, Touch),
     path: &Path,
-    sky: &Sky<S>,
+    context: &FlightContext<S>,
 ) {
-    let part = sky.scenery.part(id).0;
+    let part = context.scenery.part(id).0;
     let rotation =
-        || sky.scenery.motion(id).pose_at((path.start + path.span * along) as f32).rotation;
+        || context.scenery.motion(id).pose_at((path.start + path.span * along) as f32).rotation;
     let passes = part.one_way != Vec2::ZERO
-        && (depth > f64::from(sky.tuning.allowance) || !part.blocks(rotation(), normal.as_vec2()));
+        && (depth > f64::from(context.tuning.allowance)
+            || !part.blocks(rotation(), normal.as_vec2()));
     if !passes && first.is_none_or(|(strike, first)| (along, id) < (first, strike.part)) {
         *first = Some((Strike { part: id, normal, depth, radius: path.radius }, along));
     }

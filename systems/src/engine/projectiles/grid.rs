@@ -4,14 +4,14 @@ use fearless_simd::{Level, dispatch};
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use limpet2d_collision::{Aabb, Found, Lattice, prefetch};
+use limpet2d_collision::{Aabb, CellGrid, Found, prefetch};
 
 use super::targets::{TargetId, Targets};
 use crate::engine::bodies::Bodies;
 use crate::engine::riders::Riders;
-use crate::engine::store::Rank;
+use crate::engine::store::Chunk;
 use crate::engine::tuning::Tuning;
-use crate::exec::Crew;
+use crate::exec::Executor;
 
 const SAMPLES: usize = 128;
 const MIN_SAMPLES: usize = 4;
@@ -26,7 +26,7 @@ const MAX_LIFE: usize = 12;
 #[derive(Debug, Default)]
 pub struct Grid {
     /// Its ids are [`TargetId`]s.
-    pub lattice: Lattice,
+    pub cell_grid: CellGrid,
     pub targets: Targets,
     level: Option<Level>,
     /// How many steps it has served, if it is laid to last.
@@ -40,13 +40,13 @@ impl Grid {
     /// Appends at least the parts that come within a margin of a line, if it can tell which.
     #[inline]
     pub fn along(&self, line: (Vec2, Vec2, f32), found: &mut Found) -> bool {
-        self.level.filter(|_| self.lattice.is_on()).is_some_and(|level| {
+        self.level.filter(|_| self.cell_grid.is_on()).is_some_and(|level| {
             let add = |id| found.push(self.targets.get(TargetId(id)).part);
-            dispatch!(level, simd => self.lattice.along(simd, line, add))
+            dispatch!(level, simd => self.cell_grid.along(simd, line, add))
         })
     }
 
-    /// Whether projectiles that are not mines may fly through it as darts.
+    /// Whether projectiles that are not mines may fly through it as simple flights.
     pub fn is_fresh(&self) -> bool {
         self.age.is_none()
     }
@@ -60,16 +60,16 @@ impl Grid {
     /// Lays it over where most projectiles are, if that pays.
     pub fn lay(
         &mut self,
-        crew: &Crew,
-        (ranks, riders): (&[Rank], &Riders),
+        exec: &Executor,
+        (chunks, riders): (&[Chunk], &Riders),
         bodies: &Bodies,
         tuning: &Tuning,
     ) {
         let count = |mines: bool| -> usize {
-            ranks
+            chunks
                 .iter()
-                .filter(|rank| rank.mines.is_empty() != mines)
-                .map(|rank| rank.projectiles.len())
+                .filter(|chunk| chunk.mines.is_empty() != mines)
+                .map(|chunk| chunk.projectiles.len())
                 .sum()
         };
         let (lasting, total, stuck) =
@@ -77,17 +77,17 @@ impl Grid {
         if let Some(age) = self.age.take() {
             self.life = age;
             let wanted = lasting && total > stuck && age < 4 * MAX_LIFE;
-            if wanted && self.targets.mend(&mut self.lattice, bodies, tuning) {
+            if wanted && self.targets.mend(&mut self.cell_grid, bodies, tuning) {
                 self.age = Some(age + 1);
                 return;
             }
         }
-        self.lattice.turn_off();
+        self.cell_grid.turn_off();
         if total < stuck + if lasting { MIN_FLYING / 4 } else { MIN_FLYING } {
             return;
         }
         // The last few mines in flight are too few to be sampled.
-        self.surveyed = survey(ranks, total, tuning).or(self.surveyed.filter(|_| lasting));
+        self.surveyed = survey(chunks, total, tuning).or(self.surveyed.filter(|_| lasting));
         let Some((sampled, reach)) = self.surveyed else { return };
         let flying = (total - stuck) * if lasting { self.life.clamp(1, MAX_LIFE) } else { 1 };
         let trees = [&bodies.parts.moving, &bodies.parts.resting];
@@ -96,16 +96,16 @@ impl Grid {
         // Every moving part is listed, wherever it is.
         if area.size().cmpgt(Vec2::ZERO).all() && bodies.parts.active.len() < 16 * flying {
             let boxes = trees.iter().map(|tree| tree.count_within(&area)).sum();
-            self.lattice.lay_out(area, boxes, reach, flying);
+            self.cell_grid.lay_out(area, boxes, reach, flying);
         }
-        if !self.lattice.is_on() {
+        if !self.cell_grid.is_on() {
             return;
         }
         (self.level, self.age) = (Some(tuning.level), lasting.then_some(1));
-        self.targets.gather(crew, (self.lattice.bounds(), lasting), bodies);
+        self.targets.gather(exec, (self.cell_grid.bounds(), lasting), bodies);
         let targets = &self.targets;
-        crew.each(
-            self.lattice.bands(),
+        exec.each(
+            self.cell_grid.bands(),
             |band| dispatch!(tuning.level, simd => targets.fill(simd, band)),
         );
     }
@@ -113,13 +113,13 @@ impl Grid {
 
 /// From a sample of the projectiles in flight: where they are, and how far from its middle the step of
 /// nearly any one reaches. `None` if they are too few.
-fn survey(ranks: &[Rank], total: usize, tuning: &Tuning) -> Option<(Aabb, f32)> {
+fn survey(chunks: &[Chunk], total: usize, tuning: &Tuning) -> Option<(Aabb, f32)> {
     // They are picked by id, one from each block, since their rows depend on how the world is stored.
     let bits = total.div_ceil(SAMPLES).next_power_of_two().ilog2();
     let is_picked = |id: u32| (id ^ id >> bits) & ((1 << bits) - 1) == 0;
     let (mut area, mut reaches) = (Aabb::EMPTY, SmallVec::<[f32; 2 * SAMPLES]>::new());
-    for Rank { entities, transforms, projectiles, mines, .. } in
-        ranks.iter().filter(|rank| !rank.projectiles.is_empty())
+    for Chunk { entities, transforms, projectiles, mines, .. } in
+        chunks.iter().filter(|chunk| !chunk.projectiles.is_empty())
     {
         let mut rows = SmallVec::<[usize; 2 * SAMPLES]>::new();
         dispatch!(tuning.level, _simd => for (ids, first) in entities.ids().chunks(64).zip((0..).step_by(64)) {

@@ -1,16 +1,16 @@
 //! Projectiles that meet each other, or a shootable mine in flight.
 //!
-//! Their flights are rehearsed, the earliest meetings are picked, and each real flight is then cut
+//! Their flights are tried out, the earliest meetings are picked, and each real flight is then cut
 //! short at its meeting.
 
 use glam::DVec2;
 use limpet2d_collision::{Aabb, Found, Tree};
 
-use super::flight::{Flight, Sky};
+use super::flight::{Flight, FlightContext};
 use super::scenery::Scenery;
 use super::{Leg, Log};
 use crate::engine::events::{Events, Hit, Intercept};
-use crate::exec::{Crew, Pages};
+use crate::exec::{Executor, Pages};
 use limpet2d_core::SpentCause;
 
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ struct Meeting {
 
 #[derive(Default)]
 pub struct Interceptor {
-    rehearsals: Pages<Log>,
+    trials: Pages<Log>,
     /// Each with its flight.
     legs: Vec<(u32, Leg)>,
     /// Indices of the legs that can be met.
@@ -39,29 +39,29 @@ impl Interceptor {
     /// Ends the flights that meet.
     pub fn cut_short<S: Scenery + Sync>(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         flights: &mut [Flight],
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         events: &mut Events,
     ) {
         if flights.is_empty() {
             return;
         }
-        self.rehearsals.clear();
-        crew.ranges_into((flights.len(), 64), &mut self.rehearsals, |range, log| {
-            log.rehearsing = true;
+        self.trials.clear();
+        exec.ranges_into((flights.len(), 64), &mut self.trials, |range, log| {
+            log.is_trial = true;
             for index in range {
-                flights[index].clone().fly(sky, log);
+                flights[index].clone().fly(context, log);
                 log.leg_owners.resize(log.legs.len(), index as u32);
             }
         });
         self.legs.clear();
         self.legs.extend(
-            self.rehearsals
+            self.trials
                 .iter()
                 .flat_map(|log| log.leg_owners.iter().copied().zip(log.legs.iter().copied())),
         );
-        self.find_meetings(crew, flights, sky);
+        self.find_meetings(exec, flights, context);
 
         for &Meeting { time, flights: pair, centers } in &self.meetings {
             let Ok([a, b]) = flights.get_disjoint_mut(pair.map(|index| index as usize)) else {
@@ -73,7 +73,7 @@ impl Interceptor {
             }
             let normal = (centers[0] - centers[1]).normalize_or(DVec2::X);
             let point = (centers[1] + normal * f64::from(b.radius)).as_vec2();
-            let clock = sky.clock + time * f64::from(sky.tuning.dt);
+            let clock = context.clock + time * f64::from(context.tuning.dt);
             if b.shootable {
                 let (normal, impulse) = (normal.as_vec2(), a.velocity.as_vec2() * a.mass);
                 self.hits.push(Hit {
@@ -94,7 +94,12 @@ impl Interceptor {
         }
     }
 
-    fn find_meetings<S>(&mut self, crew: &Crew, flights: &[Flight], sky: &Sky<S>) {
+    fn find_meetings<S>(
+        &mut self,
+        exec: &Executor,
+        flights: &[Flight],
+        context: &FlightContext<S>,
+    ) {
         let (legs, targets) = (&self.legs, &mut self.targets);
         let flight = |leg: u32| &flights[legs[leg as usize].0 as usize];
         let bounds = |index: u32| {
@@ -106,10 +111,10 @@ impl Interceptor {
         targets.extend(
             (0..legs.len() as u32).filter(|&leg| flight(leg).intercepts || flight(leg).shootable),
         );
-        let tree = self.tree.get_or_insert_with(|| Tree::new(sky.tuning.level));
+        let tree = self.tree.get_or_insert_with(|| Tree::new(context.tuning.level));
         tree.refill(targets.iter().map(|&leg| bounds(leg)));
 
-        crew.ranges_into((legs.len(), 128), &mut self.found, |range, meetings| {
+        exec.ranges_into((legs.len(), 128), &mut self.found, |range, meetings| {
             let mut found = Found::new();
             for own in range.map(|leg| leg as u32) {
                 tree.overlapping(&bounds(own), &mut found);

@@ -4,12 +4,12 @@ use hecs::Entity;
 use limpet2d_core::internal::{Course, Grip, Internal, MineProgress, Perch};
 use limpet2d_core::{MineEventKind, MinePhase, SpentCause, Transform};
 
-use super::{Battlefield, Flight, Grid, Log, Note, Settler, Sky, Strike};
+use super::{CollisionWorld, Commands, Flight, FlightContext, Grid, Log, Note, Strike};
 use crate::engine::bodies::Role;
 use crate::engine::events::{MineEvent, Spent};
 use crate::engine::riders::{Arrival, Build, Rider, carry};
 
-impl Settler<'_> {
+impl Commands<'_> {
     pub(super) fn land(&mut self, mut flight: Flight, strike: &Strike, grid: &Grid, log: &mut Log) {
         let (host, entity) = (self.bodies.part(strike.part).2, flight.entity);
         let (origin, time) = (host.motion.start.position, flight.time as f32);
@@ -28,11 +28,11 @@ impl Settler<'_> {
         };
         let Some(impulse) = self.stick(entity, arrival).filter(|_| !flight.is_mine) else { return };
 
-        let scenery = &Battlefield { bodies: self.bodies, grid };
+        let scenery = &CollisionWorld { bodies: self.bodies, grid };
         flight.report(
             strike,
             impulse.as_dvec2(),
-            &Sky { scenery, tuning: self.tuning, clock: self.clock },
+            &FlightContext { scenery, tuning: self.tuning, clock: self.clock },
             log,
         );
         let Some(row) = self.store.get(entity) else { return };

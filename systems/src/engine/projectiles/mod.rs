@@ -1,50 +1,51 @@
 //! Projectiles: flown in parallel, in place in the user's world, over the bodies' motion.
 //!
-//! `volley` moves those that meet nothing, a `squadron` flies plain ricochets as darts, and any other
-//! is a `flight` of its own. Either pauses at a dynamic body, and `waiting` takes it up from there.
+//! `launch` moves those that meet nothing, a `wide_batch` flies plain ricochets as `simple` flights, and
+//! any other is a `flight` of its own. Either pauses at a dynamic body, and `waiting` takes it up from
+//! there. `commands` then does what the threads could not.
 
-mod dart;
+mod commands;
 mod flight;
 mod grid;
-mod inflow;
 mod intercept;
 mod land;
+mod launch;
 mod passage;
+mod prefetcher;
 mod pushes;
 mod queue;
-mod rank;
 mod ricochet;
+mod rows;
 mod scenery;
-mod settle;
-mod squadron;
+mod simple;
 mod strike;
 mod targets;
-mod volley;
 mod waiting;
+mod wide_batch;
 
-use dart::Dart;
-pub use flight::{Flight, Halt, Sky, Strike};
+pub use flight::{Flight, FlightContext, Halt, Strike};
 use glam::{DVec2, Vec2};
 pub use grid::Grid;
 use hecs::Entity;
 use limpet2d_core::internal::{Course, Internal, ProjectileState};
+use simple::SimpleFlight;
 
+pub use commands::Commands;
+pub use launch::Workspace;
 use limpet2d_core::{Projectile, SpentCause, Transform};
 pub use passage::{Passage, Passages};
 use pushes::Pushes;
-use queue::{Queue, Shelf};
-pub use rank::{GROUP, rank_length};
-pub use scenery::{Battlefield, Scenery};
-pub use settle::Settler;
-pub use volley::Volley;
+use queue::{Queue, WaitList};
+pub use rows::{GROUP, chunk_length};
+pub use scenery::{CollisionWorld, Scenery};
 
 use crate::engine::bodies::Bodies;
 use crate::engine::events::{Fault, Hit, Spent};
 use crate::engine::report::blame;
 use crate::engine::riders::{Riders, carry};
 use crate::engine::storage::{NONE, Table};
-use crate::engine::store::Rank;
-use crate::exec::{Crew, Padded, Page, Pages, clear_with_room};
+use crate::engine::store::Chunk;
+use crate::exec::{Executor, Padded, Page, Pages, clear_with_room};
 
 /// A straight stretch of a flight, between two shares of the step.
 #[derive(Clone, Copy, Debug)]
@@ -90,8 +91,8 @@ pub struct Log {
     pub notes: Vec<Note>,
     pub landings: Vec<(Flight, Strike)>,
     /// What waits its turn at a dynamic body.
-    darts: Shelf<Dart>,
-    pending: Shelf<Pending>,
+    simples: WaitList<SimpleFlight>,
+    pending: WaitList<Pending>,
     /// Flights that have not set out, because they may meet other projectiles.
     held: Vec<Flight>,
     /// The slots of the bodies that it was the first to hit.
@@ -101,14 +102,14 @@ pub struct Log {
     /// The new positions and velocities of stuck projectiles.
     carried: Vec<(Entity, [Vec2; 2])>,
     /// The flight is a trial: it pushes nothing, and its legs are recorded.
-    pub rehearsing: bool,
+    pub is_trial: bool,
     pub legs: Vec<Leg>,
     leg_owners: Vec<u32>,
 }
 
 impl Log {
-    pub fn rehearsal() -> Self {
-        Self { rehearsing: true, ..Self::default() }
+    pub fn trial() -> Self {
+        Self { is_trial: true, ..Self::default() }
     }
 }
 
@@ -131,7 +132,7 @@ impl Page for Log {
         // Any log may go to any task of a round, whatever it held in the last step.
         clear_with_room(&mut self.hits, 2 * queue::GRAIN);
         clear_with_room(&mut self.pushed, 2 * queue::GRAIN);
-        self.darts.clear(queue::GRAIN);
+        self.simples.clear(queue::GRAIN);
         self.pending.clear(16);
         Page::clear(&mut self.notes);
         clear_with_room(&mut self.landings, 8);
@@ -139,7 +140,7 @@ impl Page for Log {
         self.carried.clear();
         self.legs.clear();
         self.leg_owners.clear();
-        (self.riders, self.rehearsing) = (0, false);
+        (self.riders, self.is_trial) = (0, false);
     }
 }
 
@@ -147,61 +148,67 @@ impl Page for Log {
 #[derive(Default)]
 pub struct FlightScratch {
     pub grid: Grid,
-    pub airfield: Airfield,
-    darts: Queue<Dart>,
+    pub outputs: Outputs,
+    simples: Queue<SimpleFlight>,
     pending: Queue<Pending>,
     pushes: Pushes,
     /// Flights that wait for no body, but may meet other projectiles.
     held: Vec<Flight>,
-    commands: settle::Gathered,
+    gathered: commands::Gathered,
     interceptor: intercept::Interceptor,
 }
 
 /// What the parallel pass over projectiles or mines writes.
 #[derive(Default)]
-pub struct Airfield {
-    pub volleys: Vec<Padded<Volley>>,
+pub struct Outputs {
+    pub workspaces: Vec<Padded<Workspace>>,
     pub logs: Pages<Log>,
 }
 
 /// What the parallel pass over projectiles or mines reads.
-pub struct Launcher<'a> {
-    pub sky: Sky<'a, Battlefield<'a>>,
+pub struct FlightPass<'a> {
+    pub context: FlightContext<'a, CollisionWorld<'a>>,
     pub riders: &'a Riders,
     pub passages: &'a Table<Passages>,
 }
 
-impl Launcher<'_> {
+impl FlightPass<'_> {
     pub fn bodies(&self) -> &Bodies {
-        self.sky.scenery.bodies
+        self.context.scenery.bodies
     }
 
     /// Flies every projectile that is not a mine, until it must wait.
     pub fn fly_all(
         &self,
-        crew: &Crew,
-        ranks: &mut [Rank],
-        Airfield { volleys, logs }: &mut Airfield,
+        exec: &Executor,
+        chunks: &mut [Chunk],
+        Outputs { workspaces, logs }: &mut Outputs,
     ) {
         // Any of them may meet a shootable mine in flight.
         let hold_all = logs.iter().flat_map(|log| &log.held).any(|flight| flight.shootable);
-        for rank in ranks.iter_mut().filter(|rank| rank.mines.is_empty() && rank.rigids.is_empty())
+        for chunk in
+            chunks.iter_mut().filter(|chunk| chunk.mines.is_empty() && chunk.rigids.is_empty())
         {
-            crew.each_into(
-                rank.runs(rank_length(rank.len())),
-                (logs, volleys),
-                |mut rank, volley, log| {
-                    let count = rank.len();
+            exec.each_into(
+                chunk.runs(chunk_length(chunk.len())),
+                (logs, workspaces),
+                |mut chunk, workspace, log| {
+                    let count = chunk.len();
                     for first in (0..count).step_by(GROUP) {
                         if count - first >= GROUP {
-                            volley.launch((&mut rank, rank::Dense(first)), hold_all, self, log);
+                            workspace.launch((&mut chunk, rows::Dense(first)), hold_all, self, log);
                         } else {
                             let rows: [u16; GROUP] =
                                 std::array::from_fn(|index| (first + index) as u16);
-                            volley.launch((&mut rank, &rows[..count - first]), hold_all, self, log);
+                            workspace.launch(
+                                (&mut chunk, &rows[..count - first]),
+                                hold_all,
+                                self,
+                                log,
+                            );
                         }
                     }
-                    volley.finish(&mut rank, self, log);
+                    workspace.finish(&mut chunk, self, log);
                 },
             );
         }
@@ -239,7 +246,7 @@ impl Launcher<'_> {
             if !rider.build.fits(Some(projectile), None, None) {
                 log.notes.push(Note::Refit(entity));
             }
-            age(entity, transform.position, projectile, self.sky.tuning.dt, log);
+            age(entity, transform.position, projectile, self.context.tuning.dt, log);
         }
         true
     }
@@ -278,12 +285,12 @@ impl Flight {
         mut self,
         halt: Option<Halt>,
         (transform, projectile): (&mut Transform, &mut Projectile),
-        sky: &Sky<Battlefield>,
+        context: &FlightContext<CollisionWorld>,
         log: &mut Log,
     ) {
-        let (halt, dt) = (halt.unwrap_or_else(|| self.fly(sky, log)), sky.tuning.dt);
+        let (halt, dt) = (halt.unwrap_or_else(|| self.fly(context, log)), context.tuning.dt);
         if let Halt::Waiting(strike) = halt {
-            let slot = sky.scenery.bodies.parts.owners[strike.part as usize];
+            let slot = context.scenery.bodies.parts.owners[strike.part as usize];
             log.pending.push((slot, self.entity), Pending { flight: self, strike: Some(strike) });
             return;
         }

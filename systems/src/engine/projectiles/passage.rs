@@ -6,7 +6,7 @@ use limpet2d_collision::Path;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::flight::{Flight, Sky};
+use super::flight::{Flight, FlightContext};
 use super::scenery::Scenery;
 use super::{Log, Note};
 use crate::engine::bodies::Role;
@@ -29,7 +29,7 @@ impl Flight {
         path: &Path,
         flown: f64,
         met: &mut [(f64, u32)],
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         log: &mut Log,
     ) {
         met.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
@@ -37,10 +37,10 @@ impl Flight {
         for (index, &(along, part)) in met.iter().enumerate().take_while(|(_, met)| met.0 <= flown)
         {
             if index == 0 || met[index - 1].1 != part {
-                self.enter(part, at(along).0, at(along).1, sky, log);
+                self.enter(part, at(along).0, at(along).1, context, log);
             }
         }
-        self.leave_cleared(at(flown).0, at(flown).1, sky, log);
+        self.leave_cleared(at(flown).0, at(flown).1, context, log);
     }
 
     /// Says whether it was not already inside that body, through another part.
@@ -49,11 +49,11 @@ impl Flight {
         id: u32,
         position: DVec2,
         time: f64,
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         log: &mut Log,
     ) -> bool {
-        self.leave_cleared(position, time, sky, log);
-        let part = sky.scenery.part(id).0;
+        self.leave_cleared(position, time, context, log);
+        let part = context.scenery.part(id).0;
         let passage = Passage { entity: part.entity, part: id, sensor: part.role == Role::Sensor };
         let first = !self
             .passing
@@ -74,18 +74,18 @@ impl Flight {
         &mut self,
         position: DVec2,
         time: f64,
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         log: &mut Log,
     ) {
-        let reach = f64::from(self.radius + sky.tuning.allowance);
+        let reach = f64::from(self.radius + context.tuning.allowance);
         let entity = self.entity;
         self.passing.retain(|passage| {
-            let (part, piece) = sky.scenery.part(passage.part);
+            let (part, piece) = context.scenery.part(passage.part);
             let stays = part.entity == passage.entity
                 && part.role != Role::Retired
                 && (part.role == Role::Sensor) == passage.sensor
                 && piece
-                    .nearest_at(sky.scenery.motion(passage.part).pose_at(time as f32), position)
+                    .nearest_at(context.scenery.motion(passage.part).pose_at(time as f32), position)
                     .distance
                     <= reach;
             if !stays && passage.sensor {

@@ -7,7 +7,7 @@ use limpet2d_collision::prefetch;
 
 use super::Log;
 use crate::engine::bodies::Bodies;
-use crate::exec::{Crew, Pages, Shared};
+use crate::exec::{Executor, Pages, Shared};
 
 /// In double precision, so that many light hits add up.
 #[derive(Clone, Copy, Default)]
@@ -36,11 +36,11 @@ impl Pushes {
     ///
     /// # Safety
     /// The logs' `pushed` must be as this step's pushers left them.
-    pub unsafe fn apply(&mut self, crew: &Crew, logs: &mut Pages<Log>, bodies: &mut Bodies) {
+    pub unsafe fn apply(&mut self, exec: &Executor, logs: &mut Pages<Log>, bodies: &mut Bodies) {
         let count: usize = logs.iter().map(|log| log.pushed.len()).sum();
         let grain = logs.len().div_ceil(1 + count / 256);
         let (pushes, states) = (Shared::new(&mut self.0), Shared::new(&mut bodies.state));
-        crew.chunks(logs.as_mut_slice(), grain, |_, logs| {
+        exec.chunks(logs.as_mut_slice(), grain, |_, logs| {
             for log in logs {
                 log.pushed.retain(|&slot| {
                     // SAFETY: a slot is listed once, in one log.

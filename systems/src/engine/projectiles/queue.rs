@@ -5,31 +5,31 @@ use limpet2d_collision::lanes::set_bits;
 use limpet2d_collision::{prefetch, prefetch_far};
 use smallvec::SmallVec;
 
-use super::squadron::Squadron;
-use super::{Log, Volley};
-use crate::exec::{Crew, Padded, Pages, clear_with_room};
+use super::wide_batch::WideBatch;
+use super::{Log, Workspace};
+use crate::exec::{Executor, Padded, Pages, clear_with_room};
 
 /// Items to a task, until there are as many tasks as keys.
 pub const GRAIN: usize = 128;
 /// A task takes its items this many at a time, so that they stay in the cache.
-const HELPING: usize = Squadron::INTAKE;
+const INTAKE: usize = WideBatch::INTAKE;
 
 /// What one task has left waiting.
 #[derive(Debug)]
-pub struct Shelf<T> {
+pub struct WaitList<T> {
     items: Vec<T>,
     /// For each item, a hash of its body, and its entity's id.
     keys: Vec<u8>,
     ids: Vec<u32>,
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for WaitList<T> {
     fn default() -> Self {
         Self { items: Vec::new(), keys: Vec::new(), ids: Vec::new() }
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> WaitList<T> {
     /// Leaves room for at least `least` items.
     pub fn clear(&mut self, least: usize) {
         clear_with_room(&mut self.items, least);
@@ -50,58 +50,58 @@ impl<T> Shelf<T> {
 
 pub struct Queue<T> {
     /// The items of this round, as the tasks of the last one left them.
-    shelves: Vec<Vec<T>>,
+    lists: Vec<Vec<T>>,
     keys: Vec<u8>,
     /// For each key, its entity's id in the high half and its own index in the low.
     order: Vec<u64>,
-    /// For each key, its shelf and its place on that.
+    /// For each key, its list and its place on that.
     places: Vec<[u32; 2]>,
 }
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self { shelves: Vec::new(), keys: Vec::new(), order: Vec::new(), places: Vec::new() }
+        Self { lists: Vec::new(), keys: Vec::new(), order: Vec::new(), places: Vec::new() }
     }
 }
 
-/// The logs, and the shelf to look at in each.
-type Source<'a, T> = (&'a mut Pages<Log>, fn(&mut Log) -> &mut Shelf<T>);
+/// The logs, and the list to look at in each.
+type Source<'a, T> = (&'a mut Pages<Log>, fn(&mut Log) -> &mut WaitList<T>);
 
 impl<T: Sync> Queue<T> {
     /// Calls `work` on what waits in the logs, by entity, and then on what that leaves waiting.
-    /// It is given a helping at a time, and told whether that is its task's last.
+    /// It is given an intake at a time, and told whether that is its task's last.
     pub fn rounds(
         &mut self,
-        crew: &Crew,
-        (logs, shelf_of): Source<T>,
-        volleys: &mut Vec<Padded<Volley>>,
-        work: impl Fn((&[&T], bool), &mut Volley, &mut Log) + Sync,
+        exec: &Executor,
+        (logs, list_of): Source<T>,
+        workspaces: &mut Vec<Padded<Workspace>>,
+        work: impl Fn((&[&T], bool), &mut Workspace, &mut Log) + Sync,
     ) {
         let mut first = 0;
         while first < logs.len() {
             self.keys.clear();
             self.order.clear();
             self.places.clear();
-            for shelf in logs.iter_mut().skip(first).map(shelf_of) {
-                let (start, number) = (self.keys.len() as u64, self.shelves.len() as u32);
-                self.keys.extend_from_slice(&shelf.keys);
+            for list in logs.iter_mut().skip(first).map(list_of) {
+                let (start, number) = (self.keys.len() as u64, self.lists.len() as u32);
+                self.keys.extend_from_slice(&list.keys);
                 self.order.extend(
-                    shelf.ids.iter().zip(start..).map(|(&id, index)| u64::from(id) << 32 | index),
+                    list.ids.iter().zip(start..).map(|(&id, index)| u64::from(id) << 32 | index),
                 );
-                self.places.extend((0..shelf.keys.len() as u32).map(|place| [number, place]));
-                self.shelves.push(std::mem::take(&mut shelf.items));
+                self.places.extend((0..list.keys.len() as u32).map(|place| [number, place]));
+                self.lists.push(std::mem::take(&mut list.items));
             }
             let (end, tasks) = (logs.len(), self.keys.len().div_ceil(GRAIN).min(256));
-            crew.each_into(0..tasks, (logs, volleys), |task, volley, log| {
+            exec.each_into(0..tasks, (logs, workspaces), |task, workspace, log| {
                 let keys = task * 256 / tasks..(task + 1) * 256 / tasks;
-                let mut order = std::mem::take(&mut volley.order);
+                let mut order = std::mem::take(&mut workspace.order);
                 self.deal((keys.start as u8, (keys.len() - 1) as u8), &mut order, |items, last| {
-                    work((items, last), volley, log)
+                    work((items, last), workspace, log)
                 });
-                volley.order = order;
+                workspace.order = order;
             });
-            for (items, log) in self.shelves.drain(..).zip(logs.iter_mut().skip(first)) {
-                shelf_of(log).items = items;
+            for (items, log) in self.lists.drain(..).zip(logs.iter_mut().skip(first)) {
+                list_of(log).items = items;
             }
             first = end;
         }
@@ -120,18 +120,18 @@ impl<T: Sync> Queue<T> {
                 .extend(set_bits(find_keys(keys, lowest, more)).map(|bit| self.order[first + bit]));
         }
         let item = |&entry: &u64| {
-            let [shelf, place] = self.places[entry as u32 as usize];
-            let item = &self.shelves[shelf as usize][place as usize];
+            let [list, place] = self.places[entry as u32 as usize];
+            let item = &self.lists[list as usize][place as usize];
             prefetch(item, size_of::<T>().div_ceil(64));
             item
         };
         // They load while they are sorted.
-        order.iter().take(HELPING).for_each(|entry| _ = item(entry));
+        order.iter().take(INTAKE).for_each(|entry| _ = item(entry));
         order.sort_unstable();
-        for (helping, number) in order.chunks(HELPING).zip(1..) {
+        for (intake, number) in order.chunks(INTAKE).zip(1..) {
             work(
-                &helping.iter().map(item).collect::<SmallVec<[&T; HELPING]>>(),
-                number * HELPING >= order.len(),
+                &intake.iter().map(item).collect::<SmallVec<[&T; INTAKE]>>(),
+                number * INTAKE >= order.len(),
             );
         }
     }

@@ -1,4 +1,4 @@
-//! Clean ricochets of eight darts at once.
+//! Clean ricochets of eight simple flights at once.
 
 use fearless_simd::{Simd, mask64x8, prelude::*};
 use glam::{DVec2, Vec2};
@@ -6,25 +6,25 @@ use limpet2d_collision::lanes::{
     LANES, Precise, PreciseVec, WideVec, gather, gather_vectors, scatter, scatter_vectors,
     set_bits, widen,
 };
-use limpet2d_collision::{Strokes, each_lane};
+use limpet2d_collision::{Segments, each_lane};
 use limpet2d_core::exhaustive::{Exhaustive, OnHit};
 use limpet2d_core::internal::Internal;
 
-use super::dart::{Dart, Darts};
 use super::pushes::Pusher;
-use super::rank::Roster;
+use super::rows::RowView;
+use super::simple::{SimpleFlight, WideFlights};
 use super::strike::MAX_BOUNCES;
 use super::targets::TargetId;
-use super::{Battlefield, Log, Sky};
+use super::{CollisionWorld, FlightContext, Log};
 use crate::engine::bodies::Body;
 use crate::engine::events::Hit;
 
-/// Darts that have reached their first targets, which are all walls or all dynamic bodies.
+/// Simple flights that have reached their first targets, which are all walls or all dynamic bodies.
 pub struct Ricochets<S: Simd> {
     /// A bit for each lane whose ricochet is clean. Nothing has been done for the others.
     pub clean: u64,
     /// As they leave.
-    darts: Darts<S>,
+    simples: WideFlights<S>,
     point: PreciseVec<S>,
     normal: PreciseVec<S>,
     /// The speed that each gains along the normal.
@@ -47,15 +47,15 @@ impl<S: Simd> Ricochets<S> {
     #[inline(always)]
     pub fn new(
         simd: S,
-        (members, used): ([&Dart; LANES], u64),
-        (roster, pusher): (&Roster, Option<&mut Pusher>),
-        sky: &Sky<Battlefield>,
+        (members, used): ([&SimpleFlight; LANES], u64),
+        (view, pusher): (&RowView, Option<&mut Pusher>),
+        context: &FlightContext<CollisionWorld>,
         log: &mut Log,
     ) -> Self {
         let restitution = widen(limpet2d_collision::lanes::Wide::load_array(
             simd,
             each_lane!(|lane| {
-                let (shot, stops) = (roster.get(members[lane].row), members[lane].stops);
+                let (shot, stops) = (view.get(members[lane].row), members[lane].stops);
                 let lasts = (stops + 1 < MAX_BOUNCES) & (shot.hits() < shot.max_hits - 1);
                 match shot.on_hit.exhaustive() {
                     OnHit::Ricochet { restitution } if lasts => restitution,
@@ -66,39 +66,39 @@ impl<S: Simd> Ricochets<S> {
                 }
             }),
         ));
-        let mut darts = Darts::gather(simd, members, sky.tuning);
+        let mut simples = WideFlights::gather(simd, members, context.tuning);
         let normal = PreciseVec::gather(
             simd,
             #[inline(always)]
             |lane| members[lane].normal,
         );
-        let (paths, dt, zero) = (darts.paths(), darts.dt, Precise::splat(simd, 0.0));
-        let span = paths.span * darts.along;
-        (darts.from, darts.velocity) =
-            (paths.from + paths.travel * darts.along, darts.velocity_after(span));
-        darts.time += span;
-        let (point, speed) = (darts.from - normal * paths.radius, -darts.velocity.dot(normal));
+        let (paths, dt, zero) = (simples.paths(), simples.dt, Precise::splat(simd, 0.0));
+        let span = paths.span * simples.along;
+        (simples.from, simples.velocity) =
+            (paths.from + paths.travel * simples.along, simples.velocity_after(span));
+        simples.time += span;
+        let (point, speed) = (simples.from - normal * paths.radius, -simples.velocity.dot(normal));
         let (gain, surface) = (
             (restitution + 1.0) * speed,
             Surface { approach: zero, turn: zero, reach: zero, shift: zero },
         );
-        let mut ricochets = Self { clean: used, darts, point, normal, gain, surface };
+        let mut ricochets = Self { clean: used, simples, point, normal, gain, surface };
 
         // Well over the distances in a step at which it would rest, creep or slide.
-        let brisk = darts.from.taxicab() * 2.4e-7
-            + darts.gravity.taxicab() * (dt * dt)
-            + f64::from(sky.tuning.allowance) * 0.02;
-        ricochets.keep(darts.time.simd_lt(1.0 - 1e-9));
+        let brisk = simples.from.taxicab() * 2.4e-7
+            + simples.gravity.taxicab() * (dt * dt)
+            + f64::from(context.tuning.allowance) * 0.02;
+        ricochets.keep(simples.time.simd_lt(1.0 - 1e-9));
         match pusher {
             None => ricochets.keep((speed * restitution * dt).simd_gt(brisk)),
             Some(pusher) => {
                 let slots =
-                    each_lane!(|lane| sky.scenery.grid.targets.get(members[lane].target).loose);
-                let bodies = each_lane!(|lane| &sky.scenery.bodies.state[slots[lane] as usize]);
+                    each_lane!(|lane| context.scenery.grid.targets.get(members[lane].target).loose);
+                let bodies = each_lane!(|lane| &context.scenery.bodies.state[slots[lane] as usize]);
                 ricochets.push((slots, bodies), [restitution, speed, brisk], pusher, log);
             }
         }
-        ricochets.darts.velocity = darts.velocity + normal * ricochets.gain;
+        ricochets.simples.velocity = simples.velocity + normal * ricochets.gain;
         ricochets
     }
 
@@ -116,7 +116,7 @@ impl<S: Simd> Ricochets<S> {
         pusher: &mut Pusher,
         log: &mut Log,
     ) {
-        let (simd, darts, normal) = (speed.simd, self.darts, self.normal);
+        let (simd, simples, normal) = (speed.simd, self.simples, self.normal);
         let [origin, _] = gather_vectors(simd, |lane| {
             [bodies[lane].motion.start.position, bodies[lane].motion.start.rotation]
         });
@@ -126,18 +126,18 @@ impl<S: Simd> Ricochets<S> {
             let body = bodies[lane];
             [body.spin, body.inv_mass, body.inv_inertia, body.motion.turn]
         });
-        let (shift, turn, mass) = (shift.widen(), widen(turn), widen(darts.mass));
-        let arm = self.point - (origin.widen() + offset.widen() + shift * darts.time);
+        let (shift, turn, mass) = (shift.widen(), widen(turn), widen(simples.mass));
+        let arm = self.point - (origin.widen() + offset.widen() + shift * simples.time);
         let lever = arm.cross(normal);
         let approach = shift.dot(normal) + turn * lever;
         self.surface = Surface { approach, turn, reach: arm.taxicab(), shift: shift.taxicab() };
-        let meeting = speed * darts.dt + approach;
+        let meeting = speed * simples.dt + approach;
         self.keep(meeting.simd_gt(brisk));
 
-        // What the body's velocity and spin lose for each unit of the dart's gain.
+        // What the body's velocity and spin lose for each unit of the simple flight's gain.
         let (linear, angular) = (mass * widen(inv_mass), mass * widen(inv_inertia) * lever);
         let share = (restitution + 1.0) / (linear + angular * lever + 1.0);
-        let (least, mut gains) = ((meeting + brisk) / darts.dt, [0.0; LANES]);
+        let (least, mut gains) = ((meeting + brisk) / simples.dt, [0.0; LANES]);
         let [x, y, lever, speed, linear, angular, share, least] =
             [*normal.x, *normal.y, *lever, *speed, *linear, *angular, *share, *least];
         for lane in set_bits(self.clean).map(|lane| lane % LANES) {
@@ -161,23 +161,23 @@ impl<S: Simd> Ricochets<S> {
     #[inline(always)]
     pub fn report(
         &self,
-        members: [&Dart; LANES],
-        roster: &mut Roster,
-        sky: &Sky<Battlefield>,
+        members: [&SimpleFlight; LANES],
+        view: &mut RowView,
+        context: &FlightContext<CollisionWorld>,
         log: &mut Log,
     ) {
-        let (simd, darts) = (self.gain.simd, &self.darts);
-        let impulse = (-self.normal * self.gain * widen(darts.mass)).narrow();
+        let (simd, simples) = (self.gain.simd, &self.simples);
+        let impulse = (-self.normal * self.gain * widen(simples.mass)).narrow();
         let (mut places, mut impulses) = ([[Vec2::ZERO; 2]; LANES], [Vec2::ZERO; LANES]);
         scatter_vectors(simd, [self.point.narrow(), self.normal.narrow()], |lane, pair| {
             places[lane] = pair
         });
         scatter_vectors(simd, [impulse; 2], |lane, [impulse, _]| impulses[lane] = impulse);
-        let times = *(darts.time * darts.dt + sky.clock);
+        let times = *(simples.time * simples.dt + context.clock);
         for lane in set_bits(self.clean).map(|lane| lane % LANES) {
-            let (dart, [point, normal]) = (members[lane], places[lane]);
+            let (simple, [point, normal]) = (members[lane], places[lane]);
             let (projectile, body) =
-                (dart.entity, sky.scenery.grid.targets.get(dart.target).entity);
+                (simple.entity, context.scenery.grid.targets.get(simple.target).entity);
             log.hits.push(Hit {
                 projectile,
                 body,
@@ -186,39 +186,39 @@ impl<S: Simd> Ricochets<S> {
                 impulse: impulses[lane],
                 time: times[lane],
             });
-            roster.get_mut(dart.row).1.state_mut().hits += 1;
+            view.get_mut(simple.row).1.state_mut().hits += 1;
         }
     }
 
-    /// Writes the next legs into `darts`, and returns them with a bit for each that cannot meet its
+    /// Writes the next legs into `simples`, and returns them with a bit for each that cannot meet its
     /// last target again.
     #[inline(always)]
     pub fn set_out(
         &self,
-        darts: &mut [Dart; 256],
+        simples: &mut [SimpleFlight; 256],
         numbers: [u8; LANES],
         allowance: f32,
-    ) -> (Strokes<S>, u64) {
-        let (simd, paths) = (self.gain.simd, self.darts.paths());
+    ) -> (Segments<S>, u64) {
+        let (simd, paths) = (self.gain.simd, self.simples.paths());
         let end = (paths.from + paths.travel).narrow();
-        let velocity: WideVec<S> = self.darts.velocity_after(paths.span).narrow();
+        let velocity: WideVec<S> = self.simples.velocity_after(paths.span).narrow();
         let numbers = each_lane!(|lane| usize::from(numbers[lane]));
         paths.from.scatter(
             #[inline(always)]
-            |lane, from| darts[numbers[lane]].from = from,
+            |lane, from| simples[numbers[lane]].from = from,
         );
-        self.darts.velocity.scatter(
+        self.simples.velocity.scatter(
             #[inline(always)]
-            |lane, velocity| darts[numbers[lane]].velocity = velocity,
+            |lane, velocity| simples[numbers[lane]].velocity = velocity,
         );
         scatter(
             simd,
             [end.x, end.y, velocity.x, velocity.y],
             #[inline(always)]
             |lane, end| {
-                let dart = &mut darts[numbers[lane]];
-                (dart.end, dart.time, dart.along) = (end, paths.start[lane], f64::INFINITY);
-                (dart.target, dart.stops) = (TargetId::NONE, dart.stops + 1);
+                let simple = &mut simples[numbers[lane]];
+                (simple.end, simple.time, simple.along) = (end, paths.start[lane], f64::INFINITY);
+                (simple.target, simple.stops) = (TargetId::NONE, simple.stops + 1);
             },
         );
 
@@ -228,6 +228,6 @@ impl<S: Simd> Ricochets<S> {
         let bend = turn * (turn * (reach + length + paths.radius * 2.0) + length * 2.0) * 1.5;
         let escapes = (paths.travel.dot(self.normal) - approach * paths.span)
             .simd_gt(bend + turn * paths.radius);
-        ((paths.from.narrow(), end, self.darts.radius + allowance), escapes.to_bitmask())
+        ((paths.from.narrow(), end, self.simples.radius + allowance), escapes.to_bitmask())
     }
 }

@@ -18,12 +18,12 @@ pub trait Scenery {
 }
 
 /// The bodies, as they have just moved.
-pub struct Battlefield<'a> {
+pub struct CollisionWorld<'a> {
     pub bodies: &'a Bodies,
     pub grid: &'a Grid,
 }
 
-impl Scenery for Battlefield<'_> {
+impl Scenery for CollisionWorld<'_> {
     #[inline]
     fn along(&self, from: Vec2, to: Vec2, margin: f32, found: &mut Found) {
         if !self.grid.along((from, to, margin), found) {

@@ -5,9 +5,9 @@ use limpet2d_collision::{Motion, Path};
 use limpet2d_core::SpentCause;
 use limpet2d_core::exhaustive::OnHit;
 
-use super::flight::{Flight, Halt, Sky, Strike};
+use super::flight::{Flight, FlightContext, Halt, Strike};
 use super::pushes::{Push, Pusher};
-use super::scenery::{Battlefield, Scenery};
+use super::scenery::{CollisionWorld, Scenery};
 use super::{Log, Note};
 use crate::engine::bodies::{Body, Role};
 use crate::engine::events::Hit;
@@ -69,14 +69,14 @@ impl Flight {
         &mut self,
         strike: &Strike,
         pusher: &mut Pusher,
-        sky: &Sky<Battlefield>,
+        context: &FlightContext<CollisionWorld>,
         log: &mut Log,
     ) -> Option<Halt> {
-        let (part, _, body) = sky.scenery.bodies.part(strike.part);
+        let (part, _, body) = context.scenery.bodies.part(strike.part);
         let push = pusher.of(part.body, log);
         let before = Struck::live(body, push);
         let mut struck = before;
-        let halt = self.strike(strike, &mut struck, sky, log);
+        let halt = self.strike(strike, &mut struck, context, log);
         push.velocity += struck.velocity - before.velocity;
         push.spin += struck.spin - before.spin;
         halt
@@ -89,10 +89,10 @@ impl Flight {
         &mut self,
         strike: &Strike,
         struck: &mut Struck,
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         log: &mut Log,
     ) -> Option<Halt> {
-        let motion = sky.scenery.motion(strike.part);
+        let motion = context.scenery.motion(strike.part);
         let (normal, mass) = (strike.normal, f64::from(self.mass));
         let point = self.point_of(strike);
         let center = motion.start.position.as_dvec2()
@@ -100,7 +100,7 @@ impl Flight {
             + motion.shift.as_dvec2() * self.time;
         let arm = point - center;
         let relative = self.velocity - struck.velocity_at(arm);
-        let surface = Struck::unmoved(&motion, sky.tuning).velocity_at(arm);
+        let surface = Struck::unmoved(&motion, context.tuning).velocity_at(arm);
         self.stops += 1;
 
         // What the projectile loses, and whether that is a hit to report.
@@ -111,11 +111,11 @@ impl Flight {
                 loss = -normal
                     * ((1.0 + f64::from(restitution)) * closing
                         / (1.0 + mass * struck.response(arm, normal)));
-                reported = strike.depth > f64::from(sky.tuning.allowance)
-                    || !self.is_resting(normal, surface, sky.tuning);
+                reported = strike.depth > f64::from(context.tuning.allowance)
+                    || !self.is_resting(normal, surface, context.tuning);
             }
             OnHit::Pierce { retain } => {
-                reported = self.enter(strike.part, self.position, self.time, sky, log);
+                reported = self.enter(strike.part, self.position, self.time, context, log);
                 let heading = self.velocity.normalize_or_zero();
                 let mut slowing = self.velocity.length() * (1.0 - f64::from(retain));
                 if struck.inv_mass > 0.0 {
@@ -138,14 +138,14 @@ impl Flight {
         struck.velocity += loss * (mass * struck.inv_mass);
         struck.spin += arm.perp_dot(loss) * (mass * struck.inv_inertia);
         if reported {
-            self.report(strike, loss * mass, sky, log);
+            self.report(strike, loss * mass, context, log);
         }
 
         match self.on_hit {
             _ if reported && self.hits >= self.max_hits && self.max_hits != u32::MAX => {
                 Some(Halt::Spent(SpentCause::Hit))
             }
-            OnHit::Ricochet { .. } => self.rebound(strike, surface, sky, log),
+            OnHit::Ricochet { .. } => self.rebound(strike, surface, context, log),
             OnHit::Pierce { .. } => (self.stops >= MAX_PIERCINGS).then_some(Halt::Arrived),
             OnHit::Destroy | OnHit::Stick => Some(Halt::Spent(SpentCause::Hit)),
         }
@@ -162,10 +162,10 @@ impl Flight {
         &mut self,
         strike: &Strike,
         impulse: DVec2,
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         log: &mut Log,
     ) {
-        let part = sky.scenery.part(strike.part).0;
+        let part = context.scenery.part(strike.part).0;
         self.hits = self.hits.saturating_add(1);
         log.hits.push(Hit {
             projectile: self.entity,
@@ -173,7 +173,7 @@ impl Flight {
             point: self.point_of(strike).as_vec2(),
             normal: strike.normal.as_vec2(),
             impulse: impulse.as_vec2(),
-            time: sky.clock + self.time * f64::from(sky.tuning.dt),
+            time: context.clock + self.time * f64::from(context.tuning.dt),
         });
         if part.casing || part.role == Role::Sticky {
             log.notes.push(Note::Shot(part.entity));
@@ -201,33 +201,33 @@ impl Flight {
         &mut self,
         strike: &Strike,
         surface: DVec2,
-        sky: &Sky<S>,
+        context: &FlightContext<S>,
         log: &mut Log,
     ) -> Option<Halt> {
-        let (normal, creep) = (strike.normal, self.creep(sky.tuning));
+        let (normal, creep) = (strike.normal, self.creep(context.tuning));
         self.position += normal * strike.depth;
         let leaving = (self.velocity - surface).dot(normal);
         // A body that it has knocked away moves off only in the next step.
         if self.stops >= MAX_BOUNCES || leaving < -creep {
             let buried =
-                strike.depth > f64::from(sky.tuning.allowance) && self.stops >= MAX_BOUNCES;
+                strike.depth > f64::from(context.tuning.allowance) && self.stops >= MAX_BOUNCES;
             return Some(if buried {
                 Halt::Spent(SpentCause::Crushed)
             } else {
-                self.wait(strike.part, sky, log)
+                self.wait(strike.part, context, log)
             });
         }
         self.velocity += normal * (creep - leaving).max(0.0);
         // Parts are convex, so a straight line that leaves a still one does not come back to it.
         if surface == DVec2::ZERO
             && self.gravity == DVec2::ZERO
-            && sky.scenery.motion(strike.part).is_still()
+            && context.scenery.motion(strike.part).is_still()
         {
             self.leaving = strike.part;
         }
         // Too slow to stay up for the rest of the step, it slides instead.
         let pressing = -self.gravity.dot(normal);
-        if leaving < pressing * (self.end - self.time) * f64::from(sky.tuning.dt) * 0.5 {
+        if leaving < pressing * (self.end - self.time) * f64::from(context.tuning.dt) * 0.5 {
             self.gravity += normal * pressing;
             self.velocity -= normal * (leaving - creep).max(0.0);
         }
@@ -236,9 +236,14 @@ impl Flight {
 
     /// Rides on a part until the step ends, keeping its velocity.
     #[cold]
-    fn wait<S: Scenery>(&mut self, mut part: u32, sky: &Sky<S>, log: &mut Log) -> Halt {
+    fn wait<S: Scenery>(
+        &mut self,
+        mut part: u32,
+        context: &FlightContext<S>,
+        log: &mut Log,
+    ) -> Halt {
         for _ in 0..MAX_HANDOVERS {
-            let motion = sky.scenery.motion(part).seen_from(self.position.as_vec2());
+            let motion = context.scenery.motion(part).seen_from(self.position.as_vec2());
             let local = motion.pose_at(self.time as f32).localize(glam::Vec2::ZERO);
             let travel = if motion.is_still() {
                 DVec2::ZERO
@@ -254,7 +259,7 @@ impl Flight {
                 span,
             };
             let Some((strike, along)) =
-                self.search(&path, Some(sky.scenery.body_of(part)), sky, log)
+                self.search(&path, Some(context.scenery.body_of(part)), context, log)
             else {
                 (self.position, self.time) = (self.position + travel, self.end);
                 return self.fate.map_or(Halt::Arrived, Halt::Spent);

@@ -1,17 +1,17 @@
-//! The parts on the grid, each with all that a dart needs to know of it.
+//! The parts on the grid, each with all that a simple flight needs to know of it.
 
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::lanes::set_bits;
-use limpet2d_collision::{Aabb, Band, Convex, Found, Lattice, Motion, Obb, Obstacle, prefetch};
+use limpet2d_collision::{Aabb, Band, CellGrid, Convex, Found, Motion, Obb, Obstacle, prefetch};
 use limpet2d_core::math::{Pose, unrotate};
 use limpet2d_core::{BodyKind, Filter};
 
 use crate::engine::bodies::{Bodies, Role};
 use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
-use crate::exec::Crew;
+use crate::exec::Executor;
 
 /// Targets to a task.
 const GRAIN: usize = 512;
@@ -29,8 +29,8 @@ impl TargetId {
     const WALL: u32 = 0;
     const MOVER: u32 = 1 << 30;
     /// Of the class that only a whole [`Flight`](super::Flight) can deal with.
-    pub const AWKWARD: Self = Self(2 << 30);
-    /// Of the class of the lattice's links, but none of them.
+    pub const GENERAL: Self = Self(2 << 30);
+    /// Of the class of the grid's links, but none of them.
     pub const NONE: Self = Self(u32::MAX - 1);
 
     #[inline(always)]
@@ -44,7 +44,7 @@ impl TargetId {
     }
 }
 
-/// What darts need to know of a part, besides its shape.
+/// What simple flights need to know of a part, besides its shape.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub entity: Entity,
@@ -102,10 +102,10 @@ impl Targets {
 
     /// Lists at least the parts within `area`. If they are to be `lasting`, the moving ones get room
     /// for some steps, and are left to whole flights, which look up where they then are.
-    pub fn gather(&mut self, crew: &Crew, (area, lasting): (Aabb, bool), bodies: &Bodies) {
-        self.list_resting(crew, area, bodies);
+    pub fn gather(&mut self, exec: &Executor, (area, lasting): (Aabb, bool), bodies: &Bodies) {
+        self.list_resting(exec, area, bodies);
         let (parts, first) = (&bodies.parts, self.resting.len());
-        self.list(crew, (first, parts.active.members(), lasting), bodies);
+        self.list(exec, (first, parts.active.members(), lasting), bodies);
         self.ranges.clear();
         self.ranges.extend(
             self.boxes[first..].iter().take_while(|_| lasting).map(|(_, obb)| obb.bounds()),
@@ -115,7 +115,7 @@ impl Targets {
 
     /// Lists again the moving parts that have left their boxes on a lasting grid. Returns false
     /// instead if it must be laid afresh.
-    pub fn mend(&mut self, lattice: &mut Lattice, bodies: &Bodies, tuning: &Tuning) -> bool {
+    pub fn mend(&mut self, cell_grid: &mut CellGrid, bodies: &Bodies, tuning: &Tuning) -> bool {
         let (parts, first) = (&bodies.parts, self.resting.len());
         if (self.arrivals, self.ranges.len()) != (parts.odometer.arrivals, parts.active.len())
             || self
@@ -130,7 +130,7 @@ impl Targets {
             if !range.contains(&parts.bounds[id as usize].swept) {
                 let obb = roomy_box(id, bodies);
                 *range = obb.bounds();
-                self.boxes.push((TargetId::AWKWARD.0 | (first + index) as u32, obb));
+                self.boxes.push((TargetId::GENERAL.0 | (first + index) as u32, obb));
             }
         }
         self.mended += self.boxes.len() - first;
@@ -138,7 +138,7 @@ impl Targets {
             return false;
         }
         let boxes = self.boxes[first..].iter().map(|(id, obb)| (*id, obb));
-        dispatch!(tuning.level, simd => for mut band in lattice.bands() {
+        dispatch!(tuning.level, simd => for mut band in cell_grid.bands() {
             let area = band.area();
             band.insert(simd, boxes.clone().filter(|(_, obb)| obb.bounds().overlaps(&area)));
         });
@@ -165,7 +165,7 @@ impl Targets {
     }
 
     /// Lists the resting parts, unless those of an earlier step will do.
-    fn list_resting(&mut self, crew: &Crew, needed: Aabb, bodies: &Bodies) {
+    fn list_resting(&mut self, exec: &Executor, needed: Aabb, bodies: &Bodies) {
         let parts = &bodies.parts;
         let now = (parts.resting_changes, parts.resting.len());
         let fits = |area: Aabb| area.contains(&needed) && area.girth() < 2.0 * needed.girth();
@@ -177,14 +177,14 @@ impl Targets {
         found.clear();
         parts.resting.overlapping(&area, &mut found);
         found.sort_unstable();
-        self.list(crew, (0, &found, false), bodies);
+        self.list(exec, (0, &found, false), bodies);
         (self.resting, self.gathered) = (found, Some((area, now)));
     }
 
     /// Replaces the targets from the `first` on with `parts`.
     fn list(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         (first, parts, lasting): (usize, &[u32], bool),
         bodies: &Bodies,
     ) {
@@ -198,7 +198,7 @@ impl Targets {
         heights[count..].fill([f32::INFINITY; 2]);
         let runs = (targets[first..].chunks_mut(GRAIN).zip(obstacles[first..].chunks_mut(GRAIN)))
             .zip(boxes[first..].chunks_mut(GRAIN).zip(heights[first..].chunks_mut(GRAIN)));
-        crew.each(runs.enumerate(), |(run, ((targets, obstacles), (boxes, heights)))| {
+        exec.each(runs.enumerate(), |(run, ((targets, obstacles), (boxes, heights)))| {
             let parts = &parts[run * GRAIN..][..targets.len()];
             for (index, &id) in parts.iter().enumerate() {
                 bodies.prefetch_parts(&parts[index..]);
@@ -210,7 +210,7 @@ impl Targets {
                     & (part.one_way == Vec2::ZERO);
                 let class =
                     if part.kind == BodyKind::Static { TargetId::WALL } else { TargetId::MOVER };
-                let class = if plain & !lasting { class } else { TargetId::AWKWARD.0 };
+                let class = if plain & !lasting { class } else { TargetId::GENERAL.0 };
                 let loose = if part.kind == BodyKind::Dynamic { part.body } else { NONE };
                 let obb =
                     if lasting { roomy_box(id, bodies) } else { swept_box(piece, &body.motion) };

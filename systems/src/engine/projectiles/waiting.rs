@@ -5,68 +5,69 @@
 #![allow(unsafe_code)]
 
 use super::pushes::Pusher;
-use super::rank::{Columns, Roster};
-use super::{Airfield, Battlefield, FlightScratch, Pending, Settler, Sky};
-use crate::exec::Crew;
+use super::rows::{Columns, RowView};
+use super::{CollisionWorld, Commands, FlightContext, FlightScratch, Outputs, Pending};
+use crate::exec::Executor;
 
-impl Settler<'_> {
+impl Commands<'_> {
     /// Flies every waiting flight to its end, and gives the bodies their pushes.
     ///
     /// # Safety
     /// The logs must hold only what one pass over the store's rows has left in them.
-    pub unsafe fn finish_flights(&mut self, crew: &Crew, scratch: &mut FlightScratch) {
+    pub unsafe fn finish_flights(&mut self, exec: &Executor, scratch: &mut FlightScratch) {
         let FlightScratch {
             grid,
-            airfield: Airfield { volleys, logs },
-            darts,
+            outputs: Outputs { workspaces, logs },
+            simples,
             pending,
             pushes,
             held,
             interceptor,
             ..
         } = scratch;
-        let scenery = &Battlefield { bodies: self.bodies, grid };
-        let sky = &Sky { scenery, tuning: self.tuning, clock: self.clock };
+        let scenery = &CollisionWorld { bodies: self.bodies, grid };
+        let context = &FlightContext { scenery, tuning: self.tuning, clock: self.clock };
 
         logs.iter_mut().for_each(|log| held.append(&mut log.held));
         held.sort_unstable_by_key(|flight| flight.entity);
-        interceptor.cut_short(crew, held, sky, &mut self.report.events);
+        interceptor.cut_short(exec, held, context, &mut self.report.events);
         let log = logs.push();
         for (flight, number) in held.drain(..).zip(0..) {
             log.pending.push((number, flight.entity), Pending { flight, strike: None });
         }
 
         let shared = pushes.share(self.bodies);
-        self.store.lend(&mut |ranks| {
-            let columns = &Columns::of_all(ranks)[..];
+        self.store.lend(&mut |chunks| {
+            let columns = &Columns::of_all(chunks)[..];
             // SAFETY: a row has one flight, and all that wait at one body are in one task.
-            let claim = || unsafe { (Roster::shared(columns), Pusher::new(shared)) };
-            darts.rounds(
-                crew,
-                (logs, |log| &mut log.darts),
-                volleys,
-                |(darts, last), volley, log| {
-                    let (roster, pusher) = &mut claim();
-                    volley.squadron.resume(darts, (roster, pusher), sky, log);
-                    volley.squadron.fly(last, roster, sky, log);
+            let claim = || unsafe { (RowView::shared(columns), Pusher::new(shared)) };
+            simples.rounds(
+                exec,
+                (logs, |log| &mut log.simples),
+                workspaces,
+                |(simples, last), workspace, log| {
+                    let (view, pusher) = &mut claim();
+                    workspace.batch.resume(simples, (view, pusher), context, log);
+                    workspace.batch.fly(last, view, context, log);
                 },
             );
             pending.rounds(
-                crew,
+                exec,
                 (logs, |log| &mut log.pending),
-                volleys,
+                workspaces,
                 |(flights, _), _, log| {
-                    let (roster, pusher) = &mut claim();
-                    flights.iter().for_each(|pending| roster.prefetch(pending.flight.row));
+                    let (view, pusher) = &mut claim();
+                    flights.iter().for_each(|pending| view.prefetch(pending.flight.row));
                     for Pending { flight, strike } in flights {
-                        let (components, mut flight) = (roster.get_mut(flight.row), flight.clone());
-                        let halt = strike.and_then(|strike| flight.push(&strike, pusher, sky, log));
-                        flight.conclude(halt, components, sky, log);
+                        let (components, mut flight) = (view.get_mut(flight.row), flight.clone());
+                        let halt =
+                            strike.and_then(|strike| flight.push(&strike, pusher, context, log));
+                        flight.conclude(halt, components, context, log);
                     }
                 },
             );
         });
         // SAFETY: only the pushers above have written those lists.
-        unsafe { pushes.apply(crew, logs, self.bodies) };
+        unsafe { pushes.apply(exec, logs, self.bodies) };
     }
 }

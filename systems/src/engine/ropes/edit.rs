@@ -7,7 +7,7 @@ use limpet2d_core::exact::Exact;
 use limpet2d_core::exhaustive::{self, Exhaustive};
 use limpet2d_core::{Anchor, BreakCause, RopeAnchors, RopeEventKind};
 
-use super::leeway::Solitude;
+use super::clearance::Clearance;
 use super::path::{Node, Path};
 use super::wrap::{Change, Changes, Obstacles};
 use super::{End, Rope, Ropes};
@@ -66,14 +66,14 @@ impl Ropes {
         let nodes = ends.map(|end| Node::end(end.mount.slot, end.mount.point, bodies));
         let ignored = ends.map(|end| end.ignored);
         let obstacles =
-            Obstacles { bodies, tuning, mask, ignored, moving: false, surroundings: None };
+            Obstacles { bodies, tuning, mask, ignored, moving: false, corner_cache: None };
         let mut changes = Changes::new();
         let same_route = |old: &&mut Rope| {
             (old.anchors.from.entity, old.anchors.to.entity) == (from.entity, to.entity)
                 && old.anchors.via == *via
         };
         let rope = if let Some(rope) = self.table.get_mut(entity).filter(same_route) {
-            rope.unleash();
+            rope.update_nodes();
             rope.path.refasten(nodes, obstacles, &mut changes);
             rope
         } else {
@@ -91,7 +91,7 @@ impl Ropes {
         }
         anchors.length = Some(rope.length as f32);
         rope.anchors.clone_from(anchors);
-        (rope.ends, rope.solitude) = (ends, Solitude::none());
+        (rope.ends, rope.clearance) = (ends, Clearance::none());
         rope.indirect =
             ends[0].mount.is_indirect(from, bodies) || ends[1].mount.is_indirect(to, bodies);
         rope.busy = reel != 0.0 || rope.is_hook();
@@ -134,13 +134,13 @@ impl Ropes {
     /// Panics unless each path runs between its ends, round corners that are there.
     pub fn validate(&self, bodies: &Bodies) {
         self.table.validate();
-        for Rope { path, ends, anchors, length, leash, wedge, .. } in self.table.values() {
+        for Rope { path, ends, anchors, length, single, wedge, .. } in self.table.values() {
             assert_eq!(anchors.length, Some(*length as f32));
             assert_eq!(
                 [path.nodes[0].slot, path.nodes[path.nodes.len() - 1].slot],
                 ends.map(|end| end.mount.slot)
             );
-            assert!(path.quiet.end < path.nodes.len() && (wedge.is_none() || leash.is_some()));
+            assert!(path.quiet.end < path.nodes.len() && (wedge.is_none() || single.is_some()));
             for node in path.pivots() {
                 let (part, piece, _) = bodies.part(node.part);
                 assert!(part.role != Role::Retired || bodies.parts.dirty.removed);

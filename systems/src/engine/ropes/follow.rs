@@ -4,10 +4,10 @@ use crate::engine::store::{Row, Store};
 use limpet2d_collision::{Aabb, Found};
 use limpet2d_core::BodyKind;
 
-use super::leash::Leash;
-use super::leeway::{Solitude, Wedge};
+use super::clearance::{Clearance, Wedge};
 use super::path::Path;
 use super::redirect::{Redirection, gradient};
+use super::single_span::SingleSpan;
 use super::wrap::{Change, Changes};
 use super::{Rope, RopeNote};
 use crate::engine::bodies::Bodies;
@@ -21,24 +21,24 @@ impl Rope {
     /// result is that of [`wrap`](Self::wrap).
     #[inline(always)]
     pub(super) fn swing(&mut self, bodies: &Bodies, tuning: &Tuning) -> bool {
-        let (Some(leash), Some(wedge)) = (&self.leash, &self.wedge) else { return false };
-        let (parts, goal) = (&bodies.parts, leash.locate(bodies));
-        let (point, length) = (goal.as_vec2(), leash.rest + (goal - leash.fixed).length());
+        let (Some(single), Some(wedge)) = (&self.single, &self.wedge) else { return false };
+        let (parts, goal) = (&bodies.parts, single.locate(bodies));
+        let (point, length) = (goal.as_vec2(), single.rest + (goal - single.fixed).length());
         if !wedge.admits(point) | self.is_stretched(length, tuning) {
             return false;
         }
-        let bounds = Aabb::between(leash.at.as_vec2(), point);
-        if !self.solitude.holds(bounds, tuning.speculative, parts) {
-            let whole = bounds.union(Aabb::at(leash.fixed.as_vec2()));
-            self.solitude = Solitude::find(
+        let bounds = Aabb::between(single.at.as_vec2(), point);
+        if !self.clearance.holds(bounds, tuning.speculative, parts) {
+            let whole = bounds.union(Aabb::at(single.fixed.as_vec2()));
+            self.clearance = Clearance::find(
                 whole.union(self.path.quiet_bounds),
                 &self.obstacles(bodies, tuning, true),
             );
-            if !self.solitude.holds(bounds, tuning.speculative, parts) {
+            if !self.clearance.holds(bounds, tuning.speculative, parts) {
                 return false;
             }
         }
-        self.leash.iter_mut().for_each(|leash| leash.at = goal);
+        self.single.iter_mut().for_each(|single| single.at = goal);
         self.path.length = length;
         true
     }
@@ -57,7 +57,7 @@ impl Rope {
         tuning: &Tuning,
         notes: &mut Vec<RopeNote>,
     ) {
-        self.unleash();
+        self.update_nodes();
         let mut obstacles = self.obstacles(bodies, tuning, true);
         let mut live = Aabb::EMPTY;
         for index in self.path.live_nodes() {
@@ -68,7 +68,7 @@ impl Rope {
         let live = live.grown(live.rounding() + tuning.speculative);
         let mut movers = Found::new();
         let whole = live.union(self.path.quiet_bounds);
-        if !self.solitude.holds(whole, 0.0, &bodies.parts) {
+        if !self.clearance.holds(whole, 0.0, &bodies.parts) {
             bodies.parts.moving.overlapping(&whole, &mut movers);
             movers.retain(|part| obstacles.includes(*part));
         }
@@ -77,9 +77,9 @@ impl Rope {
         });
         let quiet = if stirred { std::mem::replace(&mut self.path.quiet, 0..0) } else { 0..0 };
         let covered =
-            movers.is_empty() && self.surroundings.cover(&live, bodies, tuning.speculative);
+            movers.is_empty() && self.corner_cache.cover(&live, bodies, tuning.speculative);
         if covered {
-            obstacles.surroundings = Some(&self.surroundings);
+            obstacles.corner_cache = Some(&self.corner_cache);
         }
 
         let (mut changes, mut before) = (Changes::new(), None);
@@ -94,13 +94,13 @@ impl Rope {
             self.path.measure();
         } else {
             self.path.find_quiet(bodies, self.ends.map(|end| !end.flying));
-            self.solitude.extend(whole.union(self.path.quiet_bounds));
+            self.clearance.extend(whole.union(self.path.quiet_bounds));
         }
         self.reel(tuning);
-        self.leash = Leash::of(&self.path, bodies).filter(|_| !self.busy);
-        if let Some(leash) = self.leash.as_ref().filter(|_| covered) {
+        self.single = SingleSpan::of(&self.path, bodies).filter(|_| !self.busy);
+        if let Some(single) = self.single.as_ref().filter(|_| covered) {
             let obstacles = self.obstacles(bodies, tuning, true);
-            self.wedge = Wedge::find((&self.path, leash.forwards), &self.surroundings, &obstacles);
+            self.wedge = Wedge::find((&self.path, single.forwards), &self.corner_cache, &obstacles);
         }
         if (self.is_stretched(self.path.length, tuning) || !changes.is_empty()) && !self.is_hook() {
             let fixed =

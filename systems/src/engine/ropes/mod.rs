@@ -1,42 +1,42 @@
 //! Ropes: a path of pivots that is swept after the bodies have moved, and one constraint on it.
 
+mod clearance;
 mod edit;
 mod follow;
 mod lay;
-mod leash;
-mod leeway;
 mod offer;
 mod path;
+mod single_span;
 
+mod corner_cache;
 mod redirect;
-mod surroundings;
 
 mod wrap;
 
+use clearance::{Clearance, Wedge};
+use corner_cache::CornerCache;
 pub use edit::Bend;
 use glam::Vec2;
 use hecs::Entity;
-use leash::Leash;
-use leeway::{Solitude, Wedge};
 use limpet2d_collision::{Aabb, prefetch};
 use limpet2d_core::{BreakCause, RopeAnchors};
 use path::Path;
 pub use path::{Span, angle_between};
 use redirect::Redirection;
 use serde::{Deserialize, Serialize};
-use surroundings::Surroundings;
+use single_span::SingleSpan;
 
 use wrap::{Change, Obstacles};
 
 use crate::engine::bodies::Bodies;
-use crate::engine::edge::Ties;
+use crate::engine::edge::EdgeList;
 use crate::engine::events::RopeEvent;
 use crate::engine::report::{Breakable, Report};
 use crate::engine::riders::Mount;
 use crate::engine::storage::Table;
 use crate::engine::store::Store;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Pages};
+use crate::exec::{Executor, Pages};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct End {
@@ -49,7 +49,7 @@ pub struct End {
 
 /// The one moving span of a rope, as the step starts.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Tether {
+pub struct SpanTerms {
     /// From each body's centre of mass to its end of the span.
     pub arms: [Vec2; 2],
     pub apart: Vec2,
@@ -60,7 +60,7 @@ pub struct Tether {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub struct Rope {
-    pub tether: Tether,
+    pub terms: SpanTerms,
     /// The force of the last sub-step, to start the next from.
     pub carried: f32,
     pub tension: f32,
@@ -70,15 +70,15 @@ pub struct Rope {
     /// The rope is wound in or out, or an end is in flight.
     busy: bool,
 
-    leash: Option<Leash>,
-    /// Set only while it is leashed.
+    single: Option<SingleSpan>,
+    /// Set only while it has a `single` span.
     #[serde(skip)]
     wedge: Option<Wedge>,
-    #[serde(skip, default = "Solitude::none")]
-    solitude: Solitude,
+    #[serde(skip, default = "Clearance::none")]
+    clearance: Clearance,
     pub path: Path,
     #[serde(skip)]
-    surroundings: Surroundings,
+    corner_cache: CornerCache,
     ends: [End; 2],
     /// The component as it was last read, with its length as that is written.
     pub anchors: RopeAnchors,
@@ -101,7 +101,7 @@ pub enum RopeNote {
     Tangled(u32),
 }
 
-// A leashed rope is stepped within its first four cache lines, unless a feature of glam pads it.
+// A single-span rope is stepped within its first four cache lines, unless a feature of glam pads it.
 const _: () = assert!(
     align_of::<glam::DVec2>() > 8 || std::mem::offset_of!(Rope, path) + size_of::<f64>() <= 256
 );
@@ -119,12 +119,18 @@ impl Change {
 
 impl Ropes {
     /// Lists the edges of the ropes that have an awake body.
-    pub fn offer(&mut self, crew: &Crew, bodies: &Bodies, tuning: &Tuning, ties: &mut Pages<Ties>) {
-        crew.chunks_into((self.table.values_mut(), 256), ties, |start, ropes, ties| {
+    pub fn offer(
+        &mut self,
+        exec: &Executor,
+        bodies: &Bodies,
+        tuning: &Tuning,
+        offers: &mut Pages<EdgeList>,
+    ) {
+        exec.chunks_into((self.table.values_mut(), 256), offers, |start, ropes, offers| {
             for index in 0..ropes.len() {
                 prefetch(ropes.as_ptr().wrapping_add(index + 20), 2);
                 Rope::load_ahead(&ropes[index..], bodies);
-                ropes[index].offer((start + index) as u32, bodies, tuning, ties);
+                ropes[index].offer((start + index) as u32, bodies, tuning, offers);
             }
         });
     }
@@ -132,14 +138,14 @@ impl Ropes {
     /// Sweeps each rope over the motion that the bodies have made.
     pub fn wrap(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         bodies: &mut Bodies,
         tuning: &Tuning,
         report: &mut Report,
         notes: &mut Pages<Vec<RopeNote>>,
     ) {
         let shared = &*bodies;
-        crew.chunks_into((self.table.values_mut(), 256), notes, |start, ropes, notes| {
+        exec.chunks_into((self.table.values_mut(), 256), notes, |start, ropes, notes| {
             // Those that need sweeping wait while their memory loads.
             let mut unsure = smallvec::SmallVec::<[u8; 256]>::new();
             for index in 0..ropes.len() {
@@ -154,7 +160,7 @@ impl Ropes {
             let rope_at = |place: usize| unsure.get(place).map(|&index| usize::from(index));
             for (place, index) in unsure.iter().map(|&index| usize::from(index)).enumerate() {
                 if let Some(far) = rope_at(place + 4).map(|far| &ropes[far]) {
-                    far.surroundings.prefetch();
+                    far.corner_cache.prefetch();
                     prefetch(
                         far.path
                             .nodes
@@ -164,7 +170,7 @@ impl Ropes {
                     );
                 }
                 if let Some(near) = rope_at(place + 2) {
-                    ropes[near].surroundings.prefetch_parts(shared);
+                    ropes[near].corner_cache.prefetch_parts(shared);
                 }
                 if !ropes[index].is_hook() {
                     ropes[index].wrap((start + index) as u32, shared, tuning, notes);
@@ -265,9 +271,9 @@ impl Ropes {
 
 impl Rope {
     fn new(anchors: RopeAnchors, ends: [End; 2], path: Path) -> Self {
-        let (tether, surroundings) = Default::default();
+        let (terms, corner_cache) = Default::default();
         Self {
-            tether,
+            terms,
             carried: 0.0,
             tension: 0.0,
             length: f64::NAN,
@@ -275,10 +281,10 @@ impl Rope {
             busy: true,
             indirect: true,
             path,
-            leash: None,
+            single: None,
             wedge: None,
-            solitude: Solitude::none(),
-            surroundings,
+            clearance: Clearance::none(),
+            corner_cache,
             ends,
             anchors,
         }
@@ -294,8 +300,8 @@ impl Rope {
     #[inline(always)]
     fn load_ahead(ropes: &[Self], bodies: &Bodies) {
         match ropes.get(8) {
-            Some(Self { leash: Some(leash), .. }) => {
-                prefetch(bodies.state.as_ptr().wrapping_add(leash.slot as usize), 2)
+            Some(Self { single: Some(single), .. }) => {
+                prefetch(bodies.state.as_ptr().wrapping_add(single.slot as usize), 2)
             }
             Some(Self { path, .. }) => {
                 prefetch(path.nodes.as_ptr().wrapping_add(path.nodes.len() - 2), 3)
@@ -307,7 +313,7 @@ impl Rope {
     /// Drops what it knows of the corners round it, if anything has come to rest among them.
     #[inline(always)]
     fn forget_corners(&mut self, regions: &[Aabb]) {
-        if !regions.is_empty() && self.surroundings.forget_within(regions) {
+        if !regions.is_empty() && self.corner_cache.forget_within(regions) {
             self.wedge = None;
         }
     }
@@ -323,7 +329,7 @@ impl Rope {
             mask: self.anchors.mask,
             ignored: self.ends.map(|end| end.ignored),
             moving,
-            surroundings: None,
+            corner_cache: None,
         }
     }
 

@@ -4,9 +4,9 @@ use glam::Vec2;
 use limpet2d_core::BodyKind;
 
 use super::path::Node;
-use super::{Rope, Tether};
+use super::{Rope, SpanTerms};
 use crate::engine::bodies::{Bodies, Body, GROUND};
-use crate::engine::edge::{Edge, EdgeKind, Ties};
+use crate::engine::edge::{Edge, EdgeKind, EdgeList};
 use crate::engine::tuning::Tuning;
 
 impl Rope {
@@ -20,30 +20,39 @@ impl Rope {
     }
 
     #[inline]
-    pub(super) fn offer(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, ties: &mut Ties) {
-        let Some(leash) = &self.leash else {
-            return self.offer_unleashed(id, bodies, tuning, ties);
+    pub(super) fn offer(
+        &mut self,
+        id: u32,
+        bodies: &Bodies,
+        tuning: &Tuning,
+        offers: &mut EdgeList,
+    ) {
+        let Some(single) = &self.single else {
+            return self.offer_path(id, bodies, tuning, offers);
         };
-        let body = &bodies.state[leash.slot as usize];
+        let body = &bodies.state[single.slot as usize];
         if body.traits() != Body::AWAKE | Body::DYNAMIC {
             return;
         }
-        let arm = body.pose.rotation.rotate(leash.local - body.local_center);
-        let apart = (leash.locate(bodies) - leash.fixed).as_vec2();
-        self.tether =
-            Tether { arms: [Vec2::ZERO, arm], apart, length: (self.length - leash.rest) as f32 };
+        let arm = body.pose.rotation.rotate(single.local - body.local_center);
+        let apart = (single.locate(bodies) - single.fixed).as_vec2();
+        self.terms = SpanTerms {
+            arms: [Vec2::ZERO, arm],
+            apart,
+            length: (self.length - single.rest) as f32,
+        };
         let mut edge = Edge::new(
-            EdgeKind::Tether,
+            EdgeKind::WideRope,
             id,
-            [GROUND, leash.slot],
+            [GROUND, single.slot],
             (&bodies.state[GROUND as usize], body),
         );
         edge.boost = self.whip(apart, body.motion.shift, tuning);
-        ties.edges.push(edge);
+        offers.edges.push(edge);
     }
 
     #[inline(never)]
-    fn offer_unleashed(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, ties: &mut Ties) {
+    fn offer_path(&mut self, id: u32, bodies: &Bodies, tuning: &Tuning, offers: &mut EdgeList) {
         let body = |slot: u32| &bodies.state[slot as usize];
         if let Some([from, to]) = self.path.only_live_span().filter(|_| !self.busy)
             && from.bend == to.bend
@@ -68,23 +77,23 @@ impl Rope {
                 let (first, second) = (hold(from, a), hold(to, b));
                 let (arms, apart) = ([first.0, second.0], (second.1 - first.1).as_vec2());
                 let length = (self.length - self.path.length + from.at.distance(to.at)) as f32;
-                self.tether = Tether { arms, apart, length };
-                let mut edge = Edge::tie(EdgeKind::Tether, id, slots, (a, b));
+                self.terms = SpanTerms { arms, apart, length };
+                let mut edge = Edge::tie(EdgeKind::WideRope, id, slots, (a, b));
                 edge.boost =
                     edge.boost.max(self.whip(apart, b.motion.shift - a.motion.shift, tuning));
-                ties.edges.push(edge);
+                offers.edges.push(edge);
                 slots
                     .into_iter()
                     .filter(|&slot| bodies.is_sleeping(slot))
-                    .for_each(|slot| ties.woken.push(slot));
+                    .for_each(|slot| offers.woken.push(slot));
             }
         } else {
-            self.offer_whole(id, bodies, tuning, ties);
+            self.offer_whole(id, bodies, tuning, offers);
         }
     }
 
     #[inline(never)]
-    fn offer_whole(&self, id: u32, bodies: &Bodies, tuning: &Tuning, ties: &mut Ties) {
+    fn offer_whole(&self, id: u32, bodies: &Bodies, tuning: &Tuning, offers: &mut EdgeList) {
         let body = |slot: u32| &bodies.state[slot as usize];
         let (mut first, mut awake, mut driven) = (None, false, false);
         self.live_slots().for_each(|slot| {
@@ -100,17 +109,17 @@ impl Rope {
             let travel = body(to.slot).motion.shift - body(from.slot).motion.shift;
             edge.boost = edge.boost.max(self.whip((to.at - from.at).as_vec2(), travel, tuning));
         }
-        ties.edges.push(edge);
+        offers.edges.push(edge);
         self.live_slots().filter(|&slot| body(slot).is_dynamic()).for_each(|slot| {
             if slot != first {
-                ties.edges.push(Edge::tie(
+                offers.edges.push(Edge::tie(
                     EdgeKind::Tie,
                     id,
                     [first, slot],
                     (body(first), body(slot)),
                 ));
             }
-            ties.woken.extend((!body(slot).awake).then_some(slot));
+            offers.woken.extend((!body(slot).awake).then_some(slot));
         });
     }
 }

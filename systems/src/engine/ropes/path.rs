@@ -121,7 +121,7 @@ pub fn angle_between(from: DVec2, to: DVec2) -> f64 {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-// Its length comes first, since a leashed rope needs no more of it.
+// Its length comes first, since a single-span rope needs no more of it.
 #[repr(C)]
 pub struct Path {
     /// Its length, with the nodes where they were last swept to.

@@ -11,8 +11,8 @@ use limpet2d_collision::{Aabb, Found};
 use limpet2d_core::{RopeAnchors, RopeEventKind};
 use smallvec::SmallVec;
 
+use super::corner_cache::CornerCache;
 use super::path::{Node, Path, Span};
-use super::surroundings::Surroundings;
 use crate::engine::bodies::Bodies;
 
 use crate::engine::tuning::Tuning;
@@ -31,7 +31,7 @@ pub struct Obstacles<'a> {
     /// Whether bodies make this step's motion, or stand where they are.
     pub moving: bool,
     /// If set, it holds every obstacle near the spans that are live as the sweep starts.
-    pub surroundings: Option<&'a Surroundings>,
+    pub corner_cache: Option<&'a CornerCache>,
 }
 
 impl Obstacles<'_> {
@@ -126,7 +126,7 @@ impl Path {
                 if let Some(before_change) = before_change.take() {
                     before_change(sweep.path);
                 }
-                sweep.obstacles.surroundings = None;
+                sweep.obstacles.corner_cache = None;
                 changes.push(sweep.apply(event));
                 budget -= 1;
                 // An event at the very end may bring on others.
@@ -229,9 +229,9 @@ impl Sweep<'_> {
         let (a, b) = (self.path.nodes[index], self.path.nodes[index + 1]);
         let spans = [Span::between(&a, &b, self.now), Span::between(&a, &b, self.horizon)];
         let (from, to, tuning) = (a.center(self.now), b.center(self.now), self.obstacles.tuning);
-        if let Some(surroundings) = self.obstacles.surroundings {
+        if let Some(corner_cache) = self.obstacles.corner_cache {
             for (id, corner) in
-                surroundings.near(&a, [(from, spans[0]), (a.center(self.horizon), spans[1])])
+                corner_cache.near(&a, [(from, spans[0]), (a.center(self.horizon), spans[1])])
             {
                 let is_own = |end: &Node| (end.part, usize::from(end.corner)) == (id, corner);
                 // The id of a part that has gone may by now be that of another elsewhere.

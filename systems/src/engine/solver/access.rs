@@ -46,10 +46,10 @@ impl Access<'_> {
     }
 
     #[inline(always)]
-    pub fn gather<S: Simd>(self, simd: S, lanes: &Lanes, masses: &Masses) -> Pair<S> {
-        Pair {
+    pub fn gather<S: Simd>(self, simd: S, lanes: &Lanes, masses: &Masses) -> BodyPair<S> {
+        BodyPair {
             a: if lanes.grounded {
-                Pair::at_rest(simd, masses).a
+                BodyPair::at_rest(simd, masses).a
             } else {
                 self.side(simd, &lanes.rows[0], &masses[0])
             },
@@ -58,7 +58,7 @@ impl Access<'_> {
     }
 
     #[inline(always)]
-    pub fn scatter<S: Simd>(self, simd: S, lanes: &Lanes, pair: &Pair<S>) {
+    pub fn scatter<S: Simd>(self, simd: S, lanes: &Lanes, pair: &BodyPair<S>) {
         if !lanes.grounded {
             self.scatter_side(simd, &lanes.rows[0], &pair.a);
         }
@@ -115,7 +115,7 @@ pub struct Side<S: Simd> {
 
 /// The two bodies of a constraint in each lane.
 #[derive(Clone, Copy)]
-pub struct Pair<S: Simd> {
+pub struct BodyPair<S: Simd> {
     pub a: Side<S>,
     pub b: Side<S>,
 }
@@ -127,7 +127,7 @@ pub struct Axis<S: Simd> {
     pub levers: [Wide<S>; 2],
 }
 
-impl<S: Simd> Pair<S> {
+impl<S: Simd> BodyPair<S> {
     #[inline(always)]
     pub fn at_rest(simd: S, [a, b]: &Masses) -> Self {
         let zero = Column::default().load(simd);

@@ -6,22 +6,22 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use limpet2d_collision::lanes::LANES;
 
-use super::colouring::{Colouring, Palette, Seating};
+use super::colouring::{ColourScratch, Colouring, RowAllocator};
 use super::contact::ContactBundle;
-use super::forecast::Forecast;
+use super::general_rope::GeneralRopes;
 use super::joint::JointBundle;
 use super::pin::PinBundle;
+use super::prefetcher::BatchPrefetcher;
 use super::rows::Repeat;
-use super::stage::{Pace, Pass, Stage};
-use super::tackle::Tackle;
-use super::tether::TetherBundle;
+use super::stage::{Pass, Stage, Timing};
+use super::wide_rope::RopeBundle;
 use super::{Edge, EdgeKind, Rows};
 use crate::engine::bodies::{Body, GROUND};
 use crate::engine::contacts::Contact;
 use crate::engine::joints::Link;
 use crate::engine::ropes::Rope;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Pages, Shared};
+use crate::exec::{Executor, Pages, Shared};
 
 /// What all batches share. Each writes only its own islands' bodies and constraints, and reads
 /// besides only bodies that are not dynamic, which none writes.
@@ -38,12 +38,12 @@ pub struct Job<'a> {
 #[derive(Default)]
 pub struct Workspace {
     rows: Rows,
-    palette: Palette,
-    tethers: Stage<TetherBundle>,
+    scratch: ColourScratch,
+    wide_ropes: Stage<RopeBundle>,
     joints: Stage<JointBundle>,
     pins: Stage<PinBundle>,
     contacts: Stage<ContactBundle>,
-    tackle: Tackle,
+    general_ropes: GeneralRopes,
 }
 
 /// Whole islands that take the same number of sub-steps.
@@ -58,11 +58,11 @@ pub struct Batch {
     /// Whether the fields below match its edges, which the plan keeps.
     dealt: bool,
     /// Each of its edges is an island.
-    loners: bool,
+    singles: bool,
     extras: Vec<u32>,
     /// How many of `extras` the colourings use. Ropes take theirs afresh in each step.
     dealt_extras: usize,
-    tethers: Colouring,
+    wide_ropes: Colouring,
     joints: Colouring,
     pins: Colouring,
     contacts: Colouring,
@@ -74,45 +74,50 @@ pub struct Batch {
 /// energy. `kinds` has a bit for each kind of edge that it has.
 pub fn can_jam(kinds: u8, boost: u8) -> bool {
     let has = |kind: EdgeKind| kinds >> kind as u8 & 1 != 0;
-    (has(EdgeKind::Tether) || has(EdgeKind::Rope))
+    (has(EdgeKind::WideRope) || has(EdgeKind::Rope))
         && (has(EdgeKind::Contact) || boost > 0)
         && !has(EdgeKind::Joint)
 }
 
 impl Batch {
     /// Takes islands of one body and one edge. Their rows are given when it is dealt.
-    pub fn fill_with_loners(&mut self, boost: u8) {
-        (self.boost, self.dealt, self.loners) = (boost, false, true);
+    pub fn fill_with_singles(&mut self, boost: u8) {
+        (self.boost, self.dealt, self.singles) = (boost, false, true);
     }
 
     pub fn resize(&mut self, bodies: usize, boost: u8) {
         self.bodies.resize(bodies, 0);
         self.jams.clear();
-        (self.boost, self.dealt, self.loners) = (boost, false, false);
+        (self.boost, self.dealt, self.singles) = (boost, false, false);
     }
 
     pub fn began(&self) -> impl Iterator<Item = u32> {
         self.began.iter().flatten().copied()
     }
 
-    fn deal(&mut self, edges: &[Edge], job: &Job, palette: &mut Palette) {
+    fn deal(&mut self, edges: &[Edge], job: &Job, scratch: &mut ColourScratch) {
         self.extras.clear();
-        if self.loners {
-            self.seat_loners(edges, job);
+        if self.singles {
+            self.assign_single_rows(edges, job);
         }
         let kinds = edges.iter().fold(0, |kinds, edge| kinds | 1 << edge.kind as u8);
-        let mut seating =
-            Seating { row_of: job.row_of, dynamic: self.bodies.len(), extras: &mut self.extras };
+        let mut allocator = RowAllocator {
+            row_of: job.row_of,
+            dynamic: self.bodies.len(),
+            extras: &mut self.extras,
+        };
         for (kind, colouring) in [
-            (EdgeKind::Tether, &mut self.tethers),
+            (EdgeKind::WideRope, &mut self.wide_ropes),
             (EdgeKind::Joint, &mut self.joints),
             (EdgeKind::Pin, &mut self.pins),
             (EdgeKind::Contact, &mut self.contacts),
         ] {
             match 1_u8 << kind as u8 {
                 bit if kinds & bit == 0 => colouring.clear(),
-                bit if kinds == bit && self.loners => colouring.deal_in_turn(edges, &mut seating),
-                _ => colouring.deal(kind, edges, &mut seating, palette),
+                bit if kinds == bit && self.singles => {
+                    colouring.deal_in_turn(edges, &mut allocator)
+                }
+                _ => colouring.deal(kind, edges, &mut allocator, scratch),
             }
         }
         self.ropes.clear();
@@ -121,7 +126,7 @@ impl Batch {
         (self.dealt, self.dealt_extras) = (true, self.extras.len());
     }
 
-    fn seat_loners(&mut self, edges: &[Edge], job: &Job) {
+    fn assign_single_rows(&mut self, edges: &[Edge], job: &Job) {
         self.bodies.clear();
         self.bodies.extend(edges.iter().map(Edge::anchor));
         for (&slot, row) in self.bodies.iter().zip(0..) {
@@ -140,88 +145,99 @@ impl Batch {
     /// `edges` must be those that it was planned with, and whole islands of `job` that no other thread uses.
     pub unsafe fn solve(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         job: &Job,
         [edges, next]: [&[Edge]; 2],
         work: &mut Workspace,
     ) {
-        let forecast = &mut Forecast { edges: next, job };
+        let prefetcher = &mut BatchPrefetcher { edges: next, job };
         if !self.dealt {
-            self.deal(edges, job, &mut work.palette);
+            self.deal(edges, job, &mut work.scratch);
         }
         let substeps = job.tuning.substeps << self.boost;
-        let pace = &Pace::new(job.tuning, substeps);
-        let (turning, bouncy) = self.load(crew, job, pace, work);
+        let timing = &Timing::new(job.tuning, substeps);
+        let (turning, bouncy) = self.load(exec, job, timing, work);
 
         let only_contacts = self.ropes.is_empty()
-            && [&self.tethers, &self.joints, &self.pins].iter().all(|kind| kind.lanes.is_empty());
+            && [&self.wide_ropes, &self.joints, &self.pins]
+                .iter()
+                .all(|kind| kind.lanes.is_empty());
         for substep in 0..substeps {
             let repeat = match (only_contacts, substep) {
                 (false, _) => Repeat::Never,
                 (true, 0) => Repeat::Later,
                 (true, _) => Repeat::Now,
             };
-            work.rows.accelerate(crew, repeat);
+            work.rows.accelerate(exec, repeat);
             if repeat != Repeat::Now {
-                work.tackle.warm(&mut work.rows);
-                self.pass(crew, (Pass::Warm, forecast), pace, work);
+                work.general_ropes.warm(&mut work.rows);
+                self.pass(exec, (Pass::Warm, prefetcher), timing, work);
             }
-            work.tackle.pull(&mut work.rows, true);
-            self.pass(crew, (Pass::Push, forecast), pace, work);
-            work.rows.advance(crew, pace, turning);
-            work.tackle.pull(&mut work.rows, false);
-            self.pass(crew, (Pass::Relax, forecast), pace, work);
+            work.general_ropes.pull(&mut work.rows, true);
+            self.pass(exec, (Pass::Push, prefetcher), timing, work);
+            work.rows.advance(exec, timing, turning);
+            work.general_ropes.pull(&mut work.rows, false);
+            self.pass(exec, (Pass::Relax, prefetcher), timing, work);
         }
         if bouncy {
             // SAFETY: the colouring was dealt for these rows.
             unsafe {
                 work.contacts.solve(
-                    crew,
+                    exec,
                     &self.contacts,
-                    (Pass::Bounce, forecast),
+                    (Pass::Bounce, prefetcher),
                     &mut work.rows,
-                    pace,
+                    timing,
                 )
             };
         }
         for rows in &self.jams {
             // SAFETY: the body belongs to this batch.
-            work.rows.cap_energy(rows.clone(), pace.h, |row| unsafe {
+            work.rows.cap_energy(rows.clone(), timing.h, |row| unsafe {
                 job.bodies.read(self.bodies[row] as usize)
             });
         }
-        self.store(crew, job, pace, work);
+        self.store(exec, job, timing, work);
     }
 
     /// Returns whether the bodies' rotations are needed, and whether any contact bounces.
-    fn load(&mut self, crew: &Crew, job: &Job, pace: &Pace, work: &mut Workspace) -> (bool, bool) {
+    fn load(
+        &mut self,
+        exec: &Executor,
+        job: &Job,
+        timing: &Timing,
+        work: &mut Workspace,
+    ) -> (bool, bool) {
         // SAFETY: no batch writes a body while another can read it; see `Job`.
         let body = |slot: u32| unsafe { job.bodies.read(slot as usize) };
         self.extras.truncate(self.dealt_extras);
-        let mut seating =
-            Seating { row_of: job.row_of, dynamic: self.bodies.len(), extras: &mut self.extras };
-        work.tackle.clear(pace.h, job.tuning);
+        let mut allocator = RowAllocator {
+            row_of: job.row_of,
+            dynamic: self.bodies.len(),
+            extras: &mut self.extras,
+        };
+        work.general_ropes.clear(timing.h, job.tuning);
         for &id in &self.ropes {
             // SAFETY: the rope belongs to this batch.
             let rope = unsafe { job.ropes.read(id as usize) };
-            work.tackle.add(rope, body, |slot| seating.row(slot, body(slot).is_dynamic()));
+            work.general_ropes.add(rope, body, |slot| allocator.row(slot, body(slot).is_dynamic()));
         }
         let rows = (self.bodies.len() + self.extras.len()).next_multiple_of(LANES);
         self.extras.resize(rows - self.bodies.len(), GROUND);
         let (own, extras) = (&self.bodies, &self.extras);
-        work.rows.load(crew, rows, pace.h, |row| {
+        work.rows.load(exec, rows, timing.h, |row| {
             body(own.get(row).copied().unwrap_or_else(|| extras[row - own.len()]))
         });
         // SAFETY: the colourings were dealt for these rows, from constraints of this batch.
         unsafe {
             let turning =
-                work.tethers.prepare(crew, &self.tethers, job.ropes, &mut work.rows, pace)
-                    | work.joints.prepare(crew, &self.joints, job.joints, &mut work.rows, pace)
-                    | work.pins.prepare(crew, &self.pins, job.joints, &mut work.rows, pace)
-                    | work.tackle.has_arms();
+                work.wide_ropes.prepare(exec, &self.wide_ropes, job.ropes, &mut work.rows, timing)
+                    | work.joints.prepare(exec, &self.joints, job.joints, &mut work.rows, timing)
+                    | work.pins.prepare(exec, &self.pins, job.joints, &mut work.rows, timing)
+                    | work.general_ropes.has_arms();
             (
                 turning,
-                work.contacts.prepare(crew, &self.contacts, job.contacts, &mut work.rows, pace),
+                work.contacts.prepare(exec, &self.contacts, job.contacts, &mut work.rows, timing),
             )
         }
     }
@@ -229,33 +245,39 @@ impl Batch {
     /// Contacts come last, so that a joint does not pull a body into a wall.
     fn pass(
         &self,
-        crew: &Crew,
-        (pass, forecast): (Pass, &mut Forecast),
-        pace: &Pace,
+        exec: &Executor,
+        (pass, prefetcher): (Pass, &mut BatchPrefetcher),
+        timing: &Timing,
         work: &mut Workspace,
     ) {
         // SAFETY: the colourings were dealt for these rows.
         unsafe {
-            work.tethers.solve(crew, &self.tethers, (pass, forecast), &mut work.rows, pace);
-            work.joints.solve(crew, &self.joints, (pass, forecast), &mut work.rows, pace);
-            work.pins.solve(crew, &self.pins, (pass, forecast), &mut work.rows, pace);
-            work.contacts.solve(crew, &self.contacts, (pass, forecast), &mut work.rows, pace);
+            work.wide_ropes.solve(
+                exec,
+                &self.wide_ropes,
+                (pass, prefetcher),
+                &mut work.rows,
+                timing,
+            );
+            work.joints.solve(exec, &self.joints, (pass, prefetcher), &mut work.rows, timing);
+            work.pins.solve(exec, &self.pins, (pass, prefetcher), &mut work.rows, timing);
+            work.contacts.solve(exec, &self.contacts, (pass, prefetcher), &mut work.rows, timing);
         }
     }
 
-    fn store(&mut self, crew: &Crew, job: &Job, pace: &Pace, work: &Workspace) {
+    fn store(&mut self, exec: &Executor, job: &Job, timing: &Timing, work: &Workspace) {
         self.began.clear();
         // SAFETY: all of these constraints and bodies belong to this batch, and each appears once.
         unsafe {
-            work.tethers.store(crew, &self.tethers, job.ropes, pace, &mut self.began);
-            work.joints.store(crew, &self.joints, job.joints, pace, &mut self.began);
-            work.pins.store(crew, &self.pins, job.joints, pace, &mut self.began);
-            work.contacts.store(crew, &self.contacts, job.contacts, pace, &mut self.began);
+            work.wide_ropes.store(exec, &self.wide_ropes, job.ropes, timing, &mut self.began);
+            work.joints.store(exec, &self.joints, job.joints, timing, &mut self.began);
+            work.pins.store(exec, &self.pins, job.joints, timing, &mut self.began);
+            work.contacts.store(exec, &self.contacts, job.contacts, timing, &mut self.began);
             for (index, &id) in self.ropes.iter().enumerate() {
-                work.tackle.store(index, job.ropes.get(id as usize), pace.dt);
+                work.general_ropes.store(index, job.ropes.get(id as usize), timing.dt);
             }
             let (rows, slots) = (&work.rows, &self.bodies);
-            crew.ranges(slots.len(), 512, |range| {
+            exec.ranges(slots.len(), 512, |range| {
                 range.for_each(|row| rows.store(row, job.bodies.get(slots[row] as usize)));
             });
         }

@@ -53,14 +53,14 @@ pub struct Colouring {
 
 /// Gives a batch's bodies their rows. A body that is not dynamic gets a row for each use, so that
 /// no two lanes ever write the same one.
-pub struct Seating<'a> {
+pub struct RowAllocator<'a> {
     pub row_of: &'a [AtomicU32],
     pub dynamic: usize,
     /// The slots of the rows that follow the dynamic ones.
     pub extras: &'a mut Vec<u32>,
 }
 
-impl Seating<'_> {
+impl RowAllocator<'_> {
     #[inline]
     fn row_of(&self, slot: u32) -> u32 {
         self.row_of[slot as usize].load(Ordering::Relaxed)
@@ -77,7 +77,7 @@ impl Seating<'_> {
 }
 
 #[derive(Default)]
-pub struct Palette {
+pub struct ColourScratch {
     /// For each row, a bit for each colour that uses it.
     taken: Vec<u64>,
     colour_of: Vec<u8>,
@@ -90,7 +90,7 @@ impl Colouring {
     }
 
     /// Deals edges that share no body, which need only one colour.
-    pub fn deal_in_turn(&mut self, edges: &[Edge], seating: &mut Seating) {
+    pub fn deal_in_turn(&mut self, edges: &[Edge], allocator: &mut RowAllocator) {
         self.clear();
         self.lanes.extend((0..edges.len() as u32).step_by(LANES).map(|first| {
             let count = (LANES as u32).min(edges.len() as u32 - first);
@@ -98,18 +98,18 @@ impl Colouring {
             Lanes { ids, count, ..Lanes::default() }
         }));
         self.colours.push((self.lanes.len(), true));
-        self.seat(edges, seating);
+        self.assign_rows(edges, allocator);
     }
 
     pub fn deal(
         &mut self,
         kind: EdgeKind,
         edges: &[Edge],
-        seating: &mut Seating,
-        palette: &mut Palette,
+        allocator: &mut RowAllocator,
+        scratch: &mut ColourScratch,
     ) {
         self.clear();
-        let counts = palette.choose(kind, edges, seating);
+        let counts = scratch.choose(kind, edges, allocator);
         let mut cursors = [0; COLOURS];
         let mut end = 0;
         for (colour, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
@@ -121,41 +121,48 @@ impl Colouring {
         self.lanes.resize(end, Lanes::default());
 
         for ((_, &colour), index) in
-            edges.iter().zip(&palette.colour_of).zip(0..).filter(|((edge, _), _)| edge.kind == kind)
+            edges.iter().zip(&scratch.colour_of).zip(0..).filter(|((edge, _), _)| edge.kind == kind)
         {
             let cursor = &mut cursors[usize::from(colour)];
             let (lanes, lane) = (&mut self.lanes[*cursor / LANES], *cursor % LANES);
             *cursor += if usize::from(colour) == COLOURS - 1 { LANES } else { 1 };
             (lanes.ids[lane], lanes.count) = (index, lanes.count + 1);
         }
-        self.seat(edges, seating);
+        self.assign_rows(edges, allocator);
     }
 
     /// Turns the lanes' ids, which are indices of `edges` so far, into those of their constraints,
     /// and gives them their rows.
-    fn seat(&mut self, edges: &[Edge], seating: &mut Seating) {
-        let ground = Offset::of(seating.row(GROUND, false));
+    fn assign_rows(&mut self, edges: &[Edge], allocator: &mut RowAllocator) {
+        let ground = Offset::of(allocator.row(GROUND, false));
         for lanes in &mut self.lanes {
             let used = lanes.count as usize;
             let dealt = lanes.ids.map(|index| &edges[index as usize]);
             lanes.grounded = dealt[..used].iter().all(|edge| edge.bodies[0] == GROUND);
-            let spare = if used < LANES { Offset::of(seating.row(GROUND, false)) } else { ground };
+            let spare =
+                if used < LANES { Offset::of(allocator.row(GROUND, false)) } else { ground };
             (lanes.ids, lanes.rows) = ([dealt[0].id; LANES], [[spare; LANES]; 2]);
             for (lane, edge) in dealt[..used].iter().enumerate() {
-                let mut seat =
-                    |side: usize| Offset::of(seating.row(edge.bodies[side], edge.is_dynamic(side)));
-                lanes.rows[0][lane] = if lanes.grounded { ground } else { seat(0) };
-                (lanes.ids[lane], lanes.rows[1][lane]) = (edge.id, seat(1));
+                let mut assign_rows = |side: usize| {
+                    Offset::of(allocator.row(edge.bodies[side], edge.is_dynamic(side)))
+                };
+                lanes.rows[0][lane] = if lanes.grounded { ground } else { assign_rows(0) };
+                (lanes.ids[lane], lanes.rows[1][lane]) = (edge.id, assign_rows(1));
             }
         }
     }
 }
 
-impl Palette {
+impl ColourScratch {
     /// Colours greedily, and returns how many edges got each colour.
-    fn choose(&mut self, kind: EdgeKind, edges: &[Edge], seating: &Seating) -> [usize; COLOURS] {
+    fn choose(
+        &mut self,
+        kind: EdgeKind,
+        edges: &[Edge],
+        allocator: &RowAllocator,
+    ) -> [usize; COLOURS] {
         self.taken.clear();
-        self.taken.resize(seating.dynamic, 0);
+        self.taken.resize(allocator.dynamic, 0);
         self.colour_of.resize(edges.len(), 0);
         let mut counts = [0; COLOURS];
         // A body's constraints with the scenery come after its others, so they have the last word.
@@ -164,8 +171,8 @@ impl Palette {
             for (edge, colour_of) in
                 edges.iter().zip(&mut self.colour_of).filter(|(edge, _)| is_due(edge))
             {
-                let a = seating.row_of(edge.anchor()) as usize;
-                let b = if mutual { seating.row_of(edge.bodies[1]) as usize } else { a };
+                let a = allocator.row_of(edge.anchor()) as usize;
+                let b = if mutual { allocator.row_of(edge.bodies[1]) as usize } else { a };
                 let taken = self.taken[a] | self.taken[b];
                 let free =
                     if mutual { taken.trailing_ones() } else { u64::BITS - taken.leading_zeros() };

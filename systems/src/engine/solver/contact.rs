@@ -3,8 +3,8 @@
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, Wide, WideVec, gather, max, min};
 
-use super::access::{Axis, Masses, Pair};
-use super::stage::{Bundle, Context, Pace, Pass};
+use super::access::{Axis, BodyPair, Masses};
+use super::stage::{Bundle, Context, Pass, Timing};
 use crate::engine::contacts::{Contact, NO_POINT};
 
 #[derive(Clone, Default)]
@@ -38,7 +38,7 @@ impl Bundle for ContactBundle {
         context: Context<'_, S>,
         source: impl Fn(usize) -> &'a Contact,
     ) -> bool {
-        let (simd, h) = (context.simd, context.pace.h);
+        let (simd, h) = (context.simd, context.timing.h);
         let terms: [_; 8] = std::array::from_fn(|lane| &source(lane).terms);
         let [x, y, tangent_a, tangent_b] = gather(simd, |lane| terms[lane].frame);
         let [friction, grip, rebound_0, rebound_1] = gather(simd, |lane| terms[lane].friction);
@@ -55,7 +55,7 @@ impl Bundle for ContactBundle {
             self.impulses[point] = (force * h).into();
         }
 
-        let pair = Pair::at_rest(simd, &self.masses);
+        let pair = BodyPair::at_rest(simd, &self.masses);
         let (first, second, tangent) = (self.axis(simd, 0), self.axis(simd, 1), self.tangent(simd));
         let floor = context.splat(1e-18);
         self.responses = [
@@ -81,11 +81,15 @@ impl Bundle for ContactBundle {
     }
 
     #[inline]
-    fn store(&self, lane: usize, contact: &mut Contact, pace: &Pace) -> bool {
+    fn store(&self, lane: usize, contact: &mut Contact, timing: &Timing) -> bool {
         // Read first: a load waits for any store to a neighbouring byte.
         let (total, was_touching) = (self.total.0[lane], contact.touching);
         let keep = |impulse: &Column| {
-            if (total > 0.0) & (total < f32::MAX) { impulse.0[lane] * (1.0 / pace.h) } else { 0.0 }
+            if (total > 0.0) & (total < f32::MAX) {
+                impulse.0[lane] * (1.0 / timing.h)
+            } else {
+                0.0
+            }
         };
         contact.terms.points[0][3] = keep(&self.impulses[0]);
         contact.terms.points[1][3] = keep(&self.impulses[1]);
@@ -97,7 +101,7 @@ impl Bundle for ContactBundle {
             return false;
         }
         contact.touching =
-            total > 0.0 || self.gaps[0].0[lane].min(self.gaps[1].0[lane]) < pace.touch;
+            total > 0.0 || self.gaps[0].0[lane].min(self.gaps[1].0[lane]) < timing.touch;
         contact.touching
     }
 }
@@ -116,7 +120,7 @@ impl ContactBundle {
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(&self, simd: S, pair: &mut Pair<S>, impulses: [Wide<S>; 2]) {
+    fn apply<S: Simd>(&self, simd: S, pair: &mut BodyPair<S>, impulses: [Wide<S>; 2]) {
         let (first, second) = (self.axis(simd, 0), self.axis(simd, 1));
         let moment_a = first.levers[0] * impulses[0] + second.levers[0] * impulses[1];
         let moment_b = first.levers[1] * impulses[0] + second.levers[1] * impulses[1];
@@ -124,7 +128,7 @@ impl ContactBundle {
     }
 
     #[inline(always)]
-    fn warm<S: Simd>(&self, simd: S, pair: &mut Pair<S>) {
+    fn warm<S: Simd>(&self, simd: S, pair: &mut BodyPair<S>) {
         self.apply(simd, pair, [self.impulses[0].load(simd), self.impulses[1].load(simd)]);
         pair.push(self.tangent(simd), self.grip.load(simd));
     }
@@ -135,7 +139,7 @@ impl ContactBundle {
     fn settle<S: Simd>(
         &self,
         context: Context<'_, S>,
-        pair: &mut Pair<S>,
+        pair: &mut BodyPair<S>,
         old: [Wide<S>; 2],
         bias: [Wide<S>; 2],
         give: Option<[Wide<S>; 2]>,
@@ -167,20 +171,20 @@ impl ContactBundle {
     }
 
     #[inline(always)]
-    fn push<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut Pair<S>) {
-        let (simd, pace) = (context.simd, context.pace);
+    fn push<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut BodyPair<S>) {
+        let (simd, timing) = (context.simd, context.timing);
         let firm = min(pair.a.inv_mass, pair.b.inv_mass).simd_eq(0.0);
-        let rate =
-            firm.select(context.splat(pace.firm_contact.rate), context.splat(pace.contact.rate));
-        let soft =
-            firm.select(context.splat(pace.firm_contact.give), context.splat(pace.contact.give));
+        let rate = firm
+            .select(context.splat(timing.firm_contact.rate), context.splat(timing.contact.rate));
+        let soft = firm
+            .select(context.splat(timing.firm_contact.give), context.splat(timing.contact.give));
         let (mut bias, mut give) = ([rate; 2], [soft; 2]);
         for point in 0..2 {
             // Across a gap, a point may close just fast enough to land in this sub-step.
             let gap = self.gaps[point].load(simd);
             let apart = gap.simd_gt(0.0);
-            bias[point] =
-                apart.select(gap * (1.0 / pace.h), max(gap * rate, context.splat(-pace.max_push)));
+            bias[point] = apart
+                .select(gap * (1.0 / timing.h), max(gap * rate, context.splat(-timing.max_push)));
             give[point] = apart.select(context.splat(0.0), soft);
         }
         let old = [self.impulses[0].load(simd), self.impulses[1].load(simd)];
@@ -189,7 +193,7 @@ impl ContactBundle {
     }
 
     #[inline(always)]
-    fn relax<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut Pair<S>) {
+    fn relax<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut BodyPair<S>) {
         let (simd, zero) = (context.simd, context.splat(0.0));
         let shift = context.rows.poses(simd, &context.lanes.rows[1]).0
             - context.rows.poses(simd, &context.lanes.rows[0]).0;
@@ -199,7 +203,7 @@ impl ContactBundle {
             let turned = axis.levers[1] * pair.b.turn - axis.levers[0] * pair.a.turn;
             let gap = self.start_gaps[point].load(simd) + (axis.direction.dot(shift) + turned);
             self.gaps[point] = gap.into();
-            *bias = max(gap, zero) * (1.0 / context.pace.h);
+            *bias = max(gap, zero) * (1.0 / context.timing.h);
         }
         let old = [self.impulses[0].load(simd), self.impulses[1].load(simd)];
         let [first, second] = self.settle(context, pair, old, bias, None);
@@ -214,7 +218,7 @@ impl ContactBundle {
     }
 
     #[inline(always)]
-    fn bounce<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut Pair<S>) {
+    fn bounce<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut BodyPair<S>) {
         let (simd, zero) = (context.simd, context.splat(0.0));
         let struck = self.total.load(simd).simd_gt(0.0);
         let mut bias = [zero; 2];
@@ -222,7 +226,7 @@ impl ContactBundle {
             let rebound = self.rebounds[point].load(simd);
             // The raised end of a face that landed on its other end has struck nothing.
             let raised = self.gaps[point].load(simd) - self.gaps[1 - point].load(simd);
-            let due = struck & rebound.simd_gt(0.0) & raised.simd_lt(10.0 * context.pace.touch);
+            let due = struck & rebound.simd_gt(0.0) & raised.simd_lt(10.0 * context.timing.touch);
             *bias = due.select(-rebound, context.splat(NO_POINT));
         }
         let [first, second] = self.settle(context, pair, [zero; 2], bias, None);

@@ -3,8 +3,8 @@
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, Wide, gather, max, min};
 
-use super::access::{Axis, Pair};
-use super::stage::{Context, Pace, Pass};
+use super::access::{Axis, BodyPair};
+use super::stage::{Context, Pass, Timing};
 use crate::engine::joints::DriveSettings;
 use crate::engine::tuning::Softness;
 
@@ -30,7 +30,7 @@ impl Drive {
         settings: [DriveSettings; 8],
         forces: [[f32; 4]; 8],
     ) {
-        let h = context.pace.h;
+        let h = context.timing.h;
         self.used = settings.iter().any(|lane| *lane != DriveSettings::default());
         let forces = gather(context.simd, |lane| forces[lane]);
         for (impulse, force) in self.impulses.iter_mut().zip(forces) {
@@ -56,8 +56,8 @@ impl Drive {
         (spring.load(simd) + motor.load(simd)) + (lower.load(simd) + upper.load(simd))
     }
 
-    pub fn forces(&self, lane: usize, pace: &Pace) -> [f32; 4] {
-        std::array::from_fn(|part| self.impulses[part].0[lane] / pace.h)
+    pub fn forces(&self, lane: usize, timing: &Timing) -> [f32; 4] {
+        std::array::from_fn(|part| self.impulses[part].0[lane] / timing.h)
     }
 
     /// `position` is how far the joint is from its rest along `axis`.
@@ -66,12 +66,12 @@ impl Drive {
         &mut self,
         context: Context<'_, S>,
         pass: Pass,
-        pair: &mut Pair<S>,
+        pair: &mut BodyPair<S>,
         axis: Axis<S>,
         position: Wide<S>,
     ) {
-        let (simd, pace, zero, one) =
-            (context.simd, context.pace, context.splat(0.0), context.splat(1.0));
+        let (simd, timing, zero, one) =
+            (context.simd, context.timing, context.splat(0.0), context.splat(1.0));
         if pass == Pass::Warm {
             return pair.push(axis, self.impulse(simd));
         }
@@ -95,12 +95,12 @@ impl Drive {
                     let excess = position - self.limits[part - 2].load(simd);
                     let within = if part == 2 { excess.simd_gt(0.0) } else { excess.simd_lt(0.0) };
                     let (rate, give) = if pass == Pass::Push {
-                        (pace.joint.rate, pace.joint.give)
+                        (timing.joint.rate, timing.joint.give)
                     } else {
                         (0.0, 0.0)
                     };
                     let bias =
-                        excess * within.select(context.splat(1.0 / pace.h), context.splat(rate));
+                        excess * within.select(context.splat(1.0 / timing.h), context.splat(rate));
                     let free = (old - mass * (speed + bias))
                         * within.select(one, context.splat(1.0 / (1.0 + give)));
                     if part == 2 { max(free, zero) } else { min(free, zero) }

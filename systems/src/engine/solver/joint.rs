@@ -8,9 +8,9 @@ use glam::Vec2;
 use limpet2d_collision::lanes::{Column, Wide, WideVec, max, min};
 use limpet2d_core::exhaustive::JointKind;
 
-use super::access::{Axis, Masses, Pair};
+use super::access::{Axis, BodyPair, Masses};
 use super::drive::Drive;
-use super::stage::{Bundle, Context, Pace, Pass};
+use super::stage::{Bundle, Context, Pass, Timing};
 use crate::engine::joints::Link;
 use crate::engine::tuning::Softness;
 
@@ -57,7 +57,7 @@ impl Bundle for JointBundle {
     ) -> bool {
         let links: [_; 8] = std::array::from_fn(source);
         for (lane, link) in links.iter().enumerate() {
-            self.load(lane, link, context.pace);
+            self.load(lane, link, context.timing);
         }
         self.masses = context.rows.masses(context.simd, context.lanes);
         self.slide.prepare(
@@ -121,18 +121,18 @@ impl Bundle for JointBundle {
         context.rows.scatter(simd, context.lanes, &pair);
     }
 
-    fn store(&self, lane: usize, link: &mut Link, pace: &Pace) -> bool {
-        link.lock_forces = std::array::from_fn(|i| self.impulses[i].0[lane] / pace.h);
-        link.detail.slide_forces = self.slide.forces(lane, pace);
-        link.detail.turn_forces = self.turn.forces(lane, pace);
+    fn store(&self, lane: usize, link: &mut Link, timing: &Timing) -> bool {
+        link.lock_forces = std::array::from_fn(|i| self.impulses[i].0[lane] / timing.h);
+        link.detail.slide_forces = self.slide.forces(lane, timing);
+        link.detail.turn_forces = self.turn.forces(lane, timing);
         link.detail.angle = self.now.angle.0[lane];
-        link.carry(Vec2::new(self.total[0].0[lane], self.total[1].0[lane]).length() / pace.dt);
+        link.carry(Vec2::new(self.total[0].0[lane], self.total[1].0[lane]).length() / timing.dt);
         false
     }
 }
 
 impl JointBundle {
-    fn load(&mut self, lane: usize, link: &Link, pace: &Pace) {
+    fn load(&mut self, lane: usize, link: &Link, timing: &Timing) {
         let set = |[x, y]: &mut [Column; 2], value: Vec2| (x.0[lane], y.0[lane]) = value.into();
         let flag = |on: bool| f32::from(u8::from(on));
         set(&mut self.start.arms[0], link.arms[0]);
@@ -142,21 +142,21 @@ impl JointBundle {
         self.start.angle.0[lane] = link.detail.angle;
         for (i, locked) in link.locks().into_iter().enumerate() {
             self.locks[i].0[lane] = flag(locked);
-            self.impulses[i].0[lane] = link.lock_forces[i] * pace.h;
+            self.impulses[i].0[lane] = link.lock_forces[i] * timing.h;
         }
         let (joint, elastic) = (&link.detail.joint, link.kind() == JointKind::Drag);
         self.radial.0[lane] = flag(link.kind() == JointKind::Distance);
         self.rest_length.0[lane] = link.rest_length();
         let spring = joint.spring.filter(|spring| elastic && spring.hz > 0.0);
-        let softness =
-            spring.map_or(pace.joint, |spring| Softness::new(spring.hz, spring.damping, pace.h));
+        let softness = spring
+            .map_or(timing.joint, |spring| Softness::new(spring.hz, spring.damping, timing.h));
         (self.rate.0[lane], self.give.0[lane]) = (softness.rate, softness.give);
         self.elastic.0[lane] = flag(elastic);
-        self.max_impulse.0[lane] = if elastic { joint.max_force * pace.h } else { f32::INFINITY };
+        self.max_impulse.0[lane] = if elastic { joint.max_force * timing.h } else { f32::INFINITY };
     }
 
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, context: Context<'_, S>, pair: &Pair<S>) {
+    fn measure<S: Simd>(&mut self, context: Context<'_, S>, pair: &BodyPair<S>) {
         let simd = context.simd;
         let mut offset = WideVec::load(simd, &self.start.offset);
         let mut axis = WideVec::load(simd, &self.start.axis);
@@ -172,7 +172,7 @@ impl JointBundle {
             }
         }
         let length = offset.dot(offset).sqrt();
-        let radial = self.radial.load(simd).simd_gt(0.0) & length.simd_gt(context.pace.touch);
+        let radial = self.radial.load(simd).simd_gt(0.0) & length.simd_gt(context.timing.touch);
         let outward = offset * context.invert(length);
         self.now.axis =
             [radial.select(outward.x, axis.x).into(), radial.select(outward.y, axis.y).into()];
@@ -187,7 +187,7 @@ impl JointBundle {
         &self,
         context: Context<'_, S>,
         pass: Pass,
-        pair: &Pair<S>,
+        pair: &BodyPair<S>,
         axes: &[Axis<S>; 3],
         errors: [Wide<S>; 3],
     ) -> [Wide<S>; 3] {

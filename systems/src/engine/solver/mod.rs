@@ -10,15 +10,15 @@ mod batch;
 mod colouring;
 mod contact;
 mod drive;
-mod forecast;
 mod forest;
+mod general_rope;
 mod joint;
 mod pin;
 mod plan;
+mod prefetcher;
 mod rows;
 mod stage;
-mod tackle;
-mod tether;
+mod wide_rope;
 
 use batch::{Batch, Job, Workspace};
 use plan::Plan;
@@ -30,7 +30,7 @@ use crate::engine::edge::{Edge, EdgeKind, MAX_BOOST};
 use crate::engine::joints::Joints;
 use crate::engine::ropes::Ropes;
 use crate::engine::tuning::Tuning;
-use crate::exec::{Crew, Padded, Shared};
+use crate::exec::{Executor, Padded, Shared};
 
 /// Holds nothing that a later step depends on: its plan is a function of this step's edges.
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl Solver {
     #[allow(unsafe_code)]
     pub unsafe fn solve(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         bodies: &mut Bodies,
         contacts: &mut Contacts,
         (joints, ropes): (&mut Joints, &mut Ropes),
@@ -70,13 +70,13 @@ impl Solver {
         let (lists, first) = (&self.plan.lists[..self.plan.used], large.len());
         for (batch, edges) in large.iter_mut().zip(lists) {
             // SAFETY: the batch and its edges are the plan's, and no other batch is being solved.
-            unsafe { batch.solve(crew, &job, [edges, &[]], &mut self.shared_workspace) };
+            unsafe { batch.solve(exec, &job, [edges, &[]], &mut self.shared_workspace) };
         }
-        crew.each_with(small, &mut self.workspaces, |index, batch, workspace| {
+        exec.each_with(small, &mut self.workspaces, |index, batch, workspace| {
             let edges =
                 [0, 1].map(|ahead| lists.get(first + index + ahead).map_or(&[][..], Vec::as_slice));
             // SAFETY: the plan puts each island in one batch, and each batch is in one task.
-            unsafe { batch.solve(&Crew::solo(), &job, edges, workspace) };
+            unsafe { batch.solve(&Executor::solo(), &job, edges, workspace) };
         });
     }
 
@@ -92,7 +92,7 @@ impl Solver {
         scratch: &mut ContactScratch,
     ) {
         for (members, edges) in self.plan.islands() {
-            if members.iter().all(|&slot| bodies.is_drowsy(slot))
+            if members.iter().all(|&slot| bodies.is_ready_to_sleep(slot))
                 && !edges.iter().any(|edge| edge.restless)
             {
                 let ids =

@@ -4,8 +4,8 @@ use fearless_simd::Simd;
 use glam::Vec2;
 use limpet2d_collision::lanes::{Column, WideVec, gather};
 
-use super::access::{Masses, Pair};
-use super::stage::{Bundle, Context, Pace, Pass};
+use super::access::{BodyPair, Masses};
+use super::stage::{Bundle, Context, Pass, Timing};
 use crate::engine::joints::Link;
 
 #[derive(Clone, Default)]
@@ -33,7 +33,7 @@ impl Bundle for PinBundle {
         context: Context<'_, S>,
         source: impl Fn(usize) -> &'a Link,
     ) -> bool {
-        let (simd, h) = (context.simd, context.pace.h);
+        let (simd, h) = (context.simd, context.timing.h);
         let links: [_; 8] = std::array::from_fn(source);
         let [ax, ay, bx, by] =
             gather(simd, |lane| bytemuck::cast(links[lane].arms.map(<[f32; 2]>::from)));
@@ -47,7 +47,7 @@ impl Bundle for PinBundle {
         (self.arms, self.error) = (self.start_arms, self.start_error);
         self.impulse = [(force_x * h).into(), (force_y * h).into()];
         self.total = Default::default();
-        self.weigh(context, &Pair::at_rest(simd, &self.masses));
+        self.weigh(context, &BodyPair::at_rest(simd, &self.masses));
         true
     }
 
@@ -64,7 +64,7 @@ impl Bundle for PinBundle {
         let old = WideVec::load(simd, &self.impulse);
         let mut change = old;
         if pass != Pass::Warm {
-            let softness = context.pace.joint;
+            let softness = context.timing.joint;
             let mut speed = (pair.b.velocity + arm_b.perp() * pair.b.spin)
                 - (pair.a.velocity + arm_a.perp() * pair.a.spin);
             if pass == Pass::Push {
@@ -87,11 +87,11 @@ impl Bundle for PinBundle {
     }
 
     #[inline]
-    fn store(&self, lane: usize, link: &mut Link, pace: &Pace) -> bool {
+    fn store(&self, lane: usize, link: &mut Link, timing: &Timing) -> bool {
         let lane_of = |[x, y]: &[Column; 2]| Vec2::new(x.0[lane], y.0[lane]);
-        let force = lane_of(&self.impulse) * (1.0 / pace.h);
+        let force = lane_of(&self.impulse) * (1.0 / timing.h);
         link.lock_forces = [force.x, force.y, 0.0];
-        link.carry(lane_of(&self.total).length() * (1.0 / pace.dt));
+        link.carry(lane_of(&self.total).length() * (1.0 / timing.dt));
         false
     }
 }
@@ -112,7 +112,7 @@ impl PinBundle {
     }
 
     #[inline(always)]
-    fn weigh<S: Simd>(&mut self, context: Context<'_, S>, pair: &Pair<S>) {
+    fn weigh<S: Simd>(&mut self, context: Context<'_, S>, pair: &BodyPair<S>) {
         let (a, b) = (
             WideVec::load(context.simd, &self.arms[0]),
             WideVec::load(context.simd, &self.arms[1]),

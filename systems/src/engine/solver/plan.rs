@@ -39,7 +39,7 @@ pub struct Plan {
     pub lists: Vec<Vec<Edge>>,
     pub large: usize,
     pub used: usize,
-    /// For each dynamic body with an edge, its row in its batch, which a batch of loners writes itself.
+    /// For each dynamic body with an edge, its row in its batch, which a batch of single-constraint bodies writes itself.
     pub row_of: Vec<AtomicU32>,
     islands: Vec<Island>,
     edges: Vec<Edge>,
@@ -52,8 +52,8 @@ pub struct Plan {
     /// The edges that are not the only one of their island.
     linked: Vec<Edge>,
     /// Those that are, by boost, and the first of the batches that they fill.
-    loners: [Vec<Edge>; BOOSTS],
-    first_of_loners: usize,
+    singles: [Vec<Edge>; BOOSTS],
+    first_of_singles: usize,
     /// For each body, 1 if its only edge is to the scenery. 0 between plans.
     degrees: Vec<u8>,
 }
@@ -72,17 +72,17 @@ impl Plan {
         self.island_of.resize(slots.max(self.island_of.len()), NONE);
         self.row_of.resize_with(slots.max(self.row_of.len()), AtomicU32::default);
         self.degrees.resize(slots.max(self.degrees.len()), 0);
-        self.find_loners();
+        self.find_singles();
         self.find_islands();
         self.assign_batches();
         self.fill_batches();
-        self.batch_loners();
+        self.batch_singles();
     }
 
     /// A body that hangs from the scenery or lies on it is an island that needs no looking for.
-    fn find_loners(&mut self) {
+    fn find_singles(&mut self) {
         self.linked.clear();
-        self.loners.iter_mut().for_each(Page::clear);
+        self.singles.iter_mut().for_each(Page::clear);
         if self.edges.iter().filter(|edge| edge.dynamic != 3).count() < self.edges.len() / 2 {
             return self.linked.extend_from_slice(&self.edges);
         }
@@ -96,18 +96,18 @@ impl Plan {
             let [a, b] = edge.link();
             let alone = std::mem::take(&mut degrees[a as usize]) == 1;
             degrees[b as usize] = 0;
-            let lists = [&mut self.linked, &mut self.loners[usize::from(edge.boost)]];
+            let lists = [&mut self.linked, &mut self.singles[usize::from(edge.boost)]];
             lists[usize::from(alone)].push(*edge);
         }
     }
 
-    fn batch_loners(&mut self) {
-        self.first_of_loners = self.used;
-        for (loners, boost) in self.loners.iter().zip(0..) {
-            for edges in loners.chunks(BATCH_EDGES as usize >> (boost / 2)) {
+    fn batch_singles(&mut self) {
+        self.first_of_singles = self.used;
+        for (singles, boost) in self.singles.iter().zip(0..) {
+            for edges in singles.chunks(BATCH_EDGES as usize >> (boost / 2)) {
                 self.batches.resize_with(self.batches.len().max(self.used + 1), Batch::default);
                 self.lists.resize_with(self.batches.len(), Vec::new);
-                self.batches[self.used].fill_with_loners(boost);
+                self.batches[self.used].fill_with_singles(boost);
                 edges.clone_into(&mut self.lists[self.used]);
                 self.used += 1;
             }
@@ -121,7 +121,7 @@ impl Plan {
             let batch = *batch as usize;
             (&self.batches[batch].bodies[wide(bodies)], &self.lists[batch][wide(edges)])
         });
-        linked.chain((self.first_of_loners..self.used).flat_map(|batch| {
+        linked.chain((self.first_of_singles..self.used).flat_map(|batch| {
             self.batches[batch].bodies.chunks(1).zip(self.lists[batch].chunks(1))
         }))
     }

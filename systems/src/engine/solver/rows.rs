@@ -8,9 +8,9 @@ use limpet2d_collision::lanes::{self, LANES, Quad, Wide, WideVec, set_bits};
 use limpet2d_collision::prefetch;
 use limpet2d_core::math::direction_f64;
 
-use super::stage::Pace;
+use super::stage::Timing;
 use crate::engine::bodies::Body;
-use crate::exec::{Crew, Shared};
+use crate::exec::{Executor, Shared};
 
 const GRAIN: usize = 512;
 
@@ -67,7 +67,7 @@ impl Rows {
     /// `count` must be a multiple of the number of lanes.
     pub fn load<'a>(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         count: usize,
         h: f32,
         body_at: impl Fn(usize) -> &'a Body + Sync,
@@ -76,7 +76,7 @@ impl Rows {
         self.pose.resize(count, Quad::default());
         self.constants.resize(count, Constants::default());
         let (velocity, pose) = (Shared::new(&mut self.velocity), Shared::new(&mut self.pose));
-        crew.chunks(&mut self.constants, GRAIN, |start, constants| {
+        exec.chunks(&mut self.constants, GRAIN, |start, constants| {
             for (row, constants) in (start..).zip(constants) {
                 prefetch(body_at((row + 12).min(count - 1)), 2);
                 let body = body_at(row);
@@ -96,10 +96,10 @@ impl Rows {
     }
 
     /// Applies a sub-step of gravity, forces and damping.
-    pub fn accelerate(&mut self, crew: &Crew, repeat: Repeat) {
+    pub fn accelerate(&mut self, exec: &Executor, repeat: Repeat) {
         self.unconstrained.resize(self.velocity.len(), Quad::default());
         let before = Shared::new(&mut self.unconstrained);
-        crew.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
+        exec.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
             // SAFETY: only this task has these rows.
             let before = unsafe { before.slice(start..start + rows.len()) };
             let rows = rows.iter_mut().zip(before).zip(&self.constants[start..]);
@@ -125,14 +125,14 @@ impl Rows {
     }
 
     /// Moves each body by a sub-step. Only joints and ropes need the `rotation`.
-    pub fn advance(&mut self, crew: &Crew, pace: &Pace, rotation: bool) {
-        let (poses, h) = (Shared::new(&mut self.pose), pace.h);
-        crew.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
+    pub fn advance(&mut self, exec: &Executor, timing: &Timing, rotation: bool) {
+        let (poses, h) = (Shared::new(&mut self.pose), timing.h);
+        exec.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
             // SAFETY: only this task has these rows.
             let poses = unsafe { poses.slice(start..start + rows.len()) };
             let (rows, poses) = (rows.as_chunks_mut::<LANES>().0, poses.as_chunks_mut::<LANES>().0);
             let octets = rows.iter_mut().zip(poses);
-            dispatch!(pace.level, simd => for (rows, poses) in octets {
+            dispatch!(timing.level, simd => for (rows, poses) in octets {
                 let [vx, vy, spin, turn] = lanes::gather(simd, |lane| rows[lane]);
                 let [x, y, cos, sin] = lanes::gather(simd, |lane| poses[lane]);
                 let turn = turn + spin * h;

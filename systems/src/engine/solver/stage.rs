@@ -8,17 +8,17 @@ use limpet2d_collision::prefetch;
 
 use super::access::Access;
 use super::colouring::{Colouring, Lanes};
-use super::forecast::Forecast;
+use super::prefetcher::BatchPrefetcher;
 use super::rows::Rows;
 use crate::engine::tuning::{Softness, Tuning};
-use crate::exec::{Crew, Pages, Shared};
+use crate::exec::{Executor, Pages, Shared};
 
 /// Bundles to a task. A pass over one takes some 20 ns, and claiming a task about as long.
 const GRAIN: usize = 24;
 
 /// The constants of a batch's sub-steps.
 #[derive(Clone, Copy, Debug)]
-pub struct Pace {
+pub struct Timing {
     pub level: Level,
     pub dt: f32,
     pub h: f32,
@@ -31,7 +31,7 @@ pub struct Pace {
     pub joint: Softness,
 }
 
-impl Pace {
+impl Timing {
     pub fn new(tuning: &Tuning, substeps: u32) -> Self {
         let h = tuning.dt / substeps as f32;
         // The stiffest springs that this sub-step resolves: 30 and 60 Hz by default.
@@ -80,7 +80,7 @@ pub trait Bundle: Default + Clone + Send + Sync {
     fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass);
 
     /// Saves a lane's results, and says whether that is news.
-    fn store(&self, lane: usize, source: &mut Self::Source, pace: &Pace) -> bool;
+    fn store(&self, lane: usize, source: &mut Self::Source, timing: &Timing) -> bool;
 }
 
 /// What a bundle works with.
@@ -89,7 +89,7 @@ pub struct Context<'a, S: Simd> {
     pub simd: S,
     pub lanes: &'a Lanes,
     pub rows: Access<'a>,
-    pub pace: &'a Pace,
+    pub timing: &'a Timing,
 }
 
 impl<S: Simd> Context<'_, S> {
@@ -101,7 +101,7 @@ impl<S: Simd> Context<'_, S> {
     /// Bounds the speed at which a joint mends an error, so that one made far apart does not explode.
     #[inline(always)]
     pub fn mending(&self, speed: Wide<S>) -> Wide<S> {
-        let most = self.splat(10.0 * self.pace.max_push);
+        let most = self.splat(10.0 * self.timing.max_push);
         max(min(speed, most), -most)
     }
 
@@ -125,11 +125,11 @@ impl<B: Bundle> Stage<B> {
     /// `colouring` must have been dealt for `rows`, and no other thread may use its sources.
     pub unsafe fn prepare(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         colouring: &Colouring,
         sources: Shared<B::Source>,
         rows: &mut Rows,
-        pace: &Pace,
+        timing: &Timing,
     ) -> bool {
         let count = colouring.lanes.len();
         if self.bundles.len() < count {
@@ -139,17 +139,17 @@ impl<B: Bundle> Stage<B> {
         let rows = unsafe { rows.access() };
         self.demands.clear();
         let work = (&mut self.bundles[..count], GRAIN);
-        crew.chunks_into(work, &mut self.demands, |start, bundles, demands| {
+        exec.chunks_into(work, &mut self.demands, |start, bundles, demands| {
             let mut ahead = colouring.lanes.iter().skip(start + 2);
             let work = bundles.iter_mut().zip(&colouring.lanes[start..]);
-            dispatch!(pace.level, simd => for (bundle, lanes) in work {
+            dispatch!(timing.level, simd => for (bundle, lanes) in work {
                 for &id in ahead.next().into_iter().flat_map(|lanes| &lanes.ids) {
                     // SAFETY: sources are only read here.
                     prefetch(unsafe { sources.read(id as usize) }, 2);
                 }
                 // SAFETY: each source is in one bundle, and is only read here.
                 let source = |lane: usize| unsafe { sources.read(lanes.ids[lane] as usize) };
-                if bundle.prepare(Context { simd, lanes, rows, pace }, source) && demands.is_empty() {
+                if bundle.prepare(Context { simd, lanes, rows, timing }, source) && demands.is_empty() {
                     demands.push(());
                 }
             });
@@ -161,27 +161,27 @@ impl<B: Bundle> Stage<B> {
     /// `colouring` must have been dealt for `rows`.
     pub unsafe fn solve(
         &mut self,
-        crew: &Crew,
+        exec: &Executor,
         colouring: &Colouring,
-        (pass, forecast): (Pass, &mut Forecast),
+        (pass, prefetcher): (Pass, &mut BatchPrefetcher),
         rows: &mut Rows,
-        pace: &Pace,
+        timing: &Timing,
     ) {
         // SAFETY: the rows exist. Only bundles of one colour run at once, and those share no row.
         let rows = unsafe { rows.access() };
         let mut first = 0;
         for &(end, unordered) in &colouring.colours {
             let grain = if unordered { GRAIN } else { usize::MAX / 2 };
-            let forecast = forecast.take(end - first);
-            crew.chunks(&mut self.bundles[first..end], grain, |start, bundles| {
-                let mut forecast = forecast;
-                forecast.take(start);
+            let prefetcher = prefetcher.take(end - first);
+            exec.chunks(&mut self.bundles[first..end], grain, |start, bundles| {
+                let mut prefetcher = prefetcher;
+                prefetcher.take(start);
                 let work = bundles.iter_mut().zip(&colouring.lanes[first + start..]);
                 macro_rules! sweep {
                     ($pass:expr) => {
-                        dispatch!(pace.level, simd => for (bundle, lanes) in work {
-                            forecast.load_one();
-                            bundle.solve(Context { simd, lanes, rows, pace }, $pass);
+                        dispatch!(timing.level, simd => for (bundle, lanes) in work {
+                            prefetcher.load_one();
+                            bundle.solve(Context { simd, lanes, rows, timing }, $pass);
                         })
                     };
                 }
@@ -203,17 +203,18 @@ impl<B: Bundle> Stage<B> {
     /// No other thread may use the colouring's sources.
     pub unsafe fn store(
         &self,
-        crew: &Crew,
+        exec: &Executor,
         colouring: &Colouring,
         sources: Shared<B::Source>,
-        pace: &Pace,
+        timing: &Timing,
         news: &mut Pages<Vec<u32>>,
     ) {
-        crew.ranges_into((colouring.lanes.len(), 2 * GRAIN), news, |range, news| {
+        exec.ranges_into((colouring.lanes.len(), 2 * GRAIN), news, |range, news| {
             for (bundle, lanes) in self.bundles[range.clone()].iter().zip(&colouring.lanes[range]) {
                 for lane in set_bits((1 << lanes.count) - 1) {
                     // SAFETY: each source is in one used lane.
-                    if bundle.store(lane, unsafe { sources.get(lanes.ids[lane] as usize) }, pace) {
+                    if bundle.store(lane, unsafe { sources.get(lanes.ids[lane] as usize) }, timing)
+                    {
                         news.push(lanes.ids[lane]);
                     }
                 }

@@ -4,13 +4,13 @@
 //! It is rebuilt each step in front of the trees, when there are enough projectiles to pay for it.
 
 mod band;
-mod packet;
+mod bucket;
 
 use band::Annex;
 pub use band::Band;
+use bucket::{Bucket, PLACES, RANGE, find, outline_lines};
 use fearless_simd::{Simd, i32x8, prelude::*, u16x32, u32x8, u32x16};
 use glam::Vec2;
-use packet::{PLACES, Packet, RANGE, find, outline_lines};
 
 use crate::lanes::{LANES, Wide, WideVec, set_bits};
 use crate::{Aabb, each_lane, prefetch};
@@ -19,7 +19,7 @@ const BAND_ROWS: usize = 4;
 const MAX_SIDE: f32 = 2048.0;
 /// A cell with more boxes than this leaves the search to the trees.
 const MAX_BOXES: u8 = 76;
-/// Cells are sized to hold this many boxes on average, so that few overflow one packet.
+/// Cells are sized to hold this many boxes on average, so that few overflow one bucket.
 const AIMED_BOXES: f32 = 9.0;
 const CROWDED: u32 = u32::MAX;
 
@@ -40,14 +40,14 @@ struct Layout {
 
 /// The grid. While it is off, every search is left to the trees.
 #[derive(Clone, Debug, Default)]
-pub struct Lattice {
+pub struct CellGrid {
     layout: Layout,
-    packets: Vec<Packet>,
+    buckets: Vec<Bucket>,
     annexes: Vec<Annex>,
 }
 
 /// Eight lines: where they start and end, and how far to each side they reach.
-pub type Strokes<S> = (WideVec<S>, WideVec<S>, Wide<S>);
+pub type Segments<S> = (WideVec<S>, WideVec<S>, Wide<S>);
 
 /// Up to 64 lines, placed on the grid.
 #[derive(Clone, Debug)]
@@ -55,7 +55,7 @@ pub type Strokes<S> = (WideVec<S>, WideVec<S>, Wide<S>);
 pub struct Lines {
     cells: [i32; Self::COUNT],
     outlines: [[u32; Self::COUNT]; 2],
-    /// For each line, a bit for each box of its cell's first packet that it touches.
+    /// For each line, a bit for each box of its cell's first bucket that it touches.
     touched: [u16; Self::COUNT],
 }
 
@@ -69,7 +69,7 @@ impl Lines {
     /// How many it holds.
     pub const COUNT: usize = u64::BITS as usize;
 
-    /// A bit for each [tested](Lattice::test) line that has a box left to [take](Lattice::take).
+    /// A bit for each [tested](CellGrid::test) line that has a box left to [take](CellGrid::take).
     #[inline(always)]
     pub fn blocked<S: Simd>(&self, simd: S) -> u64 {
         let mut clear = 0;
@@ -85,8 +85,8 @@ impl Lines {
     }
 }
 
-impl Lattice {
-    /// An id from this on is no box, and stands for more than one packet holds.
+impl CellGrid {
+    /// An id from this on is no box, and stands for more than one bucket holds.
     pub const LINK: u32 = 3 << 30;
     /// The most ids that can be [taken](Self::take) for one line.
     pub const PLACES: usize = PLACES;
@@ -118,7 +118,7 @@ impl Lattice {
         let (per_cell, scale) = (1.0 / cell, RANGE / (cell / 2.0 + overlap));
         self.layout =
             Layout { origin: area.min, cell, per_cell, scale, extent, columns, reach, overlap };
-        self.packets.resize(columns * extent.y as usize, Packet::EMPTY);
+        self.buckets.resize(columns * extent.y as usize, Bucket::EMPTY);
         let bands = (extent.y as usize).div_ceil(BAND_ROWS);
         self.annexes.resize_with(bands.max(self.annexes.len()), Annex::default);
     }
@@ -137,18 +137,18 @@ impl Lattice {
     /// Its rows, a few at a time. It must be on.
     pub fn bands(&mut self) -> impl ExactSizeIterator<Item = Band<'_>> {
         let layout = self.layout;
-        let bands = self.packets.chunks_mut(layout.columns * BAND_ROWS).zip(&mut self.annexes);
-        bands.enumerate().map(move |(index, (packets, annex))| Band {
+        let bands = self.buckets.chunks_mut(layout.columns * BAND_ROWS).zip(&mut self.annexes);
+        bands.enumerate().map(move |(index, (buckets, annex))| Band {
             layout,
-            rows: index * BAND_ROWS..index * BAND_ROWS + packets.len() / layout.columns,
-            packets,
+            rows: index * BAND_ROWS..index * BAND_ROWS + buckets.len() / layout.columns,
+            buckets,
             annex,
         })
     }
 
     /// A bit for each line that has a cell, then the cells and the outlines.
     #[inline(always)]
-    fn place<S: Simd>(&self, (from, to, margin): Strokes<S>) -> (u64, i32x8<S>, [u32x8<S>; 2]) {
+    fn place<S: Simd>(&self, (from, to, margin): Segments<S>) -> (u64, i32x8<S>, [u32x8<S>; 2]) {
         let Layout { origin, cell, per_cell, scale, extent, reach, overlap, .. } = self.layout;
         let (zero, one_half) = (Wide::splat(margin.simd, 0.0), Wide::splat(margin.simd, 0.5));
         let (middle, half) = ((from + to) * one_half, (to - from) * one_half);
@@ -164,8 +164,12 @@ impl Lattice {
 
     /// Places eight lines from the index `8 × octet` on. Returns a bit for each that has a cell.
     #[inline(always)]
-    pub fn locate<S: Simd>(&self, (lines, octet): (&mut Lines, usize), strokes: Strokes<S>) -> u64 {
-        let (served, cells, outlines) = self.place(strokes);
+    pub fn locate<S: Simd>(
+        &self,
+        (lines, octet): (&mut Lines, usize),
+        segments: Segments<S>,
+    ) -> u64 {
+        let (served, cells, outlines) = self.place(segments);
         lines.cells.as_chunks_mut().0[octet % LANES] = *cells;
         for (words, outlines) in lines.outlines.iter_mut().zip(outlines) {
             words.as_chunks_mut().0[octet % LANES] = *outlines;
@@ -177,12 +181,12 @@ impl Lattice {
     /// line with no cell means nothing.
     #[inline(always)]
     pub fn test<S: Simd>(&self, simd: S, (lines, count): (&mut Lines, usize)) {
-        let packets = &self.packets[..];
+        let buckets = &self.buckets[..];
         for first in (0..count.min(Lines::COUNT)).step_by(LANES) {
             each_lane!(|lane| {
                 let index = first / LANES % LANES * LANES + lane;
                 let outline = [lines.outlines[0][index], lines.outlines[1][index]];
-                lines.touched[index] = packets[lines.cell(index)].test(simd, outline);
+                lines.touched[index] = buckets[lines.cell(index)].test(simd, outline);
             });
         }
     }
@@ -190,7 +194,7 @@ impl Lattice {
     /// Forgets that a [tested](Self::test) line touches the box `id`.
     #[inline(always)]
     pub fn excuse<S: Simd>(&self, simd: S, (lines, index): (&mut Lines, usize), id: u32) {
-        let ids = u32x16::load_array_ref(simd, &self.packets[lines.cell(index)].ids);
+        let ids = u32x16::load_array_ref(simd, &self.buckets[lines.cell(index)].ids);
         lines.touched[index % Lines::COUNT] &= !find(ids, id);
     }
 
@@ -198,7 +202,7 @@ impl Lattice {
     #[inline(always)]
     pub fn take(&self, lines: &mut Lines, index: usize) -> (u32, bool) {
         let (ids, touched) =
-            (&self.packets[lines.cell(index)].ids, &mut lines.touched[index % Lines::COUNT]);
+            (&self.buckets[lines.cell(index)].ids, &mut lines.touched[index % Lines::COUNT]);
         let id = ids[touched.trailing_zeros() as usize % PLACES];
         *touched &= touched.wrapping_sub(1);
         (id, *touched != 0)
@@ -207,7 +211,7 @@ impl Lattice {
     /// Starts to load what [`take`](Self::take) reads.
     #[inline(always)]
     pub fn prefetch_ids(&self, lines: &Lines, index: usize) {
-        prefetch(self.packets.as_ptr().wrapping_add(lines.cell(index)).wrapping_byte_add(128), 1);
+        prefetch(self.buckets.as_ptr().wrapping_add(lines.cell(index)).wrapping_byte_add(128), 1);
     }
 
     /// Visits the boxes that one line may touch. Returns false instead if it has no cell, or its
@@ -219,18 +223,18 @@ impl Lattice {
         (from, to, margin): (Vec2, Vec2, f32),
         mut visit: impl FnMut(u32),
     ) -> bool {
-        let strokes =
+        let segments =
             (WideVec::splat(simd, from), WideVec::splat(simd, to), Wide::splat(simd, margin));
-        let (served, cells, outlines) = self.place(strokes);
+        let (served, cells, outlines) = self.place(segments);
         let (cell, outline) = (cells[0] as usize, [outlines[0][0], outlines[1][0]]);
-        let Some(mut packet) = self.packets.get(cell).filter(|_| served != 0) else { return false };
-        while packet.ids[0] != CROWDED {
-            let (touched, link) = (packet.test(simd, outline), packet.ids[0]);
+        let Some(mut bucket) = self.buckets.get(cell).filter(|_| served != 0) else { return false };
+        while bucket.ids[0] != CROWDED {
+            let (touched, link) = (bucket.test(simd, outline), bucket.ids[0]);
             for place in set_bits(u64::from(touched) & !u64::from(link >= Self::LINK)) {
-                visit(packet.ids[place % PLACES]);
+                visit(bucket.ids[place % PLACES]);
             }
             let Some(link) = link.checked_sub(Self::LINK) else { return true };
-            packet = &self.annexes[cell / self.layout.columns / BAND_ROWS].packets[link as usize];
+            bucket = &self.annexes[cell / self.layout.columns / BAND_ROWS].buckets[link as usize];
         }
         false
     }

@@ -11,7 +11,7 @@ use limpet2d_core::Transform;
 use crate::engine::projectiles::GROUP;
 use crate::engine::storage::NONE;
 
-/// The blip that is near nothing, and the one that is near everything and stands for too many.
+/// The entry that is near nothing, and the one that is near everything and stands for too many.
 const NOTHING: u32 = 0;
 const MANY: u32 = 1;
 /// A target that covers more cells than this across is checked by every mine instead.
@@ -20,9 +20,9 @@ const MAX_LARGE: usize = 4;
 /// Adding 1.5 × 2²³ leaves the nearest whole number in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
 
-/// The mines that a radar serves.
+/// The mines that a spatial hash serves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Band {
+pub struct Coverage {
     /// How far they sense, with how far they are carried in a step.
     pub reach: f32,
     /// Their team, whose bodies are left off the map, or 0.
@@ -31,14 +31,14 @@ pub struct Band {
 
 /// A target.
 #[derive(Clone, Copy, Debug)]
-struct Blip {
+struct Entry {
     /// The lowest corner of a box round it, and minus the highest.
     corners: Vec4,
     part: u32,
     body: u32,
 }
 
-impl Blip {
+impl Entry {
     /// Whether it may be within `reach` of a mine at `position`, and is not on its `host`.
     #[inline(always)]
     fn is_near(&self, position: Vec2, reach: f32, host: u32) -> bool {
@@ -49,43 +49,43 @@ impl Blip {
 }
 
 #[derive(Debug, Default)]
-pub struct Radar {
-    band: Band,
+pub struct SpatialHash {
+    coverage: Coverage,
     per_cell: f32,
-    /// Cells wrap round in both directions, at this power of two. It is 0 while the radar is off.
+    /// Cells wrap round in both directions, at this power of two. It is 0 while the spatial hash is off.
     side: u32,
     /// A bit for each cell that has a part near it. It fits in the fastest cache.
     marked: Vec<u32>,
-    /// The blips near each square of four cells.
+    /// The entries near each square of four cells.
     squares: Vec<[u32; 2]>,
-    blips: Vec<Blip>,
-    large: Vec<Blip>,
+    entries: Vec<Entry>,
+    large: Vec<Entry>,
     /// How many more targets it has room for.
     room: usize,
 }
 
-impl Radar {
+impl SpatialHash {
     /// Until it is reset, it rules nothing out.
     pub fn turn_off(&mut self) {
-        (self.band, self.room, self.side) = (Band { reach: -1.0, team: 0 }, 0, 0);
+        (self.coverage, self.room, self.side) = (Coverage { reach: -1.0, team: 0 }, 0, 0);
     }
 
-    pub fn has_room(&self, band: Band, targets: usize) -> bool {
-        self.band == band && self.room >= targets && self.side > 0
+    pub fn has_room(&self, coverage: Coverage, targets: usize) -> bool {
+        self.coverage == coverage && self.room >= targets && self.side > 0
     }
 
-    pub fn reset(&mut self, band: Band, targets: usize) {
+    pub fn reset(&mut self, coverage: Coverage, targets: usize) {
         self.room = targets + targets / 2 + 16;
         self.side = ((self.room * 48).isqrt() as u32).next_power_of_two().clamp(32, 2048);
-        (self.band, self.per_cell) = (band, 1.0 / (1.5 * band.reach));
+        (self.coverage, self.per_cell) = (coverage, 1.0 / (1.5 * coverage.reach));
         let cells = (self.side * self.side) as usize;
         self.marked.clear();
         self.marked.resize(cells / 32, 0);
         self.squares.clear();
         self.squares.resize(cells / 4, [NOTHING; 2]);
         self.large.clear();
-        self.blips.clear();
-        self.blips.extend([f32::INFINITY, f32::NEG_INFINITY].map(|corner| Blip {
+        self.entries.clear();
+        self.entries.extend([f32::INFINITY, f32::NEG_INFINITY].map(|corner| Entry {
             corners: Vec4::splat(corner),
             part: NONE,
             body: NONE,
@@ -94,7 +94,7 @@ impl Radar {
 
     #[inline]
     pub fn is_blank(&self) -> bool {
-        self.blips.len() == MANY as usize + 1 && self.large.is_empty()
+        self.entries.len() == MANY as usize + 1 && self.large.is_empty()
     }
 
     #[inline(always)]
@@ -114,12 +114,12 @@ impl Radar {
     #[inline]
     pub fn mark(&mut self, (part, body): (u32, u32), bounds: Aabb) {
         self.room = self.room.saturating_sub(1);
-        let blip = Blip { corners: Vec4::from((bounds.min, -bounds.max)), part, body };
-        let bounds = bounds.grown(self.band.reach);
+        let entry = Entry { corners: Vec4::from((bounds.min, -bounds.max)), part, body };
+        let bounds = bounds.grown(self.coverage.reach);
         let (low, high) = (self.cell_of(bounds.min), self.cell_of(bounds.max));
         let [width, height] = [0, 1].map(|axis| high[axis].wrapping_sub(low[axis]));
         if width.max(height) as f32 > MAX_CELLS {
-            return self.large.extend((self.large.len() <= MAX_LARGE).then_some(blip));
+            return self.large.extend((self.large.len() <= MAX_LARGE).then_some(entry));
         }
         let (words, run) = (self.side / 32, ((2_u64 << width) - 1) << (low[0] % 32));
         let columns = [0, 1].map(|next| (low[0] / 32 + next) & (words - 1));
@@ -128,23 +128,23 @@ impl Radar {
             self.marked[(row + columns[0]) as usize] |= run as u32;
             self.marked[(row + columns[1]) as usize] |= (run >> 32) as u32;
         };
-        let number = self.blips.len() as u32;
-        self.blips.push(blip);
-        let with_blip =
+        let number = self.entries.len() as u32;
+        self.entries.push(entry);
+        let with_entry =
             |[first, second]: [u32; 2]| [number, if second == NOTHING { first } else { MANY }];
         // Most are this small. Doing some cells twice is quicker than mispredicting the loops' ends.
         if width.max(height) <= 2 {
             [low[1], low[1].midpoint(high[1]), high[1]].into_iter().for_each(mark_row);
             let corners = [low, [low[0], high[1]], [high[0], low[1]], high];
             let indices = corners.map(|[x, y]| self.square([x / 2, y / 2]));
-            let squares = indices.map(|index| with_blip(self.squares[index]));
+            let squares = indices.map(|index| with_entry(self.squares[index]));
             return (0..4).for_each(|corner| self.squares[indices[corner]] = squares[corner]);
         }
         (low[1]..=high[1]).for_each(&mut mark_row);
         for y in low[1] / 2..high[1] / 2 + 1 {
             for x in low[0] / 2..high[0] / 2 + 1 {
                 let index = self.square([x, y]);
-                self.squares[index] = with_blip(self.squares[index]);
+                self.squares[index] = with_entry(self.squares[index]);
             }
         }
     }
@@ -179,25 +179,25 @@ impl Radar {
 
     /// Whether it is laid for a mine like this.
     #[inline(always)]
-    pub fn serves(&self, mine: Band) -> bool {
-        mine.reach <= self.band.reach
-            && (self.band.team == mine.team || self.band.team == 0)
+    pub fn serves(&self, mine: Coverage) -> bool {
+        mine.reach <= self.coverage.reach
+            && (self.coverage.team == mine.team || self.coverage.team == 0)
             && self.side > 0
             && self.large.len() <= MAX_LARGE
     }
 
     #[inline(always)]
-    fn blips_at(&self, position: Vec2) -> [&Blip; 2] {
+    fn entries_at(&self, position: Vec2) -> [&Entry; 2] {
         let [first, second] =
             self.squares[self.square(self.cell_of(position).map(|cell| cell / 2))];
-        [&self.blips[first as usize], &self.blips[second as usize]]
+        [&self.entries[first as usize], &self.entries[second as usize]]
     }
 
     /// Whether a mine that it [serves](Self::serves) may have a target other than its `host`.
     #[inline(always)]
     pub fn sees(&self, position: Vec2, reach: f32, host: u32) -> bool {
-        let [first, second] = self.blips_at(position);
-        let is_near = |blip: &Blip| blip.is_near(position, reach, host);
+        let [first, second] = self.entries_at(position);
+        let is_near = |entry: &Entry| entry.is_near(position, reach, host);
         is_near(first)
             | is_near(second)
             | (!self.large.is_empty() && self.large.iter().any(is_near))
@@ -205,16 +205,18 @@ impl Radar {
 
     /// Appends at least the parts within a mine's reach, unless it cannot tell which they are.
     #[inline]
-    pub fn look(&self, position: Vec2, mine: Band, host: u32, found: &mut Found) -> bool {
-        let Some(blips) = self.serves(mine).then(|| self.blips_at(position)) else { return false };
-        if std::ptr::eq(blips[1], &self.blips[MANY as usize]) {
+    pub fn look(&self, position: Vec2, mine: Coverage, host: u32, found: &mut Found) -> bool {
+        let Some(entries) = self.serves(mine).then(|| self.entries_at(position)) else {
+            return false;
+        };
+        if std::ptr::eq(entries[1], &self.entries[MANY as usize]) {
             return false;
         }
-        let near = blips
+        let near = entries
             .into_iter()
             .chain(&self.large)
-            .filter(|blip| blip.is_near(position, mine.reach, host));
-        found.extend(near.map(|blip| blip.part));
+            .filter(|entry| entry.is_near(position, mine.reach, host));
+        found.extend(near.map(|entry| entry.part));
         true
     }
 }

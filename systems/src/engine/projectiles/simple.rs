@@ -11,14 +11,14 @@ use limpet2d_core::internal::{Course, Internal};
 use limpet2d_core::{Projectile, Transform};
 
 use super::pushes::Pusher;
-use super::rank::Roster;
+use super::rows::RowView;
 use super::targets::TargetId;
-use super::{Battlefield, Flight, Log, Sky, Strike};
+use super::{CollisionWorld, Flight, FlightContext, Log, Strike};
 use crate::engine::tuning::Tuning;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
-pub struct Dart {
+pub struct SimpleFlight {
     /// At the start of its leg, which goes from the share `time` of the step to the end.
     pub from: DVec2,
     pub velocity: DVec2,
@@ -39,7 +39,7 @@ pub struct Dart {
     pub entity: Entity,
 }
 
-impl Dart {
+impl SimpleFlight {
     pub const IDLE: Self = Self {
         from: DVec2::ZERO,
         velocity: DVec2::ZERO,
@@ -78,30 +78,40 @@ impl Dart {
 
     /// Starts to load what its hit on a dynamic body needs.
     #[inline(always)]
-    pub fn prefetch_hit(&self, roster: &Roster, pusher: &Pusher, sky: &Sky<Battlefield>) {
-        let slot = sky.scenery.grid.targets.get(self.target).loose;
-        roster.prefetch(self.row);
+    pub fn prefetch_hit(
+        &self,
+        view: &RowView,
+        pusher: &Pusher,
+        context: &FlightContext<CollisionWorld>,
+    ) {
+        let slot = context.scenery.grid.targets.get(self.target).loose;
+        view.prefetch(self.row);
         pusher.prefetch(slot);
-        prefetch(sky.scenery.bodies.state.as_ptr().wrapping_add(slot as usize), 1);
+        prefetch(context.scenery.bodies.state.as_ptr().wrapping_add(slot as usize), 1);
     }
 
     /// Flies the rest of its step as a [`Flight`].
     #[inline(never)]
-    pub fn fly_alone(&self, roster: &mut Roster, sky: &Sky<Battlefield>, log: &mut Log) {
-        let mine = roster.mine(self.row);
-        let (transform, projectile) = roster.get_mut(self.row);
+    pub fn fly_alone(
+        &self,
+        view: &mut RowView,
+        context: &FlightContext<CollisionWorld>,
+        log: &mut Log,
+    ) {
+        let mine = view.mine(self.row);
+        let (transform, projectile) = view.get_mut(self.row);
         let mut flight =
-            Flight::new((self.entity, self.row), transform.position, projectile, sky.tuning);
+            Flight::new((self.entity, self.row), transform.position, projectile, context.tuning);
         mine.inspect(|mine| flight.carry_mine(mine));
         (flight.position, flight.velocity) = (self.from, self.velocity);
         (flight.time, flight.stops) = (self.time, self.stops);
-        let halt = sky.scenery.grid.targets.plain(self.target).and_then(|target| {
-            let path = flight.leg(1.0 - self.time, sky.tuning);
+        let halt = context.scenery.grid.targets.plain(self.target).and_then(|target| {
+            let path = flight.leg(1.0 - self.time, context.tuning);
             let strike =
                 Strike { part: target.part, normal: self.normal, depth: 0.0, radius: path.radius };
-            flight.fly_leg(&path, Some((strike, self.along)), sky, log)
+            flight.fly_leg(&path, Some((strike, self.along)), context, log)
         });
-        flight.conclude(halt, (transform, projectile), sky, log);
+        flight.conclude(halt, (transform, projectile), context, log);
     }
 }
 
@@ -114,9 +124,9 @@ pub fn arrive((transform, projectile): (&mut Transform, &mut Projectile), end: Q
     projectile.lifetime -= dt;
 }
 
-/// A dart in each lane.
+/// A simple flight in each lane.
 #[derive(Clone, Copy)]
-pub struct Darts<S: Simd> {
+pub struct WideFlights<S: Simd> {
     pub from: PreciseVec<S>,
     pub velocity: PreciseVec<S>,
     pub gravity: PreciseVec<S>,
@@ -127,29 +137,29 @@ pub struct Darts<S: Simd> {
     pub dt: Precise<S>,
 }
 
-impl<S: Simd> Darts<S> {
+impl<S: Simd> WideFlights<S> {
     #[inline(always)]
-    pub fn gather(simd: S, darts: [&Dart; LANES], tuning: &Tuning) -> Self {
+    pub fn gather(simd: S, simples: [&SimpleFlight; LANES], tuning: &Tuning) -> Self {
         let [radius, mass, scale, _] = gather(
             simd,
             #[inline(always)]
-            |lane| darts[lane].traits,
+            |lane| simples[lane].traits,
         );
         let shares = PreciseVec::gather(
             simd,
             #[inline(always)]
-            |lane| DVec2::new(darts[lane].time, darts[lane].along),
+            |lane| DVec2::new(simples[lane].time, simples[lane].along),
         );
         Self {
             from: PreciseVec::gather(
                 simd,
                 #[inline(always)]
-                |lane| darts[lane].from,
+                |lane| simples[lane].from,
             ),
             velocity: PreciseVec::gather(
                 simd,
                 #[inline(always)]
-                |lane| darts[lane].velocity,
+                |lane| simples[lane].velocity,
             ),
             gravity: (WideVec::splat(simd, tuning.gravity) * scale).widen(),
             time: shares.x,

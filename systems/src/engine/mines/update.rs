@@ -9,10 +9,10 @@ use limpet2d_core::{
 
 use super::stick::find_landing;
 use super::trigger::Watcher;
-use super::{Output, Patrol};
+use super::{MinePass, Output};
 use crate::engine::bodies::GROUND;
 use crate::engine::events::MineEvent;
-use crate::engine::projectiles::{Launcher, Note, age, is_sound};
+use crate::engine::projectiles::{FlightPass, Note, age, is_sound};
 use crate::engine::report::blame;
 use crate::engine::riders::{Rider, carry};
 use crate::engine::storage::NONE;
@@ -30,11 +30,11 @@ pub struct Mine<'a> {
 impl Mine<'_> {
     /// Says whether it is left to be flown as a projectile.
     #[inline(always)]
-    pub fn tend(&mut self, patrol: &Patrol, log: &mut Output) -> bool {
+    pub fn update(&mut self, pass: &MinePass, log: &mut Output) -> bool {
         let sound = blame(self.entity, "MineState", self.mine.validate())
             .map_err(|fault| log.flights.notes.push(Note::Fault(fault)))
             .is_ok();
-        let riding = self.mine.state().grip().is_some() && self.ride(patrol.launcher, log);
+        let riding = self.mine.state().grip().is_some() && self.ride(pass.flight_pass, log);
         if !sound {
             return false;
         }
@@ -43,8 +43,8 @@ impl Mine<'_> {
             return false;
         }
         log.mines.chained |= self.mine.chain;
-        if riding || self.set_out(patrol.launcher, log) {
-            self.count_down(patrol, log);
+        if riding || self.set_out(pass.flight_pass, log) {
+            self.count_down(pass, log);
         }
         !riding && self.rigid.is_none()
     }
@@ -60,9 +60,9 @@ impl Mine<'_> {
 
     /// Carries it on its host, and says whether it still has one.
     #[inline]
-    fn ride(&mut self, launcher: &Launcher, log: &mut Output) -> bool {
+    fn ride(&mut self, flight_pass: &FlightPass, log: &mut Output) -> bool {
         let (grip, casing) = (self.mine.state().hold, casing_of(self.mine));
-        let rider = launcher.riders.find(self.entity, grip.serial, grip.host);
+        let rider = flight_pass.riders.find(self.entity, grip.serial, grip.host);
         let velocity = self
             .projectile
             .as_ref()
@@ -73,10 +73,10 @@ impl Mine<'_> {
         let Some(rider) =
             rider.filter(|rider| untouched && rider.slot != NONE && !self.mine.state().release)
         else {
-            self.let_go(rider, launcher, log);
+            self.let_go(rider, flight_pass, log);
             return false;
         };
-        let host = &launcher.bodies().state[rider.slot as usize];
+        let host = &flight_pass.bodies().state[rider.slot as usize];
         let velocity = carry(grip.local, host, self.transform);
         let state = self.mine.state_mut();
         (state.hold.placed, state.hold.carried) = (self.transform.position, velocity);
@@ -92,7 +92,7 @@ impl Mine<'_> {
                     self.entity,
                     self.transform.position,
                     projectile,
-                    launcher.sky.tuning.dt,
+                    flight_pass.context.tuning.dt,
                     log.flights,
                 );
             }
@@ -107,17 +107,18 @@ impl Mine<'_> {
 
     /// With no `rider`, it is a copy of a stuck mine, and was never on the host that it names.
     #[cold]
-    fn let_go(&mut self, rider: Option<&Rider>, launcher: &Launcher, log: &mut Output) {
+    fn let_go(&mut self, rider: Option<&Rider>, flight_pass: &FlightPass, log: &mut Output) {
         let MineProgress { hold: grip, detonate, .. } = std::mem::take(self.mine.state_mut());
         self.mine.state_mut().detonate = detonate;
         let Some(rider) = rider else { return };
         if self.transform.position == grip.placed && rider.slot != NONE {
             // Left in touch, it would stick again at the slightest rounding.
-            let (_, piece, host) = launcher.bodies().part(rider.part);
+            let (_, piece, host) = flight_pass.bodies().part(rider.part);
             let outward = piece.nearest(grip.local.position.as_dvec2()).normal.as_vec2();
             let pose = if self.projectile.is_some() { host.motion.start } else { host.pose };
-            self.transform.position =
-                pose.apply(grip.local.position + outward * (2.0 * launcher.sky.tuning.allowance));
+            self.transform.position = pose.apply(
+                grip.local.position + outward * (2.0 * flight_pass.context.tuning.allowance),
+            );
         }
         log.flights.notes.push(Note::LetGo(self.entity));
         self.announce(MineEventKind::Released, Some(grip.host), log);
@@ -125,7 +126,7 @@ impl Mine<'_> {
 
     /// Sees to a mine that has no host. Returns true if it is one that stays where it is put.
     #[inline]
-    fn set_out(&mut self, launcher: &Launcher, log: &mut Output) -> bool {
+    fn set_out(&mut self, flight_pass: &FlightPass, log: &mut Output) -> bool {
         self.mine.state_mut().release = false;
         match (&mut self.projectile, &self.rigid) {
             (Some(_), _) => {}
@@ -133,8 +134,8 @@ impl Mine<'_> {
                 let landing = find_landing(
                     self.entity,
                     self.mine.owner,
-                    launcher.bodies(),
-                    launcher.sky.tuning,
+                    flight_pass.bodies(),
+                    flight_pass.context.tuning,
                 );
                 log.mines.landings.extend(landing.map(|arrival| (self.entity, arrival)));
             }
@@ -148,8 +149,8 @@ impl Mine<'_> {
     }
 
     #[inline]
-    fn count_down(&mut self, patrol: &Patrol, log: &mut Output) {
-        let dt = f64::from(patrol.launcher.sky.tuning.dt);
+    fn count_down(&mut self, pass: &MinePass, log: &mut Output) {
+        let dt = f64::from(pass.flight_pass.context.tuning.dt);
         let is_over = |elapsed: f64, delay: f32| is_over(elapsed, delay, dt);
         let (phase, mut since) = (self.mine.phase(), 0.0);
         if phase != MinePhase::Armed {
@@ -169,20 +170,20 @@ impl Mine<'_> {
             self.announce(MineEventKind::Armed, None, log);
             since = (1.0 - (elapsed - f64::from(self.mine.arm_delay)) / dt).clamp(0.0, 1.0);
         }
-        self.watch(patrol, (false, since), log);
+        self.watch(pass, (false, since), log);
     }
 
     /// Looks for a target from the share `since` of the step on. If it is known to stand `still`,
     /// its host is not looked at.
     #[inline]
-    pub fn watch(&mut self, patrol: &Patrol, (still, since): (bool, f64), log: &mut Output) {
-        let (bodies, tuning) = (patrol.launcher.bodies(), patrol.launcher.sky.tuning);
+    pub fn watch(&mut self, pass: &MinePass, (still, since): (bool, f64), log: &mut Output) {
+        let (bodies, tuning) = (pass.flight_pass.bodies(), pass.flight_pass.context.tuning);
         let own_body = || self.rigid.as_ref().and_then(|_| bodies.slot(self.entity));
         let host = self
             .mine
             .state()
             .grip()
-            .map_or(GROUND, |_| patrol.launcher.riders.holds[self.entity.id() as usize].slot);
+            .map_or(GROUND, |_| pass.flight_pass.riders.holds[self.entity.id() as usize].slot);
         let (mount, position) = match self.mine.state().grip() {
             Some(grip) => ((!still).then_some((host, grip.local.position)), grip.placed),
             None => own_body().map_or((None, self.transform.position), |slot| {
@@ -202,7 +203,7 @@ impl Mine<'_> {
             since,
         };
         if let Some(target) =
-            patrol.lookout.find_target(&watcher, bodies, tuning, &mut log.mines.demand)
+            pass.targets.find_target(&watcher, bodies, tuning, &mut log.mines.demand)
         {
             (self.mine.state_mut().phase, self.mine.state_mut().elapsed) =
                 (MinePhase::Triggered, 0.0);

@@ -9,12 +9,12 @@ use super::{Edge, EdgeKind};
 
 /// The edges of a later batch that have not been asked for yet.
 #[derive(Clone, Copy)]
-pub struct Forecast<'a> {
+pub struct BatchPrefetcher<'a> {
     pub edges: &'a [Edge],
     pub job: &'a Job<'a>,
 }
 
-impl Forecast<'_> {
+impl BatchPrefetcher<'_> {
     /// Splits off the first `count`, or as many as there are.
     #[inline]
     pub fn take(&mut self, count: usize) -> Self {
@@ -31,7 +31,7 @@ impl Forecast<'_> {
         let source: *const u8 = match edge.kind {
             EdgeKind::Contact => job.contacts.address(id).cast(),
             EdgeKind::Pin | EdgeKind::Joint => job.joints.address(id).cast(),
-            EdgeKind::Tether | EdgeKind::Rope | EdgeKind::Tie => job.ropes.address(id).cast(),
+            EdgeKind::WideRope | EdgeKind::Rope | EdgeKind::Tie => job.ropes.address(id).cast(),
         };
         prefetch(source, 2);
         prefetch(job.bodies.address(edge.bodies[1] as usize), 2);

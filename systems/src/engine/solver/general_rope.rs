@@ -54,7 +54,7 @@ struct Load {
 
 /// A span that has a moving end.
 #[derive(Clone, Copy, Debug)]
-struct Strand {
+struct MovingSpan {
     /// For each end, its load, or `NONE` if it is still.
     loads: [u32; 2],
     arms: [Vec2; 2],
@@ -67,9 +67,9 @@ struct Strand {
 }
 
 #[derive(Clone, Debug)]
-struct Line {
+struct Constraint {
     loads: Range<usize>,
-    strands: Range<usize>,
+    spans: Range<usize>,
     /// The allowed length, less the path's when it was last measured.
     slack: f32,
     /// How much more may be paid out.
@@ -89,10 +89,10 @@ struct Line {
 
 /// The ropes of one batch.
 #[derive(Debug, Default)]
-pub struct Tackle {
-    lines: Vec<Line>,
+pub struct GeneralRopes {
+    ropes: Vec<Constraint>,
     loads: Vec<Load>,
-    strands: Vec<Strand>,
+    spans: Vec<MovingSpan>,
     h: f32,
     max_push: f32,
     metre: f32,
@@ -100,11 +100,11 @@ pub struct Tackle {
     started: bool,
 }
 
-impl Tackle {
+impl GeneralRopes {
     pub fn clear(&mut self, h: f32, tuning: &Tuning) {
-        self.lines.clear();
+        self.ropes.clear();
         self.loads.clear();
-        self.strands.clear();
+        self.spans.clear();
         (self.h, self.max_push, self.metre) = (h, tuning.max_push, tuning.metre);
         (self.has_arms, self.started) = (false, false);
     }
@@ -120,7 +120,7 @@ impl Tackle {
         body: impl Fn(u32) -> &'a Body,
         mut row: impl FnMut(u32) -> u32,
     ) {
-        let (first_load, first_strand) = (self.loads.len(), self.strands.len());
+        let (first_load, first_span) = (self.loads.len(), self.spans.len());
         let (shortest, most) = pull_limits(self.h, self.metre);
         let slack = (rope.length - rope.path.length) as f32;
         // A pivot is swung by the spans on both its sides.
@@ -170,7 +170,7 @@ impl Tackle {
                 last = (index + 1, own);
                 let (apart, step) =
                     ((centers[1] - centers[0]).as_vec2(), (nodes[1].bend - nodes[0].bend) as f32);
-                self.strands.push(Strand {
+                self.spans.push(MovingSpan {
                     loads,
                     arms,
                     apart,
@@ -181,9 +181,9 @@ impl Tackle {
             }
         }
         let settings = &rope.anchors;
-        self.lines.push(Line {
+        self.ropes.push(Constraint {
             loads: first_load..self.loads.len(),
-            strands: first_strand..self.strands.len(),
+            spans: first_span..self.spans.len(),
             slack,
             spare: (f64::from(settings.max_length) - rope.length).max(0.0) as f32,
             reel: settings.reel * self.h,
@@ -199,34 +199,33 @@ impl Tackle {
 
     /// Measures each path as it now stands, and applies the last sub-step's pull along it.
     pub fn warm(&mut self, rows: &mut Rows) {
-        for line in &mut self.lines {
-            self.loads[line.loads.clone()]
+        for rope in &mut self.ropes {
+            self.loads[rope.loads.clone()]
                 .iter_mut()
                 .for_each(|load| (load.linear, load.angular) = (Vec2::ZERO, 0.0));
             let (mut growth, mut drift) = (0.0, 0.0);
-            for strand in &self.strands[line.strands.clone()] {
-                let (longer, curving) =
-                    strand.measure(&mut self.loads, rows, self.h, self.has_arms);
+            for span in &self.spans[rope.spans.clone()] {
+                let (longer, curving) = span.measure(&mut self.loads, rows, self.h, self.has_arms);
                 (growth, drift) = (growth + longer, drift + curving);
             }
-            if line.reel > 0.0 {
-                let paid = line.reel.min(line.spare);
-                (line.slack, line.spare) = (line.slack + paid, line.spare - paid);
+            if rope.reel > 0.0 {
+                let paid = rope.reel.min(rope.spare);
+                (rope.slack, rope.spare) = (rope.slack + paid, rope.spare - paid);
             } else if self.started {
                 // The winch keeps whatever it won in the last sub-step.
-                line.slack = growth.max(line.slack + line.reel).min(line.slack);
+                rope.slack = growth.max(rope.slack + rope.reel).min(rope.slack);
             }
-            (line.stretch, line.drift) = (growth - line.slack, drift);
+            (rope.stretch, rope.drift) = (growth - rope.slack, drift);
 
             let (mut response, mut heaviest) = (0.0, f32::MAX);
-            for load in &self.loads[line.loads.clone()] {
+            for load in &self.loads[rope.loads.clone()] {
                 response += load.linear.length_squared() * load.inv_mass
                     + load.angular * load.angular * load.inv_inertia;
                 heaviest = if load.inv_mass > 0.0 { heaviest.min(load.inv_mass) } else { heaviest };
-                load.pull(line.impulse, rows);
+                load.pull(rope.impulse, rows);
             }
             // A body that barely bends a straight rope has almost no effect on its length.
-            line.mass = 1.0 / f32::max(response, heaviest * 1e-3);
+            rope.mass = 1.0 / f32::max(response, heaviest * 1e-3);
         }
         self.started = true;
     }
@@ -234,32 +233,32 @@ impl Tackle {
     /// Solves each rope once. With `recover`, any stretch is taken back too.
     pub fn pull(&mut self, rows: &mut Rows, recover: bool) {
         let inverse_h = 1.0 / self.h;
-        for line in &mut self.lines {
-            let loads = &self.loads[line.loads.clone()];
-            let mut speed = line.drift;
+        for rope in &mut self.ropes {
+            let loads = &self.loads[rope.loads.clone()];
+            let mut speed = rope.drift;
             for load in loads {
                 let [x, y, spin, _] = rows.velocity[load.row as usize];
                 speed += load.linear.dot(Vec2::new(x, y)) + load.angular * spin;
             }
             let recovery = if recover {
-                (line.stretch * RECOVERY * inverse_h).min(self.max_push)
+                (rope.stretch * RECOVERY * inverse_h).min(self.max_push)
             } else {
                 0.0
             };
-            speed += if line.stretch > 0.0 { recovery } else { line.stretch * inverse_h };
-            let holding = line.impulse + line.mass * speed;
+            speed += if rope.stretch > 0.0 { recovery } else { rope.stretch * inverse_h };
+            let holding = rope.impulse + rope.mass * speed;
             let winding =
-                (holding - line.mass * line.reel.min(0.0) * inverse_h).min(line.reel_impulse);
-            let impulse = holding.max(winding).max(0.0).min(line.max_impulse);
-            loads.iter().for_each(|load| load.pull(impulse - line.impulse, rows));
-            line.impulse = impulse;
-            line.total += if recover { 0.0 } else { impulse };
+                (holding - rope.mass * rope.reel.min(0.0) * inverse_h).min(rope.reel_impulse);
+            let impulse = holding.max(winding).max(0.0).min(rope.max_impulse);
+            loads.iter().for_each(|load| load.pull(impulse - rope.impulse, rows));
+            rope.impulse = impulse;
+            rope.total += if recover { 0.0 } else { impulse };
         }
     }
 
     pub fn store(&self, index: usize, rope: &mut Rope, dt: f32) {
-        let line = &self.lines[index];
-        rope.carry(line.impulse / self.h, line.total / dt);
+        let Constraint { impulse, total, .. } = self.ropes[index];
+        rope.carry(impulse / self.h, total / dt);
     }
 }
 
@@ -273,7 +272,7 @@ impl Load {
     }
 }
 
-impl Strand {
+impl MovingSpan {
     /// Adds its share to its loads. Returns how much longer it has become, with the arcs at its
     /// ends, and how fast curvature will lengthen it over this sub-step.
     #[inline]

@@ -6,8 +6,8 @@ use glam::Vec2;
 use limpet2d_collision::{Aabb, Found};
 use limpet2d_core::math::unrotate;
 
+use super::corner_cache::CornerCache;
 use super::path::Path;
-use super::surroundings::Surroundings;
 use super::wrap::Obstacles;
 use crate::engine::bodies::Parts;
 
@@ -24,11 +24,11 @@ pub struct Wedge {
 }
 
 impl Wedge {
-    /// That of a leashed path, whose free end is last if it runs `forwards`. `None` if something is
+    /// That of a single-span path, whose free end is last if it runs `forwards`. `None` if something is
     /// close to the span.
     pub fn find(
         (path, forwards): (&Path, bool),
-        surroundings: &Surroundings,
+        corner_cache: &CornerCache,
         obstacles: &Obstacles,
     ) -> Option<Self> {
         let ([from, to], last) = (path.only_live_span()?, path.nodes.len() - 1);
@@ -36,7 +36,7 @@ impl Wedge {
         let (apex, span) = (fixed.at.as_vec2(), (free.at - fixed.at).as_vec2());
         let axis = span.try_normalize()?;
         let (area, corners) =
-            surroundings.others(|part, corner| (part, corner) == (fixed.part, fixed.corner));
+            corner_cache.others(|part, corner| (part, corner) == (fixed.part, fixed.corner));
         let (depth, rounding) =
             (span.dot(axis) * 1.1 + obstacles.tuning.speculative, area.rounding());
 
@@ -84,14 +84,14 @@ impl Wedge {
 
 /// How far the nearest moving obstacle was from a rope.
 #[derive(Clone, Copy, Debug)]
-pub struct Solitude {
+pub struct Clearance {
     bounds: Aabb,
     /// The odometer's reading at which one could reach `bounds`.
     until: f64,
     arrivals: u64,
 }
 
-impl Solitude {
+impl Clearance {
     pub fn none() -> Self {
         Self { bounds: Aabb::EMPTY, until: f64::NEG_INFINITY, arrivals: 0 }
     }

@@ -1,5 +1,5 @@
 //! The parallel pass over mines. Most are [steady](super::steady) or in flight, and are taken in
-//! groups. The rest are [tended](super::tend) one by one.
+//! groups. The rest are [updated](super::update) one by one.
 
 use fearless_simd::{Simd, dispatch};
 
@@ -7,52 +7,52 @@ use limpet2d_collision::lanes::set_bits;
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{MinePhase, MineState};
 
-use super::radar::Band;
-use super::steady::{Group, Senses, Sorting};
-use super::tend::{Mine, is_over};
-use super::trigger::{Demand, Lookout};
+use super::spatial_hash::Coverage;
+use super::steady::{MineGroup, Senses, Sorting};
+use super::trigger::{Demand, TargetIndex};
+use super::update::{Mine, is_over};
 use super::{MineLog, Output};
-use crate::engine::projectiles::{Airfield, GROUP, Launcher, Volley, rank_length};
-use crate::engine::store::Rank;
-use crate::exec::{Crew, Page, Pages};
+use crate::engine::projectiles::{FlightPass, GROUP, Outputs, Workspace, chunk_length};
+use crate::engine::store::Chunk;
+use crate::exec::{Executor, Page, Pages};
 
-pub struct Patrol<'a> {
-    pub launcher: &'a Launcher<'a>,
-    pub lookout: &'a Lookout,
-    /// As [`MineScratch::tended`](super::MineScratch::tended).
-    pub tended: bool,
+pub struct MinePass<'a> {
+    pub flight_pass: &'a FlightPass<'a>,
+    pub targets: &'a TargetIndex,
+    /// As [`MineScratch::updated`](super::MineScratch::updated).
+    pub updated: bool,
 }
 
-impl Patrol<'_> {
-    pub fn tend_all(
+impl MinePass<'_> {
+    pub fn update_all(
         &self,
-        crew: &Crew,
-        ranks: &mut [Rank],
-        Airfield { volleys, logs }: &mut Airfield,
+        exec: &Executor,
+        chunks: &mut [Chunk],
+        Outputs { workspaces, logs }: &mut Outputs,
         mine_logs: &mut Pages<MineLog>,
     ) {
-        for rank in ranks.iter_mut().filter(|rank| !rank.mines.is_empty()) {
+        for chunk in chunks.iter_mut().filter(|chunk| !chunk.mines.is_empty()) {
             let runs =
-                rank.runs(if rank.rigids.is_empty() { rank_length(rank.len()) } else { 256 });
+                chunk.runs(if chunk.rigids.is_empty() { chunk_length(chunk.len()) } else { 256 });
             let pages = mine_logs.open(runs.len());
-            crew.each_into(
+            exec.each_into(
                 runs.zip(pages),
-                (logs, volleys),
-                |(mut rank, mines), volley, flights| {
+                (logs, workspaces),
+                |(mut chunk, mines), workspace, flights| {
                     mines.clear();
                     let log = &mut Output { flights, mines };
-                    if rank.rigids.is_empty() && !rank.projectiles.is_empty() {
-                        return self.tend_rank(&mut rank, volley, log);
+                    if chunk.rigids.is_empty() && !chunk.projectiles.is_empty() {
+                        return self.update_chunk(&mut chunk, workspace, log);
                     }
-                    for row in 0..rank.len() {
-                        let (mine, transform) = (&rank.mines[row], &rank.transforms[row]);
-                        let placed = rank.rigids.is_empty()
+                    for row in 0..chunk.len() {
+                        let (mine, transform) = (&chunk.mines[row], &chunk.transforms[row]);
+                        let placed = chunk.rigids.is_empty()
                             && mine.host().is_none()
                             && mine.validate().is_ok()
                             && transform.validate().is_ok();
                         if placed
                             && is_on_watch(mine)
-                            && self.lookout.is_clear(
+                            && self.targets.is_clear(
                                 transform.position,
                                 mine,
                                 &mut log.mines.demand,
@@ -60,7 +60,7 @@ impl Patrol<'_> {
                         {
                             log.mines.chained |= mine.chain;
                         } else {
-                            rank.mine(row).tend(self, log);
+                            chunk.mine(row).update(self, log);
                         }
                     }
                 },
@@ -68,46 +68,48 @@ impl Patrol<'_> {
         }
     }
 
-    fn tend_rank(&self, rank: &mut Rank, volley: &mut Volley, log: &mut Output) {
-        let (count, level) = (rank.mines.len(), self.launcher.sky.tuning.level);
+    fn update_chunk(&self, chunk: &mut Chunk, workspace: &mut Workspace, log: &mut Output) {
+        let (count, level) = (chunk.mines.len(), self.flight_pass.context.tuning.level);
         let (mut flying, mut waiting) = ([0; 2 * GROUP], 0);
         for first in (0..count).step_by(GROUP) {
             let all = u64::MAX >> (GROUP - GROUP.min(count - first));
-            let Errands { alert, still, mut airborne, seen } = match rank.group(first) {
-                Some(mut group) => dispatch!(level, simd => self.tend_group(simd, &mut group, log)),
-                None => Errands::default(),
+            let Remaining { alert, still, mut airborne, seen } = match chunk.group(first) {
+                Some(mut group) => {
+                    dispatch!(level, simd => self.update_group(simd, &mut group, log))
+                }
+                None => Remaining::default(),
             };
             for index in set_bits(alert) {
-                rank.mine(first + index).watch(self, (still >> index & 1 != 0, 0.0), log);
+                chunk.mine(first + index).watch(self, (still >> index & 1 != 0, 0.0), log);
             }
             for index in set_bits(all & !seen) {
-                airborne |= u64::from(rank.mine(first + index).tend(self, log)) << index;
+                airborne |= u64::from(chunk.mine(first + index).update(self, log)) << index;
             }
             for index in set_bits(airborne) {
                 flying[waiting % (2 * GROUP)] = (first + index) as u16;
                 waiting += 1;
             }
             while waiting >= GROUP || waiting > 0 && first + GROUP >= count {
-                volley.launch(
-                    (rank, &flying[..waiting.min(GROUP)]),
+                workspace.launch(
+                    (chunk, &flying[..waiting.min(GROUP)]),
                     false,
-                    self.launcher,
+                    self.flight_pass,
                     log.flights,
                 );
                 flying.copy_within(GROUP.., 0);
                 waiting = waiting.saturating_sub(GROUP);
             }
         }
-        volley.finish(rank, self.launcher, log.flights);
+        workspace.finish(chunk, self.flight_pass, log.flights);
     }
 
     /// Does all that lanes can for the steady mines of a group.
     #[inline(always)]
-    fn tend_group<S: Simd>(&self, simd: S, group: &mut Group, log: &mut Output) -> Errands {
+    fn update_group<S: Simd>(&self, simd: S, group: &mut MineGroup, log: &mut Output) -> Remaining {
         let mut senses = Senses { reaches: [0.0; GROUP], hosts: [0; GROUP] };
         let Sorting { mut steady, arming, still, airborne, unserved, chained, team } =
             self.sort_out(simd, group, &mut senses);
-        let dt = f64::from(self.launcher.sky.tuning.dt);
+        let dt = f64::from(self.flight_pass.context.tuning.dt);
         for index in set_bits(steady & arming) {
             let mine = &mut group.mines[index % GROUP];
             let elapsed = mine.state().elapsed + dt;
@@ -122,26 +124,26 @@ impl Patrol<'_> {
         log.mines.chained |= chained;
         let (armed, unserved) = (steady & !arming, unserved | swift);
         let alert = armed & unserved
-            | self.lookout.find_alert(simd, (group.transforms, &senses), armed & !unserved);
+            | self.targets.find_alert(simd, (group.transforms, &senses), armed & !unserved);
         if let Some(first) = set_bits(armed & !unserved).next() {
             // One that is carried reaches furthest, so that is the one to stand for the rest.
             let sample = set_bits(armed & !unserved & !still).next().unwrap_or(first) % GROUP;
-            let band = Band { reach: senses.reaches[sample], team };
-            log.mines.demand.merge(Demand::of(band, (armed & !unserved).count_ones()));
+            let coverage = Coverage { reach: senses.reaches[sample], team };
+            log.mines.demand.merge(Demand::of(coverage, (armed & !unserved).count_ones()));
         }
-        Errands { alert, still, airborne, seen: steady | airborne }
+        Remaining { alert, still, airborne, seen: steady | airborne }
     }
 }
 
 /// What lanes leave to be done, as a bit for each mine of a group.
 #[derive(Default)]
-struct Errands {
+struct Remaining {
     /// It must look for a target, and whether it stands still.
     alert: u64,
     still: u64,
     /// It must be flown.
     airborne: u64,
-    /// It need not be tended on its own.
+    /// It need not be updated on its own.
     seen: u64,
 }
 
@@ -152,11 +154,11 @@ fn is_on_watch(mine: &MineState) -> bool {
     (state.phase == MinePhase::Armed) & !state.detonate & !state.release
 }
 
-impl Rank<'_> {
+impl Chunk<'_> {
     /// The group from the row `first` on, if that is a whole one.
     #[inline(always)]
-    fn group(&mut self, first: usize) -> Option<Group<'_>> {
-        Some(Group {
+    fn group(&mut self, first: usize) -> Option<MineGroup<'_>> {
+        Some(MineGroup {
             entities: self.entities.skip(first),
             transforms: self.transforms[first..].first_chunk_mut()?,
             casings: self.projectiles[first..].first_chunk_mut()?,

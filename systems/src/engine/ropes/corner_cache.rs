@@ -21,14 +21,14 @@ struct Corner {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Surroundings {
+pub struct CornerCache {
     /// The area that was searched, unless something has come to rest in it since.
     searched: Option<Aabb>,
     crowded: bool,
     corners: Vec<Corner>,
 }
 
-impl Surroundings {
+impl CornerCache {
     /// Makes sure that it covers `bounds`, and says whether it can be used.
     #[inline]
     pub fn cover(&mut self, bounds: &Aabb, bodies: &Bodies, margin: f32) -> bool {

@@ -1,18 +1,18 @@
 //! Ropes with a single moving span, in lanes: swings, hanging loads and grappling hooks.
 //!
-//! The method is that of `tackle`, which takes every other rope.
+//! The method is that of `general_rope`, which takes every other rope.
 
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, WideVec, gather, max, min};
 
-use super::access::{Axis, Masses, Pair};
-use super::stage::{Bundle, Context, Pace, Pass};
-use super::tackle::{RECOVERY, pull_limits, stiffness};
+use super::access::{Axis, BodyPair, Masses};
+use super::general_rope::{RECOVERY, pull_limits, stiffness};
+use super::stage::{Bundle, Context, Pass, Timing};
 use crate::engine::ropes::Rope;
 
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
-pub struct TetherBundle {
+pub struct RopeBundle {
     masses: Masses,
     /// From each body's centre of mass to its end of the span, as the step starts.
     arms: [[Column; 2]; 2],
@@ -28,7 +28,7 @@ pub struct TetherBundle {
     total: Column,
 }
 
-impl Bundle for TetherBundle {
+impl Bundle for RopeBundle {
     type Source = Rope;
 
     #[inline(always)]
@@ -39,19 +39,19 @@ impl Bundle for TetherBundle {
     ) -> bool {
         let ropes: [_; 8] = std::array::from_fn(source);
         let [ax, ay, bx, by] = gather(context.simd, |lane| {
-            bytemuck::cast(ropes[lane].tether.arms.map(<[f32; 2]>::from))
+            bytemuck::cast(ropes[lane].terms.arms.map(<[f32; 2]>::from))
         });
         let [x, y, length, force] = gather(context.simd, |lane| {
-            let tether = &ropes[lane].tether;
-            [tether.apart.x, tether.apart.y, tether.length, ropes[lane].carried]
+            let terms = &ropes[lane].terms;
+            [terms.apart.x, terms.apart.y, terms.length, ropes[lane].carried]
         });
         self.masses = context.rows.masses(context.simd, context.lanes);
         self.arms = [[ax.into(), ay.into()], [bx.into(), by.into()]];
         (self.apart, self.length) = ([x.into(), y.into()], length.into());
-        (self.impulse, self.total) = ((force * context.pace.h).into(), Column::default());
+        (self.impulse, self.total) = ((force * context.timing.h).into(), Column::default());
 
-        let pair = Pair::at_rest(context.simd, &self.masses);
-        let (shortest, most) = pull_limits(context.pace.h, context.pace.metre);
+        let pair = BodyPair::at_rest(context.simd, &self.masses);
+        let (shortest, most) = pull_limits(context.timing.h, context.timing.metre);
         let ends = [
             [pair.a.inv_mass, pair.a.inv_inertia * (ax * ax + ay * ay).sqrt()],
             [pair.b.inv_mass, pair.b.inv_inertia * (bx * bx + by * by).sqrt()],
@@ -63,7 +63,7 @@ impl Bundle for TetherBundle {
 
     #[inline(always)]
     fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass) {
-        let (simd, pace, zero) = (context.simd, context.pace, context.splat(0.0));
+        let (simd, timing, zero) = (context.simd, context.timing, context.splat(0.0));
         let mut pair = context.rows.gather(simd, context.lanes, &self.masses);
         if pass == Pass::Warm {
             self.measure(context, &pair);
@@ -71,9 +71,9 @@ impl Bundle for TetherBundle {
         let (axis, old) = (self.axis(simd), self.impulse.load(simd));
         let mut change = old;
         if pass != Pass::Warm {
-            let rate = self.stretch.load(simd) * (1.0 / pace.h);
+            let rate = self.stretch.load(simd) * (1.0 / timing.h);
             let recovery = if pass == Pass::Push {
-                min(rate * RECOVERY, context.splat(pace.max_push))
+                min(rate * RECOVERY, context.splat(timing.max_push))
             } else {
                 zero
             };
@@ -91,13 +91,13 @@ impl Bundle for TetherBundle {
     }
 
     #[inline]
-    fn store(&self, lane: usize, rope: &mut Rope, pace: &Pace) -> bool {
-        rope.carry(self.impulse.0[lane] * (1.0 / pace.h), self.total.0[lane] * (1.0 / pace.dt));
+    fn store(&self, lane: usize, rope: &mut Rope, timing: &Timing) -> bool {
+        rope.carry(self.impulse.0[lane] * (1.0 / timing.h), self.total.0[lane] * (1.0 / timing.dt));
         false
     }
 }
 
-impl TetherBundle {
+impl RopeBundle {
     #[inline(always)]
     fn axis<S: Simd>(&self, simd: S) -> Axis<S> {
         Axis {
@@ -107,8 +107,8 @@ impl TetherBundle {
     }
 
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, context: Context<'_, S>, pair: &Pair<S>) {
-        let (simd, h) = (context.simd, context.pace.h);
+    fn measure<S: Simd>(&mut self, context: Context<'_, S>, pair: &BodyPair<S>) {
+        let (simd, h) = (context.simd, context.timing.h);
         let (shift_a, rotation_a) = context.rows.poses(simd, &context.lanes.rows[0]);
         let (shift_b, rotation_b) = context.rows.poses(simd, &context.lanes.rows[1]);
         let (start_a, start_b) =

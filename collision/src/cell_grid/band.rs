@@ -4,15 +4,15 @@ use fearless_simd::{Simd, i32x8, prelude::*};
 use glam::Vec2;
 use limpet2d_core::math::unrotate;
 
-use super::packet::{EVERYWHERE, Outline, PLACES, Packet, RANGE, outline_box, project, starts};
-use super::{CROWDED, Lattice, Layout, MAX_BOXES};
+use super::bucket::{Bucket, EVERYWHERE, Outline, PLACES, RANGE, outline_box, project, starts};
+use super::{CROWDED, CellGrid, Layout, MAX_BOXES};
 use crate::lanes::{Wide, max, min};
 use crate::{Aabb, Obb};
 
-/// What a band keeps besides the first packet of each cell.
+/// What a band keeps besides the first bucket of each cell.
 #[derive(Clone, Debug, Default)]
 pub struct Annex {
-    pub packets: Vec<Packet>,
+    pub buckets: Vec<Bucket>,
     counts: Vec<u8>,
 }
 
@@ -21,18 +21,18 @@ pub struct Annex {
 pub struct Band<'a> {
     pub(super) layout: Layout,
     pub(super) rows: std::ops::Range<usize>,
-    pub(super) packets: &'a mut [Packet],
+    pub(super) buckets: &'a mut [Bucket],
     pub(super) annex: &'a mut Annex,
 }
 
 impl Band<'_> {
     /// Empties it.
     pub fn clear(&mut self) {
-        self.packets.fill(Packet::EMPTY);
-        self.annex.packets.clear();
-        self.annex.packets.reserve(self.packets.len() / 4);
+        self.buckets.fill(Bucket::EMPTY);
+        self.annex.buckets.clear();
+        self.annex.buckets.reserve(self.buckets.len() / 4);
         self.annex.counts.clear();
-        self.annex.counts.resize(self.packets.len(), 0);
+        self.annex.counts.resize(self.buckets.len(), 0);
     }
 
     /// The area whose boxes it needs.
@@ -44,7 +44,7 @@ impl Band<'_> {
     }
 
     /// Adds boxes to each cell from which a path could reach them. Their ids must be under
-    /// [`Lattice::LINK`].
+    /// [`CellGrid::LINK`].
     #[inline(always)]
     pub fn insert<'a, S: Simd>(&mut self, simd: S, boxes: impl Iterator<Item = (u32, &'a Obb)>) {
         let Layout { origin, cell, per_cell, scale, extent, columns, overlap, .. } = self.layout;
@@ -105,23 +105,23 @@ impl Band<'_> {
             return self.add_beyond(cell, id, outline);
         }
         self.annex.counts[cell] += 1;
-        self.packets[cell].set(count, id, outline);
+        self.buckets[cell].set(count, id, outline);
     }
 
-    /// A full packet moves to the annex, and the first place of its successor points there, with an
+    /// A full bucket moves to the annex, and the first place of its successor points there, with an
     /// outline that every line touches.
     #[cold]
     fn add_beyond(&mut self, cell: usize, id: u32, outline: Outline) {
-        let (count, packet) = (&mut self.annex.counts[cell], &mut self.packets[cell]);
+        let (count, bucket) = (&mut self.annex.counts[cell], &mut self.buckets[cell]);
         if *count == MAX_BOXES {
-            return packet.set(0, CROWDED, EVERYWHERE);
+            return bucket.set(0, CROWDED, EVERYWHERE);
         }
         let place = (usize::from(*count) - PLACES) % (PLACES - 1) + 1;
         if place == 1 {
-            self.annex.packets.push(std::mem::replace(packet, Packet::EMPTY));
-            packet.set(0, Lattice::LINK | (self.annex.packets.len() as u32 - 1), EVERYWHERE);
+            self.annex.buckets.push(std::mem::replace(bucket, Bucket::EMPTY));
+            bucket.set(0, CellGrid::LINK | (self.annex.buckets.len() as u32 - 1), EVERYWHERE);
         }
         *count += 1;
-        packet.set(place, id, outline);
+        bucket.set(place, id, outline);
     }
 }

@@ -14,7 +14,7 @@ use crate::engine::store::Store;
 use crate::engine::tuning::Tuning;
 
 /// Everything that flights can change.
-pub struct Settler<'a> {
+pub struct Commands<'a> {
     pub store: &'a mut dyn Store,
     pub bodies: &'a mut Bodies,
     pub riders: &'a mut Riders,
@@ -34,7 +34,7 @@ pub(super) struct Gathered {
     landings: Vec<(Flight, Strike)>,
 }
 
-impl Settler<'_> {
+impl Commands<'_> {
     /// Takes the projectiles that the user has removed or replaced out of their sensors. Those inside a
     /// part that has gone are now inside any of its body's that is in its place.
     pub fn follow_passages(&mut self) {
@@ -93,7 +93,7 @@ impl Settler<'_> {
     /// were hit to `shot`.
     pub fn act(&mut self, scratch: &mut FlightScratch, shot: &mut Vec<Entity>) {
         let (logs, Gathered { woken, notes, landings }) =
-            (&mut scratch.airfield.logs, &mut scratch.commands);
+            (&mut scratch.outputs.logs, &mut scratch.gathered);
         let mut riders = 0;
         for log in logs.iter_mut() {
             woken.extend_from_slice(&log.pushed);
@@ -160,7 +160,7 @@ impl Settler<'_> {
             Note::Spent(spent) => {
                 self.riders.detach(spent.projectile, self.bodies, self.tuning);
                 self.report.events.spent.push(spent);
-                self.report.doomed.push(spent.projectile);
+                self.report.removals.push(spent.projectile);
             }
             Note::LetGo(entity) => drop(self.riders.detach(entity, self.bodies, self.tuning)),
             Note::Refit(entity) => self.refit(entity),

@@ -11,9 +11,9 @@ use super::path::{Node, Path};
 use crate::engine::bodies::Bodies;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Leash {
+pub struct SingleSpan {
     pub fixed: DVec2,
-    /// Where the free end was last swept to. Its node is out of date until the rope is unleashed.
+    /// Where the free end was last swept to. Its node is out of date until the rope updates its nodes.
     pub at: DVec2,
     /// The length of the rest of the path.
     pub rest: f64,
@@ -24,7 +24,7 @@ pub struct Leash {
     pub forwards: bool,
 }
 
-impl Leash {
+impl SingleSpan {
     /// `None` unless the span runs from a sharp static point to an end.
     pub fn of(path: &Path, bodies: &Bodies) -> Option<Self> {
         let [from, to] = path.only_live_span()?;
@@ -52,10 +52,10 @@ impl Leash {
 impl Rope {
     /// Brings the nodes up to date, and leaves the rope to them.
     #[inline]
-    pub(super) fn unleash(&mut self) {
-        if let Some(leash) = self.leash.take() {
-            let end = leash.end(&self.path);
-            (self.path.nodes[end].at, self.path.nodes[end].goal) = (leash.at, leash.at);
+    pub(super) fn update_nodes(&mut self) {
+        if let Some(single) = self.single.take() {
+            let end = single.end(&self.path);
+            (self.path.nodes[end].at, self.path.nodes[end].goal) = (single.at, single.at);
         }
         self.wedge = None;
     }

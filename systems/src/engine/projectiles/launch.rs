@@ -12,29 +12,29 @@ use limpet2d_core::exhaustive::{self, Exhaustive, OnHit};
 use limpet2d_core::internal::{Course, Internal, ProjectileState};
 use limpet2d_core::{MAX_MAGNITUDE, MineState, Projectile, Transform};
 
-use super::dart::arrive;
 use super::flight::{flat_gravity_scale, thinnest_disc};
-use super::rank::{GROUP, Roster, Rows};
-use super::squadron::Squadron;
-use super::{Battlefield, Flight, Launcher, Log, Sky, is_sound};
-use crate::engine::store::Rank;
+use super::rows::{GROUP, RowView, Rows};
+use super::simple::arrive;
+use super::wide_batch::WideBatch;
+use super::{CollisionWorld, Flight, FlightContext, FlightPass, Log, is_sound};
+use crate::engine::store::Chunk;
 use crate::engine::tuning::Tuning;
 
-/// A thread's memory for flying one rank at a time.
+/// A thread's memory for flying one chunk at a time.
 #[derive(Default)]
-pub struct Volley {
-    pub squadron: Squadron,
+pub struct Workspace {
+    pub batch: WideBatch,
     /// For a queue to sort a task's items in.
     pub order: Vec<u64>,
     lines: Lines,
-    courses: [Courses; GROUP / LANES],
+    legs: [Legs; GROUP / LANES],
     /// The position and the velocity that each of a group ends with, if it meets nothing.
     ends: [[Quad; LANES]; GROUP / LANES],
 }
 
 /// Eight projectiles between the loops over a group. One long loop would not overlap its turns.
 #[derive(Default)]
-struct Courses {
+struct Legs {
     from: [Column; 2],
     to: [Column; 2],
     velocity: [Column; 2],
@@ -42,57 +42,58 @@ struct Courses {
     gravity_scale: Column,
 }
 
-impl Volley {
+impl Workspace {
     /// Takes on a group of projectiles. With `hold_all`, each may meet a mine in flight.
     #[inline(never)]
     pub fn launch<R: Rows>(
         &mut self,
-        (rank, rows): (&mut Rank, R),
+        (chunk, rows): (&mut Chunk, R),
         hold_all: bool,
-        launcher: &Launcher,
+        flight_pass: &FlightPass,
         log: &mut Log,
     ) {
-        let (sky, mut odd) = (&launcher.sky, u64::MAX >> (GROUP - rows.count()));
-        let grid = sky.scenery.grid;
-        if grid.lattice.is_on() && !hold_all && (grid.is_fresh() || !rank.mines.is_empty()) {
-            odd &= !dispatch!(sky.tuning.level, simd => self.launch_plain(simd, (rank, rows), sky));
+        let (context, mut odd) = (&flight_pass.context, u64::MAX >> (GROUP - rows.count()));
+        let grid = context.scenery.grid;
+        if grid.cell_grid.is_on() && !hold_all && (grid.is_fresh() || !chunk.mines.is_empty()) {
+            odd &= !dispatch!(context.tuning.level, simd => self.launch_plain(simd, (chunk, rows), context));
         }
-        set_bits(odd).for_each(|index| launcher.launch_one(rank, rows.row(index), hold_all, log));
-        self.squadron.fly(false, &mut Roster::of(rank), sky, log);
+        set_bits(odd)
+            .for_each(|index| flight_pass.launch_one(chunk, rows.row(index), hold_all, log));
+        self.batch.fly(false, &mut RowView::of(chunk), context, log);
     }
 
-    /// Flies all that it has taken on from `rank`.
-    pub fn finish(&mut self, rank: &mut Rank, launcher: &Launcher, log: &mut Log) {
-        self.squadron.fly(true, &mut Roster::of(rank), &launcher.sky, log);
-        self.squadron.inflow.rebase(rank.projectiles.len());
+    /// Flies all that it has taken on from `chunk`.
+    pub fn finish(&mut self, chunk: &mut Chunk, flight_pass: &FlightPass, log: &mut Log) {
+        self.batch.fly(true, &mut RowView::of(chunk), &flight_pass.context, log);
+        self.batch.prefetcher.rebase(chunk.projectiles.len());
     }
 
-    /// Moves those that meet nothing, and makes darts of those that may. Returns a bit for each.
+    /// Moves those that meet nothing, and makes simple flights of those that may. Returns a bit for each.
     #[inline(always)]
     fn launch_plain<S: Simd, R: Rows>(
         &mut self,
         simd: S,
-        (rank, rows): (&mut Rank, R),
-        sky: &Sky<Battlefield>,
+        (chunk, rows): (&mut Chunk, R),
+        context: &FlightContext<CollisionWorld>,
     ) -> u64 {
         let (transforms, projectiles) =
-            (rows.window(rank.transforms), rows.window(rank.projectiles));
-        let (all, grid) = (u64::MAX >> (GROUP - rows.count()), sky.scenery.grid);
-        let (mut plain, mut rays) = (find_ordinary((projectiles, rank.mines), rows), 0);
-        let (octets, tuning) = (rows.count().div_ceil(LANES).min(GROUP / LANES), *sky.tuning);
+            (rows.window(chunk.transforms), rows.window(chunk.projectiles));
+        let (all, grid) = (u64::MAX >> (GROUP - rows.count()), context.scenery.grid);
+        let (mut plain, mut rays) = (find_ordinary((projectiles, chunk.mines), rows), 0);
+        let (octets, tuning) = (rows.count().div_ceil(LANES).min(GROUP / LANES), *context.tuning);
         let (flat, mut sound, mut served) = (flat_gravity_scale(&tuning), 0, 0);
-        for (octet, courses) in self.courses[..octets].iter_mut().enumerate() {
+        for (octet, legs) in self.legs[..octets].iter_mut().enumerate() {
             let place = |lane: usize| rows.place(octet * LANES + lane);
             let members = (
                 each_lane!(|lane| &transforms[place(lane)]),
                 each_lane!(|lane| &projectiles[place(lane)]),
             );
-            sound |= courses.read(simd, members, (flat, tuning.dt)) << (octet * LANES);
+            sound |= legs.read(simd, members, (flat, tuning.dt)) << (octet * LANES);
         }
         // The next group comes from far off in memory, and loads meanwhile.
         let next = (transforms.as_ptr_range().end, projectiles.as_ptr_range().end);
         let (entities, behind) =
-            (rank.entities, R::DENSE && self.squadron.inflow.follow(rows.row(0)));
+            (chunk.entities, R::DENSE && self.batch.prefetcher.follow(rows.row(0)));
         if R::DENSE {
             prefetch(
                 entities.ids().as_ptr().wrapping_add(rows.row(0) + 2 * GROUP),
@@ -108,34 +109,33 @@ impl Volley {
                 );
             }
         };
-        for (octet, (courses, ends)) in
-            self.courses[..octets].iter_mut().zip(&mut self.ends).enumerate()
+        for (octet, (legs, ends)) in self.legs[..octets].iter_mut().zip(&mut self.ends).enumerate()
         {
             load_next(octet, 0);
-            courses.plot(simd, ends, &tuning);
+            legs.plot(simd, ends, &tuning);
         }
-        for (octet, Courses { from, to, radius, .. }) in self.courses[..octets].iter().enumerate() {
+        for (octet, Legs { from, to, radius, .. }) in self.legs[..octets].iter().enumerate() {
             load_next(octet, 1);
             let radius = radius.load(simd);
-            let strokes =
+            let segments =
                 (WideVec::load(simd, from), WideVec::load(simd, to), radius + tuning.allowance);
-            served |= grid.lattice.locate((&mut self.lines, octet), strokes) << (octet * LANES);
+            served |= grid.cell_grid.locate((&mut self.lines, octet), segments) << (octet * LANES);
             rays |= radius.simd_lt(thinnest_disc(&tuning)).to_bitmask() << (octet * LANES);
         }
-        grid.lattice.test(simd, (&mut self.lines, rows.count()));
+        grid.cell_grid.test(simd, (&mut self.lines, rows.count()));
         plain &= sound & served;
 
         let blocked = self.lines.blocked(simd);
-        let (clear, darts) = (all & plain & !blocked, all & plain & blocked & !rays);
-        let (ends, dt, first) = (self.ends.as_flattened(), tuning.dt, rank.first);
-        self.squadron.engage(
-            (&mut self.lines, darts),
+        let (clear, simples) = (all & plain & !blocked, all & plain & blocked & !rays);
+        let (ends, dt, first) = (self.ends.as_flattened(), tuning.dt, chunk.first);
+        self.batch.engage(
+            (&mut self.lines, simples),
             grid,
             #[inline(always)]
-            |index, dart| {
+            |index, simple| {
                 let (row, place) = (rows.row(index), rows.place(index));
                 let start = (transforms[place].position, &projectiles[place]);
-                dart.set_out((first + row as u32, entities.get(row)), start, ends[index % GROUP]);
+                simple.set_out((first + row as u32, entities.get(row)), start, ends[index % GROUP]);
             },
         );
         for index in set_bits(clear) {
@@ -143,11 +143,11 @@ impl Volley {
                 (&mut transforms[rows.place(index)], &mut projectiles[rows.place(index)]);
             arrive(components, ends[index % GROUP], dt);
         }
-        clear | darts
+        clear | simples
     }
 }
 
-impl Courses {
+impl Legs {
     /// Returns a bit for each whose numbers are sound, and whose step is one leg: its gravity scale
     /// is within `flat`, and it outlasts `dt`.
     #[inline(always)]
@@ -213,7 +213,7 @@ fn find_ordinary<R: Rows>((projectiles, mines): (&[Projectile], &[MineState]), r
                 ordinary &= std::hint::black_box(!(1 << index));
             }
         };
-        // Lanes read the numbers, and a dart looks at the owner and filter when it meets something.
+        // Lanes read the numbers, and a simple flight looks at the owner and filter when it meets something.
         let exhaustive::Projectile {
             velocity: _,
             radius: _,
@@ -241,24 +241,24 @@ fn find_ordinary<R: Rows>((projectiles, mines): (&[Projectile], &[MineState]), r
     ordinary
 }
 
-impl Launcher<'_> {
+impl FlightPass<'_> {
     #[inline(never)]
-    fn launch_one(&self, rank: &mut Rank, row: usize, hold: bool, log: &mut Log) {
-        let (transform, projectile) = (&mut rank.transforms[row], &mut rank.projectiles[row]);
-        let entity = rank.entities.get(row);
-        let riding = rank.mines.is_empty()
+    fn launch_one(&self, chunk: &mut Chunk, row: usize, hold: bool, log: &mut Log) {
+        let (transform, projectile) = (&mut chunk.transforms[row], &mut chunk.projectiles[row]);
+        let entity = chunk.entities.get(row);
+        let riding = chunk.mines.is_empty()
             && projectile.host().is_some()
             && self.ride(entity, transform, projectile, log);
         if riding || !is_sound(entity, transform, projectile, log) {
             return;
         }
         let mut flight = Flight::new(
-            (entity, rank.first + row as u32),
+            (entity, chunk.first + row as u32),
             transform.position,
             projectile,
-            self.sky.tuning,
+            self.context.tuning,
         );
-        rank.mines.get(row).inspect(|mine| flight.carry_mine(mine));
+        chunk.mines.get(row).inspect(|mine| flight.carry_mine(mine));
         if projectile.state().is_passing() {
             flight.passing = self.passages.get(entity).cloned().unwrap_or_default();
         }
@@ -266,7 +266,7 @@ impl Launcher<'_> {
         if hold | flight.intercepts | flight.shootable {
             log.held.push(flight);
         } else {
-            flight.conclude(None, (transform, projectile), &self.sky, log);
+            flight.conclude(None, (transform, projectile), &self.context, log);
         }
     }
 }

@@ -11,7 +11,7 @@ use glam::Vec2;
 use crate::lanes::{Wide, WideVec, max, min};
 use crate::{Obb, each_lane};
 
-/// How many boxes a packet holds.
+/// How many boxes a bucket holds.
 pub const PLACES: usize = 16;
 /// The byte of a cell's middle, and how far from that a line's may be.
 pub const MIDDLE: f32 = 128.0;
@@ -25,7 +25,7 @@ pub const EVERYWHERE: Outline = [u32::MAX; 2];
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
-pub struct Packet {
+pub struct Bucket {
     /// The first words of the outlines, and the second.
     outlines: [[u32; PLACES]; 2],
     pub ids: [u32; PLACES],
@@ -87,7 +87,7 @@ fn word<S: Simd>([a, b, c, d]: [Wide<S>; 4]) -> u32x8<S> {
     (a | b << 8 | c << 16 | d << 24).bitcast()
 }
 
-impl Packet {
+impl Bucket {
     /// Its boxes start beyond any line's reach.
     pub const EMPTY: Self = Self { outlines: [[0; PLACES]; 2], ids: [0; PLACES] };
 

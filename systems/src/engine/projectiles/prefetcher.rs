@@ -1,24 +1,24 @@
-//! Loads the rows that a rank comes to next, a few at a time between its sums.
+//! Loads the rows that a chunk comes to next, a few at a time between its sums.
 //!
 //! A core can wait for only a dozen cache lines, so asking for a whole group at once stalls it.
 
-use super::rank::{GROUP, Roster};
+use super::rows::{GROUP, RowView};
 
 /// Rows that are asked for at once.
-const SIP: usize = 4;
-/// How many rows past the group in hand it may ask for: more than lie between two rounds of darts.
+const ROWS_AT_ONCE: usize = 4;
+/// How many rows past the group in hand it may ask for: more than lie between two rounds of simple flights.
 const LEAD: usize = 5 * GROUP;
 
 /// The rows that are wanted soon, and have not been asked for yet.
 #[derive(Clone, Copy, Default)]
-pub struct Inflow {
+pub struct RowPrefetcher {
     next: usize,
     end: usize,
 }
 
-impl Inflow {
+impl RowPrefetcher {
     /// Wants the rows after the group that starts at `row`. Returns true if it has fallen behind, as
-    /// it does when there are few darts: then the caller must ask for the next group.
+    /// it does when there are few simple flights: then the caller must ask for the next group.
     #[inline(always)]
     pub fn follow(&mut self, row: usize) -> bool {
         let behind = self.next < row + 2 * GROUP;
@@ -28,14 +28,14 @@ impl Inflow {
 
     /// Starts to load a few rows, if any are wanted.
     #[inline(always)]
-    pub fn sip(&mut self, roster: &Roster) {
+    pub fn load_some(&mut self, view: &RowView) {
         if self.next < self.end {
-            roster.prefetch_far::<SIP>(self.next);
-            self.next += SIP;
+            view.prefetch_far::<ROWS_AT_ONCE>(self.next);
+            self.next += ROWS_AT_ONCE;
         }
     }
 
-    /// Goes on to the rank that follows one of `rows`.
+    /// Goes on to the chunk that follows one of `rows`.
     pub fn rebase(&mut self, rows: usize) {
         *self = Self { next: self.next.saturating_sub(rows), end: 0 };
     }

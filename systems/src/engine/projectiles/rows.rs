@@ -7,19 +7,19 @@ use limpet2d_core::{MineState, OnHit, Projectile, Transform};
 use smallvec::SmallVec;
 
 use super::targets::Target;
-use crate::engine::store::Rank;
+use crate::engine::store::Chunk;
 use crate::exec::{Shared, grain_for};
 
 pub const GROUP: usize = Lines::COUNT;
 
-/// A rank's length, for an archetype of `count` rows. It ends with its lanes part empty, so a large
+/// A chunk's length, for an archetype of `count` rows. It ends with its lanes part empty, so a large
 /// crowd gets long ones.
-pub fn rank_length(count: usize) -> usize {
+pub fn chunk_length(count: usize) -> usize {
     let most = (count / 64).clamp(1024, 2048).next_multiple_of(GROUP);
     (grain_for(count) as usize).clamp(256, most)
 }
 
-/// The columns of a rank, for threads to share.
+/// The columns of a chunk, for threads to share.
 #[derive(Clone, Copy)]
 pub struct Columns<'a> {
     first: u32,
@@ -28,17 +28,17 @@ pub struct Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
-    /// Those of the `ranks` that have projectiles, the longest first.
-    pub fn of_all(ranks: &'a mut [Rank]) -> SmallVec<[Self; 8]> {
-        let flying = ranks.iter_mut().filter(|rank| !rank.projectiles.is_empty());
-        let mut all: SmallVec<[Self; 8]> = flying.map(|rank| Roster::of(rank).main).collect();
+    /// Those of the `chunks` that have projectiles, the longest first.
+    pub fn of_all(chunks: &'a mut [Chunk]) -> SmallVec<[Self; 8]> {
+        let flying = chunks.iter_mut().filter(|chunk| !chunk.projectiles.is_empty());
+        let mut all: SmallVec<[Self; 8]> = flying.map(|chunk| RowView::of(chunk).main).collect();
         all.sort_unstable_by_key(|columns| std::cmp::Reverse(columns.projectiles.len()));
         all
     }
 }
 
 /// The components of projectiles, by the numbers of their rows.
-pub struct Roster<'a> {
+pub struct RowView<'a> {
     /// Most rows are in these.
     main: Columns<'a>,
     others: &'a [Columns<'a>],
@@ -46,15 +46,15 @@ pub struct Roster<'a> {
     mines: &'a [MineState],
 }
 
-impl<'a> Roster<'a> {
-    pub fn of(rank: &'a mut Rank) -> Self {
-        assert!(rank.projectiles.len() <= rank.transforms.len());
+impl<'a> RowView<'a> {
+    pub fn of(chunk: &'a mut Chunk) -> Self {
+        assert!(chunk.projectiles.len() <= chunk.transforms.len());
         let (transforms, projectiles) =
-            (Shared::new(rank.transforms), Shared::new(rank.projectiles));
+            (Shared::new(chunk.transforms), Shared::new(chunk.projectiles));
         Self {
-            main: Columns { first: rank.first, transforms, projectiles },
+            main: Columns { first: chunk.first, transforms, projectiles },
             others: &[],
-            mines: rank.mines,
+            mines: chunk.mines,
         }
     }
 
@@ -102,7 +102,7 @@ impl<'a> Roster<'a> {
         prefetch(self.main.projectiles.address(place), 2);
     }
 
-    /// Starts to load some rows from the place `first` in its rank, which may be past the end.
+    /// Starts to load some rows from the place `first` in its chunk, which may be past the end.
     #[inline(always)]
     pub fn prefetch_far<const ROWS: usize>(&self, first: usize) {
         prefetch_far(
@@ -118,7 +118,7 @@ impl<'a> Roster<'a> {
     #[inline(always)]
     pub fn get_mut(&mut self, row: u32) -> (&mut Transform, &mut Projectile) {
         let (columns, place) = self.locate(row);
-        // SAFETY: the row is in bounds and is this roster's alone, and the result borrows that.
+        // SAFETY: the row is in bounds and is this view's alone, and the result borrows that.
         unsafe {
             (columns.transforms.get_unchecked(place), columns.projectiles.get_unchecked(place))
         }
@@ -145,7 +145,7 @@ impl<'a> Roster<'a> {
     }
 }
 
-/// The rows of a rank that make up a group.
+/// The rows of a chunk that make up a group.
 pub trait Rows: Copy {
     /// They are a whole group, side by side.
     const DENSE: bool;
