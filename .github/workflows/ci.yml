@@ -71,3 +71,4 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: sudo apt-get update && sudo apt-get install --yes valgrind
       - run: capi/check.sh
+      - run: released/c/check.sh
