@@ -58,6 +58,9 @@ jobs:
       - run: cargo doc --workspace --lib --no-deps --locked
         env:
           RUSTDOCFLAGS: -D warnings
+      - name: Check that the released Rust API is kept
+        working-directory: released/api
+        run: cargo fmt --check && cargo clippy --locked -- -D warnings && cargo run --locked
       - name: Check the game
         working-directory: examples/game
         run: cargo fmt --check && cargo clippy -- -D warnings && cargo build
