@@ -100,7 +100,7 @@ pub struct Rider {
 }
 
 /// What lanes check a stuck mine against.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, bytemuck::NoUninit)]
 #[repr(C, align(16))]
 pub struct Hold {
     /// 0 if the entity holds on to nothing.

@@ -2,6 +2,7 @@
 
 use hecs::Entity;
 use limpet2d_collision::lanes::LANES;
+use limpet2d_collision::prefetch;
 
 use serde::{Deserialize, Serialize};
 
@@ -50,10 +51,13 @@ impl<T> Table<T> {
         self.index_of(entity).map(|index| &self.values[index])
     }
 
-    /// The value of `entity`, and that of the one `lead` places later, for a loop to load ahead.
+    /// As [`get`](Self::get), for a loop that goes through the entities mostly in the order that
+    /// they were inserted. It starts to load the first `lines` of a later one's value.
     #[inline(always)]
-    pub fn get_with_later(&self, entity: Entity, lead: usize) -> Option<(&T, Option<&T>)> {
-        self.index_of(entity).map(|index| (&self.values[index], self.values.get(index + lead)))
+    pub fn get_in_turn(&self, entity: Entity, lines: usize) -> Option<&T> {
+        let value = self.get(entity)?;
+        prefetch(std::ptr::from_ref(value).wrapping_add(16), lines);
+        Some(value)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Entity, &T)> {

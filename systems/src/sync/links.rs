@@ -1,15 +1,16 @@
 //! Finds the joints and ropes that the user has spawned, changed or removed, and writes their readings.
 
 use hecs::{Component, Entity, World};
-use limpet2d_collision::prefetch;
+use limpet2d_core::exact::Exact;
 use limpet2d_core::internal::Internal;
 use limpet2d_core::{Anchor, BreakCause, Invalid, Joint, Projectile, RopeAnchors, Transform};
 
-use super::Exchange;
+use super::{Exchange, Scan};
 use crate::engine::events::Fault;
+use crate::engine::joints::Link;
 use crate::engine::report::{Breakable, Report};
 use crate::engine::riders::Mount;
-use crate::engine::ropes::End;
+use crate::engine::ropes::{End, Rope};
 use crate::engine::schedule::State;
 use crate::engine::storage::Table;
 use crate::exec::Executor;
@@ -42,6 +43,30 @@ impl Refusal {
             Self::Invalid(error) => report.faults.push(Fault { entity, component, error }),
         }
     }
+}
+
+/// Finds the components `C` that `table` is not up to date with. One that is among the `copies` is.
+fn compare<C: Component + Exact, T: Sync>(
+    exec: &Executor,
+    world: &World,
+    (table, copies): (&Table<T>, Option<&Table<C>>),
+    is_current: impl Fn(&T, &C) -> bool + Sync,
+    scan: &mut Scan,
+) {
+    scan.take::<(Entity, &C)>(exec, (world, 512), |batch, page| {
+        for (entity, component) in batch {
+            let copy = copies.and_then(|copies| copies.get_in_turn(entity, 2));
+            let found = if copy.is_some_and(|copy| copy.same(component)) {
+                Some(true)
+            } else {
+                table.get(entity).map(|known| is_current(known, component))
+            };
+            page.known += usize::from(found.is_some());
+            if found != Some(true) {
+                page.changed.push(entity);
+            }
+        }
+    });
 }
 
 /// The entities of `table` that have no `C` any more, given how many are `known` to have one.
@@ -86,21 +111,15 @@ fn ends_of(rope: &RopeAnchors, world: &World, state: &State) -> Result<[End; 2],
 impl Exchange<'_> {
     pub(super) fn read_joints(&mut self, exec: &Executor) {
         let (world, state, scan) = (&*self.world, &mut *self.step.state, &mut self.scratch.scan);
-        scan.take::<(Entity, &Joint)>(exec, (world, 512), |batch, page| {
-            for (entity, joint) in batch {
-                let found = state.joints.table.get_with_later(entity, 8);
-                if let Some((_, Some(later))) = found {
-                    prefetch(&later.detail.joint, 3);
-                    prefetch(std::ptr::from_ref(later).wrapping_add(16), 2);
-                }
-                page.known += usize::from(found.is_some());
-                if !found
-                    .is_some_and(|(link, _)| link.is_current(joint, &state.bodies, &state.riders))
-                {
-                    page.changed.push(entity);
-                }
-            }
-        });
+        let State { joints, bodies, riders, .. } = &*state;
+        let is_current = |link: &Link, joint: &Joint| link.is_current(joint, bodies, riders);
+        compare(
+            exec,
+            world,
+            (&joints.table, bodies.parts.dirty.is_clean().then_some(&joints.copies)),
+            is_current,
+            scan,
+        );
         for entity in find_missing::<Joint, _>(world, &state.joints.table, scan.known) {
             state.joints.remove(entity, &mut state.bodies, &mut state.contacts);
         }
@@ -128,18 +147,16 @@ impl Exchange<'_> {
         if !self.step.mechanics.ropes {
             return state.ropes.clear(&mut state.bodies);
         }
-        scan.take::<(Entity, &RopeAnchors)>(exec, (world, 512), |batch, page| {
-            for (entity, anchors) in batch {
-                let found = state.ropes.table.get_with_later(entity, 16);
-                found.and_then(|(_, later)| later).inspect(|later| prefetch(&later.anchors, 2));
-                page.known += usize::from(found.is_some());
-                if !found
-                    .is_some_and(|(rope, _)| rope.is_current(anchors, &state.bodies, &state.riders))
-                {
-                    page.changed.push(entity);
-                }
-            }
-        });
+        let State { ropes, bodies, riders, .. } = &*state;
+        let is_current =
+            |rope: &Rope, anchors: &RopeAnchors| rope.is_current(anchors, bodies, riders);
+        compare(
+            exec,
+            world,
+            (&ropes.table, bodies.parts.dirty.is_clean().then_some(&ropes.copies)),
+            is_current,
+            scan,
+        );
         for entity in find_missing::<RopeAnchors, _>(world, &state.ropes.table, scan.known) {
             state.ropes.remove(entity, &mut state.bodies);
         }
@@ -167,9 +184,8 @@ impl Exchange<'_> {
         let (table, overloaded) = (&self.step.state.joints.table, &mut self.scratch.scan);
         overloaded.take::<(Entity, &mut Joint)>(exec, (self.world, 1024), |batch, page| {
             for (entity, joint) in batch {
-                let found = table.get_with_later(entity, 16);
-                found.and_then(|(_, later)| later).inspect(|later| prefetch(&later.force, 1));
-                joint.state_mut().force = found.map_or(0.0, |(link, _)| link.force);
+                joint.state_mut().force =
+                    table.get_in_turn(entity, 1).map_or(0.0, |link| link.force);
                 if joint.force() > joint.break_force {
                     page.changed.push(entity);
                 }
@@ -186,8 +202,7 @@ impl Exchange<'_> {
         let most_stretch = f64::from(2.5 * self.step.tuning.speculative);
         overloaded.take::<(Entity, &mut RopeAnchors)>(exec, (self.world, 1024), |batch, page| {
             for (entity, anchors) in batch {
-                let Some((rope, later)) = table.get_with_later(entity, 16) else { continue };
-                later.inspect(|&later| prefetch(later, 1));
+                let Some(rope) = table.get_in_turn(entity, 1) else { continue };
                 (anchors.length, anchors.state_mut().force) =
                     (Some(rope.length as f32), rope.tension);
                 // Bodies that nothing can slow pull with unbounded force.

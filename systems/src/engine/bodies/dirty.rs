@@ -34,6 +34,11 @@ impl Dirty {
         }
     }
 
+    /// Whether every body and solid part that was there is still where it was.
+    pub fn is_clean(&self) -> bool {
+        self.moved.len() == 0 && !self.removed
+    }
+
     /// Once joints and ropes have been read.
     pub fn clear_edits(&mut self) {
         self.moved.clear();

@@ -18,6 +18,8 @@ use crate::exec::{Executor, Pages};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Joints {
     pub table: Table<Link>,
+    /// The components of those that are on no rider again, side by side, which is quicker to compare with.
+    pub copies: Table<Joint>,
 }
 
 impl Link {
@@ -66,11 +68,17 @@ impl Joints {
             }
         }
         mounts.iter().for_each(|mount| bodies.wake(mount.slot));
+        if link.on_rider {
+            self.copies.remove(entity);
+        } else {
+            self.copies.insert(entity, joint.clone());
+        }
         self.table.insert(entity, link)
     }
 
     pub fn remove(&mut self, entity: Entity, bodies: &mut Bodies, contacts: &mut Contacts) {
         let Some(link) = self.table.remove(entity) else { return };
+        self.copies.remove(entity);
         let unmuted =
             muted_pair(&link.detail.joint).is_some_and(|(a, b)| contacts.muted.subtract(a, b));
         for Mount { slot, .. } in link.mounts {
@@ -103,6 +111,12 @@ impl Joints {
     /// Panics unless each joint is on its bodies, and the muted pairs are theirs.
     pub fn validate(&self, bodies: &Bodies, contacts: &Contacts) {
         self.table.validate();
+        self.copies.validate();
+        assert!(self.copies.iter().all(|(entity, copy)| {
+            self.table
+                .get(entity)
+                .is_some_and(|link| !link.on_rider && link.detail.joint.same(copy))
+        }));
         let mut muted = PairCounts::default();
         for link in self.table.values() {
             let joint = &link.detail.joint;

@@ -75,7 +75,7 @@ impl MinePass<'_> {
         let (mut found, mut all_switches) = (Sorting::default(), u32x8::splat(simd, 0));
         let (first_team, mut other_teams) = (group.mines[0].team, u32x8::splat(simd, 0));
         let (reach, mut cased) = (self.targets.reach(), 0);
-        let (holds, ids) = (&self.flight_pass.riders.holds[..], &group.entities.ids()[..GROUP]);
+        let (holds, ids) = (&self.flight_pass.riders.holds[..], group.entities.ids());
         for octet in 0..GROUP / LANES {
             let mines: &[_; LANES] = &group.mines.as_chunks().0[octet];
             let casings: &[_; LANES] = &group.casings.as_chunks().0[octet];
@@ -83,6 +83,8 @@ impl MinePass<'_> {
             prefetch(mines.as_ptr().wrapping_add(GROUP), size_of_val(mines).div_ceil(64));
 
             prefetch(transforms.as_ptr().wrapping_add(2 * GROUP), 2);
+            let ids: &[_; LANES] = &ids.as_chunks().0[octet];
+            prefetch(holds.as_ptr().wrapping_add(ids[0] as usize + GROUP), 2);
 
             let [arm_delay, radius, fuse, blast_radius] = gather(
                 simd,
@@ -139,11 +141,7 @@ impl MinePass<'_> {
             let [attached, host, own_radius, own_mass] = gather(
                 simd,
                 #[inline(always)]
-                |lane| {
-                    let Hold { serial, slot, radius, mass } =
-                        *holds.get(ids[octet * LANES + lane] as usize).unwrap_or(&Hold::NONE);
-                    [f32::from_bits(serial), f32::from_bits(slot), radius, mass]
-                },
+                |lane| bytemuck::cast(*holds.get(ids[lane] as usize).unwrap_or(&Hold::NONE)),
             );
             let [placed, carried] = gather_vectors(
                 simd,

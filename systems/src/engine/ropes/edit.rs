@@ -96,6 +96,11 @@ impl Ropes {
             ends[0].mount.is_indirect(from, bodies) || ends[1].mount.is_indirect(to, bodies);
         rope.busy = reel != 0.0 || rope.is_hook();
         rope.wake(bodies);
+        if rope.busy || rope.indirect {
+            self.copies.remove(entity);
+        } else {
+            self.copies.insert(entity, anchors.clone());
+        }
         if rope.is_hook() {
             self.hooks.push(entity);
         }
@@ -103,6 +108,7 @@ impl Ropes {
     }
 
     pub fn remove(&mut self, entity: Entity, bodies: &mut Bodies) {
+        self.copies.remove(entity);
         self.table.remove(entity).inspect(|rope| rope.wake(bodies));
     }
 
@@ -134,6 +140,10 @@ impl Ropes {
     /// Panics unless each path runs between its ends, round corners that are there.
     pub fn validate(&self, bodies: &Bodies) {
         self.table.validate();
+        self.copies.validate();
+        assert!(self.copies.iter().all(|(entity, copy)| {
+            self.table.get(entity).is_some_and(|rope| rope.anchors.same(copy))
+        }));
         for Rope { path, ends, anchors, length, single, wedge, .. } in self.table.values() {
             assert_eq!(anchors.length, Some(*length as f32));
             assert_eq!(
@@ -164,7 +174,7 @@ impl Rope {
         };
         let holds = |end: End, anchor| Mount::resolve(anchor, bodies, riders) == Some(end.mount);
         self.anchors.same(anchors)
-            && (dirty.moved.len() == 0 && !dirty.removed || !self.path.nodes.iter().any(is_astray))
+            && (dirty.is_clean() || !self.path.nodes.iter().any(is_astray))
             && (!self.indirect
                 || !self.is_hook()
                     && holds(self.ends[0], anchors.from)

@@ -137,7 +137,9 @@ impl Rope {
             let least = f64::from(tuning.speculative);
             self.length = self.path.length.max(self.length + reel).max(least).min(self.length);
         }
-        self.anchors.length = Some(self.length as f32);
+        if self.busy {
+            self.anchors.length = Some(self.length as f32);
+        }
     }
 
     pub(super) fn trail(

@@ -89,6 +89,9 @@ pub struct Rope {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ropes {
     pub table: Table<Rope>,
+    /// The components of those that are neither busy nor indirect again, side by side, which is quicker to
+    /// compare with.
+    pub copies: Table<RopeAnchors>,
     /// Those with an end in flight, which are swept after the projectiles.
     pub hooks: Vec<Entity>,
 }
