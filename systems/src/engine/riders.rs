@@ -5,7 +5,7 @@
 
 use glam::{DVec2, Vec2};
 use hecs::Entity;
-use limpet2d_collision::{Aabb, Convex, Mass};
+use limpet2d_collision::{Aabb, Convex, Mass, prefetch};
 use limpet2d_core::exact::Exact;
 use limpet2d_core::internal::casing_of;
 use limpet2d_core::math::{Pose, wrap_angle};
@@ -165,6 +165,12 @@ impl Riders {
     #[inline]
     pub fn find(&self, entity: Entity, serial: u32, host: Entity) -> Option<&Rider> {
         self.table.get(entity).filter(|rider| (rider.serial, rider.host) == (serial, host))
+    }
+
+    /// Starts to load what attaching an entity needs.
+    pub fn prefetch(&self, entity: Entity) {
+        prefetch(self.holds.as_ptr().wrapping_add(entity.id() as usize), 1);
+        self.table.prefetch(entity);
     }
 
     /// Joins a rider to its host, conserving momentum. Returns it, and the host's impulse.

@@ -74,6 +74,12 @@ impl<T> Table<T> {
             .for_each(|(index, &entity)| assert_eq!(self.index_of(entity), Some(index)));
     }
 
+    /// Starts to load what tells whether it holds an entity.
+    #[inline]
+    pub fn prefetch(&self, entity: Entity) {
+        self.place.prefetch(entity.id());
+    }
+
     pub fn get_mut(&mut self, entity: Entity) -> Option<&mut T> {
         self.index_of(entity).map(|index| &mut self.values[index])
     }

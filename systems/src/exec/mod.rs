@@ -12,7 +12,7 @@ mod shared;
 mod slots;
 mod threads;
 
-pub use entities::Entities;
+pub use entities::{Entities, Liveness};
 pub use executor::{Executor, grain_for};
 pub use members::{Members, Octet, pick};
 pub use pages::{Padded, Page, Pages, clear_with_room};

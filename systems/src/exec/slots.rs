@@ -22,6 +22,12 @@ impl Sparse {
         move |key| values.get(key as usize).copied().unwrap_or(NONE)
     }
 
+    /// Starts to load a key's number.
+    #[inline]
+    pub fn prefetch(&self, key: u32) {
+        limpet2d_collision::prefetch(self.0.as_ptr().wrapping_add(key as usize), 1);
+    }
+
     /// How many keys have a number.
     pub fn count(&self) -> usize {
         self.0.iter().filter(|&&value| value != NONE).count()

@@ -21,7 +21,7 @@ use crate::engine::bodies::PartBuilder;
 use crate::engine::events::Fault;
 use crate::engine::report::{Breakable, Report};
 use crate::engine::schedule::Step;
-use crate::exec::{Executor, Pages, Profile};
+use crate::exec::{Executor, Liveness, Pages, Profile};
 
 /// Memory that is reused from step to step.
 #[derive(Default)]
@@ -31,6 +31,7 @@ pub struct SyncScratch {
     builder: PartBuilder,
     missing: Pages<Vec<u32>>,
     gone: Pages<Vec<Entity>>,
+    liveness: Liveness,
     shots: Vec<emitters::Shot>,
 }
 
@@ -80,10 +81,11 @@ impl Exchange<'_> {
 
     /// Detaches the riders that have been despawned, and moves those whose parts have gone.
     fn read_riders(&mut self, exec: &Executor) {
-        let (world, state, gone) = (&*self.world, &mut *self.step.state, &mut self.scratch.gone);
+        let (state, gone) = (&mut *self.step.state, &mut self.scratch.gone);
+        let is_alive = self.scratch.liveness.of(self.world);
         let entities = state.riders.table.entities();
         exec.ranges_into((entities.len(), 2048), gone, |range, gone| {
-            gone.extend(entities[range].iter().filter(|&&entity| !world.contains(entity)));
+            gone.extend(entities[range].iter().filter(|&&entity| !is_alive(entity)));
         });
         gone.drain().for_each(|entity| {
             _ = state.riders.detach(entity, &mut state.bodies, self.step.tuning)

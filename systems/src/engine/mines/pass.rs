@@ -73,12 +73,13 @@ impl MinePass<'_> {
         let (mut flying, mut waiting) = ([0; 2 * GROUP], 0);
         for first in (0..count).step_by(GROUP) {
             let all = u64::MAX >> (GROUP - GROUP.min(count - first));
-            let Remaining { alert, still, mut airborne, seen } = match chunk.group(first) {
+            let Remaining { ready, alert, still, mut airborne, seen } = match chunk.group(first) {
                 Some(mut group) => {
                     dispatch!(level, simd => self.update_group(simd, &mut group, log))
                 }
                 None => Remaining::default(),
             };
+            set_bits(ready).for_each(|index| chunk.mine(first + index).count_down(self, log));
             for index in set_bits(alert) {
                 chunk.mine(first + index).watch(self, (still >> index & 1 != 0, 0.0), log);
             }
@@ -107,14 +108,15 @@ impl MinePass<'_> {
     #[inline(always)]
     fn update_group<S: Simd>(&self, simd: S, group: &mut MineGroup, log: &mut Output) -> Remaining {
         let mut senses = Senses { reaches: [0.0; GROUP], hosts: [0; GROUP] };
-        let Sorting { mut steady, arming, still, airborne, unserved, chained, team } =
+        let Sorting { steady, arming, still, airborne, unserved, chained, team } =
             self.sort_out(simd, group, &mut senses);
         let dt = f64::from(self.flight_pass.context.tuning.dt);
+        let mut ready = 0;
         for index in set_bits(steady & arming) {
             let mine = &mut group.mines[index % GROUP];
             let elapsed = mine.state().elapsed + dt;
             if is_over(elapsed, mine.arm_delay, dt) {
-                steady &= !(1 << index);
+                ready |= 1 << index;
             } else {
                 mine.state_mut().elapsed = elapsed;
             }
@@ -131,13 +133,15 @@ impl MinePass<'_> {
             let coverage = Coverage { reach: senses.reaches[sample], team };
             log.mines.demand.merge(Demand::of(coverage, (armed & !unserved).count_ones()));
         }
-        Remaining { alert, still, airborne, seen: steady | airborne }
+        Remaining { ready, alert, still, airborne, seen: steady | airborne }
     }
 }
 
 /// What lanes leave to be done, as a bit for each mine of a group.
 #[derive(Default)]
 struct Remaining {
+    /// Its arming delay ends in this step.
+    ready: u64,
     /// It must look for a target, and whether it stands still.
     alert: u64,
     still: u64,

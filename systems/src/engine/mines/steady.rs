@@ -230,11 +230,12 @@ impl MinePass<'_> {
                 !(u64::from(!riders.get(group.entities.get(index)).is_some_and(fits)) << index);
         }
         found.still &= if self.updated { found.steady } else { 0 };
-        let (is_awake, is_changed) = (bodies.awake.reader(), bodies.unwritten.reader());
-        for index in set_bits(found.still) {
-            found.still &=
-                !(u64::from(is_awake(hosts[index % GROUP]) | is_changed(hosts[index % GROUP]))
-                    << index);
+        for moved in [&bodies.awake, &bodies.unwritten].into_iter().filter(|slots| slots.len() > 0)
+        {
+            let has_moved = moved.reader();
+            found.still = set_bits(found.still).fold(0, |still, index| {
+                still | u64::from(!has_moved(hosts[index % GROUP])) << index
+            });
         }
     }
 

@@ -83,11 +83,9 @@ impl Mine<'_> {
         (state.facing, state.casing) = (self.transform.angle, casing);
         log.flights.riders += 1;
 
-        let mut sound = true;
         if let Some(projectile) = &mut self.projectile {
             projectile.velocity = velocity;
-            sound = is_sound(self.entity, self.transform, projectile, log.flights);
-            if sound && projectile.lifetime < f32::INFINITY {
+            if projectile.lifetime < f32::INFINITY {
                 age(
                     self.entity,
                     self.transform.position,
@@ -99,7 +97,12 @@ impl Mine<'_> {
         } else if let Some(rigid) = &mut self.rigid {
             (rigid.velocity, rigid.spin) = (velocity, host.spin);
         }
-        if sound && !rider.build.fits(self.projectile.as_deref(), self.collider, Some(self.mine)) {
+        let projectile = self.projectile.as_deref();
+        if !rider.build.fits(projectile, self.collider, Some(self.mine))
+            && projectile.is_none_or(|projectile| {
+                is_sound(self.entity, self.transform, projectile, log.flights)
+            })
+        {
             log.flights.notes.push(Note::Refit(self.entity));
         }
         true
@@ -148,8 +151,9 @@ impl Mine<'_> {
         false
     }
 
+    /// Runs its arming delay or its fuse, and watches if it is armed.
     #[inline]
-    fn count_down(&mut self, pass: &MinePass, log: &mut Output) {
+    pub fn count_down(&mut self, pass: &MinePass, log: &mut Output) {
         let dt = f64::from(pass.flight_pass.context.tuning.dt);
         let is_over = |elapsed: f64, delay: f32| is_over(elapsed, delay, dt);
         let (phase, mut since) = (self.mine.phase(), 0.0);

@@ -120,7 +120,9 @@ impl Commands<'_> {
         if riders != self.riders.table.len() {
             self.drop_replaced_riders();
         }
-        for (_, strike) in landings.iter() {
+        for (flight, strike) in landings.iter() {
+            self.riders.prefetch(flight.entity);
+            prefetch(&self.bodies.parts.riders[strike.part as usize], 1);
             let slot = self.bodies.parts.owners[strike.part as usize] as usize;
             prefetch(&self.bodies.state[slot], 2);
             prefetch(&self.bodies.records[slot], 2);
