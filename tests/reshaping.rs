@@ -258,3 +258,40 @@ fn contacts_and_sensors_report_nothing_until_their_own_shape_is_removed() {
         assert_near(lab.velocity(body).y, -G / 2.0, 0.01);
     }
 }
+
+#[test]
+fn a_rope_follows_the_corner_of_a_shape_that_grows_or_shrinks() {
+    for growth in [0.002, -0.002] {
+        let mut lab = Lab::earth();
+        let ledge = tiles(&mut lab);
+        let (_, rope) = drape(&mut lab, 120);
+        for step in 1..=100 {
+            let size = 1.0 + growth * step as f32;
+            shapes(&mut lab, ledge)[1] = Shape::rect(size, size);
+            lab.run(1);
+            // As it grows, its lower corner pushes on the rope too.
+            let path = lab.sim.rope_path(rope);
+            assert_near(path[1], Vec2::splat(size / 2.0), 1e-4);
+            assert!(path.len() == 3 || path.len() == 4 && path[2].y < 0.0, "step {step}: {path:?}");
+        }
+    }
+}
+
+#[test]
+fn a_projectile_stays_inside_a_shape_that_is_edited_round_it() {
+    for sensor in [false, true] {
+        let mut lab = Lab::space();
+        let mut slab = Shape::rect(10.0, 1.0);
+        slab.sensor = sensor;
+        let wall = level(&mut lab, [slab]);
+        lab.shoot([-6.0, 0.0], Projectile::new(vec2(12.0, 0.0)).pierce(1.0));
+        let (mut hits, mut crossings) = (0, Vec::new());
+        for _ in 0..70 {
+            shapes(&mut lab, wall)[0].friction += 0.01;
+            let events = lab.step();
+            hits += events.hit_count();
+            crossings.extend(events.sensors().iter().map(|crossing| crossing.entered));
+        }
+        assert_eq!((hits, crossings), if sensor { (0, vec![true, false]) } else { (1, vec![]) });
+    }
+}

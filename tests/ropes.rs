@@ -113,6 +113,26 @@ fn it_never_pushes_and_barely_stretches() {
     assert_near(lab.get::<RopeAnchors>(taut).tension() / G, 10_000.0, 10.0);
 }
 
+/// A winch, however slow, sends a rope to the general constraint. The cap is where (ωh)² = Th²/mL is 2.
+#[test]
+fn both_constraints_swing_alike_and_cap_their_pull_alike() {
+    let swings = [0.0, 1e-12].map(|reel| {
+        let mut lab = Lab::space();
+        let (bob, rope) = hang(&mut lab, Vec2::ZERO, vec2(0.0, -0.1), Vec2::ZERO, 1.0);
+        lab.edit::<RopeAnchors>(rope).reel = reel;
+        lab.edit::<RigidBody>(bob).apply_force(vec2(0.0, -30_000.0));
+        lab.run(1);
+        assert_near(lab.get::<RopeAnchors>(rope).tension(), 2.0 * 0.1 / (DT / 4.0).powi(2), 1.0);
+
+        let mut lab = awake();
+        let (bob, rope) = hang(&mut lab, Vec2::ZERO, vec2(2.0, 0.0), Vec2::ZERO, 1.0);
+        lab.edit::<RopeAnchors>(rope).reel = reel;
+        lab.run(120);
+        lab.position(bob)
+    });
+    assert_near(swings[0], swings[1], 1e-3);
+}
+
 #[test]
 fn atwoods_machine_and_a_sling() {
     let mut lab = Lab::earth();

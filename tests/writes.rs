@@ -271,3 +271,44 @@ fn a_write_to_any_field_of_any_rows_moves_those_rows_alone() {
 fn it_does_so_for_many_seeds() {
     write_everything(4..400);
 }
+
+/// 128 are taken in lanes, and one alone.
+#[test]
+fn a_write_to_a_stuck_mine_reaches_its_host() {
+    for count in [1, 128] {
+        let mut lab = Lab::space();
+        let host = lab.resting([0.0, 0.0], block(200.0, 1.0, 1000.0));
+        let throw =
+            |x| lab.throw([x as f32 - 64.0, 0.7], [0.0, -6.0], MineState::default().solid());
+        let mine = (0..count).map(throw).last().unwrap();
+        lab.run(5);
+        let (mass, above) = (lab.body(host).mass(), lab.position(mine) + Vec2::Y * 0.25);
+        let is_met = |lab: &Lab| {
+            lab.sim.queries(&lab.world).at_point(above, QueryFilter::default().with_mask(1))
+                == [mine]
+        };
+        assert!(!is_met(&lab));
+
+        lab.edit::<Projectile>(mine).mass += 5.0;
+        lab.run(1);
+        assert_near(lab.body(host).mass(), mass + 5.0, 1e-3);
+        lab.edit::<Projectile>(mine).radius = 0.4;
+        lab.run(1);
+        assert!(is_met(&lab));
+        lab.edit::<Projectile>(mine).filter = Filter::new(2, u32::MAX);
+        lab.run(1);
+        assert!(!is_met(&lab) && lab.get::<MineState>(mine).host() == Some(host));
+    }
+}
+
+#[test]
+fn moving_a_static_body_brings_along_what_sleeps_on_its_joint() {
+    let mut lab = Lab::earth();
+    let (ceiling, lamp) = (lab.wall([0.0, 5.0], 1.0, 1.0), lab.resting([0.0, 2.0], ball(0.2, 1.0)));
+    lab.world.spawn((Joint::distance(ceiling, lamp),));
+    lab.run(120);
+    assert!(!lab.body(lamp).is_awake());
+    lab.edit::<Transform>(ceiling).position.y += 0.1;
+    lab.run(60);
+    assert_near(lab.position(lamp).y, 2.1, 0.005);
+}

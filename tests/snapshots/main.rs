@@ -172,3 +172,17 @@ fn a_damaged_file_is_refused_with_the_reason_and_the_run_goes_on() {
 
     assert!(game.step() == undisturbed.step());
 }
+
+#[test]
+fn a_stream_is_read_no_further_than_its_header_calls_for() {
+    use std::io::{Read, repeat};
+    let (mut world, mut sim) = fixture::scene();
+    let (bytes, hash) = (sim.save(&world).unwrap(), sim.hash(&world));
+    let mut zeros = repeat(0).take(1 << 20);
+    assert_eq!(sim.load_from(&mut world, &mut zeros), Err(SnapshotError::NotASnapshot));
+    assert_eq!(zeros.limit(), (1 << 20) - 28);
+
+    sim.step(&mut world);
+    sim.load_from(&mut world, bytes.chain(repeat(0))).unwrap();
+    assert_eq!(sim.hash(&world), hash);
+}

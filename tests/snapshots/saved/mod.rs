@@ -2,7 +2,8 @@
 //!
 //! Release 0.1.0 wrote each `tests/fixtures/v1-NAME.snapshot` from the builder of that name, and
 //! `v1-NAME.txt` as the [record](record::take) of the run that it saved. Later code cannot write
-//! version 1, so never replace them. The scenes are calm: any correct solver repeats their records.
+//! version 1, so never replace them. Each `v2-NAME.snapshot` is that file, loaded and saved by the first
+//! release of version 2. The scenes are calm: any correct solver repeats their records.
 
 mod bodies;
 mod joints;
@@ -31,11 +32,14 @@ impl Case {
         self.checks.iter().for_each(|check| check(Site::load(bytes)));
     }
 
+    fn path(&self, version: &str, extension: &str) -> String {
+        format!("{}/tests/fixtures/{version}-{}.{extension}", env!("CARGO_MANIFEST_DIR"), self.name)
+    }
+
     fn version_1(&self) -> (Vec<u8>, String) {
-        let stem = format!("{}/tests/fixtures/v1-{}", env!("CARGO_MANIFEST_DIR"), self.name);
-        let bytes = std::fs::read(format!("{stem}.snapshot")).unwrap();
+        let bytes = std::fs::read(self.path("v1", "snapshot")).unwrap();
         assert!(bytes.starts_with(b"LIMPET2D\x01\0\0\0"));
-        (bytes, std::fs::read_to_string(format!("{stem}.txt")).unwrap())
+        (bytes, std::fs::read_to_string(self.path("v1", "txt")).unwrap())
     }
 }
 
@@ -49,6 +53,16 @@ macro_rules! cases {
                 use super::*;
                 let (bytes, record) = $case.version_1();
                 $case.verify(&bytes, &record);
+            })*
+        }
+
+        mod from_version_2 {
+            $(#[test]
+            fn $name() {
+                use super::*;
+                let bytes = std::fs::read($case.path("v2", "snapshot")).unwrap();
+                assert!(bytes.starts_with(b"LIMPET2D\x02\0\0\0"));
+                $case.verify(&bytes, &$case.version_1().1);
             })*
         }
 

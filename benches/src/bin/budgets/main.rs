@@ -55,6 +55,8 @@ enum Budget {
     Pivots,
     /// Snapshot and restore of 2,000 bodies and 10,000 projectiles
     Snapshot,
+    /// Removing one shape of 50,000 from a collider
+    Edit,
     /// Memory and step time under endless emitters
     Endless,
 }
@@ -79,6 +81,7 @@ impl Budget {
             Self::IdleMines => vec![idle::mines(scale)],
             Self::Pivots => vec![special::pivots(scale)],
             Self::Snapshot => special::snapshot(scale).into(),
+            Self::Edit => vec![special::edit(scale)],
             Self::Endless => special::endless(scale).into(),
         }
     }

@@ -91,6 +91,40 @@ pub fn snapshot(scale: f32) -> [Row; 2] {
     })
 }
 
+/// Takes tiles out of the middle of a level that is one collider. It times the edit with its step.
+pub fn edit(scale: f32) -> Row {
+    const ROUNDS: usize = 21;
+    let tiles = ((50_000.0 * scale) as usize).max(2 * ROUNDS);
+    let mut session = Session::new(&Plan::default(), &threads(2));
+    let tile = |index: usize| {
+        Shape::rect(1.0, 1.0).with_offset(vec2((index % 250) as f32, -((index / 250) as f32)))
+    };
+    let level = session.world.spawn((
+        Transform::default(),
+        RigidBody::fixed(),
+        Collider::new((0..tiles).map(tile)),
+    ));
+    session.world.spawn((Transform::at(5.0, 1.0), RigidBody::dynamic(), Collider::rect(1.0, 1.0)));
+    (0..60).for_each(|_| session.step());
+    let mut remove = || {
+        session
+            .world
+            .query_one_mut::<&mut Collider>(level)
+            .expect("it has one")
+            .shapes_mut()
+            .remove(tiles / 2);
+        session.step();
+    };
+    let ms: Vec<f64> = (0..ROUNDS).map(|_| timed(&mut remove).0).collect();
+    Row {
+        what: format!("Removing one of {tiles} shapes"),
+        target: AtMost(1.0),
+        measured: percentile(&ms, 50),
+        unit: " ms",
+        detail: format!("the median of {ROUNDS}; the first took {:.2} ms", ms[0]),
+    }
+}
+
 /// Compares the last ten simulated seconds of a minute with the second ten.
 pub fn endless(scale: f32) -> [Row; 2] {
     let threads = threads(2);

@@ -229,11 +229,12 @@ impl Sweep<'_> {
         let (a, b) = (self.path.nodes[index], self.path.nodes[index + 1]);
         let spans = [Span::between(&a, &b, self.now), Span::between(&a, &b, self.horizon)];
         let (from, to, tuning) = (a.center(self.now), b.center(self.now), self.obstacles.tuning);
+        let is_own =
+            |corner| [a, b].iter().any(|end| (end.part, usize::from(end.corner)) == corner);
         if let Some(corner_cache) = self.obstacles.corner_cache {
             for (id, corner) in
                 corner_cache.near(&a, [(from, spans[0]), (a.center(self.horizon), spans[1])])
             {
-                let is_own = |end: &Node| (end.part, usize::from(end.corner)) == (id, corner);
                 // The id of a part that has gone may by now be that of another elsewhere.
                 let parts = &self.obstacles.bodies.parts;
                 let rests = || {
@@ -241,7 +242,7 @@ impl Sweep<'_> {
                         && !parts.active.contains(id)
                         && corner < parts.pieces[id as usize].points().len()
                 };
-                if !is_own(&a) && !is_own(&b) && rests() {
+                if !is_own((id, corner)) && rests() {
                     self.check_corner(index, (&a, &b), &spans, (id, corner));
                 }
             }
@@ -256,7 +257,9 @@ impl Sweep<'_> {
         found.retain(|id| self.obstacles.includes(*id));
         for id in found {
             for corner in 0..self.obstacles.bodies.parts.pieces[id as usize].points().len() {
-                self.check_corner(index, (&a, &b), &spans, (id, corner));
+                if !is_own((id, corner)) {
+                    self.check_corner(index, (&a, &b), &spans, (id, corner));
+                }
             }
         }
     }
