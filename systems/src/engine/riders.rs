@@ -118,8 +118,9 @@ impl Hold {
 #[derive(Clone, Copy, Debug)]
 pub struct Arrival {
     pub part: u32,
-    /// Its pose on the part's body.
+    /// Its pose on the part's body, and where on that it touches.
     pub local: Transform,
+    pub foot: Vec2,
     pub velocity: Vec2,
     pub spin: f32,
     /// The share of the step that had passed.
@@ -135,29 +136,10 @@ pub struct Riders {
     pub serial: u32,
 }
 
-impl Rider {
-    /// One that has yet to be [inserted](Riders::insert).
-    pub fn new(
-        part: u32,
-        local: Transform,
-        (serial, build): (u32, Build),
-        bodies: &Bodies,
-    ) -> Self {
-        let (slot, center) = (bodies.parts.owners[part as usize], local.position.as_dvec2());
-        let nearest = bodies.parts.pieces[part as usize].nearest(center);
-        let foot = (center - nearest.normal * nearest.distance.max(0.0)).as_vec2();
-        Self {
-            host: bodies.entity(slot),
-            slot,
-            serial,
-            local,
-            part,
-            foot,
-            written: [Vec2::ZERO; 2],
-            mass: Mass::default(),
-            build,
-        }
-    }
+/// The point of a piece that is nearest to a rider at `center`.
+pub fn foot_on(piece: &Convex, center: Vec2) -> Vec2 {
+    let nearest = piece.nearest(center.as_dvec2());
+    (center.as_dvec2() - nearest.normal * nearest.distance.max(0.0)).as_vec2()
 }
 
 impl Riders {
@@ -183,8 +165,11 @@ impl Riders {
     ) -> (&mut Rider, Vec2) {
         self.detach(entity, bodies, tuning);
         self.serial = self.serial.checked_add(1).unwrap_or(1);
-        let rider = Rider::new(arrival.part, arrival.local, (self.serial, build), bodies);
-        let slot = rider.slot as usize;
+        let Arrival { part, local, foot, .. } = *arrival;
+        let (slot, serial) = (bodies.parts.owners[part as usize], self.serial);
+        let (host, written, mass) = (bodies.entity(slot), [Vec2::ZERO; 2], Mass::default());
+        let rider = Rider { host, slot, serial, local, part, foot, written, mass, build };
+        let slot = slot as usize;
         let (body, before) =
             (bodies.state[slot], bodies.records[slot].own_mass + bodies.records[slot].cargo);
         let rider = self.insert(entity, rider, bodies, tuning);

@@ -17,7 +17,7 @@ use crate::engine::contacts::SavedContact;
 use crate::engine::events::Events;
 use crate::engine::projectiles::Passage;
 use crate::engine::report::Report;
-use crate::engine::riders::{Build, Mount, Rider, find_footing};
+use crate::engine::riders::{Build, Mount, Rider, find_footing, foot_on};
 use crate::engine::ropes::{Bend, End};
 use crate::engine::schedule::{Mechanics, Scratch, State, Step};
 use crate::engine::storage::NONE;
@@ -159,11 +159,10 @@ fn put_riders(riders: Vec<durable::Rider>, world: &mut World, state: &mut State,
                 waiting.push((entity, reach, rider));
                 continue;
             };
-            let placed = Rider::new(part, rider.local, (rider.serial, rider.build), bodies);
-            let foot = if reach == tuning.slop { rider.foot } else { placed.foot };
-            let slot = table
-                .insert(entity, Rider { foot, written: rider.written, ..placed }, bodies, tuning)
-                .slot;
+            let (slot, piece) =
+                (bodies.parts.owners[part as usize], &bodies.parts.pieces[part as usize]);
+            let foot = if reach == tuning.slop { rider.foot } else { foot_on(piece, rider.foot) };
+            table.insert(entity, Rider { slot, part, foot, ..rider }, bodies, tuning);
             // The velocity that was saved is that of the centre of mass with every rider on.
             bodies.set_fields(slot, tuning);
         }

@@ -16,7 +16,7 @@ pub use trigger::{Demand, TargetIndex};
 
 use crate::engine::events::{BlastHit, Explosion, MineEvent};
 use crate::engine::projectiles::{Commands, Log};
-use crate::engine::riders::Arrival;
+
 use crate::exec::{Executor, Page, Pages};
 
 /// What one task's mines leave to be done.
@@ -25,8 +25,6 @@ pub struct MineLog {
     events: Vec<MineEvent>,
     due: Vec<Entity>,
 
-    /// Of mines that are rigid bodies.
-    landings: Vec<(Entity, Arrival)>,
     /// Some mine can be set off by another.
     chained: bool,
     demand: Demand,
@@ -36,7 +34,7 @@ impl Page for MineLog {
     fn clear(&mut self) {
         Page::clear(&mut self.events);
         Page::clear(&mut self.due);
-        self.landings.clear();
+
         (self.chained, self.demand) = (false, Demand::default());
     }
 }
@@ -58,7 +56,7 @@ pub struct MineScratch {
     pub logs: Pages<MineLog>,
     /// Mines that go off in this step.
     pub due: Vec<Entity>,
-    landings: Vec<(Entity, Arrival)>,
+
     explosions: Vec<Explosion>,
     victims: Pages<Vec<(u32, BlastHit)>>,
     chain: blast::Chain,
@@ -79,24 +77,21 @@ impl Commands<'_> {
         events.sort_unstable_by_key(|event| (event.mine.id(), event.kind as u8));
     }
 
-    /// Sticks the mines that are bodies, and sets off every blast of this step.
+    /// Sets off every blast of this step.
     pub fn blow_up(
         &mut self,
         exec: &Executor,
         ordered: &mut Vec<Blast>,
         scratch: &mut MineScratch,
     ) {
-        let MineScratch { demand, logs, due, landings, explosions, .. } = scratch;
+        let MineScratch { demand, logs, due, explosions, .. } = scratch;
         let mut chained = false;
         *demand = Demand::default();
         for log in logs.iter_mut() {
-            landings.append(&mut log.landings);
             due.append(&mut log.due);
             demand.merge(log.demand);
             chained |= log.chained;
         }
-        landings.sort_unstable_by_key(|(entity, _)| *entity);
-        landings.drain(..).for_each(|(entity, arrival)| _ = self.stick(entity, arrival));
 
         due.sort_unstable();
         due.dedup();

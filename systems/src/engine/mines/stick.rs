@@ -6,7 +6,7 @@ use limpet2d_collision::time_of_impact;
 use limpet2d_core::Transform;
 
 use crate::engine::bodies::{Bodies, Role};
-use crate::engine::riders::Arrival;
+use crate::engine::riders::{Arrival, foot_on};
 use crate::engine::tuning::Tuning;
 
 /// Where a mine that is a rigid body first touched something in this step.
@@ -48,12 +48,19 @@ pub fn find_landing(
         }
     }
     let (time, id) = first?;
-    let host = bodies.part(id).2;
+    let (_, piece, host) = bodies.part(id);
     let angle_then = |angle: f32, turn: f32| angle - turn * (1.0 - time);
     let position = host.motion.pose_at(time).relative(body.motion.pose_at(time)).position;
     let local = Transform::new(
         position,
         angle_then(body.angle, body.motion.turn) - angle_then(host.angle, host.motion.turn),
     );
-    Some(Arrival { part: id, local, velocity: body.velocity, spin: body.spin, time })
+    Some(Arrival {
+        part: id,
+        local,
+        foot: foot_on(piece, position),
+        velocity: body.velocity,
+        spin: body.spin,
+        time,
+    })
 }

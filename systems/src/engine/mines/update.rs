@@ -12,7 +12,7 @@ use super::trigger::Watcher;
 use super::{MinePass, Output};
 use crate::engine::bodies::GROUND;
 use crate::engine::events::MineEvent;
-use crate::engine::projectiles::{FlightPass, Note, age, is_sound};
+use crate::engine::projectiles::{FlightPass, Landing, Note, age, is_sound};
 use crate::engine::report::blame;
 use crate::engine::riders::{Rider, carry};
 use crate::engine::storage::NONE;
@@ -140,7 +140,11 @@ impl Mine<'_> {
                     flight_pass.bodies(),
                     flight_pass.context.tuning,
                 );
-                log.mines.landings.extend(landing.map(|arrival| (self.entity, arrival)));
+                log.flights.landings.extend(landing.map(|arrival| Landing {
+                    entity: self.entity,
+                    arrival,
+                    hit: None,
+                }));
             }
             (None, _) => {
                 let checked = blame(self.entity, "Transform", self.transform.validate());

@@ -4,7 +4,7 @@ use hecs::Entity;
 use limpet2d_collision::{Aabb, prefetch};
 use limpet2d_core::internal::Internal;
 
-use super::{Flight, FlightScratch, Note, Passage, Passages, Strike};
+use super::{FlightScratch, Landing, Note, Passage, Passages};
 use crate::engine::bodies::{Bodies, Role};
 use crate::engine::contacts::Sensors;
 use crate::engine::report::Report;
@@ -31,7 +31,7 @@ pub(super) struct Gathered {
     woken: Vec<u32>,
     /// Each with its place among them, which keeps one entity's in order.
     notes: Vec<(Note, u32)>,
-    landings: Vec<(Flight, Strike)>,
+    landings: Vec<Landing>,
 }
 
 impl Commands<'_> {
@@ -111,7 +111,8 @@ impl Commands<'_> {
         }
         woken.sort_unstable();
         notes.sort_unstable_by_key(|(note, place)| (note.entity().id(), *place));
-        landings.sort_unstable_by_key(|(flight, _)| flight.entity.id());
+        // Mines come last, since one that is a body stops being something to stick to.
+        landings.sort_unstable_by_key(|landing| (landing.hit.is_none(), landing.entity.id()));
 
         woken.drain(..).for_each(|slot| self.bodies.wake(slot));
         for (note, _) in notes.extract_if(.., |(note, _)| matches!(note, Note::LetGo(_))) {
@@ -120,20 +121,19 @@ impl Commands<'_> {
         if riders != self.riders.table.len() {
             self.drop_replaced_riders();
         }
-        for (flight, strike) in landings.iter() {
-            self.riders.prefetch(flight.entity);
-            prefetch(&self.bodies.parts.riders[strike.part as usize], 1);
-            let slot = self.bodies.parts.owners[strike.part as usize] as usize;
-            prefetch(&self.bodies.state[slot], 2);
-            prefetch(&self.bodies.records[slot], 2);
-            prefetch(&self.bodies.mirrors[slot], 1);
-            prefetch(&self.bodies.parts.pieces[strike.part as usize], 1);
+        for &Landing { entity, arrival, .. } in landings.iter() {
+            let (bodies, part) = (&*self.bodies, arrival.part as usize);
+            let slot = bodies.parts.owners[part] as usize;
+            self.riders.prefetch(entity);
+            prefetch(&bodies.parts.riders[part], 1);
+            prefetch(&bodies.parts.info[part], 1);
+            prefetch(&bodies.state[slot], 2);
+            prefetch(&bodies.records[slot], 2);
+            prefetch(&bodies.mirrors[slot], 1);
         }
         let last = logs.push();
         last.hits.append(&mut scratch.interceptor.hits);
-        landings
-            .drain(..)
-            .for_each(|(flight, strike)| self.land(flight, &strike, &scratch.grid, last));
+        landings.drain(..).for_each(|landing| self.stick(&landing, last));
         notes
             .drain(..)
             .map(|(note, _)| note)

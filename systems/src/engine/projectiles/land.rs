@@ -1,55 +1,58 @@
 //! Sticks a projectile or a mine to its host.
 
+use glam::DVec2;
 use hecs::Entity;
 use limpet2d_core::internal::{Course, Grip, Internal, MineProgress, Perch};
 use limpet2d_core::{MineEventKind, MinePhase, SpentCause, Transform};
 
-use super::{CollisionWorld, Commands, Flight, FlightContext, Grid, Log, Note, Strike};
+use super::{CollisionWorld, Commands, Flight, FlightContext, Log, Note, Strike};
 use crate::engine::bodies::Role;
-use crate::engine::events::{MineEvent, Spent};
-use crate::engine::riders::{Arrival, Build, Rider, carry};
+use crate::engine::events::{Hit, MineEvent, Spent};
+use crate::engine::riders::{Arrival, Build, Rider, carry, foot_on};
 
-impl Commands<'_> {
-    pub(super) fn land(&mut self, mut flight: Flight, strike: &Strike, grid: &Grid, log: &mut Log) {
-        let (host, entity) = (self.bodies.part(strike.part).2, flight.entity);
-        let (origin, time) = (host.motion.start.position, flight.time as f32);
+/// A projectile or mine that is about to be stuck.
+#[derive(Clone, Copy, Debug)]
+pub struct Landing {
+    pub entity: Entity,
+    pub arrival: Arrival,
+    /// That of a projectile that is no mine, still without its impulse, and whether it is its last.
+    pub hit: Option<(Hit, bool)>,
+}
+
+impl Flight {
+    /// Leaves it to be stuck to the part that it has reached, turned by `angle` in the world.
+    pub(super) fn land(
+        &mut self,
+        strike: &Strike,
+        angle: f32,
+        context: &FlightContext<CollisionWorld>,
+        log: &mut Log,
+    ) {
+        let ((_, piece, host), time) = (context.scenery.bodies.part(strike.part), self.time as f32);
+        let origin = host.motion.start.position;
         let position = host
             .motion
             .seen_from(origin)
             .pose_at(time)
-            .localize((flight.position - origin.as_dvec2()).as_vec2());
-        let local = Transform::new(position, host.motion.turn * (1.0 - time) - host.angle);
-        let arrival = Arrival {
-            part: strike.part,
-            local,
-            velocity: flight.velocity.as_vec2(),
-            spin: 0.0,
-            time,
-        };
-        let Some(impulse) = self.stick(entity, arrival).filter(|_| !flight.is_mine) else { return };
-
-        let scenery = &CollisionWorld { bodies: self.bodies, grid };
-        flight.report(
-            strike,
-            impulse.as_dvec2(),
-            &FlightContext { scenery, tuning: self.tuning, clock: self.clock },
-            log,
-        );
-        let Some(row) = self.store.get(entity) else { return };
-        row.projectile.into_iter().for_each(|projectile| projectile.state_mut().hits = flight.hits);
-        if flight.hits >= flight.max_hits {
-            log.notes.push(Note::Spent(Spent {
-                projectile: entity,
-                cause: SpentCause::Hit,
-                position: row.transform.position,
-            }));
-        }
+            .localize((self.position - origin.as_dvec2()).as_vec2());
+        let local =
+            Transform::new(position, angle - (host.angle - host.motion.turn * (1.0 - time)));
+        let (foot, velocity) = (foot_on(piece, position), self.velocity.as_vec2());
+        let arrival = Arrival { part: strike.part, local, foot, velocity, spin: 0.0, time };
+        let hit = (!self.is_mine)
+            .then(|| self.report(strike, DVec2::ZERO, context, log))
+            .and_then(|()| log.hits.pop());
+        log.landings.push(Landing {
+            entity: self.entity,
+            arrival,
+            hit: hit.map(|hit| (hit, self.hits >= self.max_hits)),
+        });
     }
+}
 
-    /// Returns the host's impulse. A projectile's own angle is added to that of its `arrival`.
-    pub fn stick(&mut self, entity: Entity, mut arrival: Arrival) -> Option<glam::Vec2> {
-        let row = self.store.get(entity)?;
-        arrival.local.angle += if row.projectile.is_some() { row.transform.angle } else { 0.0 };
+impl Commands<'_> {
+    pub(super) fn stick(&mut self, &Landing { entity, arrival, hit }: &Landing, log: &mut Log) {
+        let Some(row) = self.store.get(entity) else { return };
         // What it struck may have gone since: the casing of a mine that let go.
         self.bodies.parts.dirty.shed |=
             self.bodies.parts.info[arrival.part as usize].role == Role::Retired;
@@ -87,7 +90,14 @@ impl Commands<'_> {
             (rigid.velocity, rigid.spin) = (velocity, body.spin);
             self.bodies.slot(entity).inspect(|&slot| self.bodies.remove(slot, self.tuning));
         }
-        Some(impulse)
+        if let Some((hit, is_last)) = hit {
+            log.hits.push(Hit { impulse, ..hit });
+            log.notes.extend(is_last.then_some(Note::Spent(Spent {
+                projectile: entity,
+                cause: SpentCause::Hit,
+                position,
+            })));
+        }
     }
 
     /// Gives a rider's host its new mass and casing.

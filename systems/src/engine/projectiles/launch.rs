@@ -24,8 +24,7 @@ use crate::engine::tuning::Tuning;
 #[derive(Default)]
 pub struct Workspace {
     pub batch: WideBatch,
-    /// For a queue to sort a task's items in.
-    pub order: Vec<u64>,
+
     lines: Lines,
     legs: [Legs; GROUP / LANES],
     /// The position and the velocity that each of a group ends with, if it meets nothing.

@@ -31,6 +31,7 @@ use limpet2d_core::internal::{Course, Internal, ProjectileState};
 use simple::SimpleFlight;
 
 pub use commands::Commands;
+pub use land::Landing;
 pub use launch::Workspace;
 use limpet2d_core::{Projectile, SpentCause, Transform};
 pub use passage::{Passage, Passages};
@@ -89,7 +90,7 @@ pub enum Note {
 pub struct Log {
     pub hits: Vec<Hit>,
     pub notes: Vec<Note>,
-    pub landings: Vec<(Flight, Strike)>,
+    pub landings: Vec<Landing>,
     /// What waits its turn at a dynamic body.
     simples: WaitList<SimpleFlight>,
     pending: WaitList<Pending>,
@@ -291,8 +292,11 @@ impl Flight {
         let (halt, dt) = (halt.unwrap_or_else(|| self.fly(context, log)), context.tuning.dt);
         if let Halt::Waiting(strike) = halt {
             let slot = context.scenery.bodies.parts.owners[strike.part as usize];
-            log.pending.push((slot, self.entity), Pending { flight: self, strike: Some(strike) });
+            log.pending.push(slot, Pending { flight: self, strike: Some(strike) });
             return;
+        }
+        if let Halt::Landed(strike) = halt {
+            self.land(&strike, transform.angle, context, log);
         }
         let position = self.position.as_vec2();
         (projectile.velocity, projectile.lifetime) =
@@ -319,8 +323,7 @@ impl Flight {
             Halt::Spent(cause) => {
                 log.notes.push(Note::Spent(Spent { projectile: self.entity, cause, position }))
             }
-            Halt::Landed(strike) => log.landings.push((self, strike)),
-            Halt::Arrived | Halt::Waiting(_) => {}
+            Halt::Landed(_) | Halt::Arrived | Halt::Waiting(_) => {}
         }
     }
 }

@@ -18,14 +18,13 @@ const INTAKE: usize = WideBatch::INTAKE;
 #[derive(Debug)]
 pub struct WaitList<T> {
     items: Vec<T>,
-    /// For each item, a hash of its body, and its entity's id.
+    /// For each item, a hash of its body.
     keys: Vec<u8>,
-    ids: Vec<u32>,
 }
 
 impl<T> Default for WaitList<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), keys: Vec::new(), ids: Vec::new() }
+        Self { items: Vec::new(), keys: Vec::new() }
     }
 }
 
@@ -34,17 +33,15 @@ impl<T> WaitList<T> {
     pub fn clear(&mut self, least: usize) {
         clear_with_room(&mut self.items, least);
         clear_with_room(&mut self.keys, least);
-        clear_with_room(&mut self.ids, least);
     }
 
     /// Leaves an item waiting at the body in `slot`.
     #[inline(always)]
-    pub fn push(&mut self, (slot, entity): (u32, Entity), item: T) {
+    pub fn push(&mut self, slot: u32, item: T) {
         // Neighbouring slots stay together, as their pushes share cache lines.
         self.keys.push(((slot / 4).wrapping_mul(0x9E37_79B9) >> 24) as u8);
         prefetch_far(self.items.as_ptr_range().end.wrapping_add(16), size_of::<T>().div_ceil(64));
         self.items.push(item);
-        self.ids.push(entity.id());
     }
 }
 
@@ -52,22 +49,23 @@ pub struct Queue<T> {
     /// The items of this round, as the tasks of the last one left them.
     lists: Vec<Vec<T>>,
     keys: Vec<u8>,
-    /// For each key, its entity's id in the high half and its own index in the low.
-    order: Vec<u64>,
-    /// For each key, its list and its place on that.
-    places: Vec<[u32; 2]>,
 }
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self { lists: Vec::new(), keys: Vec::new(), order: Vec::new(), places: Vec::new() }
+        Self { lists: Vec::new(), keys: Vec::new() }
     }
 }
 
 /// The logs, and the list to look at in each.
 type Source<'a, T> = (&'a mut Pages<Log>, fn(&mut Log) -> &mut WaitList<T>);
 
-impl<T: Sync> Queue<T> {
+/// Something that waits its turn at a body.
+pub trait Waiting: Sync {
+    fn entity(&self) -> Entity;
+}
+
+impl<T: Waiting> Queue<T> {
     /// Calls `work` on what waits in the logs, by entity, and then on what that leaves waiting.
     /// It is given an intake at a time, and told whether that is its task's last.
     pub fn rounds(
@@ -80,25 +78,17 @@ impl<T: Sync> Queue<T> {
         let mut first = 0;
         while first < logs.len() {
             self.keys.clear();
-            self.order.clear();
-            self.places.clear();
+
             for list in logs.iter_mut().skip(first).map(list_of) {
-                let (start, number) = (self.keys.len() as u64, self.lists.len() as u32);
                 self.keys.extend_from_slice(&list.keys);
-                self.order.extend(
-                    list.ids.iter().zip(start..).map(|(&id, index)| u64::from(id) << 32 | index),
-                );
-                self.places.extend((0..list.keys.len() as u32).map(|place| [number, place]));
                 self.lists.push(std::mem::take(&mut list.items));
             }
             let (end, tasks) = (logs.len(), self.keys.len().div_ceil(GRAIN).min(256));
             exec.each_into(0..tasks, (logs, workspaces), |task, workspace, log| {
                 let keys = task * 256 / tasks..(task + 1) * 256 / tasks;
-                let mut order = std::mem::take(&mut workspace.order);
-                self.deal((keys.start as u8, (keys.len() - 1) as u8), &mut order, |items, last| {
+                self.deal((keys.start as u8, (keys.len() - 1) as u8), |items, last| {
                     work((items, last), workspace, log)
                 });
-                workspace.order = order;
             });
             for (items, log) in self.lists.drain(..).zip(logs.iter_mut().skip(first)) {
                 list_of(log).items = items;
@@ -108,31 +98,28 @@ impl<T: Sync> Queue<T> {
     }
 
     /// Hands out the items whose key is `lowest`, or up to `more` above that.
-    fn deal(
-        &self,
-        (lowest, more): (u8, u8),
-        order: &mut Vec<u64>,
-        mut work: impl FnMut(&[&T], bool),
-    ) {
-        clear_with_room(order, 2 * GRAIN);
+    fn deal(&self, (lowest, more): (u8, u8), mut work: impl FnMut(&[&T], bool)) {
+        let mut items = SmallVec::<[&T; 4 * GRAIN]>::new();
+        let (mut lists, mut list, mut start) = (self.lists.iter(), &[][..], 0);
         for (keys, first) in self.keys.chunks(64).zip((0..).step_by(64)) {
-            order
-                .extend(set_bits(find_keys(keys, lowest, more)).map(|bit| self.order[first + bit]));
+            for index in set_bits(find_keys(keys, lowest, more)).map(|bit| first + bit) {
+                while index - start >= list.len() {
+                    start += list.len();
+                    let Some(next) = lists.next() else { return };
+                    list = next;
+                }
+                prefetch(&list[index - start], size_of::<T>().div_ceil(64));
+                items.push(&list[index - start]);
+            }
         }
-        let item = |&entry: &u64| {
-            let [list, place] = self.places[entry as u32 as usize];
-            let item = &self.lists[list as usize][place as usize];
-            prefetch(item, size_of::<T>().div_ceil(64));
-            item
-        };
-        // They load while they are sorted.
-        order.iter().take(INTAKE).for_each(|entry| _ = item(entry));
+        // Whole numbers sort several times faster than references do.
+        let key = |(item, place): (&&T, u64)| u64::from(item.entity().id()) << 32 | place;
+        let mut order: SmallVec<[u64; 4 * GRAIN]> = items.iter().zip(0..).map(key).collect();
         order.sort_unstable();
-        for (intake, number) in order.chunks(INTAKE).zip(1..) {
-            work(
-                &intake.iter().map(item).collect::<SmallVec<[&T; INTAKE]>>(),
-                number * INTAKE >= order.len(),
-            );
+        for (keys, number) in order.chunks(INTAKE).zip(1..) {
+            let intake: SmallVec<[&T; INTAKE]> =
+                keys.iter().map(|&key| items[key as u32 as usize]).collect();
+            work(&intake, number * INTAKE >= order.len());
         }
     }
 }

@@ -68,19 +68,19 @@ impl<'a> RowView<'a> {
 
     /// The columns that hold a row, and its place in them, which is in bounds.
     #[inline(always)]
-    fn locate(&self, row: u32) -> (Columns<'a>, usize) {
+    fn locate(&self, row: u32) -> (&Columns<'a>, usize) {
         let place = row.wrapping_sub(self.main.first) as usize;
         if place < self.main.projectiles.len() {
-            (self.main, place)
+            (&self.main, place)
         } else {
             Self::search(self.others, row)
         }
     }
 
     #[cold]
-    fn search(all: &[Columns<'a>], row: u32) -> (Columns<'a>, usize) {
+    fn search(all: &'a [Columns<'a>], row: u32) -> (&'a Columns<'a>, usize) {
         let mut places =
-            all.iter().map(|columns| (*columns, row.wrapping_sub(columns.first) as usize));
+            all.iter().map(|columns| (columns, row.wrapping_sub(columns.first) as usize));
         places
             .find(|(columns, place)| *place < columns.projectiles.len())
             .expect("a flight keeps its row")

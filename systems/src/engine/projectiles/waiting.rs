@@ -4,10 +4,26 @@
 //! sees what the others did, so a volley cannot add energy.
 #![allow(unsafe_code)]
 
+use super::SimpleFlight;
 use super::pushes::Pusher;
+use super::queue::Waiting;
 use super::rows::{Columns, RowView};
 use super::{CollisionWorld, Commands, FlightContext, FlightScratch, Outputs, Pending};
 use crate::exec::Executor;
+use hecs::Entity;
+
+impl Waiting for SimpleFlight {
+    #[inline(always)]
+    fn entity(&self) -> Entity {
+        self.entity
+    }
+}
+
+impl Waiting for Pending {
+    fn entity(&self) -> Entity {
+        self.flight.entity
+    }
+}
 
 impl Commands<'_> {
     /// Flies every waiting flight to its end, and gives the bodies their pushes.
@@ -33,7 +49,7 @@ impl Commands<'_> {
         interceptor.cut_short(exec, held, context, &mut self.report.events);
         let log = logs.push();
         for (flight, number) in held.drain(..).zip(0..) {
-            log.pending.push((number, flight.entity), Pending { flight, strike: None });
+            log.pending.push(number, Pending { flight, strike: None });
         }
 
         let shared = pushes.share(self.bodies);

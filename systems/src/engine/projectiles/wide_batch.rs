@@ -198,7 +198,7 @@ impl WideBatch {
             let simple = &simples[usize::from(number)];
             match targets.get(simple.target).loose {
                 slot if slot != NONE && view.ricochets(simple.row) => {
-                    log.simples.push((slot, simple.entity), *simple)
+                    log.simples.push(slot, *simple)
                 }
                 _ => outcomes.fill().push(GENERAL, number),
             }
