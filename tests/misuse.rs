@@ -123,3 +123,33 @@ fn a_caught_panic_in_a_system_repeats_no_event_and_changes_no_result() {
         assert_eq!(troubled, calm, "{stage:?}");
     }
 }
+
+#[test]
+fn asking_for_hits_before_there_are_any_hides_none() {
+    let mut lab = Lab::space();
+    lab.sim.add_system(Stage::Start, "log", |step| assert_eq!(step.events.hits().count(), 0));
+    lab.wall([1.0, 0.0], 1.0, 1.0);
+    lab.shoot([0.0, 0.0], Projectile::new(vec2(60.0, 0.0)));
+    assert_eq!(lab.hits(1).len(), 1);
+}
+
+#[test]
+fn forces_on_a_stuck_mine_do_not_wait_for_its_release() {
+    let mut lab = Lab::space();
+    lab.floor();
+    let falling = RigidBody::dynamic().with_velocity(vec2(0.0, -6.0));
+    let mine = lab.world.spawn((
+        Transform::at(0.0, 0.5),
+        falling,
+        Collider::circle(0.2),
+        MineState::default(),
+    ));
+    lab.run(10);
+    for _ in 0..100 {
+        lab.edit::<RigidBody>(mine).apply_force(Vec2::Y);
+        lab.run(1);
+    }
+    lab.edit::<MineState>(mine).release();
+    lab.run(2);
+    assert_eq!((lab.get::<MineState>(mine).host(), lab.velocity(mine)), (None, Vec2::ZERO));
+}

@@ -295,3 +295,34 @@ fn a_projectile_stays_inside_a_shape_that_is_edited_round_it() {
         assert_eq!((hits, crossings), if sensor { (0, vec![true, false]) } else { (1, vec![]) });
     }
 }
+
+#[test]
+fn mines_in_one_spot_do_not_hold_each_other_up() {
+    let mut lab = Lab::earth();
+    let level = tiles(&mut lab);
+    let mines =
+        [(); 2].map(|()| lab.throw([0.0, -1.0], [0.0, 9.0], MineState::default().shootable()));
+    lab.run(20);
+    let hosts = |lab: &Lab| mines.map(|mine| lab.get::<MineState>(mine).host());
+    assert_eq!(hosts(&lab), [Some(level); 2]);
+    remove_middle(&mut lab, level);
+    lab.run(1);
+    assert_eq!(hosts(&lab), [None; 2]);
+}
+
+/// There are enough mines for the spatial hash to be used.
+#[test]
+fn a_resting_kinematic_body_that_grows_towards_a_mine_triggers_it() {
+    let mut lab = Lab::earth();
+    let place =
+        |x| lab.world.spawn((Transform::at(10.0 + 10.0 * x as f32, 0.0), MineState::default()));
+    let mines: Vec<_> = (0..100).map(place).collect();
+    let door = lab.add([0.0, 0.0], RigidBody::kinematic(), tile(0.0));
+    lab.run(60);
+    shapes(&mut lab, door).push(tile(9.0));
+    let first = lab.step().mines()[0];
+    assert_eq!(
+        (first.kind, first.mine, first.body),
+        (MineEventKind::Triggered, mines[0], Some(door))
+    );
+}

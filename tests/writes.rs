@@ -312,3 +312,31 @@ fn moving_a_static_body_brings_along_what_sleeps_on_its_joint() {
     lab.run(60);
     assert_near(lab.position(lamp).y, 2.1, 0.005);
 }
+
+#[test]
+fn a_sleeper_whose_component_is_replaced_by_its_like_gets_its_readings_back() {
+    let mut lab = Lab::earth();
+    lab.floor();
+    let cube = lab.resting([0.0, 0.5], block(1.0, 1.0, 4.0));
+    lab.run(60);
+    *lab.edit::<RigidBody>(cube) = RigidBody::dynamic();
+    lab.run(1);
+    assert_eq!((lab.body(cube).is_awake(), lab.body(cube).mass()), (false, 4.0));
+}
+
+/// 64 are taken in lanes, and one alone.
+#[test]
+fn the_filter_of_a_mine_that_nothing_meets_wakes_no_host() {
+    for count in [1, 64] {
+        let mut lab = Lab::new(Settings::default().with_gravity(Vec2::ZERO));
+        let host = lab.resting([0.0, 0.0], block(200.0, 1.0, 1e5));
+        let mine = (0..count)
+            .map(|x| lab.throw([x as f32, 0.7], [0.0, -6.0], MineState::default()))
+            .last()
+            .unwrap();
+        lab.run(60);
+        lab.edit::<Projectile>(mine).filter.layers = 2;
+        lab.run(1);
+        assert!(!lab.body(host).is_awake());
+    }
+}

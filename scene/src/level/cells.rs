@@ -61,7 +61,9 @@ pub fn read(reader: &mut Reader<&[u8]>, encoding: Encoding, count: u64) -> Built
     let gids = match encoding {
         Encoding::Xml => gids,
         Encoding::Csv => csv(&text, count + 1)?,
-        _ => binary(text, encoding, count + 1)?,
+        Encoding::Base64 | Encoding::Zlib | Encoding::Gzip | Encoding::Zstd => {
+            binary(text, encoding, count + 1)?
+        }
     };
     match gids.len() as u64 {
         found if found == count => Ok(gids),
@@ -91,7 +93,7 @@ fn binary(mut text: String, encoding: Encoding, most: u64) -> Built<Vec<u32>> {
         Encoding::Zstd => {
             Box::new(ruzstd::decoding::StreamingDecoder::new(packed).map_err(damaged)?)
         }
-        _ => Box::new(packed),
+        Encoding::Xml | Encoding::Csv | Encoding::Base64 => Box::new(packed),
     };
     let mut bytes = Vec::new();
     unpacker.take(4 * most).read_to_end(&mut bytes).map_err(damaged)?;

@@ -15,9 +15,9 @@ use std::rc::Rc;
 
 pub use budget::Budget;
 use files::Loaded;
-use limpet2d::Geometry;
 use limpet2d::glam::Affine2;
 use limpet2d::prelude::*;
+use limpet2d_core::exhaustive::{Exhaustive, Geometry};
 use names::Names;
 use objects::Class;
 use properties::{ANY, BODY, Keys, Properties};
@@ -252,9 +252,12 @@ impl<'a> Importer<'a> {
     }
 
     fn count(&mut self, shapes: &[Shape]) -> Built<()> {
-        let weights = shapes.iter().map(|shape| match &shape.geometry {
+        let weights = shapes.iter().map(|shape| match shape.geometry.exhaustive() {
             Geometry::Polygon(points) | Geometry::Chain(points) => points.len() as u64,
-            _ => 1,
+            Geometry::Circle(_)
+            | Geometry::Rect(_)
+            | Geometry::Capsule { .. }
+            | Geometry::Segment(..) => 1,
         });
         self.budget.shapes.spend(weights.sum())
     }

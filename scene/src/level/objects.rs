@@ -54,7 +54,7 @@ impl Class {
             Self::Mine => &[format::Mine::FIELDS],
             Self::Rope => &[format::Rope::FIELDS],
             Self::Emitter => &[format::Emitter::FIELDS],
-            _ => BODY,
+            Self::Static | Self::Sensor | Self::Kinematic | Self::Dynamic => BODY,
         }
     }
 }
@@ -200,7 +200,15 @@ impl Importer<'_> {
         body.kind.get_or_insert(match class {
             Some(Class::Dynamic) => format::BodyKind::Dynamic,
             Some(Class::Kinematic) => format::BodyKind::Kinematic,
-            _ => format::BodyKind::Static,
+            Some(
+                Class::Static
+                | Class::Sensor
+                | Class::Projectile
+                | Class::Mine
+                | Class::Rope
+                | Class::Emitter,
+            )
+            | None => format::BodyKind::Static,
         });
         (body.position, body.angle, body.name) =
             (placed.position(), Some(placed.angle()), placed.name);

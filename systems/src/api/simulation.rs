@@ -197,6 +197,8 @@ impl Simulation {
         self.profile.clear();
         self.report.events.clear();
         self.run_systems(Stage::Start, world);
+        // A system that asked for the hits has left them sorted while there were none.
+        self.report.events.clear();
         self.exchange(world, |exchange, exec, profile| exchange.run(exec, profile));
 
         // What a system's panic left in the world would be spent or blown up a second time.

@@ -47,7 +47,9 @@ impl Build {
     ) -> bool {
         let shaped = match (shot, self.disc, collider, &self.collider) {
             (Some(shot), Some((radius, mass, filter)), ..) => {
-                radius.same(&shot.radius) & mass.same(&shot.mass) & (filter == shot.filter)
+                // As in lanes, which look at the filter only of a casing.
+                ((radius, mass) == (shot.radius, shot.mass))
+                    & (self.casing == 0 || filter == shot.filter)
             }
             (None, None, Some(new), Some(old)) => new.same(old),
             (shot, disc, new, old) => {
@@ -266,7 +268,10 @@ impl Riders {
             for entity in adrift {
                 let Some(rider) = self.table.get_mut(entity) else { continue };
                 bodies.parts.commit();
-                let footing = find_footing(entity, (rider.host, rider.foot), tuning.slop, bodies);
+                // A casing stands in only for itself, or two mines could hold each other up.
+                let old = bodies.parts.info[rider.part as usize].entity;
+                let is_heir = |part: &Part| !part.casing || part.entity == old;
+                let footing = find_footing((rider.host, rider.foot), tuning.slop, is_heir, bodies);
                 if let Some(part) = footing {
                     rider.part = part;
                     bodies.parts.riders[part as usize] += 1;
@@ -320,11 +325,11 @@ fn reweigh(slot: u32, bodies: &mut Bodies) {
     }
 }
 
-/// The part of `host` that is nearest to a point of it, within `reach`, and that `rider` can stick to.
+/// The nearest part of `host` within `reach` of a point of it, of those that are no sensor and are `fit`.
 pub fn find_footing(
-    rider: Entity,
     (host, point): (Entity, Vec2),
     reach: f32,
+    fit: impl Fn(&Part) -> bool,
     bodies: &Bodies,
 ) -> Option<u32> {
     let slot = bodies.slot(host)?;
@@ -334,7 +339,7 @@ pub fn find_footing(
             |id| {
                 let (part, piece, _) = bodies.part(id);
                 let distance = piece.nearest(point.as_dvec2()).distance;
-                let holds = part.body == slot && part.role != Role::Sensor && part.entity != rider;
+                let holds = part.body == slot && part.role != Role::Sensor && fit(part);
                 (holds && distance <= reach.into()).then_some((distance, id))
             },
         );

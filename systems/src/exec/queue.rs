@@ -108,6 +108,7 @@ impl Leader<'_> {
     pub fn run(&self, count: usize, task: &Task<'_>) {
         let (common, workers) = (&**self.common, self.workers() as u64);
         assert!(u32::try_from(count).is_ok());
+        assert!(common.unfinished.load(Acquire) == 0, "a task cannot post a job");
         // SAFETY: no task is unfinished, so nobody reads `job`. The lifetime may be erased because
         // this function outlasts every use: it waits for all tasks, even while it unwinds.
         unsafe { *common.job.get() = Some(std::mem::transmute::<&Task<'_>, &Task<'_>>(task)) };
@@ -123,7 +124,9 @@ impl Leader<'_> {
         }
         drop(completion);
         let payload = lock(&common.panics).drain(..).next();
-        payload.into_iter().for_each(|payload| resume_unwind(payload));
+        if let Some(payload) = payload {
+            resume_unwind(payload);
+        }
     }
 }
 

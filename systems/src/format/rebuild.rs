@@ -148,8 +148,8 @@ fn put_riders(riders: Vec<durable::Rider>, world: &mut World, state: &mut State,
         bodies.parts.commit();
         let footings: Vec<_> = waiting
             .iter()
-            .map(|(entity, reach, rider)| {
-                find_footing(*entity, (rider.host, rider.foot), *reach, bodies)
+            .map(|(_, reach, rider)| {
+                find_footing((rider.host, rider.foot), *reach, |_| true, bodies)
             })
             .collect();
         for ((entity, reach, rider), footing) in

@@ -3,6 +3,8 @@
 //! The names here are the format, and outlive those in the code. A field that is added to a component
 //! fails to compile until it is listed here, with `#[serde(default)]` for the files that lack it.
 
+#![allow(clippy::field_reassign_with_default, reason = "a public type cannot be built here")]
+
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_core as live;

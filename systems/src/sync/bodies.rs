@@ -72,7 +72,7 @@ fn compare(
         Some(mirror) => {
             page.known += 1;
             if !(mirror.points_to(collider) && mirror.agrees(&mirror_of(entity, components)))
-                || rigid.state().nudged
+                || rigid.state().nudged | (rigid.state().asleep != mirror.asleep)
             {
                 page.changed.push(entity);
             }
@@ -208,19 +208,16 @@ pub(super) fn write(exec: &Executor, world: &World, bodies: &mut Bodies) {
                 }
                 prefetch(state.as_ptr().wrapping_add(slot as usize + 32), 2);
                 prefetch(mirrors.address(slot as usize + 32), 1);
+                // SAFETY: only one id has this slot, and only one row has that id.
+                let mirror = unsafe { mirrors.get(slot as usize) };
                 let body = &state[slot as usize];
                 if body.kind != BodyKind::Static {
                     (*transform, rigid.velocity, rigid.spin) =
                         (body.transform(), body.velocity, body.spin);
-                    // SAFETY: only one id has this slot, and only one row has that id.
-                    unsafe { mirrors.get(slot as usize) }.set_motion(
-                        *transform,
-                        body.velocity,
-                        body.spin,
-                    );
+                    mirror.set_motion(*transform, body.velocity, body.spin);
                 }
                 let readings = rigid.state_mut();
-                readings.asleep = !body.awake;
+                (readings.asleep, mirror.asleep) = (!body.awake, !body.awake);
                 readings.mass = if body.inv_mass > 0.0 { 1.0 / body.inv_mass } else { 0.0 };
             }
         });

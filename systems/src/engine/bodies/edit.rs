@@ -99,6 +99,9 @@ impl Bodies {
             self.wake(slot);
             self.set_kind(slot, kind);
         }
+        if mirror.asleep == self.state[slot as usize].awake {
+            self.unwritten.insert(slot);
+        }
         self.mirrors[slot as usize] = mirror;
         if jumped {
             self.teleport(slot, transform, tuning);
@@ -109,6 +112,8 @@ impl Bodies {
         if stirred {
             self.reweigh(slot);
             self.set_fields(slot, tuning);
+        } else if reshaped && kind == BodyKind::Kinematic && !self.state[slot as usize].awake {
+            self.newly_asleep.push(slot);
         }
         Ok(slot)
     }

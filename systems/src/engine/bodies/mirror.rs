@@ -24,6 +24,8 @@ pub struct Mirror {
     pub sticky: bool,
     pub kind: BodyKind,
     pub lock_rotation: bool,
+    /// The reading. It differs once the component has been replaced, and then all are written again.
+    pub asleep: bool,
     /// Its velocity, spin and linear damping.
     rates: [f32; 4],
     pub angular_damping: f32,
@@ -40,7 +42,7 @@ impl Mirror {
         rigid: &RigidBody,
         sticky: bool,
     ) -> Self {
-        // The state holds readings, and loads that `nudged` announces.
+        // The rest of the state is the mass, and loads that `nudged` announces.
         let exhaustive::RigidBody {
             velocity,
             spin,
@@ -50,7 +52,7 @@ impl Mirror {
             team,
             kind,
             lock_rotation,
-            state: _,
+            state,
         } = rigid.exhaustive();
         Self {
             entity,
@@ -59,6 +61,7 @@ impl Mirror {
             sticky,
             kind: *kind,
             lock_rotation: *lock_rotation,
+            asleep: state.asleep,
             rates: [velocity.x, velocity.y, *spin, *linear_damping],
             angular_damping: *angular_damping,
             gravity_scale: *gravity_scale,
@@ -72,12 +75,13 @@ impl Mirror {
         self.shapes.as_ptr() == Arc::as_ptr(collider.state())
     }
 
-    /// Whether the two agree in every bit but those of their entities and shapes.
+    /// Whether the two agree in every bit but those of their entities, shapes and readings.
     #[inline(always)]
     pub fn agrees(&self, other: &Self) -> bool {
         let Self {
             entity: _,
             shapes: _,
+            asleep: _,
             transform,
             sticky,
             kind,

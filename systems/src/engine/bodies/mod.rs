@@ -40,7 +40,7 @@ pub struct Bodies {
     pub awake: SlotSet,
     /// Islands that have woken, and whose contacts are still parked.
     pub woken_islands: Vec<u32>,
-    /// Bodies that have fallen asleep in this step, or in the last until the mines have seen them.
+    /// Sleepers whose parts the mines have not seen yet: they have just fallen asleep, or been reshaped.
     pub newly_asleep: Vec<u32>,
     /// Bodies that are not awake but whose components are out of date.
     pub unwritten: SlotSet,

@@ -96,6 +96,8 @@ impl Mine<'_> {
             }
         } else if let Some(rigid) = &mut self.rigid {
             (rigid.velocity, rigid.spin) = (velocity, host.spin);
+            // It is no body now, and its forces must not add up until it is one.
+            (rigid.state_mut().loads, rigid.state_mut().nudged) = (None, false);
         }
         let projectile = self.projectile.as_deref();
         if !rider.build.fits(projectile, self.collider, Some(self.mine))

@@ -53,7 +53,7 @@ impl Grid {
 
     /// Drops what it knows of the bodies.
     pub fn forget(&mut self) {
-        self.age = None;
+        (self.age, self.life, self.surveyed) = (None, 0, None);
         self.targets.forget();
     }
 

@@ -67,9 +67,9 @@ impl Rope {
             ];
             let (a, b) = (body(slots[0]), body(slots[1]));
             if (a.awake | b.awake) & (a.is_dynamic() | b.is_dynamic()) {
-                let hold = |node: &Node, body: &Body| match body.kind {
-                    BodyKind::Static => (Vec2::ZERO, node.at),
-                    _ => (
+                let hold = |node: &Node, body: &Body| match body.kind == BodyKind::Static {
+                    true => (Vec2::ZERO, node.at),
+                    false => (
                         body.pose.rotation.rotate(node.local - body.local_center),
                         node.locate(bodies),
                     ),

@@ -222,7 +222,9 @@ impl JointBundle {
             let old = self.impulses[i].load(simd);
             new[i] = match pass {
                 Pass::Push => (old - excess[i]) / (self.give.load(simd) + 1.0),
-                _ => self.elastic.load(simd).simd_gt(0.0).select(old, old - excess[i]),
+                Pass::Warm | Pass::Relax | Pass::Bounce => {
+                    self.elastic.load(simd).simd_gt(0.0).select(old, old - excess[i])
+                }
             };
         }
         let size = max((new[0] * new[0] + new[1] * new[1]).sqrt(), context.splat(1e-30));
