@@ -248,9 +248,9 @@ impl Body {
     fn of(slot: usize, bodies: &Bodies, world: Option<&World>) -> Option<Self> {
         let (body, mirror, record) =
             (&bodies.state[slot], &bodies.mirrors[slot], &bodies.records[slot]);
-        let (entity, shapes) = (mirror.entity?, record.shapes.as_ref()?);
+        let (entity, shapes) = (mirror.entity?, mirror.shapes.as_ref()?);
         let is_current = |components: Components| {
-            mirror.agrees(&mirror_of(entity, components)) && mirror.points_to(components.2)
+            mirror.agrees(&mirror_of(entity, components)) && bodies.has_read(slot, components.2)
         };
         let changed = world.is_some_and(|world| {
             !world.query_one::<Components>(entity).get().is_ok_and(is_current)

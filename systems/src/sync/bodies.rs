@@ -71,7 +71,7 @@ fn compare(
     match bodies.mirrors.get(slot).filter(|mirror| mirror.entity == Some(entity)) {
         Some(mirror) => {
             page.known += 1;
-            if !(mirror.points_to(collider) && mirror.agrees(&mirror_of(entity, components)))
+            if !(bodies.has_read(slot, collider) && mirror.agrees(&mirror_of(entity, components)))
                 || rigid.state().nudged | (rigid.state().asleep != mirror.asleep)
             {
                 page.changed.push(entity);
@@ -119,16 +119,14 @@ pub fn describe<'a>(
     differ: &'a mut Differ,
 ) -> Change<'a> {
     let (mirror, new) = (mirror_of(entity, components), collider.shapes());
-    let known = bodies
-        .slot(entity)
-        .map(|slot| (&bodies.mirrors[slot as usize], &bodies.records[slot as usize]));
-    let old = known.and_then(|(_, record)| record.shapes.as_deref()).map_or(&[][..], Vec::as_slice);
+    let known = bodies.slot(entity).map(|slot| (&bodies.mirrors[slot as usize], slot as usize));
+    let old = known.and_then(|(old, _)| old.shapes.as_deref()).map_or(&[][..], Vec::as_slice);
     // A dynamic body's only shape has no seams, so it is built again when it gains or loses company.
     let reseamed = mirror.kind == BodyKind::Dynamic && (old.len() == 1) != (new.len() == 1);
     let splice = match known
         .filter(|(old, _)| (old.kind, old.sticky) == (mirror.kind, mirror.sticky) && !reseamed)
     {
-        Some((seen, _)) if seen.points_to(collider) => differ.replace(&[], &[]),
+        Some((_, slot)) if bodies.has_read(slot, collider) => differ.replace(&[], &[]),
         Some(_) => differ.compare(old, new),
         None => differ.replace(old, new),
     };

@@ -1,7 +1,7 @@
 //! One body's state, as the systems keep it.
 
 use glam::Vec2;
-use std::sync::Arc;
+use std::sync::Weak;
 
 use limpet2d_collision::{Mass, Motion};
 use limpet2d_core::math::{Pose, wrap_angle};
@@ -195,8 +195,10 @@ impl Body {
 pub struct Record {
     /// Its own, and those of the mines on it.
     pub parts: SmallVec<[u32; 2]>,
-    /// Its collider's, as they were last read.
-    pub shapes: Option<Arc<Vec<Shape>>>,
+    /// The user's shapes, if the mirror has its own copy of them. Changing them moves them without copying,
+    /// and this keeps their old address from being used again.
+    #[serde(skip)]
+    pub pinned: Weak<Vec<Shape>>,
     pub own_mass: Mass,
     /// The mass of what is stuck to it.
     pub cargo: Mass,
@@ -210,7 +212,7 @@ impl Default for Record {
         let nothing = Mass::default();
         Self {
             parts: SmallVec::new(),
-            shapes: None,
+            pinned: Weak::new(),
             own_mass: nothing,
             cargo: nothing,
             riders: 0,

@@ -1,6 +1,6 @@
 //! Takes in what the user has done to a body, and touches no more than that.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use glam::Vec2;
 use hecs::Entity;
@@ -86,7 +86,7 @@ impl Bodies {
             self.build(&change, builder, tuning.metre)?;
         }
         let Change { entity, mut mirror, collider, splice, nudged } = change;
-        mirror.shapes = Arc::downgrade(collider.state());
+
         let slot = known.unwrap_or_else(|| self.allocate(entity, &mirror));
         let (old, transform, kind) = (&self.mirrors[slot as usize], mirror.transform, mirror.kind);
         let jumped = !old.transform.same(&transform);
@@ -102,12 +102,14 @@ impl Bodies {
         if mirror.asleep == self.state[slot as usize].awake {
             self.unwritten.insert(slot);
         }
+        mirror.shapes = self.mirrors[slot as usize].shapes.take();
         self.mirrors[slot as usize] = mirror;
+        self.copy_shapes(slot, collider, splice);
         if jumped {
             self.teleport(slot, transform, tuning);
         }
         if reshaped {
-            self.reshape(slot, (collider, splice), builder, tuning);
+            self.reshape(slot, splice, builder, tuning);
         }
         if stirred {
             self.reweigh(slot);
@@ -145,8 +147,9 @@ impl Bodies {
         self.awake.remove(slot);
         self.unwritten.remove(slot);
         self.slot_of.set(self.entity(slot).id(), NONE);
-        (self.mirrors[slot as usize].entity, self.records[slot as usize]) =
-            (None, Record::default());
+        let mirror = &mut self.mirrors[slot as usize];
+        (mirror.entity, mirror.shapes, self.records[slot as usize]) =
+            (None, None, Record::default());
         let body = &mut self.state[slot as usize];
         (body.awake, body.kind) = (false, BodyKind::Static);
         self.free.push(slot);
@@ -189,14 +192,35 @@ impl Bodies {
         self.parts.dirty.moved.insert(slot);
     }
 
+    /// Whether `collider` is the very one that was last read for the body in `slot`.
+    #[inline(always)]
+    pub fn has_read(&self, slot: usize, collider: &Collider) -> bool {
+        let shapes = Arc::as_ptr(collider.state());
+        self.mirrors[slot].shapes.as_ref().is_some_and(|own| Arc::as_ptr(own) == shapes)
+            || self.records[slot].pinned.as_ptr() == shapes
+    }
+
+    fn copy_shapes(&mut self, slot: u32, collider: &Collider, splice: &Splice) {
+        let (shapes, own) = (collider.state(), &mut self.mirrors[slot as usize].shapes);
+        let shared = shapes.len() <= MAX_SHARED_SHAPES;
+        self.records[slot as usize].pinned =
+            if shared { Weak::new() } else { Arc::downgrade(shapes) };
+        match own {
+            _ if shared => *own = Some(shapes.clone()),
+            None => *own = Some(Arc::new(shapes.to_vec())),
+            Some(_) if splice.is_empty() => {}
+            Some(own) => {
+                let (start, end) = (splice.start as usize, splice.end as usize);
+                Arc::make_mut(own).splice(
+                    start..start + splice.new_indices.len(),
+                    shapes[start..end].iter().cloned(),
+                );
+            }
+        }
+    }
+
     /// Retires the parts of the shapes that are gone, and adds those of the `builder`.
-    fn reshape(
-        &mut self,
-        slot: u32,
-        (collider, splice): (&Collider, &Splice),
-        builder: &mut PartBuilder,
-        tuning: &Tuning,
-    ) {
+    fn reshape(&mut self, slot: u32, splice: &Splice, builder: &mut PartBuilder, tuning: &Tuning) {
         let mut parts = std::mem::take(&mut self.records[slot as usize].parts);
         let mut keeps = false;
         parts.retain(|&mut id| {
@@ -214,19 +238,8 @@ impl Bodies {
             kept
         });
 
-        let (record, shapes) = (&mut self.records[slot as usize], collider.state());
+        let record = &mut self.records[slot as usize];
         (record.parts, record.own_mass) = (parts, builder.mass);
-        match &mut record.shapes {
-            _ if shapes.len() <= MAX_SHARED_SHAPES => record.shapes = Some(shapes.clone()),
-            Some(own) => {
-                let (start, end) = (splice.start as usize, splice.end as usize);
-                Arc::make_mut(own).splice(
-                    start..start + splice.new_indices.len(),
-                    shapes[start..end].iter().cloned(),
-                );
-            }
-            None => record.shapes = Some(Arc::new(shapes.to_vec())),
-        }
 
         // Scenery is measured by its new pieces alone, which errs on the safe side.
         let body = &mut self.state[slot as usize];

@@ -1,13 +1,12 @@
 //! A body's components as they were last read or written. A difference is a write by the user.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_core::exact::Exact;
 use limpet2d_core::exhaustive::{self, Exhaustive};
-use limpet2d_core::internal::Internal;
-use limpet2d_core::{BodyKind, Collider, RigidBody, Shape, Transform};
+use limpet2d_core::{BodyKind, RigidBody, Shape, Transform};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,10 +14,9 @@ use serde::{Deserialize, Serialize};
 pub struct Mirror {
     /// `None` for the ground, and in a free slot.
     pub entity: Option<Entity>,
-    /// Changing shapes that a `Weak` points to moves them, and it keeps their old address from being
-    /// used again. So the same address means the same shapes.
-    #[serde(skip)]
-    pub shapes: Weak<Vec<Shape>>,
+    /// Shapes that are shared with this are copied when the user changes them. So the same address means
+    /// the same shapes.
+    pub shapes: Option<Arc<Vec<Shape>>>,
     pub transform: Transform,
     /// It is a flying mine, which sticks instead of colliding.
     pub sticky: bool,
@@ -34,7 +32,7 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    /// It points to no shapes.
+    /// It has no shapes.
     #[inline(always)]
     pub fn new(
         entity: Option<Entity>,
@@ -56,7 +54,7 @@ impl Mirror {
         } = rigid.exhaustive();
         Self {
             entity,
-            shapes: Weak::new(),
+            shapes: None,
             transform,
             sticky,
             kind: *kind,
@@ -67,12 +65,6 @@ impl Mirror {
             gravity_scale: *gravity_scale,
             team: *team,
         }
-    }
-
-    /// Whether `collider` is the very one that was last read.
-    #[inline(always)]
-    pub fn points_to(&self, collider: &Collider) -> bool {
-        self.shapes.as_ptr() == Arc::as_ptr(collider.state())
     }
 
     /// Whether the two agree in every bit but those of their entities, shapes and readings.

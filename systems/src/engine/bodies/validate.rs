@@ -24,7 +24,7 @@ impl Bodies {
                     || self.is_sleeping(slot)
                         && self.islands[record.island as usize].contains(&slot)
             );
-            let shapes = record.shapes.as_ref().map_or(0, |shapes| shapes.len() as u32);
+            let shapes = mirror.shapes.as_ref().map_or(0, |shapes| shapes.len() as u32);
             for &id in &record.parts {
                 let (part, shape) = (&self.parts.info[id as usize], self.parts.shapes[id as usize]);
                 assert_eq!(

@@ -3,85 +3,21 @@
 //! This table has the last word. A component only names its attachment by a serial number, so a copy
 //! of it on another entity, or in another simulation, holds on to nothing.
 
-use glam::{DVec2, Vec2};
+mod build;
+mod mount;
+
+pub use build::Build;
+use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::{Aabb, Convex, Mass, prefetch};
-use limpet2d_core::exact::Exact;
-use limpet2d_core::internal::casing_of;
+use limpet2d_core::Transform;
 use limpet2d_core::math::{Pose, wrap_angle};
-use limpet2d_core::{Anchor, BodyKind, Collider, Filter, MineState, Projectile, Transform};
+pub use mount::Mount;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::bodies::{Bodies, Body, GROUND, Part, PartBuilder, Role};
+use crate::engine::bodies::{Bodies, Body, GROUND, Part, Role};
 use crate::engine::storage::{NONE, Table};
-use crate::engine::store::Row;
 use crate::engine::tuning::Tuning;
-
-/// What of a rider's components its host feels.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Build {
-    /// The radius, mass and filter of its projectile.
-    disc: Option<(f32, f32, Filter)>,
-    /// That of a mine that has no projectile.
-    collider: Option<Collider>,
-    /// The [`casing_of`] a mine.
-    pub casing: u8,
-}
-
-impl Build {
-    pub fn of(Row { projectile, collider, mine, .. }: &Row) -> Self {
-        Self {
-            disc: projectile.as_ref().map(|shot| (shot.radius, shot.mass, shot.filter)),
-            collider: collider.filter(|_| projectile.is_none()).cloned(),
-            casing: mine.as_deref().map_or(0, casing_of),
-        }
-    }
-
-    /// Whether it is still that of these components.
-    #[inline]
-    pub fn fits(
-        &self,
-        shot: Option<&Projectile>,
-        collider: Option<&Collider>,
-        mine: Option<&MineState>,
-    ) -> bool {
-        let shaped = match (shot, self.disc, collider, &self.collider) {
-            (Some(shot), Some((radius, mass, filter)), ..) => {
-                // As in lanes, which look at the filter only of a casing.
-                ((radius, mass) == (shot.radius, shot.mass))
-                    & (self.casing == 0 || filter == shot.filter)
-            }
-            (None, None, Some(new), Some(old)) => new.same(old),
-            (shot, disc, new, old) => {
-                shot.is_none() & disc.is_none() & new.is_none() & old.is_none()
-            }
-        };
-        shaped & (self.casing == mine.map_or(0, casing_of))
-    }
-
-    /// Its mass and its solid parts, in its own frame. What is invalid has none.
-    fn build(&self, entity: Entity, metre: f32, mut visit: impl FnMut(Part, &Convex)) -> Mass {
-        let mut builder = PartBuilder::default();
-        let is_sound = |&(radius, mass, _): &(f32, f32, Filter)| {
-            Projectile::new(Vec2::ZERO).with_radius(radius).with_mass(mass).validate().is_ok()
-        };
-        if let Some((radius, mass, filter)) = self.disc.filter(is_sound) {
-            if self.casing != 0 {
-                visit(Part::plain(entity, filter), &Convex::disc(Vec2::ZERO, radius));
-            }
-            let (mass, radius) = (f64::from(mass), f64::from(radius));
-            return Mass::lump(mass, DVec2::ZERO, mass * radius * radius / 2.0);
-        } else if self.collider.as_ref().is_none_or(|collider| {
-            builder.build_all((entity, BodyKind::Dynamic), collider, metre).is_err()
-        }) {
-            return Mass::default();
-        }
-        let solid =
-            builder.parts.iter().filter(|(part, ..)| part.role == Role::Solid && self.casing != 0);
-        solid.for_each(|(part, piece, _)| visit(*part, piece));
-        builder.mass
-    }
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rider {
@@ -202,7 +138,7 @@ impl Riders {
         let Rider { slot, serial, local, .. } = rider;
         if slot != NONE {
             let role = if rider.build.casing & 1 != 0 { Role::Solid } else { Role::Target };
-            let own = rider.build.build(entity, tuning.metre, |part, piece| {
+            let own = rider.build.measure(entity, tuning.metre, |part, piece| {
                 let piece = piece.moved(Pose::new(local.position, local.angle));
                 bodies.attach_part(
                     slot,
@@ -352,32 +288,4 @@ pub fn carry(local: Transform, host: &Body, transform: &mut Transform) -> Vec2 {
     *transform =
         Transform::new(host.pose.apply(local.position), wrap_angle(host.angle + local.angle));
     host.velocity_at(host.pose.rotation.rotate(local.position - host.local_center))
-}
-
-/// The body that an anchor acts on: its own entity, or the host that that rides on.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mount {
-    pub slot: u32,
-    /// Local to that body.
-    pub point: Vec2,
-    /// Of the anchor's entity on that body.
-    pub angle: f32,
-}
-
-impl Mount {
-    #[inline]
-    pub fn resolve(anchor: Anchor, bodies: &Bodies, riders: &Riders) -> Option<Self> {
-        let own = |slot| Self { slot, point: anchor.point, angle: 0.0 };
-        let Some(entity) = anchor.entity else { return Some(own(GROUND)) };
-        bodies.slot(entity).map(own).or_else(|| {
-            let Rider { slot, local, .. } =
-                *riders.table.get(entity).filter(|rider| rider.slot != NONE)?;
-            Some(Self { slot, point: local.to_world(anchor.point), angle: local.angle })
-        })
-    }
-
-    /// Whether it is that of a rider, which can come and go with no change to any body.
-    pub fn is_indirect(&self, anchor: Anchor, bodies: &Bodies) -> bool {
-        anchor.entity.is_some_and(|entity| !bodies.holds(self.slot, entity))
-    }
 }
