@@ -340,7 +340,7 @@ fn the_golden_hash_holds_at_every_simd_level() {
     for simd in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2, SimdLevel::Best] {
         assert_eq!(
             format!("{:016x}", Churn::new(0, 2, simd).run(400)),
-            "0b4c88666404610a",
+            "9271e1c2579632b6",
             "{simd:?}"
         );
     }

@@ -5,6 +5,7 @@
 mod aabb;
 mod cell_grid;
 mod convex;
+mod decompose;
 mod impact;
 pub mod lanes;
 mod manifold;

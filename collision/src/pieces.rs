@@ -1,15 +1,15 @@
-//! Turns a user's shape into convex pieces and a mass, with parry2d's help.
+//! Turns a user's shape into convex pieces, and those into a mass with parry2d's help.
 
 use glam::{DVec2, Vec2};
 use limpet2d_core::exhaustive::{Exhaustive, Geometry};
 use limpet2d_core::math::Pose;
 use limpet2d_core::{Invalid, Shape};
 use parry2d::mass_properties::MassProperties;
-use parry2d::shape::TriMesh;
-use parry2d::transformation::hertel_mehlhorn;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Convex;
+use crate::decompose::convex_outlines;
 
 /// Appends the convex pieces of a shape that has passed [`Shape::validate`].
 pub fn convex_pieces(shape: &Shape, pieces: &mut Vec<Convex>) -> Result<(), Invalid> {
@@ -29,9 +29,8 @@ pub fn convex_pieces(shape: &Shape, pieces: &mut Vec<Convex>) -> Result<(), Inva
             pieces.extend(links.map(|ends| capsule(ends[0], ends[1], 0.0)));
         }
         Geometry::Polygon(points) => {
-            let unsplittable =
-                || Invalid::new("polygon", "is too thin to split into convex pieces");
-            for outline in convex_outlines(points).ok_or_else(unsplittable)? {
+            let unsplittable = || Invalid::new("polygon", "touches itself");
+            for outline in split(points).ok_or_else(unsplittable)? {
                 let outline: Vec<Vec2> = outline.iter().map(|&point| pose.apply(point)).collect();
                 push_in_eights(without_straight_corners(outline), shape.rounding, pieces);
             }
@@ -52,7 +51,7 @@ fn without_straight_corners(mut ring: Vec<Vec2>) -> Vec<Vec2> {
     ring
 }
 
-fn convex_outlines(points: &[Vec2]) -> Option<Vec<Vec<Vec2>>> {
+fn split(points: &[Vec2]) -> Option<Vec<Vec<Vec2>>> {
     let mut ring = without_straight_corners(points.to_vec());
     let first = *ring.first()?;
     let area: f64 = (ring.windows(2))
@@ -64,8 +63,7 @@ fn convex_outlines(points: &[Vec2]) -> Option<Vec<Vec<Vec2>>> {
     if (0..ring.len()).all(|i| turn_at(&ring, i) > 0.0) {
         return Some(vec![ring]);
     }
-    let mesh = TriMesh::from_polygon(ring)?;
-    Some(hertel_mehlhorn(mesh.vertices(), mesh.indices()))
+    convex_outlines(&[&ring])
 }
 
 /// Cuts a convex outline into caps round its rim, and then what is left of it in the same way.
