@@ -340,3 +340,15 @@ fn the_filter_of_a_mine_that_nothing_meets_wakes_no_host() {
         assert!(!lab.body(host).is_awake());
     }
 }
+
+/// The validators would find two contacts for the one pair.
+#[test]
+fn a_floor_that_starts_to_move_keeps_its_one_contact_with_a_sleeper() {
+    let mut lab = Lab::earth();
+    let (floor, cube) = (lab.floor(), lab.resting([0.0, 0.5], block(1.0, 1.0, 4.0)));
+    lab.run(60);
+    assert!(!lab.body(cube).is_awake());
+    *lab.edit::<RigidBody>(floor) = RigidBody::kinematic().with_velocity(Vec2::Y * 0.1);
+    assert_eq!(lab.gather(60, |events| events.contacts()), []);
+    assert_near(lab.position(cube).y, 0.6, 0.005);
+}

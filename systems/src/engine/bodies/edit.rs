@@ -97,7 +97,7 @@ impl Bodies {
             || reshaped && kind == BodyKind::Dynamic;
         if stirred {
             self.wake(slot);
-            self.set_kind(slot, kind);
+            self.set_kind(slot, kind, tuning);
         }
         if mirror.asleep == self.state[slot as usize].awake {
             self.unwritten.insert(slot);
@@ -157,7 +157,7 @@ impl Bodies {
         self.parts.dirty.moved.insert(slot);
     }
 
-    fn set_kind(&mut self, slot: u32, kind: BodyKind) {
+    fn set_kind(&mut self, slot: u32, kind: BodyKind, tuning: &Tuning) {
         let (body, parts) = (&mut self.state[slot as usize], &self.records[slot as usize].parts);
         body.awake = kind != BodyKind::Static;
         if body.awake {
@@ -168,10 +168,13 @@ impl Bodies {
         }
         if std::mem::replace(&mut body.kind, kind) != kind && !parts.is_empty() {
             self.parts.dirty.moved.insert(slot);
-            for &id in parts {
+            for index in 0..parts.len() {
+                let id = self.records[slot as usize].parts[index];
                 self.parts.info[id as usize].kind = kind;
-                self.parts.file(id, body.awake);
+                self.parts.file(id, kind != BodyKind::Static);
                 self.parts.refresh(id);
+                // Their parked contacts with it must come back before its pairs are looked for.
+                self.disturb_neighbours(id, tuning);
             }
         }
     }
