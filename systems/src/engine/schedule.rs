@@ -194,7 +194,10 @@ impl Step<'_> {
     /// Finds the pairs of what has been read, without advancing time.
     pub fn prepare(&mut self, exec: &Executor) {
         self.state.bodies.wake_disturbed(self.tuning);
-        self.find_pairs(exec, &mut (0, 0));
+        let State { bodies, contacts, .. } = self.state;
+        // No box may shrink: a pair that it left would stand until a step, and could be found again.
+        bodies.predict(exec, (0, 0), true, self.tuning, &mut self.scratch.bodies);
+        contacts.find_pairs(exec, bodies, self.tuning, &mut self.scratch.contacts);
     }
 
     fn follow_edits(&mut self, store: &mut dyn Store) -> usize {
@@ -206,7 +209,7 @@ impl Step<'_> {
 
     fn find_pairs(&mut self, exec: &Executor, predicted: &mut (usize, usize)) -> usize {
         let State { bodies, contacts, .. } = self.state;
-        bodies.predict(exec, *predicted, self.tuning, &mut self.scratch.bodies);
+        bodies.predict(exec, *predicted, predicted.1 > 0, self.tuning, &mut self.scratch.bodies);
         *predicted = (bodies.awake.len(), bodies.parts.active.len());
         contacts.find_pairs(exec, bodies, self.tuning, &mut self.scratch.contacts);
         predicted.1

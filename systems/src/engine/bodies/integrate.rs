@@ -26,10 +26,12 @@ pub enum Note {
 
 impl Bodies {
     /// Predicts the motion of the awake bodies and parts, skipping the first so many of each.
+    /// If `checked`, no padded box shrinks.
     pub fn predict(
         &mut self,
         exec: &Executor,
         (bodies, parts): (usize, usize),
+        checked: bool,
         tuning: &Tuning,
         scratch: &mut BodyScratch,
     ) {
@@ -40,7 +42,7 @@ impl Bodies {
             &mut scratch.slots,
             |bodies, _| bodies.for_each(|(_, body)| body.predict(tuning)),
         );
-        let stretch = Stretch::Ahead { checked: parts > 0 };
+        let stretch = Stretch::Ahead { checked };
         self.update_bounds(exec, (parts, stretch), tuning, &mut scratch.changes);
     }
 
