@@ -2,7 +2,7 @@ use glam::{DVec2, Vec2};
 use limpet2d_core::math::{Pose, unrotate, unrotate_f64};
 use serde::{Deserialize, Serialize};
 
-use crate::{Aabb, Obb};
+use crate::{Aabb, Motion, Obb};
 
 /// The one primitive: a convex core of up to 8 points, grown by a radius. A disc has one point,
 /// and a capsule or segment two. Coordinates are local to the body.
@@ -146,6 +146,14 @@ impl Convex {
             corners.fold(Aabb::EMPTY, Aabb::union)
         };
         core.grown(self.radius)
+    }
+
+    /// Its bounds over its body's `motion`, from the share `since` of the step on.
+    pub fn swept_bounds(&self, motion: &Motion, since: f32) -> Aabb {
+        let ends = self.bounds(motion.pose_at(since)).union(self.bounds(motion.pose_at(1.0)));
+        let turn = motion.turn * (1.0 - since);
+        let bulge = (turn * turn / 8.0).min(2.0) * self.reach_from(motion.pivot());
+        ends.grown(bulge + ends.rounding())
     }
 
     /// How far the core reaches from `pivot`. A turn of θ moves the surface by at most θ times this.

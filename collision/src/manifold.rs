@@ -22,8 +22,26 @@ pub struct Manifold {
 }
 
 impl Manifold {
+    /// The same, from the second piece towards the first and in its body's frame, which is at `pose`.
+    #[must_use]
+    pub fn reversed(&self, pose: Pose) -> Self {
+        Self {
+            normal: -unrotate(pose.rotation, self.normal),
+            points: [1, 0].map(|i| pose.localize(self.points[i] + self.normal * self.gaps[i])),
+            gaps: [self.gaps[1], self.gaps[0]],
+            ..*self
+        }
+    }
+
+    /// The points whose gaps are at most `gap`, each with its own.
+    pub fn within(&self, gap: f32) -> impl Iterator<Item = (Vec2, f32)> + Clone + use<> {
+        let points = self.points.into_iter().zip(self.gaps).take(self.count as usize);
+        points.filter(move |point| point.1 <= gap)
+    }
+
+    /// One of a single point, which counts if it is within `margin`.
     #[inline]
-    fn single(normal: Vec2, point: Vec2, gap: f32, margin: f32) -> Self {
+    pub fn single(normal: Vec2, point: Vec2, gap: f32, margin: f32) -> Self {
         let count = u32::from(gap <= margin);
         Self { normal, distance: gap, count, points: [point; 2], gaps: [gap; 2] }
     }

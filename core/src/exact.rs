@@ -52,7 +52,7 @@ exact!(Geometry: |a, b| match a {
 });
 exact! {
     Anchor { entity, point }
-    Joint { kind, a, b, axis, rest_angle, length, limits, motor, spring, max_force, collide, break_force, state }
+    Joint { kind, a, b, axis, rest_angle, length, limits, motor, spring, max_force, collide, break_force, break_torque, state }
     Motor { speed, max_force }
     RopeAnchors { from, to, via, length, max_length, reel, reel_force, break_force, mask, state }
     Shape { geometry, offset, angle, rounding, density, friction, restitution, sensor, one_way, filter }

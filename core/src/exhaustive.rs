@@ -78,7 +78,7 @@ views! {
         kind: crate::JointKind, a: crate::Anchor, b: crate::Anchor, axis: Vec2,
         rest_angle: Option<f32>, length: Option<f32>, limits: Option<[f32; 2]>,
         motor: Option<crate::Motor>, spring: Option<crate::Spring>, max_force: f32, collide: bool,
-        break_force: f32, state: LinkState,
+        break_force: f32, break_torque: f32, state: LinkState,
     }
     struct MineState {
         arm_delay: f32, trigger_radius: f32, fuse: f32, blast_radius: f32, blast_impulse: f32,

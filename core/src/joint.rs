@@ -1,3 +1,5 @@
+mod wire;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +61,7 @@ impl Spring {
 
 /// Ties two bodies together, or one to the world. It breaks when either is removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "wire::Joint", into = "wire::Joint")]
 pub struct Joint {
     /// What it leaves free.
     pub kind: JointKind,
@@ -84,6 +87,9 @@ pub struct Joint {
     pub collide: bool,
     /// It breaks under a greater force than this, in newtons. Infinite by default.
     pub break_force: f32,
+    /// It breaks under a greater torque than this, in N·m, that of its limits, motor and spring
+    /// included. Infinite by default.
+    pub break_torque: f32,
     pub(crate) state: LinkState,
 }
 
@@ -106,6 +112,7 @@ impl Joint {
             max_force: f32::INFINITY,
             collide: false,
             break_force: f32::INFINITY,
+ break_torque: f32::INFINITY,
             state: LinkState::default(),
         }
     }
@@ -170,6 +177,12 @@ impl Joint {
         Self { break_force, ..self }
     }
 
+    /// Sets [`break_torque`](Self::break_torque).
+    #[must_use]
+    pub fn with_break_torque(self, break_torque: f32) -> Self {
+        Self { break_torque, ..self }
+    }
+
     /// Turns on [`collide`](Self::collide).
     #[must_use]
     pub fn colliding(self) -> Self {
@@ -201,6 +214,7 @@ impl Joint {
             invalid::within("spring.damping", spring.damping, 0.0, 1e6)?;
         }
         invalid::limit("max_force", self.max_force)?;
-        invalid::limit("break_force", self.break_force)
+        invalid::limit("break_force", self.break_force)?;
+ invalid::limit("break_torque", self.break_torque)
     }
 }

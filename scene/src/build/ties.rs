@@ -40,7 +40,7 @@ impl Builder {
         };
 
         let mut joint = Joint::new(kind, self.anchor(a, points[0]), self.anchor(b, points[1]));
-        copy_keys!(table => joint; collide, break_force);
+        copy_keys!(table => joint; collide, break_force, break_torque);
         joint.limits = table.limits.map(|limits| limits.0);
         joint.rest_angle = Some(self.transform(b).angle - self.transform(a).angle);
         joint.length = rod.then(|| table.length.unwrap_or(points[0].distance(points[1])));

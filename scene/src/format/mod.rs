@@ -206,6 +206,8 @@ tables! {
         collide: bool,
         /// It breaks under more newtons than this.
         break_force: f32,
+        /// It breaks under more newton metres than this.
+        break_torque: f32,
         /// Where they are tied. Needed by all kinds but distance.
         anchor: Point,
         /// The direction of the slide. Needed by prismatic and wheel.

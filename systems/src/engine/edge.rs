@@ -1,5 +1,7 @@
 //! How contacts, joints and ropes offer themselves to the solver.
 
+use std::ops::BitOrAssign;
+
 use crate::engine::bodies::Body;
 use crate::exec::Page;
 
@@ -30,10 +32,68 @@ pub struct Edge {
     pub kind: EdgeKind,
     /// Bit 0 and bit 1: whether the first body and the second are dynamic.
     pub dynamic: u8,
-    /// Its island needs 2 to the power of this times the sub-steps.
-    pub boost: u8,
-    /// It is driven, so its island must not sleep.
-    pub restless: bool,
+    pub demand: Demand,
+}
+
+/// What a constraint asks of its island, which multiplies its sub-steps by 2 to the power of its boost.
+/// Each boost is a row of that many bits, so that the union of demands holds the highest.
+#[derive(Clone, Copy, Debug, Default, bytemuck::NoUninit)]
+#[repr(transparent)]
+pub struct Demand(u16);
+
+impl Demand {
+    const RESTLESS: u16 = 1 << 12;
+
+    /// A boost that the island gets whatever its size.
+    #[inline]
+    pub fn need(boost: u8) -> Self {
+        Self((1 << boost) - 1)
+    }
+
+    /// A boost that the island gets if it is small enough, for a load that is `strain` times what is
+    /// tolerable with none. The sub-steps then grow with the load, so a stack or chain gives as
+    /// little however long it is.
+    #[inline]
+    pub fn wish(strain: f32, (a, b): (&Body, &Body)) -> Self {
+        if strain.is_nan() || strain <= 0.5 {
+            return Self(0);
+        }
+        let had = a.island.boost().max(b.island.boost());
+        let wanted: u8 = [1.0, 2.0, 4.0, 8.0].map(|least| u8::from(strain > least)).iter().sum();
+        // A boost is given up late, or the change of stiffness would keep the island stirring.
+        let boost = if wanted + 1 == had && strain * 4.0 > f32::from(1_u8 << had) { had } else { wanted };
+        Self(Self::need(boost).0 << 4 | Self::need(had.min(boost)).0 << 8)
+    }
+
+    /// If `driven`, the island must not sleep.
+    #[inline]
+    pub fn restless(driven: bool) -> Self {
+        Self(u16::from(driven) * Self::RESTLESS)
+    }
+
+    #[inline]
+    pub fn is_restless(self) -> bool {
+        self.0 & Self::RESTLESS != 0
+    }
+
+    /// The boost that is needed, the one that is wished for, and how much of that it had in the last step.
+    #[inline]
+    pub fn boosts(self) -> [u8; 3] {
+        [0, 4, 8].map(|shift| (self.0 >> shift & 15).trailing_ones() as u8)
+    }
+
+    /// The boost if every wish is granted.
+    #[inline]
+    pub fn full_boost(self) -> u8 {
+        ((self.0 | self.0 >> 4) & 15).trailing_ones() as u8
+    }
+}
+
+impl BitOrAssign for Demand {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
 }
 
 impl Edge {
@@ -41,23 +101,19 @@ impl Edge {
     pub fn new(kind: EdgeKind, id: u32, bodies: [u32; 2], (a, b): (&Body, &Body)) -> Self {
         let (a, b) = (a.traits(), b.traits());
         let dynamic = (a >> 1 | b & Body::DYNAMIC) as u8;
-        Self {
-            id,
-            bodies,
-            kind,
-            dynamic,
-            boost: 0,
-            restless: (a == Body::AWAKE) | (b == Body::AWAKE),
-        }
+        let demand = Demand::restless((a == Body::AWAKE) | (b == Body::AWAKE));
+        Self { id, bodies, kind, dynamic, demand }
     }
 
     /// For a joint or rope, which is four times as stiff as a contact.
     #[inline]
     pub fn tie(kind: EdgeKind, id: u32, bodies: [u32; 2], (a, b): (&Body, &Body)) -> Self {
         let (heavy, light) = inverse_masses((a, b));
-        let boost =
-            if (heavy > 0.0) & (light > 64.0 * heavy) { boost_for(light / heavy / 4.0) } else { 0 };
-        Self { boost, ..Self::new(kind, id, bodies, (a, b)) }
+        let mut edge = Self::new(kind, id, bodies, (a, b));
+        if (heavy > 0.0) & (light > 64.0 * heavy) {
+            edge.demand |= Demand::need(boost_for(light / heavy / 4.0));
+        }
+        edge
     }
 
     #[inline]
@@ -85,7 +141,7 @@ pub fn inverse_masses((a, b): (&Body, &Body)) -> (f32, f32) {
     (if a < b { a } else { b }, if a > b { a } else { b })
 }
 
-/// The [`Edge::boost`] for a light body under one that is `ratio` times as heavy. A soft
+/// The boost for a light body under one that is `ratio` times as heavy. A soft
 /// constraint's give is in proportion to the ratio, and falls with the square of the sub-steps.
 pub fn boost_for(ratio: f32) -> u8 {
     let most = MAX_BOOST.ilog2() as u8;

@@ -16,11 +16,14 @@ pub mod edge;
 pub mod riders;
 
 pub mod contacts;
+pub mod impulses;
 
-pub mod continuous;
 pub mod joints;
 pub mod ropes;
 
+pub mod linkage;
+
+pub mod continuous;
 pub mod projectiles;
 pub mod solver;
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::bodies::{Bodies, BodyScratch};
 use crate::engine::contacts::{ContactScratch, Contacts};
-use crate::engine::continuous::Stops;
+use crate::engine::continuous::{Continuous, Scene};
 use crate::engine::edge::EdgeList;
 use crate::engine::joints::Joints;
 use crate::engine::mines::{MinePass, MineScratch};
@@ -107,7 +107,7 @@ impl State {
     }
 
     fn scenery<'a>(&'a self, grid: &'a Grid) -> CollisionWorld<'a> {
-        CollisionWorld { bodies: &self.bodies, grid }
+        CollisionWorld { bodies: &self.bodies, joints: &self.joints, grid }
     }
 
     fn commands<'a>(
@@ -116,11 +116,8 @@ impl State {
         report: &'a mut Report,
         tuning: &'a Tuning,
     ) -> Commands<'a> {
-        let Self { bodies, contacts, riders, passages, clock, .. } = self;
-        Commands {
-            store,
-            bodies,
-            riders,
+        let Self { bodies, contacts, joints, riders, passages, clock, .. } = self;
+        Commands { store, bodies, joints, riders,
             sensors: &mut contacts.sensors,
             passages,
             report,
@@ -135,7 +132,7 @@ impl State {
 pub struct Scratch {
     bodies: BodyScratch,
     pub contacts: ContactScratch,
-    stops: Stops,
+    continuous: Continuous,
     solver: Solver,
     flights: FlightScratch,
     mines: MineScratch,
@@ -219,7 +216,7 @@ impl Step<'_> {
         let State { bodies, contacts, joints, ropes, steps, .. } = self.state;
         let offers = &mut self.scratch.offers;
         offers.clear();
-        joints.offer(exec, bodies, offers);
+        joints.offer(exec, bodies, self.tuning, offers);
         ropes.offer(exec, bodies, self.tuning, offers);
         contacts.update(exec, (*updated, *steps), bodies, self.tuning, &mut self.scratch.contacts);
         offers.iter().flat_map(|offers| &offers.woken).for_each(|&slot| bodies.wake(slot));
@@ -244,14 +241,16 @@ impl Step<'_> {
     }
 
     fn move_bodies(&mut self, exec: &Executor) -> usize {
-        let (State { bodies, contacts, .. }, scratch) = (&mut *self.state, &mut *self.scratch);
-        bodies.finish(exec, self.tuning, self.report, &mut scratch.bodies);
-        bodies.hold_back(
-            exec,
-            self.tuning,
-            &contacts.muted,
-            (&mut scratch.bodies.strayed, &mut scratch.stops),
-        );
+        let State { bodies, contacts, joints, ropes, .. } = self.state;
+        let Scratch { bodies: moved, contacts: found, continuous, solver, offers, .. } = self.scratch;
+        bodies.finish(exec, self.tuning, self.report, moved);
+
+        continuous.pairs.clear();
+        continuous.pairs.extend(found.findings.iter().flat_map(|found| &found.unsolved));
+        let sunk = solver.news().filter(|(_, news)| news.sunk);
+        continuous.pairs.extend(sunk.map(|(id, _)| contacts.list[id as usize].parts));
+        let scene = &mut Scene { bodies, contacts, joints, ropes, offers, tuning: self.tuning };
+        continuous.run(exec, &moved.strayed, scene);
         bodies.awake.len()
     }
 
@@ -263,8 +262,9 @@ impl Step<'_> {
 
     fn report_touches(&mut self, exec: &Executor) -> usize {
         let State { bodies, contacts, .. } = self.state;
-        let (events, began) = (&mut self.report.events, self.scratch.solver.began());
-        contacts.report_touches(exec, began, bodies, events, &mut self.scratch.contacts);
+        let began = self.scratch.solver.news().filter_map(|(id, news)| news.began.then_some(id));
+        let (events, impacts) = (&mut self.report.events, &self.scratch.continuous.touches[..]);
+        contacts.report_touches(exec, (impacts, began), bodies, events, &mut self.scratch.contacts);
         contacts.sensors.update(exec, bodies, self.tuning, events, &mut self.scratch.contacts);
         bodies.parts.recycle();
         0
@@ -323,8 +323,11 @@ impl Step<'_> {
         }
         // SAFETY: the logs were cleared before the passes over mines and projectiles, which share no row.
         unsafe {
-            self.state.commands(store, self.report, self.tuning).finish_flights(exec, flights)
-        };
+            self.state.commands(store, self.report, self.tuning).finish_flights(exec, flights) };
+        let State { joints, ropes, .. } = self.state;
+        for shock in flights.outputs.logs.iter_mut().flat_map(|log| log.shocks.drain(..)) {
+            shock.record(joints, ropes, self.tuning);
+        }
         count
     }
 

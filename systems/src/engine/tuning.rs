@@ -13,6 +13,9 @@ pub const SLEEP_DELAY: f32 = 0.5;
 /// The cosine of the widest angle from its solid side at which a one-way shape is solid.
 pub const ONE_WAY_COSINE: f32 = 0.5;
 
+/// The swings that a contact would make in a sub-step, which is as many as that resolves: 30 Hz by default.
+pub const CONTACT_CYCLES: f32 = 0.125;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     pub dt: f32,
@@ -37,11 +40,18 @@ pub struct Tuning {
     pub sleep_speed: f32,
     /// A slower impact does not bounce, or bodies would never settle under gravity.
     pub bounce_speed: f32,
+    /// A faster impact is hard, though it does not bounce: 0.5 m/s, or `bounce_speed`.
+    pub hard_speed: f32,
+    /// The square of the angular frequency of a contact between dynamic bodies, with no boost. A
+    /// contact with scenery, or a joint, is four times as stiff.
+    pub stiffness: f32,
 }
 
 impl Tuning {
     pub fn new(settings: &Settings) -> Self {
         let (metre, dt) = (settings.length_unit, settings.dt());
+        let bounce_speed = (3.0 * settings.gravity.length() * dt).max(0.02 * metre);
+        let omega = TAU * CONTACT_CYCLES * settings.substeps as f32 / dt;
         Self {
             dt,
             substeps: settings.substeps,
@@ -56,8 +66,23 @@ impl Tuning {
             speculative: 0.02 * metre,
             max_push: 3.0 * metre,
             sleep_speed: 0.05 * metre,
-            bounce_speed: (3.0 * settings.gravity.length() * dt).max(0.02 * metre),
+            bounce_speed,
+            hard_speed: bounce_speed.max(0.5 * metre),
+            stiffness: omega * omega,
         }
+    }
+
+    /// The closing speed above which an impact with this restitution is resolved at its own moment.
+    #[inline]
+    pub fn impact_speed(&self, restitution: f32) -> f32 {
+        if restitution > 0.0 { self.bounce_speed } else { self.hard_speed }
+    }
+
+    /// The acceleration that a motor or winch may force on its own body with no boost: that under
+    /// which it would sink into a wall by the slop.
+    #[inline]
+    pub fn bearable(&self) -> f32 {
+        4.0 * self.stiffness * self.slop
     }
 
     /// Seconds per sub-step.

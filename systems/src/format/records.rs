@@ -171,7 +171,8 @@ public! {
     Joint = Self::weld(Vec2::ZERO, Vec2::ZERO) => {
         kind: live::JointKind, a: live::Anchor, b: live::Anchor, axis: Vec2, rest_angle: Option<f32>,
         length: Option<f32>, limits: Option<[f32; 2]>, motor: Option<live::Motor>,
-        spring: Option<live::Spring>, max_force: f32, collide: bool, break_force: f32; state: LinkState
+        spring: Option<live::Spring>, max_force: f32, collide: bool, break_force: f32,
+        #[serde(default = "unlimited")] break_torque: f32; state: LinkState
     };
     MineState = Self::default() => {
         arm_delay: f32, trigger_radius: f32, fuse: f32, blast_radius: f32, blast_impulse: f32, team: u32,
@@ -232,4 +233,8 @@ private! {
     } omits casing;
     Perch { host: Entity, serial: u32 };
     ProjectileState { hits: u32, course: internal::Course };
+}
+
+fn unlimited() -> f32 {
+    f32::INFINITY
 }

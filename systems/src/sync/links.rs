@@ -184,9 +184,9 @@ impl Exchange<'_> {
         let (table, overloaded) = (&self.step.state.joints.table, &mut self.scratch.scan);
         overloaded.take::<(Entity, &mut Joint)>(exec, (self.world, 1024), |batch, page| {
             for (entity, joint) in batch {
-                joint.state_mut().force =
-                    table.get_in_turn(entity, 1).map_or(0.0, |link| link.force);
-                if joint.force() > joint.break_force {
+                let link = table.get_in_turn(entity, 1);
+                joint.state_mut().force = link.map_or(0.0, |link| link.force);
+                if link.is_some_and(|link| link.broken) {
                     page.changed.push(entity);
                 }
             }
@@ -207,7 +207,7 @@ impl Exchange<'_> {
                     (Some(rope.length as f32), rope.tension);
                 // Bodies that nothing can slow pull with unbounded force.
                 let torn = || rope.path.length - rope.length > most_stretch && rope.tension == 0.0;
-                if rope.tension > anchors.break_force || anchors.break_force.is_finite() && torn() {
+                if rope.is_overloaded() || anchors.break_force.is_finite() && torn() {
                     page.changed.push(entity);
                 }
             }

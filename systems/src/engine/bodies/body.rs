@@ -26,11 +26,8 @@ pub struct Body {
     pub reach: f32,
     pub kind: BodyKind,
     pub awake: bool,
-    /// The solver has moved it in this step.
-    pub solved: bool,
-    /// Its motion was not what the contacts were made for, so it must be swept.
-    pub strayed: bool,
-
+    pub progress: Progress,
+    pub island: LastIsland,
     /// Of its origin, now.
     pub pose: Pose,
     pub center: Vec2,
@@ -47,6 +44,49 @@ pub struct Body {
     pub inner_radius: f32,
 }
 
+/// What has become of a body's motion in this step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Progress {
+    Predicted,
+    /// The solver has moved it.
+    Solved,
+    /// The same, and it must be swept.
+    Strayed,
+}
+
+/// The kind of island that a body is in. Each is more than the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Company {
+    /// It touches nothing but scenery.
+    Alone,
+    Few,
+    /// A few, with a joint or rope.
+    Linked,
+    Crowd,
+    /// A crowd that is too large ever to be granted more sub-steps.
+    Vast,
+}
+
+/// The [`Company`] and the boost of the island that a body was last solved in.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct LastIsland(u8);
+
+impl LastIsland {
+    pub fn new(company: Company, boost: u8) -> Self {
+        Self((company as u8) << 4 | boost)
+    }
+
+    #[inline(always)]
+    pub fn is_at_least(self, company: Company) -> bool {
+        self.0 >> 4 >= company as u8
+    }
+
+    #[inline(always)]
+    pub fn boost(self) -> u8 {
+        self.0 & 15
+    }
+}
+
 impl Body {
     pub fn new(transform: Transform) -> Self {
         let pose = Pose::new(transform.position, transform.angle);
@@ -59,8 +99,8 @@ impl Body {
             reach: 0.0,
             kind: BodyKind::Static,
             awake: false,
-            solved: false,
-            strayed: false,
+            progress: Progress::Predicted,
+ island: LastIsland::default(),
             pose,
             center: pose.position,
             local_center: Vec2::ZERO,
@@ -123,16 +163,18 @@ impl Body {
         let lead = (tuning.dt + tuning.h()) / 2.0;
         self.motion.shift = (self.velocity + self.acceleration * lead) * tuning.dt;
         self.motion.turn = (self.spin + self.angular_acceleration * lead) * tuning.dt;
-        (self.solved, self.strayed) = (false, false);
+        if std::mem::replace(&mut self.progress, Progress::Predicted) == Progress::Predicted {
+            self.island = LastIsland::default();
+        }
     }
 
-    /// Integrates a body that nothing touches.
+    /// Integrates a body that nothing touches, and says whether it has strayed.
     #[inline]
-    pub fn coast(&mut self, tuning: &Tuning) {
+    pub fn coast(&mut self, tuning: &Tuning) -> bool {
         if self.linear_damping == 0.0 && self.angular_damping == 0.0 {
             self.velocity += self.acceleration * tuning.dt;
             self.spin += self.angular_acceleration * tuning.dt;
-            return;
+ return false;
         }
         let h = tuning.h();
         let (mut shift, mut turn) = (Vec2::ZERO, 0.0);
@@ -144,15 +186,19 @@ impl Body {
             shift += self.velocity * h;
             turn += self.spin * h;
         }
-        self.redirect(shift, turn);
+        self.redirect(shift, turn)
     }
 
-    /// Replaces its predicted motion with the actual one.
+    /// Replaces its predicted motion with the actual one. Returns whether it has strayed: gone
+    /// elsewhere than its contacts were made for, or turned further than they can follow.
     #[inline]
-    pub fn redirect(&mut self, shift: Vec2, turn: f32) {
-        let error = (shift - self.motion.shift).abs().max_element();
-        self.strayed |= error > self.inner_radius * 0.5;
+    pub fn redirect(&mut self, shift: Vec2, turn: f32) -> bool {
+        let (room, error) = (self.inner_radius * 0.5, (shift - self.motion.shift).abs().max_element());
+        // A turn changes its outline by at most this, squared, for each radian.
+        let sweep = self.reach * self.reach - self.inner_radius * self.inner_radius;
+        let swing = turn.abs().max((turn - self.motion.turn).abs());
         (self.motion.shift, self.motion.turn) = (shift, turn);
+        (error > room) | (swing * swing * sweep > room * room)
     }
 
     /// Moves it on by `shift` and `turn`, and returns how far its centre went after rounding.
@@ -200,6 +246,8 @@ pub struct Record {
     #[serde(skip)]
     pub pinned: Weak<Vec<Shape>>,
     pub own_mass: Mass,
+    /// How far its parts reach from the centre of `own_mass`.
+    pub own_reach: f32,
     /// The mass of what is stuck to it.
     pub cargo: Mass,
     pub riders: u32,
@@ -214,6 +262,7 @@ impl Default for Record {
             parts: SmallVec::new(),
             pinned: Weak::new(),
             own_mass: nothing,
+ own_reach: 0.0,
             cargo: nothing,
             riders: 0,
             island: NONE,

@@ -80,7 +80,7 @@ impl Bodies {
         self.parts.commit();
     }
 
-    /// Puts the boxes of one body's parts round the motion that it has made.
+    /// Grows the boxes of one body's parts to take in the motion that it has now made.
     pub(super) fn refit(&mut self, slot: u32, tuning: &Tuning) {
         let body = &self.state[slot as usize];
         for &id in &self.records[slot as usize].parts {
@@ -88,9 +88,10 @@ impl Bodies {
                 (&mut self.parts.bounds[id as usize], &self.parts.pieces[id as usize]);
             bounds.tight = piece.bounds(body.pose);
             let before = piece.bounds(body.motion.start);
-            let swept = bounds.tight.union(before);
-            let bulge = (body.motion.turn * body.motion.turn / 8.0).min(2.0) * body.reach;
-            bounds.swept = swept.grown(bulge + swept.rounding());
+            bounds.swept = bounds.swept.union(piece.swept_bounds(&body.motion, 0.0));
+            if let Some(leg) = self.routes.legs(slot).last() {
+                bounds.swept = bounds.swept.union(piece.swept_bounds(&leg.motion, leg.since));
+            }
             let growth = (before.min - bounds.swept.min).max(bounds.swept.max - before.max);
             self.parts.odometer.stride = self.parts.odometer.stride.max(growth.max_element());
             if !bounds.padded.contains(&bounds.swept) {

@@ -247,11 +247,11 @@ impl Bodies {
         // Scenery is measured by its new pieces alone, which errs on the safe side.
         let body = &mut self.state[slot as usize];
         if body.is_dynamic() || !keeps {
-            (body.reach, body.inner_radius) = (0.0, f32::MAX);
+            (record.own_reach, body.inner_radius) = (0.0, f32::MAX);
         }
         let center = builder.mass.center().as_vec2();
         for piece in &builder.pieces {
-            body.reach = body.reach.max(piece.reach_from(center) + piece.radius);
+            record.own_reach = record.own_reach.max(piece.reach_from(center) + piece.radius);
             body.inner_radius = body.inner_radius.min(piece.inner_radius).max(tuning.slop);
         }
 

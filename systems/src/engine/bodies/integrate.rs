@@ -11,7 +11,7 @@ use limpet2d_collision::lanes::{
 use limpet2d_core::{BodyKind, Invalid, MAX_MAGNITUDE};
 
 use super::bounds::Stretch;
-use super::{Bodies, Body, BodyScratch};
+use super::{Bodies, Body, BodyScratch, Progress};
 use crate::engine::events::Fault;
 use crate::engine::report::Report;
 use crate::engine::tuning::{SLEEP_DELAY, Tuning};
@@ -54,6 +54,7 @@ impl Bodies {
         report: &mut Report,
         scratch: &mut BodyScratch,
     ) {
+        self.routes.clear();
         let notes = &mut scratch.notes;
         exec.members_into((&self.awake, 0), &mut self.state, notes, |mut bodies, notes| {
             dispatch!(tuning.level, simd => while let Some(mut bodies) = bodies.next_octet() {
@@ -80,7 +81,7 @@ impl Bodies {
         self.update_bounds(exec, (0, Stretch::Behind), tuning, &mut scratch.changes);
     }
 
-    /// Adds a small correction to the motion that a body has already made in this step.
+    /// Adds a correction to the motion that a body has already made in this step.
     pub fn nudge(&mut self, slot: u32, shift: Vec2, turn: f32, tuning: &Tuning) {
         let body = &mut self.state[slot as usize];
         let shift = body.displace(shift, turn);
@@ -101,8 +102,8 @@ fn finish_octet<S: Simd>(
     let (mut solved, mut strayed, mut driven) = (0, 0, 0);
     for lane in 0..LANES {
         let body = bodies.get(lane);
-        solved |= u64::from(body.solved) << lane;
-        strayed |= u64::from(body.strayed) << lane;
+        solved |= u64::from(body.progress != Progress::Predicted) << lane;
+        strayed |= u64::from(body.progress == Progress::Strayed) << lane;
         driven |= u64::from(!body.is_dynamic()) << lane;
     }
     macro_rules! fields {
@@ -175,9 +176,8 @@ fn finish_octet<S: Simd>(
 
 #[inline(never)]
 fn finish_body(slot: u32, body: &mut Body, tuning: &Tuning, notes: &mut Vec<Note>) {
-    if !body.solved {
-        body.coast(tuning);
-    }
+    let solved = body.progress != Progress::Predicted;
+    let mut strayed = if solved { body.progress == Progress::Strayed } else { body.coast(tuning) };
     let speed_squared = body.velocity.length_squared();
     let travel = body.motion.shift.abs().element_sum() + body.motion.turn.abs();
     let sane = speed_squared + body.spin * body.spin + travel < 3.0 * MAX_MAGNITUDE * MAX_MAGNITUDE;
@@ -189,6 +189,7 @@ fn finish_body(slot: u32, body: &mut Body, tuning: &Tuning, notes: &mut Vec<Note
         body.velocity = body.velocity.clamp_length_max(tuning.max_speed);
         body.motion.shift = body.motion.shift.clamp_length_max(tuning.max_speed * tuning.dt);
         notes.push(Note::SpeedLimited(slot));
+ strayed = true;
     }
 
     // Being pushed out of an overlap moves a body without giving it speed, and counts too.
@@ -202,9 +203,10 @@ fn finish_body(slot: u32, body: &mut Body, tuning: &Tuning, notes: &mut Vec<Note
         if body.velocity == Vec2::ZERO && body.spin == 0.0 {
             notes.push(Note::ReadyToSleep(slot));
         }
-    } else if body.strayed {
+    } else if strayed {
+        body.progress = Progress::Strayed;
         notes.push(Note::Strayed(slot));
-    } else if body.still_time >= SLEEP_DELAY && !body.solved && tuning.sleep {
+    } else if body.still_time >= SLEEP_DELAY && !solved && tuning.sleep {
         notes.push(Note::ReadyToSleep(slot));
     }
 }

@@ -8,10 +8,11 @@ mod edit;
 mod integrate;
 mod mirror;
 mod parts;
+mod routes;
 mod sleep;
 mod validate;
 
-pub use body::{Body, Record};
+pub use body::{Body, Company, LastIsland, Progress, Record};
 pub use build::{PartBuilder, mass_of};
 pub use edit::{Change, Splice};
 use fearless_simd::Level;
@@ -21,6 +22,7 @@ use limpet2d_collision::{Aabb, Convex, prefetch};
 use limpet2d_core::{RigidBody, Transform};
 pub use mirror::Mirror;
 pub use parts::{Part, Parts, Role};
+pub use routes::Routes;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +39,8 @@ pub struct Bodies {
     pub mirrors: Vec<Mirror>,
     pub records: Vec<Record>,
     pub parts: Parts,
+    #[serde(skip)]
+    pub routes: Routes,
     pub awake: SlotSet,
     /// Islands that have woken, and whose contacts are still parked.
     pub woken_islands: Vec<u32>,
@@ -83,6 +87,7 @@ impl Bodies {
             mirrors: vec![Mirror::new(None, origin, &RigidBody::fixed(), false)],
             records: vec![Record::default()],
             parts: Parts::new(level),
+ routes: Routes::default(),
             awake: SlotSet::default(),
             woken_islands: Vec::new(),
             newly_asleep: Vec::new(),
@@ -160,7 +165,9 @@ impl Bodies {
     pub fn reweigh(&mut self, slot: u32) {
         let record = &self.records[slot as usize];
         let locked = self.mirrors[slot as usize].lock_rotation;
-        self.state[slot as usize].weigh(&(record.own_mass + record.cargo), locked);
+        let body = &mut self.state[slot as usize];
+        body.weigh(&(record.own_mass + record.cargo), locked);
+        body.reach = record.own_reach + body.local_center.distance(record.own_mass.center().as_vec2());
     }
 
     /// Adds a part, with its piece and the index of its shape.
@@ -170,13 +177,18 @@ impl Bodies {
         (part, piece, shape): (Part, Convex, u32),
         tuning: &Tuning,
     ) {
-        let body = &self.state[slot as usize];
+        let (body, record) = (&mut self.state[slot as usize], &mut self.records[slot as usize]);
+        if part.casing {
+            let center = record.own_mass.center().as_vec2();
+            record.own_reach = record.own_reach.max(piece.reach_from(center) + piece.radius);
+            body.reach = record.own_reach + body.local_center.distance(center);
+        }
         let id = self.parts.add(
             (Part { body: slot, kind: body.kind, ..part }, piece, shape),
             body,
             tuning,
         );
-        self.records[slot as usize].parts.push(id);
+        record.parts.push(id);
         if !body.awake {
             self.disturb_neighbours(id, tuning);
         }

@@ -99,7 +99,9 @@ pub struct Parts {
     pub shapes: Vec<u32>,
     /// How many things are stuck to each.
     pub riders: Vec<u32>,
-    /// The parts of awake bodies.
+    /// How many are sensors.
+ pub sensors: u32,
+ /// The parts of awake bodies.
     pub active: SlotSet,
     #[serde(skip)]
     pub moving: Tree,
@@ -138,7 +140,8 @@ impl Parts {
             owners: Vec::new(),
             pieces: Vec::new(),
             bounds: Vec::new(),
-            active: SlotSet::default(),
+            sensors: 0,
+ active: SlotSet::default(),
             moving: Tree::new(level),
             resting: Tree::new(level),
             moved: SlotSet::default(),
@@ -170,6 +173,7 @@ impl Parts {
         self.place(id, body.pose, tuning);
         self.file(id, body.awake);
         self.refresh(id);
+        self.sensors += u32::from(part.role == Role::Sensor);
         if part.is_hull() {
             self.dirty.added.insert(id);
         }
@@ -211,7 +215,8 @@ impl Parts {
         self.dirty.removed |= self.info[id as usize].is_hull();
         self.dirty.shed |= self.riders[id as usize] > 0;
         self.dirty.added.remove(id);
-        self.info[id as usize].role = Role::Retired;
+        self.sensors -= u32::from(self.info[id as usize].role == Role::Sensor);
+ self.info[id as usize].role = Role::Retired;
         self.bounds[id as usize].paired = Aabb::EMPTY;
         self.moving.remove(id);
         self.resting.remove(id);

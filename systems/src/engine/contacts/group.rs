@@ -197,9 +197,9 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
     }
 
     /// Collides contacts of one `pairing`. Returns those that now have a new manifold, and those
-    /// that must be looked at singly. The rest are apart.
+    /// that must be looked at singly. The rest are apart. Only the `uncrowded` can be hard impacts.
     #[inline(always)]
-    pub fn collide(&mut self, due: u64, pairing: Pairing) -> (u64, u64) {
+    pub fn collide(&mut self, (due, uncrowded): (u64, u64), pairing: Pairing) -> (u64, u64) {
         let (simd, tuning, pieces) = (self.simd, self.tuning, &self.bodies.parts.pieces[..]);
         let (mut found, mut odd) = (0, 0);
         for octet in octets(due) {
@@ -226,7 +226,9 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
                 & closing.simd_gt(new.distance - tuning.touch)
                 & (flow.taxicab() + swing).simd_ge(tuning.slop);
             let within = new.distance.simd_le(tuning.speculative);
+            let hard = within & !loaded & closing.simd_gt(tuning.hard_speed * tuning.dt);
             odd |= octet.spread((swept | within & new.general).to_bitmask());
+            odd |= octet.spread(hard.to_bitmask()) & uncrowded;
 
             let (manifolds, mut poses) = (new.split(simd), [Pose::IDENTITY; LANES]);
             scatter_vectors(simd, relative, |lane, [position, rotation]| {
@@ -237,7 +239,8 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
             {
                 let (index, manifold) = (octet.indices[lane], &manifolds[lane]);
                 let contact = &mut self.contacts[index];
-                if contact.restitution > 0.0 || contact.seamed && !contact.is_steady(manifold) {
+                let rotation = a[lane].motion.start.rotation;
+                if odd >> index & 1 != 0 || contact.restitution > 0.0 || contact.seamed && !contact.is_steady(manifold, rotation) {
                     odd |= 1 << index;
                 } else {
                     contact.adopt(manifold, poses[lane], 0.0, tuning);

@@ -2,6 +2,7 @@
 
 mod group;
 mod narrow;
+mod one_way;
 mod pairs;
 mod resume;
 mod seams;
@@ -13,13 +14,15 @@ mod validate;
 use glam::Vec2;
 use limpet2d_collision::lanes::Quad;
 use limpet2d_collision::{Manifold, Pairing};
+use limpet2d_core::math::Pose;
 pub use resume::SavedContact;
 use rustc_hash::FxHashSet;
 pub use sensors::Sensors;
 use serde::{Deserialize, Serialize};
-pub use touches::PairCounts;
+pub use touches::{PairCounts, Touch};
 
 use crate::engine::bodies::Bodies;
+use crate::engine::tuning::Tuning;
 use crate::exec::{Padded, Pages};
 
 /// Two solid parts whose padded boxes overlap. Most never touch, and cost a step no more than this.
@@ -54,6 +57,8 @@ pub struct Contact {
     flat: bool,
     /// `General` too if it is one-way.
     pairing: Pairing,
+    /// The exponent's bits of [`safe_depth`](Self::safe_depth), as there is room for no more.
+    depth_exponent: u8,
     /// The summed impulse along the normal in the last step.
     pub impulse: f32,
     restitution: f32,
@@ -87,6 +92,31 @@ pub struct Terms {
     pub friction: Quad,
 }
 
+/// What the solver has to tell of a contact.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct News {
+    pub began: bool,
+    /// It has ended the step past its safe depth.
+    pub sunk: bool,
+}
+
+/// What decides where two parts meet.
+#[derive(Clone, Copy)]
+pub struct ContactWorld<'a> {
+    pub bodies: &'a Bodies,
+    pub touches: &'a PairCounts,
+    pub tuning: &'a Tuning,
+}
+
+impl ContactWorld<'_> {
+    /// A manifold of two parts as it acts, given seams and one-way sides. The `poses` are those of its
+    /// moment. One that is `held` already need not have come from outside.
+    pub fn effective(&self, parts: [u32; 2], manifold: &Manifold, poses: [Pose; 2], held: bool) -> Option<Manifold> {
+        seams::on_surface(parts, manifold, poses[0].relative(poses[1]), self.bodies, self.tuning)
+            .filter(|manifold| self.is_solid(parts, manifold, poses, held))
+    }
+}
+
 /// The gap of the second point of a contact that has only one.
 pub const NO_POINT: f32 = 1e12;
 
@@ -98,11 +128,12 @@ pub struct Contacts {
     pub list: Vec<Contact>,
     /// The contacts of each sleeping island, which cost a step nothing here.
     parked: Vec<Vec<Contact>>,
-    /// Touches that a rebuilt state has no contact for. They end in the next step, unless others go on.
+    /// Touches with no contact: those of impacts within the last step, or of a rebuilt state. They end
+    /// in the next step, unless others go on.
     lapsed: Vec<SavedContact>,
     pub sensors: Sensors,
     /// How many pairs of parts touch, for each pair of entities.
-    touches: PairCounts,
+    pub touches: PairCounts,
     /// How many joints keep each pair of entities from colliding.
     pub muted: PairCounts,
     /// A pair was muted, and may still have contacts.
@@ -173,6 +204,12 @@ impl Contacts {
 }
 
 impl Contact {
+    /// How deep it may sink before its parts are swept, lest they pass through each other.
+    #[inline]
+    pub fn safe_depth(&self) -> f32 {
+        f32::from_bits(u32::from(self.depth_exponent) << 23)
+    }
+
     /// The middle of its points in the world, and its normal.
     pub fn place(&self, bodies: &Bodies) -> (Vec2, Vec2) {
         let pose = bodies.state[self.bodies[0] as usize].pose;

@@ -6,9 +6,10 @@ use limpet2d_collision::lanes::set_bits;
 use limpet2d_collision::{Pairing, prefetch};
 
 use super::group::{ContactGroup, GROUP, Sifting};
-use super::{Contact, ContactScratch, Contacts, Pair, PairCounts};
-use crate::engine::bodies::{Bodies, Body};
-use crate::engine::edge::{Edge, EdgeKind, boost_for, inverse_masses};
+use super::single::{Verdict, is_whirling};
+use super::{Contact, ContactScratch, ContactWorld, Contacts, Pair, PairCounts};
+use crate::engine::bodies::{Bodies, Body, Company};
+use crate::engine::edge::{Demand, Edge, EdgeKind, boost_for, inverse_masses};
 use crate::engine::tuning::Tuning;
 use crate::exec::{Executor, Page, clear_with_room, grain_for};
 
@@ -18,6 +19,8 @@ pub struct Findings {
     pub edges: Vec<Edge>,
     /// Contacts whose touch has ended.
     pub parted: Vec<u32>,
+    /// Pairs of parts to sweep once the bodies have moved.
+    pub unsolved: Vec<[u32; 2]>,
     removals: Vec<u32>,
     /// Sleeping bodies that were touched.
     woken: Vec<u32>,
@@ -29,6 +32,7 @@ impl Page for Findings {
     fn clear(&mut self) {
         Page::clear(&mut self.edges);
         Page::clear(&mut self.parted);
+ Page::clear(&mut self.unsolved);
         clear_with_room(&mut self.removals, 128);
         self.woken.clear();
         self.impacts.clear();
@@ -47,6 +51,7 @@ impl Contacts {
     ) {
         let muted = Some(&self.muted).filter(|_| self.newly_muted);
         let shared = &*bodies;
+ let world = &ContactWorld { bodies: shared, touches: &self.touches, tuning };
         let (grain, thorough) = (grain_for(self.pairs.len() / 2) as usize, step.is_multiple_of(8));
         let runs = self.pairs[first..]
             .chunks_mut(grain)
@@ -63,7 +68,7 @@ impl Contacts {
                 while let Some(next) = groups.next() {
                     groups.peek().inspect(|(pairs, contacts)| load_ahead(pairs, contacts, shared));
                     (group.pairs, group.contacts) = next;
-                    group.update(first, (muted, thorough), found);
+                    group.update(first, (muted, thorough), world, found);
                     first += GROUP as u32;
                 }
             });
@@ -75,8 +80,8 @@ impl Contacts {
     }
 
     /// A body's first impact changes its course, so drops the later ones that were predicted for
-    /// it. The body is swept after the solver instead.
-    pub fn drop_later_impacts(&mut self, bodies: &mut Bodies, scratch: &mut ContactScratch) {
+    /// it. Those are swept after the solver instead.
+    pub fn drop_later_impacts(&mut self, bodies: &Bodies, scratch: &mut ContactScratch) {
         let firsts = &mut scratch.first_impacts;
         firsts.clear();
         for &(index, time) in scratch.findings.iter().flat_map(|found| &found.impacts) {
@@ -92,11 +97,12 @@ impl Contacts {
                     let first = firsts
                         .binary_search_by_key(&slot, |first| first.0)
                         .map_or(time, |at| firsts[at].1);
-                    let body = &mut bodies.state[slot as usize];
+                    let body = &bodies.state[slot as usize];
                     if body.is_dynamic()
                         && (time - first) * body.motion.shift.length() > 2.0 * body.reach
                     {
-                        (body.strayed, contact.active, dropped) = (true, false, true);
+                        (contact.active, dropped) = (false, true);
+ found.unsolved.push(contact.parts);
                     }
                 }
             }
@@ -105,6 +111,11 @@ impl Contacts {
             }
         }
     }
+}
+
+#[inline(always)]
+fn is_crowded((a, b): (&Body, &Body)) -> bool {
+    a.island.is_at_least(Company::Crowd) | b.island.is_at_least(Company::Crowd)
 }
 
 #[inline(always)]
@@ -123,6 +134,7 @@ impl<S: Simd> ContactGroup<'_, S> {
         &mut self,
         first: u32,
         (muted, thorough): (Option<&PairCounts>, bool),
+ world: &ContactWorld,
         found: &mut Findings,
     ) {
         let (bodies, tuning) = (self.bodies, self.tuning);
@@ -135,7 +147,7 @@ impl<S: Simd> ContactGroup<'_, S> {
         }
         let calm = self.find_calm(near & !ended & was_active);
         let (stirred, mut flat, mut discs, mut boxes) = (near & !ended & !calm, 0, 0, 0);
-        let mut bouncy = 0;
+        let (mut bouncy, mut whirling, mut uncrowded) = (0, 0, 0);
         for index in set_bits(stirred) {
             let contact = &mut self.contacts[index];
             prefetch(&contact.terms, 2);
@@ -145,14 +157,18 @@ impl<S: Simd> ContactGroup<'_, S> {
             contact.loaded &= contact.active;
             flat |= u64::from(contact.flat) << index;
             bouncy |= u64::from(contact.restitution > 0.0) << index;
+            let [a, b] = self.sides[index % GROUP];
+            whirling |= u64::from(is_whirling((a, b))) << index;
+            uncrowded |= u64::from(!is_crowded((a, b))) << index;
             discs |= u64::from(contact.pairing == Pairing::Disc) << index;
             boxes |= u64::from(contact.pairing == Pairing::Boxes) << index;
         }
         let reusable = self.find_reusable(flat & was_active);
+        let (discs, boxes) = (discs & !whirling, boxes & !whirling);
         let (mut ready, mut odd) =
             (reusable & boxes & !bouncy, stirred & !discs & !boxes | reusable & bouncy);
         for (due, pairing) in [(discs, Pairing::Disc), (boxes & !reusable, Pairing::Boxes)] {
-            let (collided, left) = self.collide(due, pairing);
+            let (collided, left) = self.collide((due, uncrowded), pairing);
             (ready, odd) = (ready | collided, odd | left);
         }
         self.set_terms(ready);
@@ -160,8 +176,13 @@ impl<S: Simd> ContactGroup<'_, S> {
         let mut active = calm | ready;
         for index in set_bits(odd) {
             let contact = &mut self.contacts[index];
-            let Some(time) = contact.refresh(reusable >> index & 1 != 0, bodies, tuning) else {
-                continue;
+            let time = match contact.refresh(reusable >> index & 1 != 0, world) {
+                Verdict::Solve(time) => time,
+                Verdict::Apart => continue,
+                Verdict::Sweep => {
+                    found.unsolved.push(contact.parts);
+                    continue;
+                }
             };
             active |= 1 << index;
             let [a, b] = self.sides[index];
@@ -205,17 +226,20 @@ impl Contact {
     fn edge(&self, index: u32, (a, b): (&Body, &Body), tuning: &Tuning) -> Edge {
         let mut edge = Edge::new(EdgeKind::Contact, index, self.bodies, (a, b));
         let (heavy, light) = inverse_masses((a, b));
+        let force = || self.terms.points[0][3] + self.terms.points[1][3];
+        if !is_crowded((a, b)) & (heavy > 0.0) {
+            edge.demand |= Demand::wish(force() * (heavy + light) / (tuning.stiffness * tuning.slop), (a, b));
+        }
         if (heavy > 0.0) & (light > 16.0 * heavy) {
             // A light body that only rests on a heavy one needs no help.
-            let force = self.terms.points[0][3] + self.terms.points[1][3];
             let normal = Vec2::new(self.terms.frame[0], self.terms.frame[1]);
             let bearing_down = if a.inv_mass < b.inv_mass {
                 normal.dot(a.motion.shift)
             } else {
                 -normal.dot(b.motion.shift)
             };
-            if force * light > 100.0 * tuning.metre || !self.loaded && bearing_down > 0.0 {
-                edge.boost = boost_for(light / heavy);
+            if force() * light > 100.0 * tuning.metre || !self.loaded && bearing_down > 0.0 {
+                edge.demand |= Demand::need(boost_for(light / heavy));
             }
         }
         edge

@@ -11,7 +11,7 @@ use crate::engine::storage::occupy;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Executor, Page};
 
-fn can_pair(a: &Part, b: &Part) -> bool {
+pub fn can_pair(a: &Part, b: &Part) -> bool {
     let (dynamic, fixed) = (BodyKind::Dynamic, BodyKind::Static);
     (a.body != b.body) & a.filter.meets(b.filter)
         && match (a.role, b.role) {
@@ -186,7 +186,13 @@ impl Contact {
         let (restitution, one_way) =
             (a.restitution.max(b.restitution), a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO);
         let [first, second] = parts.map(|id| &bodies.parts.pieces[id as usize]);
+        // A power of two, from a third to two thirds of the way to the thinner dynamic part's middle.
+        let depths = [(a, first), (b, second)].map(|(part, piece)| match part.kind {
+            BodyKind::Dynamic => piece.inner_radius.max(bodies.state[part.body as usize].inner_radius),
+            _ => f32::MAX,
+        });
         Self {
+            depth_exponent: ((depths[0].min(depths[1]) / 1.5).to_bits() >> 23) as u8,
             pairing: if one_way { Pairing::General } else { Pairing::of(first, second) },
             parts,
             bodies: [a.body, b.body],

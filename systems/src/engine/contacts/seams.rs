@@ -1,121 +1,197 @@
-//! Recognises contacts with the hidden sides of parts that lie flush against others.
+//! Makes parts that lie flush against each other act as one.
 //!
 //! Tiles, the links of a chain and the pieces of a concave polygon each have faces and corners that
-//! are not on the surface of their union. A body sliding over them would catch on those.
+//! are not on the surface of their union. A manifold that pushes on one of those is made again on a
+//! face that is, or is left to the neighbour that hides it.
 
-use glam::{DVec2, Vec2};
-use limpet2d_collision::{Aabb, Convex, Found, Manifold};
+use glam::Vec2;
+use limpet2d_collision::{Aabb, Convex, Face, Found, Manifold};
 use limpet2d_core::BodyKind;
-use limpet2d_core::math::{Pose, unrotate};
+use limpet2d_core::math::Pose;
 
 use crate::engine::bodies::{Bodies, Part};
 use crate::engine::tuning::Tuning;
 
-/// Whether the manifold pushes on a hidden feature of either part. `poses` are those of its moment.
-pub fn is_hidden(
-    parts: [u32; 2],
-    manifold: &Manifold,
-    poses: [Pose; 2],
-    bodies: &Bodies,
-    tuning: &Tuning,
-) -> bool {
-    // A body that is buried needs every push that it can get.
-    if manifold.distance < -2.5 * tuning.speculative {
-        return false;
-    }
-    let to_second = poses[1].relative(poses[0]);
-    let on_second =
-        |i: usize| to_second.apply(manifold.points[i] + manifold.normal * manifold.gaps[i]);
-    let second_normal = -to_second.rotation.rotate(manifold.normal);
-    let [first, second] = parts;
-    let nearest = manifold.gaps[0].min(manifold.gaps[1]);
-    let mut near =
-        (0..manifold.count as usize).filter(|&i| manifold.gaps[i] < nearest + tuning.slop);
-    near.clone().all(|i| hides(first, second, manifold.points[i], manifold.normal, bodies, tuning))
-        || near.all(|i| hides(second, first, on_second(i), second_normal, bodies, tuning))
+/// The cosine of the widest angle between two normals that count as the same: 0.08°.
+pub const PARALLEL: f32 = 0.999_999;
+
+/// A buried body looks for a way out through at most this many parts.
+const MAX_DEPTH: usize = 16;
+
+/// A part among its neighbours, as another part meets them. Points are local to its body.
+struct Surface<'a> {
+    id: u32,
+    visitor: &'a Part,
+    bodies: &'a Bodies,
+    tuning: &'a Tuning,
+    /// Parts this close are flush.
+    tolerance: f32,
 }
 
-/// Whether a neighbour of part `id` hides its surface at `point` from `visitor`, in the direction
-/// `normal`. Both are local to the part's body.
-fn hides(
-    id: u32,
-    visitor: u32,
-    point: Vec2,
-    normal: Vec2,
+/// The manifold of two parts as their unions would have it, if these two have any share in that.
+/// The second's body is at `relative` in the frame of the first's.
+pub fn on_surface(
+    parts: [u32; 2],
+    manifold: &Manifold,
+    relative: Pose,
     bodies: &Bodies,
     tuning: &Tuning,
-) -> bool {
-    let (part, piece, body) = bodies.part(id);
-    if !part.seamed {
-        return false;
-    }
-    let face = (piece.normals().iter().position(|face| face.dot(normal) > 0.99999))
-        .filter(|_| !piece.is_disc());
-    let spot = Aabb::at(body.pose.apply(point));
-    let tolerance = tuning.allowance + spot.rounding();
-    let visitor = &bodies.parts.info[visitor as usize];
-    let tree = if body.awake { &bodies.parts.moving } else { &bodies.parts.resting };
-    let mut found = Found::new();
-    tree.overlapping(&spot.grown(tolerance + 2.0 * tuning.speculative), &mut found);
-    found.retain(|&mut other| {
-        other != id && continues(part, &bodies.parts.info[other as usize], visitor)
-    });
-    // Each neighbour, with the pose that takes the part's points to its own body's frame.
-    let neighbours = found.iter().map(|&other| {
-        let (other, piece, other_body) = bodies.part(other);
-        (
-            piece,
-            if other.body == part.body {
-                Pose::IDENTITY
-            } else {
-                other_body.pose.relative(body.pose)
-            },
-        )
-    });
-    let within = |point: Vec2, reach: f32| {
-        neighbours.clone().filter(move |(piece, frame)| {
-            piece.nearest(DVec2::from(frame.apply(point))).distance < reach.into()
-        })
-    };
-    match face {
-        // A wall that is sunk into a floor is covered on one side of the point, and bare on the other.
-        Some(face) => {
-            let is_covered = |side: f32| {
-                within(just_outside(piece, face, point, side, tuning), tuning.touch)
-                    .next()
-                    .is_some()
-            };
-            within(point, tolerance).next().is_some() && is_covered(-1.0) && is_covered(1.0)
+) -> Option<Manifold> {
+    for side in (0..2).filter(|&side| bodies.parts.info[parts[side] as usize].seamed) {
+        let (visitor, piece, _) = bodies.part(parts[1 - side]);
+        let (seen, pose) = match side {
+            0 => (*manifold, relative),
+            _ => (manifold.reversed(relative), relative.inverse()),
+        };
+        let spot = bodies.part(parts[side]).2.pose.apply(seen.points[0]);
+        let tolerance = tuning.allowance + Aabb::at(spot).rounding();
+        let surface = Surface { id: parts[side], visitor, bodies, tuning, tolerance };
+        if surface.hides(&seen) {
+            let mended = surface.mend(&seen, &piece.moved(pose))?;
+            return Some(if side == 0 { mended } else { mended.reversed(pose) });
         }
-        None => within(point, tolerance).any(|(piece, frame)| {
-            rises_above(piece, frame.apply(point), frame.rotation.rotate(normal), tolerance)
-        }),
     }
+    Some(*manifold)
 }
 
 /// Whether `other` moves with `part`, and stops `visitor` wherever that would.
-fn continues(part: &Part, other: &Part, visitor: &Part) -> bool {
+pub fn continues(part: &Part, other: &Part, visitor: &Part) -> bool {
     let rigid =
         other.body == part.body || (part.kind, other.kind) == (BodyKind::Static, BodyKind::Static);
     let as_solid = other.one_way == Vec2::ZERO || part.one_way != Vec2::ZERO;
     rigid && as_solid && other.is_hull() && other.filter.meets(visitor.filter)
 }
 
-/// A point just off a face, a little to one `side` of `point` but clear of the face's ends.
-fn just_outside(piece: &Convex, face: usize, point: Vec2, side: f32, tuning: &Tuning) -> Vec2 {
-    let (points, normal) = (piece.points(), piece.normals()[face]);
-    let (start, end) = (points[face], points[(face + 1) % points.len()]);
-    let length = start.distance(end);
-    let inset = tuning.speculative.min(length / 2.0);
-    let along = (unrotate(normal, point - start).y + side * inset).max(inset).min(length - inset);
-    start + normal.rotate(Vec2::new(piece.radius + 2.0 * tuning.allowance, along))
-}
+impl Surface<'_> {
+    fn piece(&self) -> &Convex {
+        &self.bodies.parts.pieces[self.id as usize]
+    }
 
-/// Whether a piece that passes through `point` reaches beyond the plane there.
-fn rises_above(piece: &Convex, point: Vec2, normal: Vec2, tolerance: f32) -> bool {
-    piece.points().iter().any(|&corner| {
-        let offset = corner - point;
-        let (height, distance) = (offset.dot(normal) + piece.radius, offset.length());
-        distance > piece.radius + 2.0 * tolerance && height > 0.001 * distance + tolerance * 0.1
-    })
+    /// The other parts within `reach` of `point`, each with the pose of this body in the frame of its own.
+    fn neighbours(&self, point: Vec2, reach: f32) -> impl Iterator<Item = (&Convex, Pose)> {
+        let ((part, _, body), parts) = (self.bodies.part(self.id), &self.bodies.parts);
+        let (own, mut found) = (&self.bodies.records[part.body as usize].parts, Found::new());
+        if part.kind != BodyKind::Static && own.len() <= 8 {
+            found.extend_from_slice(own);
+        } else {
+            let tree = if body.awake { &parts.moving } else { &parts.resting };
+            tree.overlapping(&Aabb::at(body.pose.apply(point)).grown(reach), &mut found);
+        }
+        found.into_iter().filter(|&id| id != self.id).filter_map(move |id| {
+            let (other, piece, host) = self.bodies.part(id);
+            let pose = if other.body == part.body { Pose::IDENTITY } else { host.pose.relative(body.pose) };
+            let is_near = || piece.nearest(pose.apply(point).as_dvec2()).distance < reach.into();
+            (continues(part, other, self.visitor) && is_near()).then_some((piece, pose))
+        })
+    }
+
+    /// Whether a manifold pushes on a place, or in a direction, that the union does not offer.
+    fn hides(&self, manifold: &Manifold) -> bool {
+        let deepest = manifold.gaps[0].min(manifold.gaps[1]);
+        match self.piece().faces().find(|face| face.normal.dot(manifold.normal) > PARALLEL) {
+            Some(face) => manifold.within(deepest + self.tuning.slop).all(|(point, _)| {
+                self.neighbours(point, self.tolerance).next().is_some() && self.covers(&face, point)
+            }),
+            None => manifold.within(deepest).any(|(point, _)| {
+                let plane = Face { start: point, normal: manifold.normal, length: 0.0 };
+                self.has_corner(&plane, |corner| corner.x > self.slack(corner))
+            }),
+        }
+    }
+
+    /// Whether neighbours lie on a face to both sides of `point`. A wall that is sunk into a floor is
+    /// covered on one side of where they meet, and bare on the other.
+    fn covers(&self, face: &Face, point: Vec2) -> bool {
+        let inset = self.tuning.speculative.min(face.length / 2.0);
+        [-inset, inset].into_iter().all(|offset| {
+            let along = (face.localize(point).y + offset).max(inset).min(face.length - inset);
+            let outside = face.point(2.0 * self.tolerance, along);
+            self.neighbours(outside, self.tuning.touch).next().is_some()
+        })
+    }
+
+    /// Whether a neighbour through the start of `plane` has a corner elsewhere that passes a test.
+    /// That is given its surface's height above the plane, and its way along it.
+    fn has_corner(&self, plane: &Face, test: impl Fn(Vec2) -> bool) -> bool {
+        self.neighbours(plane.start, self.tolerance).any(|(piece, pose)| {
+            let corners = piece.points().iter().map(|&corner| plane.localize(pose.localize(corner)));
+            corners
+                .filter(|corner| corner.length() > piece.radius + 2.0 * self.tolerance)
+                .any(|corner| test(corner + Vec2::X * piece.radius))
+        })
+    }
+
+    /// How far from a plane a corner may be, and still be in it.
+    fn slack(&self, corner: Vec2) -> f32 {
+        0.001 * corner.y.abs() + 0.1 * self.tolerance
+    }
+
+    /// Replaces a hidden manifold with `visitor`, which is in this body's frame.
+    fn mend(&self, hidden: &Manifold, visitor: &Convex) -> Option<Manifold> {
+        let (piece, tuning) = (self.piece(), self.tuning);
+        if self.holds(visitor.centroid) {
+            return self.dig_out(visitor).or(Some(*hidden));
+        }
+        let overhang = visitor.radius + 2.0 * tuning.speculative;
+        let on_face = |face: Face| {
+            // Past an end, its plane holds only where the surface goes on level or rises.
+            let overhangs = [(0.0, -1.0), (face.length, 1.0)].map(|(along, outwards)| {
+                let end = Face { start: face.point(0.0, along), ..face };
+                let goes_on = |corner: Vec2| {
+                    corner.y * outwards > self.tolerance && corner.x > -self.slack(corner)
+                };
+                self.has_corner(&end, goes_on).then_some(overhang)
+            });
+            face.collide(visitor, overhangs)
+        };
+        let depths = hidden.distance.min(0.0) - 2.0 * tuning.speculative..=tuning.speculative;
+        (piece.faces())
+            .filter(|face| face.localize(visitor.centroid).x > 0.0)
+            .filter(|face| !self.covers(face, hidden.points[0]))
+            .filter_map(on_face)
+            .filter(|manifold| depths.contains(&manifold.distance))
+            .max_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// Whether `point` is inside the union.
+    fn holds(&self, point: Vec2) -> bool {
+        let own = [(self.piece(), Pose::IDENTITY)].into_iter();
+        own.chain(self.neighbours(point, self.tolerance)).any(|(piece, pose)| {
+            let distance = piece.nearest(pose.apply(point).as_dvec2()).distance;
+            piece.points().len() > 2 && distance < (0.1 * self.tolerance).into()
+        })
+    }
+
+    /// Pushes a visitor whose middle is inside the union out of it, the shortest way that a face points.
+    fn dig_out(&self, visitor: &Convex) -> Option<Manifold> {
+        let exits = self.piece().faces().filter_map(|Face { normal, .. }| {
+            let start = visitor.centroid + normal * self.way_out(visitor.centroid, normal)?;
+            Face { start, normal, length: 0.0 }.collide(visitor, [Some(f32::MAX); 2])
+        });
+        exits.max_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// How far the union goes on from `point` in a direction, unless that is through too many parts.
+    fn way_out(&self, point: Vec2, direction: Vec2) -> Option<f32> {
+        let mut way = 0.0;
+        for _ in 0..MAX_DEPTH {
+            let here = point + direction * way;
+            let own = [(self.piece(), Pose::IDENTITY)].into_iter();
+            let solids = own.chain(self.neighbours(here, self.tolerance));
+            let chords = solids.filter(|(piece, _)| piece.points().len() > 2).map(|(piece, pose)| {
+                let (here, direction) = (pose.apply(here), pose.rotation.rotate(direction));
+                let exit = |face: Face| match (face.localize(here).x, face.normal.dot(direction)) {
+                    (height, _) if height > self.tolerance => 0.0,
+                    (height, rise) if rise > 1e-3 => -height / rise,
+                    _ => f32::MAX,
+                };
+                piece.faces().map(exit).fold(f32::MAX, f32::min)
+            });
+            match chords.fold(0.0, f32::max) {
+                chord if chord > self.tolerance => way += chord,
+                _ => return Some(way),
+            }
+        }
+        None
+    }
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use hecs::Entity;
-use limpet2d_collision::{collide, time_of_impact};
+use limpet2d_collision::{Sweep, collide, time_of_impact};
 use limpet2d_core::math::Pose;
 use serde::{Deserialize, Serialize};
 
 use super::ContactScratch;
-use crate::engine::bodies::Bodies;
+use super::pairs::can_pair;
+use crate::engine::bodies::{Bodies, Role};
 use crate::engine::events::{Events, SensorEvent};
 use crate::engine::tuning::Tuning;
 use crate::exec::Executor;
@@ -35,7 +36,8 @@ pub struct Sensors {
     pairs: Vec<SensorPair>,
     /// For each sensor's body and each entity inside it, how many pairs of parts overlap.
     inside: BTreeMap<(u64, u64), u32>,
-    /// Overlaps that a rebuilt state counts without a pair. They end in the next step, unless others go on.
+    /// Overlaps that are counted without a pair: of a body that changed course in the last step, or of a
+    /// rebuilt state. They end in the next step, unless others go on.
     lapsed: Vec<[Entity; 2]>,
 }
 
@@ -117,6 +119,8 @@ impl Sensors {
             crossings.extend(pairs.iter_mut().filter_map(|pair| pair.update(bodies, tuning)));
         });
         // Entries come first, so that passing from one part to the next is no event.
+        let old = self.lapsed.len();
+        self.enter_along_routes(bodies, tuning, events);
         for entering in [true, false] {
             for crossing in scratch.crossings.iter().flatten() {
                 if if entering { crossing.entered } else { crossing.left } {
@@ -124,10 +128,40 @@ impl Sensors {
                 }
             }
         }
-        while let Some([sensor, entity]) = self.lapsed.pop() {
+        for index in 0..old {
+            let [sensor, entity] = self.lapsed[index];
             self.cross(sensor, entity, false, events);
         }
+        self.lapsed.drain(..old);
         self.pairs.retain(|pair| pair.is_near(bodies));
+    }
+
+    /// Counts what the bodies that changed course came to on their legs, for which no pair was made.
+    fn enter_along_routes(&mut self, bodies: &Bodies, tuning: &Tuning, events: &mut Events) {
+        let parts = &bodies.parts;
+        let routes = bodies.routes.iter().take_while(|_| parts.sensors > 0);
+        for (slot, &id) in routes.flat_map(|(slot, _)| bodies.records[slot as usize].parts.iter().map(move |id| (slot, id))) {
+            let (part, mut found) = (&parts.info[id as usize], parts.overlapping(&parts.bounds[id as usize].swept));
+            found.sort_unstable();
+            for other_id in found {
+                let (other, piece, _) = bodies.part(other_id);
+                let enters = || {
+                    bodies.legs(slot).any(|own| {
+                        bodies.legs(other.body).any(|leg| {
+                            let (since, until) = (own.since.max(leg.since), own.until.min(leg.until));
+                            let sweep = Sweep::new((piece, &leg.motion), (&parts.pieces[id as usize], &own.motion));
+                            let touch = sweep.reach(since, 0.0, tuning.touch);
+                            touch.is_some_and(|touch| since < touch.time && touch.time <= until)
+                        })
+                    })
+                };
+                let (sensor, visitor) = if part.role == Role::Sensor { (part, other) } else { (other, part) };
+                if sensor.role == Role::Sensor && can_pair(sensor, visitor) && enters() {
+                    self.lapsed.push([sensor.entity, visitor.entity]);
+                    self.cross(sensor.entity, visitor.entity, true, events);
+                }
+            }
+        }
     }
 }
 
@@ -147,7 +181,8 @@ impl SensorPair {
         }
         let reach = if was_inside { tuning.touch } else { 0.0 };
         self.inside = near && collide(sensor, visitor, relative, reach).count > 0;
-        let passed = near && !was_inside && !self.inside && {
+        let is_straight = |id: &u32| bodies.routes.legs(bodies.parts.owners[*id as usize]).is_empty();
+        let passed = near && !was_inside && !self.inside && self.parts.iter().all(is_straight) && {
             let [bounds_a, bounds_b] = self.parts.map(|id| &bodies.parts.bounds[id as usize].swept);
             let sweep = || time_of_impact((sensor, &a.motion), (visitor, &b.motion), tuning.touch);
             // A part that only starts or ends within the sweep's tolerance has not been inside.

@@ -2,41 +2,93 @@
 //!
 //! Parts that are apart but closing are swept along their predicted motion. Only a real impact
 //! makes a contact, with the normal that it will have then, so fast bodies neither pass through
-//! things nor bounce off corners that they would have missed.
+//! things nor bounce off corners that they would have missed. A hard impact is mostly not for the
+//! solver at all: it is left to `continuous`, which resolves it at its own moment.
 
 use glam::Vec2;
 use limpet2d_collision::{Manifold, collide, time_of_impact};
-use limpet2d_core::math::Pose;
+use limpet2d_core::math::{Pose, direction};
 
-use super::{Contact, NO_POINT, Terms, seams};
-use crate::engine::bodies::{Bodies, Body};
+use super::seams::PARALLEL;
+use super::{Contact, ContactWorld, NO_POINT, Terms};
+use crate::engine::bodies::{Body, Company};
 use crate::engine::tuning::Tuning;
 
+/// What is to be done with a contact in this step.
+pub enum Verdict {
+    Apart,
+    /// Its terms hold at this share of the step.
+    Solve(f32),
+    /// Its parts are to be swept once the bodies have moved.
+    Sweep,
+}
+
+/// Whether the first body is far the larger, and turns too fast for one normal to serve a whole step.
+#[inline(always)]
+pub fn is_whirling((a, b): (&Body, &Body)) -> bool {
+    (a.motion.turn.abs() > 0.03) & (a.reach > 2.0 * b.reach)
+}
+
 impl Contact {
-    /// Brings the terms up to date, and the manifold unless it is `reusable`. Returns the share of
-    /// the step at which they hold, or `None` if the solver need not look at this contact.
+    /// Brings the terms up to date, and the manifold unless it is `reusable`.
     #[inline(never)]
-    pub(super) fn refresh(
-        &mut self,
-        reusable: bool,
-        bodies: &Bodies,
-        tuning: &Tuning,
-    ) -> Option<f32> {
-        let [a, b] = self.bodies.map(|slot| &bodies.state[slot as usize]);
-        let time = if reusable { 0.0 } else { self.collide((a, b), bodies, tuning)? };
-        self.set_terms((a, b), time, tuning);
+    pub(super) fn refresh(&mut self, reusable: bool, world: &ContactWorld) -> Verdict {
+        let [a, b] = self.bodies.map(|slot| &world.bodies.state[slot as usize]);
+        let verdict = if reusable { Verdict::Solve(0.0) } else { self.collide((a, b), world) };
+        let Verdict::Solve(time) = verdict else { return verdict };
+        self.set_terms((a, b), time, world.tuning);
+
+        let whirling = is_whirling((a, b)) && !world.bodies.parts.pieces[self.parts[0] as usize].is_disc();
+        if (!self.loaded || self.restitution > 0.0 && !whirling) && self.is_hard((a, b), world.tuning) {
+            return Verdict::Sweep;
+        }
         let (from, to) = (&a.motion, &b.motion);
         let apart = (to.start.position - from.start.position) + (to.arm - from.arm);
-        self.stance = if time == 0.0 {
-            [apart, from.start.rotation, to.start.rotation]
-        } else {
-            [Vec2::ZERO; 3]
+        self.stance = [apart, from.start.rotation, to.start.rotation];
+        if time > 0.0 || whirling {
+            self.stance = [Vec2::ZERO; 3];
+        }
+        if time == 0.0 && whirling {
+            self.aim_half_way((a, b));
+        }
+        verdict
+    }
+
+    /// Whether it is an impact that the solver would get wrong. That stops a bounce until the step
+    /// ends, springs back from a heavy body on a light one, and knows only the first course of each.
+    /// In a crowd that is too little to be worth the time, and joints and ropes need the sub-steps.
+    fn is_hard(&self, (a, b): (&Body, &Body), tuning: &Tuning) -> bool {
+        let any_is = |company: Company| a.island.is_at_least(company) || b.island.is_at_least(company);
+        let (normal, slide) = (Vec2::from_slice(&self.terms.frame), b.motion.shift - a.motion.shift);
+        let least = tuning.impact_speed(self.restitution) * tuning.dt;
+        let strikes = self.terms.points.iter().any(|&[lever_a, lever_b, gap, _]| {
+            let closing = lever_a * a.motion.turn - lever_b * b.motion.turn - normal.dot(slide);
+            closing > least && closing > gap - tuning.touch
+        });
+        let simple = || {
+            !(a.is_dynamic() && b.is_dynamic() || any_is(Company::Few)) && slide.length() < b.reach
         };
-        Some(time)
+        strikes && !any_is(Company::Crowd) && (self.restitution > 0.0 || !any_is(Company::Linked) && !simple())
+    }
+
+    /// Turns the terms to where the first body will be half-way through the step. What it carries round
+    /// then goes along the chord, and not off the tangent into its wall.
+    fn aim_half_way(&mut self, (a, b): (&Body, &Body)) {
+        let (turned, old) = (direction((a.motion.turn / 2.0).clamp(-0.5, 0.5)), Vec2::from_slice(&self.terms.frame));
+        let (normal, slide) = (turned.rotate(old), (b.motion.shift - a.motion.shift) / 2.0);
+        let height = self.terms.frame[2];
+        let arm = |lever: f32| old * height - old.perp() * lever + slide;
+        let middle = arm(self.terms.points[0][0].midpoint(self.terms.points[1][0]));
+        self.terms.points.iter_mut().for_each(|point| point[0] = arm(point[0]).perp_dot(normal));
+        self.terms.frame[..3].copy_from_slice(&[normal.x, normal.y, middle.dot(normal)]);
+        if self.loaded {
+            self.terms.friction[2..].fill(0.0);
+        }
     }
 
     #[inline]
-    fn collide(&mut self, (a, b): (&Body, &Body), bodies: &Bodies, tuning: &Tuning) -> Option<f32> {
+    fn collide(&mut self, (a, b): (&Body, &Body), world: &ContactWorld) -> Verdict {
+        let (bodies, tuning) = (world.bodies, world.tuning);
         let relative = a.motion.start.relative(b.motion.start);
         let slide = (b.motion.shift - a.motion.shift).abs().element_sum();
         let [piece_a, piece_b] = self.parts.map(|id| &bodies.parts.pieces[id as usize]);
@@ -57,43 +109,32 @@ impl Contact {
                         (time, manifold) = (impact.time, impact.manifold);
                         poses = [a.motion.pose_at(time), b.motion.pose_at(time)];
                     }
-                    None if closing - swing - bend > manifold.distance => return None,
+                    None if closing - swing - bend > manifold.distance => return Verdict::Apart,
                     None => {}
                 }
             }
         }
         if manifold.count == 0 {
-            return None;
+            return Verdict::Apart;
         }
-
-        if self.one_way && !self.is_solid_side(&manifold, poses, bodies, tuning)
-            || self.seamed
-                && !self.is_steady(&manifold)
-                && seams::is_hidden(self.parts, &manifold, poses, bodies, tuning)
-        {
-            return None;
+        if self.one_way || self.seamed && !self.is_steady(&manifold, poses[0].rotation) {
+            match world.effective(self.parts, &manifold, poses, self.active) {
+                Some(effective) => manifold = effective,
+                // A surface that is hidden where they first meet may be bare further on.
+                None if time > 0.0 && !self.one_way => return Verdict::Sweep,
+                None => return Verdict::Apart,
+            }
         }
         self.adopt(&manifold, poses[0].relative(poses[1]), time, tuning);
-        Some(time)
+        Verdict::Solve(time)
     }
 
-    /// Whether it goes on pushing the same way, and so is on no hidden face.
+    /// Whether it goes on pushing just the same way, and so is on no hidden face. The first body is at
+    /// `rotation`.
     #[inline(always)]
-    pub(super) fn is_steady(&self, manifold: &Manifold) -> bool {
-        self.loaded && manifold.normal.dot(self.manifold.normal) > 0.99
-    }
-
-    fn is_solid_side(
-        &self,
-        manifold: &Manifold,
-        poses: [Pose; 2],
-        bodies: &Bodies,
-        tuning: &Tuning,
-    ) -> bool {
-        let normal = poses[0].rotation.rotate(manifold.normal);
-        let [a, b] = self.parts.map(|id| &bodies.parts.info[id as usize]);
-        let from_outside = self.active || manifold.distance > -2.0 * tuning.slop;
-        from_outside && a.blocks(poses[0].rotation, normal) && b.blocks(poses[1].rotation, -normal)
+    pub(super) fn is_steady(&self, manifold: &Manifold, rotation: Vec2) -> bool {
+        let in_world = || rotation.rotate(manifold.normal).dot(Vec2::from_slice(&self.terms.frame));
+        self.loaded && (manifold.normal == self.manifold.normal || in_world() > PARALLEL)
     }
 
     /// Takes a new manifold, and shares the forces of the old one among its points.

@@ -14,6 +14,16 @@ use crate::exec::Executor;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PairCounts(FxHashMap<(Entity, Entity), u32>);
 
+/// A touch that was made and resolved within a step, with no contact.
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub entities: [Entity; 2],
+    pub point: Vec2,
+    /// From the first entity towards the second.
+    pub normal: Vec2,
+    pub impulse: f32,
+}
+
 impl PairCounts {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -47,7 +57,7 @@ impl Contacts {
     pub fn report_touches(
         &mut self,
         exec: &Executor,
-        began: impl Iterator<Item = u32>,
+        (impacts, began): (&[Touch], impl Iterator<Item = u32>),
         bodies: &Bodies,
         events: &mut Events,
         scratch: &mut ContactScratch,
@@ -56,12 +66,15 @@ impl Contacts {
         changed.clear();
         changed.extend(began);
         let (beginnings, first) = (changed.len(), events.contacts.len());
+        events.contacts.extend(impacts.iter().map(|&Touch { entities: [a, b], point, normal, impulse }| {
+            ContactEvent { began: true, a, b, point, normal, impulse }
+        }));
         findings.iter().for_each(|found| changed.extend_from_slice(&found.parted));
 
         let (a, point) = (Entity::DANGLING, Vec2::ZERO);
         let blank = ContactEvent { began: false, a, b: a, point, normal: point, impulse: 0.0 };
-        events.contacts.resize(first + changed.len(), blank);
-        exec.chunks(&mut events.contacts[first..], 64, |start, events| {
+        events.contacts.resize(first + impacts.len() + changed.len(), blank);
+        exec.chunks(&mut events.contacts[first + impacts.len()..], 64, |start, events| {
             for (event, place) in events.iter_mut().zip(start..) {
                 let (contact, began) = (&self.list[changed[place] as usize], place < beginnings);
                 let [a, b] = contact.parts.map(|id| bodies.parts.info[id as usize].entity);
@@ -79,6 +92,11 @@ impl Contacts {
                 ..blank
             },
         ));
+        self.lapsed.extend(impacts.iter().map(|&Touch { entities, point, normal, .. }| {
+            let (points, forces) = ([point; 2], [0.0; 2]);
+            SavedContact { entities, points, normal, forces, friction: 0.0, touching: true }
+        }));
+
         self.touches.0.reserve(beginnings);
         let is_repeat = |&mut ContactEvent { began, a, b, .. }: &mut ContactEvent| {
             !if began { self.touches.add(a, b) } else { self.touches.subtract(a, b) }

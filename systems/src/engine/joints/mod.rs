@@ -2,9 +2,12 @@
 
 mod link;
 
+use std::sync::OnceLock;
+
 use hecs::Entity;
 use limpet2d_core::Joint;
 use limpet2d_core::exact::Exact;
+use limpet2d_core::exhaustive::JointKind;
 pub use link::{DriveSettings, Link};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +16,7 @@ use crate::engine::contacts::{Contacts, PairCounts};
 use crate::engine::edge::EdgeList;
 use crate::engine::riders::{Mount, Riders};
 use crate::engine::storage::Table;
+use crate::engine::tuning::Tuning;
 use crate::exec::{Executor, Pages};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,6 +24,9 @@ pub struct Joints {
     pub table: Table<Link>,
     /// The components of those that are on no rider again, side by side, which is quicker to compare with.
     pub copies: Table<Joint>,
+    /// The slot of each body of each rigid joint, with that joint's index, sorted. Made when it is needed.
+    #[serde(skip)]
+    by_body: OnceLock<Vec<(u32, u32)>>,
 }
 
 impl Link {
@@ -62,6 +69,7 @@ impl Joints {
             Some(old) if form(old) == form(&link) => link.inherit(old),
             _ => {
                 self.remove(entity, bodies, contacts);
+                self.by_body.take();
                 if let Some((a, b)) = muted_pair(joint) {
                     contacts.newly_muted |= contacts.muted.add(a, b);
                 }
@@ -79,6 +87,7 @@ impl Joints {
     pub fn remove(&mut self, entity: Entity, bodies: &mut Bodies, contacts: &mut Contacts) {
         let Some(link) = self.table.remove(entity) else { return };
         self.copies.remove(entity);
+        self.by_body.take();
         let unmuted =
             muted_pair(&link.detail.joint).is_some_and(|(a, b)| contacts.muted.subtract(a, b));
         for Mount { slot, .. } in link.mounts {
@@ -89,15 +98,31 @@ impl Joints {
         }
     }
 
+    /// The joints that pass on a blow to the body in `slot`, each with its index.
+    pub fn on(&self, slot: u32) -> impl Iterator<Item = (u32, &Link)> {
+        let links = self.table.values();
+        let list = self.by_body.get_or_init(|| {
+            let rigid = (0..).zip(links).filter(|(_, link)| {
+                link.kind() != JointKind::Drag && link.mounts[0].slot != link.mounts[1].slot
+            });
+            let mut list: Vec<_> = rigid.flat_map(|(id, link)| link.mounts.map(|mount| (mount.slot, id))).collect();
+            list.sort_unstable();
+            list
+        });
+        let own = list[list.partition_point(|entry| entry.0 < slot)..].iter();
+        let own = own.take_while(move |entry| entry.0 == slot);
+        own.map(|&(_, id)| (id, &links[id as usize])).filter(|(_, link)| !link.broken)
+    }
+
     /// Measures the joints that have an awake body, and lists their edges.
-    pub fn offer(&mut self, exec: &Executor, bodies: &Bodies, offers: &mut Pages<EdgeList>) {
+    pub fn offer(&mut self, exec: &Executor, bodies: &Bodies, tuning: &Tuning, offers: &mut Pages<EdgeList>) {
         exec.chunks_into((self.table.values_mut(), 256), offers, |start, links, offers| {
             for (link, id) in links.iter_mut().zip(start as u32..) {
                 let slots = link.mounts.map(|mount| mount.slot);
                 let [a, b] = slots.map(|slot| &bodies.state[slot as usize]);
                 if (a.awake | b.awake) & (a.is_dynamic() | b.is_dynamic()) & (slots[0] != slots[1])
                 {
-                    offers.edges.push(link.measure(id, (a, b)));
+                    offers.edges.push(link.measure(id, (a, b), tuning));
                     if !(a.awake & b.awake) {
                         offers
                             .woken

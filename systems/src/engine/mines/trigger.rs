@@ -244,34 +244,34 @@ impl Watcher<'_> {
         let chords = self
             .carried
             .map_or(1.0, |(motion, _)| (motion.turn.abs() / 0.1).ceil().clamp(1.0, 32.0));
-        let span = (1.0 - self.since) / f64::from(chords);
-        let entry = (0..chords as u32).find_map(|chord| {
-            let start = self.since + span * f64::from(chord);
-            let from = self.position_at(start).as_dvec2();
-            let path = Path {
-                from,
-                travel: self.position_at(start + span).as_dvec2() - from,
-                radius,
-                start,
-                span,
-            };
-            let touch = sweep_disc(piece, &body.motion, &path, f64::from(tuning.touch) * 0.1)?;
-            Some(start + span * touch.along)
+        let mut legs = bodies.legs(bodies.parts.owners[id as usize]);
+        let (entry, leg) = legs.find_map(|leg| {
+            let since = self.since.max(leg.since.into());
+            let span = (f64::from(leg.until) - since) / f64::from(chords);
+            (0..chords as u32).take_while(|_| span >= 0.0).find_map(|chord| {
+                let start = since + span * f64::from(chord);
+                let from = self.position_at(start).as_dvec2();
+                let travel = self.position_at(start + span).as_dvec2() - from;
+                let path = Path { from, travel, radius, start, span };
+                let touch = sweep_disc(piece, &leg.motion, &path, f64::from(tuning.touch) * 0.1)?;
+                Some((start + span * touch.along, leg))
+            })
         })?;
         if !self.mine.occlusion {
             return Some(entry);
         }
         // It may come into sight later, so look again each time that it has moved by its thickness.
         let passing = self.position.distance(self.position_at(0.0))
-            + body.motion.shift.length()
-            + body.motion.turn.abs() * body.reach;
+            + leg.motion.shift.length() + leg.motion.turn.abs() * body.reach;
         let looks =
             (passing / piece.inner_radius.max(5.0 * tuning.speculative)).ceil().clamp(1.0, 256.0);
         (0..=looks as u32)
             .map(|look| entry + (1.0 - entry) * f64::from(look) / f64::from(looks))
             .find(|&time| {
                 let center = self.position_at(time).as_dvec2();
-                let nearest = piece.nearest_at(body.motion.pose_at(time as f32), center);
+                let mut legs = bodies.legs(bodies.parts.owners[id as usize]);
+                let leg = legs.find(|leg| time <= leg.until.into()).unwrap_or(leg);
+                let nearest = piece.nearest_at(leg.motion.pose_at(time as f32), center);
                 nearest.distance <= radius + f64::from(tuning.allowance)
                     && !is_shielded(
                         center,

@@ -7,6 +7,7 @@ use limpet2d_core::internal::Internal;
 use super::{FlightScratch, Landing, Note, Passage, Passages};
 use crate::engine::bodies::{Bodies, Role};
 use crate::engine::contacts::Sensors;
+use crate::engine::joints::Joints;
 use crate::engine::report::Report;
 use crate::engine::riders::Riders;
 use crate::engine::storage::Table;
@@ -17,6 +18,7 @@ use crate::engine::tuning::Tuning;
 pub struct Commands<'a> {
     pub store: &'a mut dyn Store,
     pub bodies: &'a mut Bodies,
+ pub joints: &'a Joints,
     pub riders: &'a mut Riders,
     pub sensors: &'a mut Sensors,
     pub passages: &'a mut Table<Passages>,

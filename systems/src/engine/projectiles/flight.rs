@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::passage::Passages;
 use super::scenery::Scenery;
-use super::strike::Struck;
+use super::recoil::Struck;
 use super::{Leg, Log};
 use crate::engine::bodies::Role;
 

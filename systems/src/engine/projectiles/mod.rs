@@ -14,6 +14,7 @@ mod passage;
 mod prefetcher;
 mod pushes;
 mod queue;
+mod recoil;
 mod ricochet;
 mod rows;
 mod scenery;
@@ -43,6 +44,8 @@ pub use scenery::{CollisionWorld, Scenery};
 use crate::engine::bodies::Bodies;
 use crate::engine::events::{Fault, Hit, Spent};
 use crate::engine::report::blame;
+use crate::engine::bodies::GROUND;
+use crate::engine::linkage::Shock;
 use crate::engine::riders::{Riders, carry};
 use crate::engine::storage::{NONE, Table};
 use crate::engine::store::Chunk;
@@ -91,6 +94,8 @@ pub struct Log {
     pub hits: Vec<Hit>,
     pub notes: Vec<Note>,
     pub landings: Vec<Landing>,
+    /// What its hits did to joints.
+    pub shocks: Vec<Shock>,
     /// What waits its turn at a dynamic body.
     simples: WaitList<SimpleFlight>,
     pending: WaitList<Pending>,
@@ -292,7 +297,8 @@ impl Flight {
         let (halt, dt) = (halt.unwrap_or_else(|| self.fly(context, log)), context.tuning.dt);
         if let Halt::Waiting(strike) = halt {
             let slot = context.scenery.bodies.parts.owners[strike.part as usize];
-            log.pending.push(slot, Pending { flight: self, strike: Some(strike) });
+            let slot = if context.scenery.is_jointed(slot) { GROUND } else { slot };
+ log.pending.push(slot, Pending { flight: self, strike: Some(strike) });
             return;
         }
         if let Halt::Landed(strike) = halt {

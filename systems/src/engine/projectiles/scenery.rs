@@ -5,6 +5,7 @@ use hecs::Entity;
 use limpet2d_collision::{Convex, Found, Motion};
 
 use super::Grid;
+use crate::engine::joints::Joints;
 use crate::engine::bodies::{Bodies, Part};
 
 /// Parts with their motion through a step.
@@ -20,7 +21,16 @@ pub trait Scenery {
 /// The bodies, as they have just moved.
 pub struct CollisionWorld<'a> {
     pub bodies: &'a Bodies,
+ pub joints: &'a Joints,
     pub grid: &'a Grid,
+}
+
+impl CollisionWorld<'_> {
+    /// Whether a joint passes on the hits on a body.
+    #[inline]
+    pub fn is_jointed(&self, slot: u32) -> bool {
+        self.joints.table.len() > 0 && self.joints.on(slot).next().is_some()
+    }
 }
 
 impl Scenery for CollisionWorld<'_> {

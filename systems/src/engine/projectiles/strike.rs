@@ -1,15 +1,16 @@
 //! What happens when a projectile reaches a solid part.
 
-use glam::{DMat2, DVec2};
-use limpet2d_collision::{Motion, Path};
+use glam::DVec2;
+use limpet2d_collision::Path;
 use limpet2d_core::SpentCause;
 use limpet2d_core::exhaustive::OnHit;
 
 use super::flight::{Flight, FlightContext, Halt, Strike};
-use super::pushes::{Push, Pusher};
+use super::pushes::Pusher;
+use super::recoil::{Assembly, Recoil, Struck};
 use super::scenery::{CollisionWorld, Scenery};
 use super::{Log, Note};
-use crate::engine::bodies::{Body, Role};
+use crate::engine::bodies::Role;
 use crate::engine::events::Hit;
 use crate::engine::tuning::Tuning;
 
@@ -19,49 +20,6 @@ pub const MAX_BOUNCES: u32 = 64;
 const MAX_PIERCINGS: u32 = 1024;
 /// A waiting projectile that is passed between this many bodies is being crushed.
 const MAX_HANDOVERS: u32 = 6;
-
-/// A body as a projectile feels it.
-#[derive(Clone, Copy, Debug)]
-pub struct Struck {
-    velocity: DVec2,
-    spin: f64,
-    inv_mass: f64,
-    inv_inertia: f64,
-}
-
-impl Struck {
-    /// One that carries on whatever hits it.
-    #[inline]
-    pub fn unmoved(motion: &Motion, tuning: &Tuning) -> Self {
-        let rate = 1.0 / f64::from(tuning.dt);
-        Self {
-            velocity: motion.shift.as_dvec2() * rate,
-            spin: f64::from(motion.turn) * rate,
-            inv_mass: 0.0,
-            inv_inertia: 0.0,
-        }
-    }
-
-    /// A dynamic body, with the `push` that earlier hits have given it.
-    #[inline]
-    fn live(body: &Body, push: &Push) -> Self {
-        let (inv_mass, inv_inertia) = (body.inv_mass.into(), body.inv_inertia.into());
-        let (velocity, spin) =
-            (body.velocity.as_dvec2() + push.velocity, f64::from(body.spin) + push.spin);
-        Self { velocity, spin, inv_mass, inv_inertia }
-    }
-
-    #[inline]
-    fn velocity_at(&self, arm: DVec2) -> DVec2 {
-        self.velocity + arm.perp() * self.spin
-    }
-
-    /// The speed along the unit vector `direction` that a unit impulse along it gives.
-    #[inline]
-    fn response(&self, arm: DVec2, direction: DVec2) -> f64 {
-        self.inv_mass + arm.perp_dot(direction) * arm.perp_dot(direction) * self.inv_inertia
-    }
-}
 
 impl Flight {
     /// [Strikes](Self::strike) the dynamic body that it has waited at.
@@ -73,6 +31,12 @@ impl Flight {
         log: &mut Log,
     ) -> Option<Halt> {
         let (part, _, body) = context.scenery.bodies.part(strike.part);
+        if context.scenery.is_jointed(part.body) {
+            let mut assembly = Assembly::round(part.body, self.time as f32, (pusher, log), context);
+            let halt = self.strike(strike, &mut assembly, context, log);
+            assembly.hand_over(pusher, log);
+            return halt;
+        }
         let push = pusher.of(part.body, log);
         let before = Struck::live(body, push);
         let mut struck = before;
@@ -88,7 +52,7 @@ impl Flight {
     pub fn strike<S: Scenery>(
         &mut self,
         strike: &Strike,
-        struck: &mut Struck,
+        struck: &mut impl Recoil,
         context: &FlightContext<S>,
         log: &mut Log,
     ) -> Option<Halt> {
@@ -107,36 +71,21 @@ impl Flight {
         let (mut loss, mut reported) = (DVec2::ZERO, true);
         match self.on_hit {
             OnHit::Ricochet { restitution } => {
-                let closing = (-relative.dot(normal)).max(0.0);
-                loss = -normal
-                    * ((1.0 + f64::from(restitution)) * closing
-                        / (1.0 + mass * struck.response(arm, normal)));
+                loss = struck.repel(mass, (arm, relative), -normal, restitution.into());
                 reported = strike.depth > f64::from(context.tuning.allowance)
                     || !self.is_resting(normal, surface, context.tuning);
             }
             OnHit::Pierce { retain } => {
                 reported = self.enter(strike.part, self.position, self.time, context, log);
-                let heading = self.velocity.normalize_or_zero();
-                let mut slowing = self.velocity.length() * (1.0 - f64::from(retain));
-                if struck.inv_mass > 0.0 {
-                    // A light body can be brought up to the projectile's speed, and no further.
-                    slowing = slowing.min(
-                        relative.dot(heading).max(0.0)
-                            / (1.0 + mass * struck.response(arm, heading)),
-                    );
+                if reported {
+                    let slowing = self.velocity * (1.0 - f64::from(retain));
+                    loss = struck.drag(mass, (arm, relative), slowing);
                 }
-                loss = if reported { heading * slowing } else { loss };
             }
-            OnHit::Destroy | OnHit::Stick => {
-                let lever = arm.perp() * (mass * struck.inv_inertia).sqrt();
-                let linear = DMat2::from_diagonal(DVec2::splat(1.0 + mass * struck.inv_mass));
-                loss = (linear + DMat2::from_cols(lever * lever.x, lever * lever.y)).inverse()
-                    * relative;
-            }
+            OnHit::Destroy | OnHit::Stick => loss = struck.absorb(mass, (arm, relative)),
         }
         self.velocity -= loss;
-        struck.velocity += loss * (mass * struck.inv_mass);
-        struck.spin += arm.perp_dot(loss) * (mass * struck.inv_inertia);
+        
         if reported {
             self.report(strike, loss * mass, context, log);
         }

@@ -1,7 +1,7 @@
 //! Finishes the flights that had to wait at a dynamic body, in rounds.
 //!
 //! All those that wait at one body go to one task, which lets them push it one after another. Each
-//! sees what the others did, so a volley cannot add energy.
+//! sees what the others did, so a volley cannot add energy. Jointed bodies all count as one.
 #![allow(unsafe_code)]
 
 use super::SimpleFlight;
@@ -41,7 +41,7 @@ impl Commands<'_> {
             interceptor,
             ..
         } = scratch;
-        let scenery = &CollisionWorld { bodies: self.bodies, grid };
+        let scenery = &CollisionWorld { bodies: self.bodies, joints: self.joints, grid };
         let context = &FlightContext { scenery, tuning: self.tuning, clock: self.clock };
 
         logs.iter_mut().for_each(|log| held.append(&mut log.held));
@@ -55,7 +55,7 @@ impl Commands<'_> {
         let shared = pushes.share(self.bodies);
         self.store.lend(&mut |chunks| {
             let columns = &Columns::of_all(chunks)[..];
-            // SAFETY: a row has one flight, and all that wait at one body are in one task.
+            // SAFETY: a row has one flight, and all that wait at one body, or any jointed one, are in one task.
             let claim = || unsafe { (RowView::shared(columns), Pusher::new(shared)) };
             simples.rounds(
                 exec,

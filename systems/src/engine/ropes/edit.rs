@@ -59,7 +59,7 @@ impl Ropes {
             reel: &reel,
             mask: &mask,
             reel_force: _,
-            break_force: _,
+            break_force: &break_force,
             state: _,
         } = anchors.exhaustive();
         bodies.parts.commit();
@@ -91,7 +91,7 @@ impl Ropes {
         }
         anchors.length = Some(rope.length as f32);
         rope.anchors.clone_from(anchors);
-        (rope.ends, rope.clearance) = (ends, Clearance::none());
+        (rope.ends, rope.clearance, rope.terms.strength) = (ends, Clearance::none(), break_force);
         rope.indirect =
             ends[0].mount.is_indirect(from, bodies) || ends[1].mount.is_indirect(to, bodies);
         rope.busy = reel != 0.0 || rope.is_hook();

@@ -55,6 +55,8 @@ pub struct SpanTerms {
     pub apart: Vec2,
     /// How long the span may be.
     pub length: f32,
+    /// The rope's `break_force`.
+    pub strength: f32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -297,6 +299,12 @@ impl Rope {
     #[inline]
     pub fn carry(&mut self, last: f32, mean: f32) {
         (self.carried, self.tension) = if mean.is_finite() { (last, mean) } else { (0.0, 0.0) };
+    }
+
+    /// Whether it has passed on all that it can in this step, but for rounding.
+    #[inline]
+    pub fn is_overloaded(&self) -> bool {
+        self.tension > self.terms.strength * 0.9999
     }
 
     /// Starts to load the body, or else the last nodes, of a rope that is some way ahead.

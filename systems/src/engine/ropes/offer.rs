@@ -6,17 +6,17 @@ use limpet2d_core::BodyKind;
 use super::path::Node;
 use super::{Rope, SpanTerms};
 use crate::engine::bodies::{Bodies, Body, GROUND};
-use crate::engine::edge::{Edge, EdgeKind, EdgeList};
+use crate::engine::edge::{Demand, Edge, EdgeKind, EdgeList};
 use crate::engine::tuning::Tuning;
 
 impl Rope {
-    /// The [`Edge::boost`] that keeps a taut span from turning by over 0.05 rad in a sub-step.
+    /// The boost that keeps a taut span from turning by over 0.05 rad in a sub-step.
     #[inline]
-    fn whip(&self, span: Vec2, travel: Vec2, tuning: &Tuning) -> u8 {
+    fn whip(&self, span: Vec2, travel: Vec2, tuning: &Tuning) -> Demand {
         let (swing, room) =
             (span.perp_dot(travel).abs(), span.length_squared() * 0.05 * tuning.substeps as f32);
         let boost: u8 = [1.0, 2.0, 4.0].map(|times| u8::from(swing > room * times)).iter().sum();
-        boost * u8::from(self.carried > 0.0)
+        Demand::need(boost * u8::from(self.carried > 0.0))
     }
 
     #[inline]
@@ -40,6 +40,7 @@ impl Rope {
             arms: [Vec2::ZERO, arm],
             apart,
             length: (self.length - single.rest) as f32,
+ ..self.terms
         };
         let mut edge = Edge::new(
             EdgeKind::WideRope,
@@ -47,7 +48,7 @@ impl Rope {
             [GROUND, single.slot],
             (&bodies.state[GROUND as usize], body),
         );
-        edge.boost = self.whip(apart, body.motion.shift, tuning);
+        edge.demand |= self.whip(apart, body.motion.shift, tuning);
         offers.edges.push(edge);
     }
 
@@ -77,10 +78,9 @@ impl Rope {
                 let (first, second) = (hold(from, a), hold(to, b));
                 let (arms, apart) = ([first.0, second.0], (second.1 - first.1).as_vec2());
                 let length = (self.length - self.path.length + from.at.distance(to.at)) as f32;
-                self.terms = SpanTerms { arms, apart, length };
+                self.terms = SpanTerms { arms, apart, length, ..self.terms };
                 let mut edge = Edge::tie(EdgeKind::WideRope, id, slots, (a, b));
-                edge.boost =
-                    edge.boost.max(self.whip(apart, b.motion.shift - a.motion.shift, tuning));
+                edge.demand |= self.whip(apart, b.motion.shift - a.motion.shift, tuning);
                 offers.edges.push(edge);
                 slots
                     .into_iter()
@@ -103,11 +103,18 @@ impl Rope {
         let Some(first) = first.filter(|_| awake && !self.is_hook()) else { return };
         let other = self.live_slots().find(|&slot| !body(slot).is_dynamic()).unwrap_or(first);
         let mut edge = Edge::new(EdgeKind::Rope, id, [first, other], (body(first), body(other)));
-        edge.restless = driven || self.anchors.reel != 0.0;
+        edge.demand |= Demand::restless(driven || self.anchors.reel != 0.0);
+        if self.anchors.reel < 0.0 {
+            // Leave a winch room to pull harder than it does.
+            let lightest = self.live_slots().map(|slot| body(slot).inv_mass).fold(0.0, f32::max);
+            let force = (2.0 * self.carried).min(self.anchors.reel_force.unwrap_or(f32::MAX));
+            let strain = (force * lightest / tuning.bearable()).sqrt();
+            edge.demand |= Demand::wish(strain, (body(first), body(other)));
+        }
         for index in self.path.live_spans() {
             let (from, to) = (&self.path.nodes[index], &self.path.nodes[index + 1]);
             let travel = body(to.slot).motion.shift - body(from.slot).motion.shift;
-            edge.boost = edge.boost.max(self.whip((to.at - from.at).as_vec2(), travel, tuning));
+            edge.demand |= self.whip((to.at - from.at).as_vec2(), travel, tuning);
         }
         offers.edges.push(edge);
         self.live_slots().filter(|&slot| body(slot).is_dynamic()).for_each(|slot| {

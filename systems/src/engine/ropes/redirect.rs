@@ -5,10 +5,12 @@
 //! are moved onto the new circle and their velocity is turned with the rope.
 
 use glam::{DVec2, DVec3};
+use limpet2d_collision::collide;
 use smallvec::SmallVec;
 
-use super::path::Path;
-use crate::engine::bodies::Bodies;
+use super::Rope;
+use super::path::{Path, Span};
+use crate::engine::bodies::{Bodies, Role};
 use crate::engine::tuning::Tuning;
 
 /// For each body that moves, how fast a path lengthens with its velocity and spin.
@@ -24,14 +26,41 @@ pub fn gradient(path: &Path, bodies: &Bodies) -> Gradient {
             let body = &bodies.state[node.slot as usize];
             if body.awake {
                 let share = pull.extend((node.goal - body.center.as_dvec2()).perp_dot(pull));
-                match gradient.iter_mut().find(|(slot, _)| *slot == node.slot) {
-                    Some((_, sum)) => *sum += share,
-                    None => gradient.push((node.slot, share)),
-                }
+                add_share(&mut gradient, node.slot, share);
             }
         }
     }
     gradient
+}
+
+impl Rope {
+    /// Whether a blow that would lengthen it is passed on.
+    pub fn is_taut(&self, tuning: &Tuning) -> bool {
+        self.tension > 0.0 || self.length - self.path.length < tuning.allowance.into()
+    }
+
+    /// Its [`gradient`] at `time`, before it has been swept.
+    pub fn pulls(&self, time: f32, bodies: &Bodies) -> Gradient {
+        let mut gradient = Gradient::new();
+        for index in self.path.live_spans() {
+            let nodes = [&self.path.nodes[index], &self.path.nodes[index + 1]];
+            let motions = nodes.map(|node| bodies.last_leg(node.slot).motion);
+            let points = [0, 1].map(|end| motions[end].pose_at(time).apply(nodes[end].local).as_dvec2());
+            let direction = Span::new(points[1] - points[0], nodes[1].bend - nodes[0].bend).direction;
+            for (end, pull) in [-direction, direction].into_iter().enumerate() {
+                let arm = points[end] - motions[end].center_at(time).as_dvec2();
+                add_share(&mut gradient, nodes[end].slot, pull.extend(arm.perp_dot(pull)));
+            }
+        }
+        gradient
+    }
+}
+
+fn add_share(gradient: &mut Gradient, slot: u32, share: DVec3) {
+    match gradient.iter_mut().find(|entry| entry.0 == slot) {
+        Some((_, sum)) => *sum += share,
+        None => gradient.push((slot, share)),
+    }
 }
 
 /// A rope whose pivots changed in this step, or that ended it stretched.
@@ -50,7 +79,7 @@ impl Redirection {
     pub fn apply(&self, bodies: &mut Bodies, tuning: &Tuning) {
         // A stretch that comes from being held back must not drag a body through what holds it.
         let margin = tuning.slop + self.stretch as f32;
-        if self.routine && !self.after.iter().all(|&(slot, _)| bodies.is_clear(slot, margin)) {
+        if self.routine && !self.after.iter().all(|&(slot, _)| is_clear(slot, margin, bodies)) {
             return;
         }
         let inverse = |slot: u32| {
@@ -124,4 +153,17 @@ impl Redirection {
             body.spin += change.z as f32;
         }
     }
+}
+
+/// Whether nothing that could stop a body is within `margin` of it.
+fn is_clear(slot: u32, margin: f32, bodies: &Bodies) -> bool {
+    bodies.records[slot as usize].parts.iter().all(|&id| {
+        let (part, piece, body) = bodies.part(id);
+        let near = || bodies.parts.overlapping(&bodies.parts.bounds[id as usize].tight.grown(margin));
+        !body.is_dynamic()
+            || near().into_iter().map(|other| bodies.part(other)).all(|(other, other_piece, other_body)| {
+                let meets = other.role == Role::Solid && other.body != slot && other.filter.meets(part.filter);
+                !meets || collide(piece, other_piece, body.pose.relative(other_body.pose), margin).count == 0
+            })
+    })
 }

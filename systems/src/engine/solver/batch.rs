@@ -16,8 +16,8 @@ use super::rows::Repeat;
 use super::stage::{Pass, Stage, Timing};
 use super::wide_rope::RopeBundle;
 use super::{Edge, EdgeKind, Rows};
-use crate::engine::bodies::{Body, GROUND};
-use crate::engine::contacts::Contact;
+use crate::engine::bodies::{Body, Company, GROUND, LastIsland};
+use crate::engine::contacts::{Contact, News};
 use crate::engine::joints::Link;
 use crate::engine::ropes::Rope;
 use crate::engine::tuning::Tuning;
@@ -51,6 +51,8 @@ pub struct Workspace {
 pub struct Batch {
     /// The slots of its dynamic bodies, in the order of their rows.
     pub bodies: Vec<u32>,
+    /// What each of them is to remember of its island.
+    pub islands: Vec<LastIsland>,
 
     /// The rows of the islands whose energy must be kept from growing.
     pub jams: Vec<std::ops::Range<usize>>,
@@ -67,7 +69,7 @@ pub struct Batch {
     pins: Colouring,
     contacts: Colouring,
     ropes: Vec<u32>,
-    began: Pages<Vec<u32>>,
+    news: Pages<Vec<(u32, News)>>,
 }
 
 /// Whether ropes can wedge the bodies of an island or whip them round, with no joint to supply
@@ -87,12 +89,12 @@ impl Batch {
 
     pub fn resize(&mut self, bodies: usize, boost: u8) {
         self.bodies.resize(bodies, 0);
+ self.islands.resize(bodies, LastIsland::default());
         self.jams.clear();
         (self.boost, self.dealt, self.singles) = (boost, false, false);
     }
 
-    pub fn began(&self) -> impl Iterator<Item = u32> {
-        self.began.iter().flatten().copied()
+    pub fn news(&self) -> impl Iterator<Item = (u32, News)> { self.news.iter().flatten().copied()
     }
 
     fn deal(&mut self, edges: &[Edge], job: &Job, scratch: &mut ColourScratch) {
@@ -129,13 +131,18 @@ impl Batch {
     fn assign_single_rows(&mut self, edges: &[Edge], job: &Job) {
         self.bodies.clear();
         self.bodies.extend(edges.iter().map(Edge::anchor));
+        self.islands.clear();
+        self.islands.extend(edges.iter().map(|edge| {
+            let linked = edge.kind != EdgeKind::Contact;
+            LastIsland::new(if linked { Company::Linked } else { Company::Alone }, self.boost)
+        }));
         for (&slot, row) in self.bodies.iter().zip(0..) {
             job.row_of[slot as usize].store(row, Ordering::Relaxed);
         }
         self.jams.clear();
         let edges = edges.iter().enumerate().take_while(|_| self.boost > 0);
         let jams =
-            edges.filter(|(_, edge)| can_jam(1 << edge.kind as u8, edge.boost) && !edge.restless);
+            edges.filter(|(_, edge)| can_jam(1 << edge.kind as u8, self.boost) && !edge.demand.is_restless());
         self.jams.extend(jams.map(|(row, _)| row..row + 1));
     }
 
@@ -216,7 +223,7 @@ impl Batch {
             dynamic: self.bodies.len(),
             extras: &mut self.extras,
         };
-        work.general_ropes.clear(timing.h, job.tuning);
+        work.general_ropes.clear(timing);
         for &id in &self.ropes {
             // SAFETY: the rope belongs to this batch.
             let rope = unsafe { job.ropes.read(id as usize) };
@@ -266,19 +273,19 @@ impl Batch {
     }
 
     fn store(&mut self, exec: &Executor, job: &Job, timing: &Timing, work: &Workspace) {
-        self.began.clear();
+        self.news.clear();
         // SAFETY: all of these constraints and bodies belong to this batch, and each appears once.
         unsafe {
-            work.wide_ropes.store(exec, &self.wide_ropes, job.ropes, timing, &mut self.began);
-            work.joints.store(exec, &self.joints, job.joints, timing, &mut self.began);
-            work.pins.store(exec, &self.pins, job.joints, timing, &mut self.began);
-            work.contacts.store(exec, &self.contacts, job.contacts, timing, &mut self.began);
+            work.wide_ropes.store(exec, &self.wide_ropes, job.ropes, timing, &mut self.news);
+            work.joints.store(exec, &self.joints, job.joints, timing, &mut self.news);
+            work.pins.store(exec, &self.pins, job.joints, timing, &mut self.news);
+            work.contacts.store(exec, &self.contacts, job.contacts, timing, &mut self.news);
             for (index, &id) in self.ropes.iter().enumerate() {
                 work.general_ropes.store(index, job.ropes.get(id as usize), timing.dt);
             }
-            let (rows, slots) = (&work.rows, &self.bodies);
+            let (rows, slots, islands) = (&work.rows, &self.bodies, &self.islands);
             exec.ranges(slots.len(), 512, |range| {
-                range.for_each(|row| rows.store(row, job.bodies.get(slots[row] as usize)));
+                range.for_each(|row| rows.store(row, islands[row], job.bodies.get(slots[row] as usize)));
             });
         }
     }

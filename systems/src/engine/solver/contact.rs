@@ -5,7 +5,7 @@ use limpet2d_collision::lanes::{Column, Wide, WideVec, gather, max, min};
 
 use super::access::{Axis, BodyPair, Masses};
 use super::stage::{Bundle, Context, Pass, Timing};
-use crate::engine::contacts::{Contact, NO_POINT};
+use crate::engine::contacts::{Contact, NO_POINT, News};
 
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
@@ -81,9 +81,9 @@ impl Bundle for ContactBundle {
     }
 
     #[inline]
-    fn store(&self, lane: usize, contact: &mut Contact, timing: &Timing) -> bool {
+    fn store(&self, lane: usize, contact: &mut Contact, timing: &Timing) -> News {
         // Read first: a load waits for any store to a neighbouring byte.
-        let (total, was_touching) = (self.total.0[lane], contact.touching);
+        let (total, was_touching, depth) = (self.total.0[lane], contact.touching, contact.safe_depth());
         let keep = |impulse: &Column| {
             if (total > 0.0) & (total < f32::MAX) {
                 impulse.0[lane] * (1.0 / timing.h)
@@ -97,12 +97,12 @@ impl Bundle for ContactBundle {
         (contact.terms.points[0][2], contact.terms.points[1][2]) =
             (self.gaps[0].0[lane], self.gaps[1].0[lane]);
         (contact.loaded, contact.impulse) = (total > 0.0, total);
-        if was_touching {
-            return false;
+        let gap = self.gaps[0].0[lane].min(self.gaps[1].0[lane]);
+        let began = !was_touching && (total > 0.0 || gap < timing.touch);
+        if began {
+            contact.touching = true;
         }
-        contact.touching =
-            total > 0.0 || self.gaps[0].0[lane].min(self.gaps[1].0[lane]) < timing.touch;
-        contact.touching
+        News { began, sunk: gap < -depth }
     }
 }
 

@@ -1,12 +1,14 @@
 //! The spring, motor and limits on a joint's free direction, in lanes.
 
+use std::f32::consts::TAU;
+
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, Wide, gather, max, min};
 
 use super::access::{Axis, BodyPair};
 use super::stage::{Context, Pass, Timing};
 use crate::engine::joints::DriveSettings;
-use crate::engine::tuning::Softness;
+
 
 #[derive(Clone, Default)]
 pub struct Drive {
@@ -14,8 +16,9 @@ pub struct Drive {
     pub used: bool,
     /// Of the spring, the motor, the lower limit and the upper one, each along the axis.
     impulses: [Column; 4],
+    /// The speed that the spring gives in a sub-step for each unit of its stretch, and the share of
+    /// a rigid constraint's impulse that its damping gives. Both are 0 if there is none.
     spring_rate: Column,
-    /// The share of a rigid constraint's impulse that the spring gives. 0 if there is none.
     spring_share: Column,
     motor_speed: Column,
     motor_impulse: Column,
@@ -29,6 +32,7 @@ impl Drive {
         context: Context<'_, S>,
         settings: [DriveSettings; 8],
         forces: [[f32; 4]; 8],
+        frailty: [f32; 8],
     ) {
         let h = context.timing.h;
         self.used = settings.iter().any(|lane| *lane != DriveSettings::default());
@@ -37,13 +41,17 @@ impl Drive {
             *impulse = (force * h).into();
         }
         for (lane, settings) in settings.iter().enumerate() {
-            let spring = settings.spring.filter(|spring| spring.hz > 0.0);
-            let softness = spring.map(|spring| Softness::new(spring.hz, spring.damping, h));
-            self.spring_rate.0[lane] = softness.map_or(0.0, |softness| softness.rate);
-            self.spring_share.0[lane] =
-                softness.map_or(0.0, |softness| 1.0 / (1.0 + softness.give));
+            let (omega, damping) = settings.spring.map_or((0.0, 0.0), |spring| (TAU * spring.hz, spring.damping));
+            // A spring that the sub-step resolves acts by where it is, which keeps its energy. A
+            // stiffer one acts by where it will be, which is stable.
+            let foresight = (4.0 * (h * omega) * (h * omega) - 0.3).clamp(0.0, 1.0);
+            let resistance = h * omega * (2.0 * damping + foresight * h * omega);
+            self.spring_rate.0[lane] = h * omega * omega / (1.0 + resistance);
+            self.spring_share.0[lane] = resistance / (1.0 + resistance);
             self.motor_speed.0[lane] = settings.motor.map_or(0.0, |motor| motor.speed);
-            self.motor_impulse.0[lane] = settings.motor.map_or(0.0, |motor| motor.max_force * h);
+            self.motor_impulse.0[lane] = settings.motor.map_or(0.0, |motor| {
+                motor.max_force.min(context.timing.bearable / frailty[lane]) * h
+            });
             [self.limits[0].0[lane], self.limits[1].0[lane]] =
                 settings.limits.unwrap_or([-1e24, 1e24]);
         }
@@ -54,6 +62,14 @@ impl Drive {
     pub fn impulse<S: Simd>(&self, simd: S) -> Wide<S> {
         let [spring, motor, lower, upper] = &self.impulses;
         (spring.load(simd) + motor.load(simd)) + (lower.load(simd) + upper.load(simd))
+    }
+
+    /// Keeps this share of each impulse.
+    #[inline(always)]
+    pub fn scale<S: Simd>(&mut self, share: Wide<S>) {
+        for impulse in &mut self.impulses {
+            *impulse = (impulse.load(share.simd) * share).into();
+        }
     }
 
     pub fn forces(&self, lane: usize, timing: &Timing) -> [f32; 4] {
@@ -84,12 +100,16 @@ impl Drive {
                 // A spring is a real force, which the relaxing pass must leave alone.
                 0 if pass == Pass::Relax => old,
                 0 => {
-                    (old - mass * (speed + position * self.spring_rate.load(simd)))
-                        * self.spring_share.load(simd)
+                    (old - mass * speed) * self.spring_share.load(simd)
+                        - mass * position * self.spring_rate.load(simd)
                 }
                 1 => {
+                    // It aims no further than a limit, so the two never fight.
+                    let room = |limit: &Column| (limit.load(simd) - position) * (1.0 / timing.h);
+                    let (low, high) = (min(room(&self.limits[0]), zero), max(room(&self.limits[1]), zero));
+                    let aim = min(max(self.motor_speed.load(simd), low), high);
                     let most = self.motor_impulse.load(simd);
-                    max(min(old - mass * (speed - self.motor_speed.load(simd)), most), -most)
+                    max(min(old - mass * (speed - aim), most), -most)
                 }
                 _ => {
                     let excess = position - self.limits[part - 2].load(simd);

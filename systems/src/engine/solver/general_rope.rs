@@ -10,11 +10,12 @@ use glam::Vec2;
 use limpet2d_core::BodyKind;
 
 use super::Rows;
+use super::stage::Timing;
 use crate::engine::bodies::Body;
 use crate::engine::ropes::{Rope, Span, angle_between};
 
 use crate::engine::storage::NONE;
-use crate::engine::tuning::Tuning;
+
 
 /// The share of a stretch that is taken back in each sub-step.
 pub const RECOVERY: f32 = 0.25;
@@ -79,6 +80,8 @@ struct Constraint {
     reel_impulse: f32,
     mass: f32,
     max_impulse: f32,
+    /// What it may pass on in the whole step before it breaks.
+    strength: f32,
     /// The path's length, less the allowed one.
     stretch: f32,
     /// The speed at which the curvature of the bodies' ways lengthens the path.
@@ -94,18 +97,21 @@ pub struct GeneralRopes {
     loads: Vec<Load>,
     spans: Vec<MovingSpan>,
     h: f32,
-    max_push: f32,
-    metre: f32,
-    has_arms: bool,
+ dt: f32,
+ max_push: f32,
+ metre: f32,
+ bearable: f32,
+ has_arms: bool,
     started: bool,
 }
 
 impl GeneralRopes {
-    pub fn clear(&mut self, h: f32, tuning: &Tuning) {
+    pub fn clear(&mut self, timing: &Timing) {
         self.ropes.clear();
         self.loads.clear();
         self.spans.clear();
-        (self.h, self.max_push, self.metre) = (h, tuning.max_push, tuning.metre);
+        (self.h, self.dt, self.max_push) = (timing.h, timing.dt, timing.max_push);
+        (self.metre, self.bearable) = (timing.metre, timing.bearable);
         (self.has_arms, self.started) = (false, false);
     }
 
@@ -181,15 +187,17 @@ impl GeneralRopes {
             }
         }
         let settings = &rope.anchors;
+        let lightest = self.loads[first_load..].iter().map(|load| load.inv_mass).fold(0.0, f32::max);
         self.ropes.push(Constraint {
             loads: first_load..self.loads.len(),
             spans: first_span..self.spans.len(),
             slack,
             spare: (f64::from(settings.max_length) - rope.length).max(0.0) as f32,
             reel: settings.reel * self.h,
-            reel_impulse: settings.reel_force.unwrap_or(weight) * self.h,
+            reel_impulse: settings.reel_force.map_or(weight, |force| force.min(self.bearable / lightest)) * self.h,
             mass: 0.0,
             max_impulse: most / stiffest,
+ strength: settings.break_force * self.dt,
             stretch: 0.0,
             drift: 0.0,
             impulse: rope.carried * self.h,
@@ -249,7 +257,7 @@ impl GeneralRopes {
             let holding = rope.impulse + rope.mass * speed;
             let winding =
                 (holding - rope.mass * rope.reel.min(0.0) * inverse_h).min(rope.reel_impulse);
-            let impulse = holding.max(winding).max(0.0).min(rope.max_impulse);
+            let impulse = holding.max(winding).min(rope.max_impulse).min(rope.strength - rope.total).max(0.0);
             loads.iter().for_each(|load| load.pull(impulse - rope.impulse, rows));
             rope.impulse = impulse;
             rope.total += if recover { 0.0 } else { impulse };

@@ -11,6 +11,7 @@ use limpet2d_core::exhaustive::JointKind;
 use super::access::{Axis, BodyPair, Masses};
 use super::drive::Drive;
 use super::stage::{Bundle, Context, Pass, Timing};
+use crate::engine::contacts::News;
 use crate::engine::joints::Link;
 use crate::engine::tuning::Softness;
 
@@ -32,7 +33,14 @@ pub struct JointBundle {
     max_impulse: Column,
     slide: Drive,
     turn: Drive,
-    total: [Column; 2],
+    /// What it has passed on in this step, in each direction.
+    total: [Column; 3],
+    /// Whether any lane can break.
+    breakable: bool,
+    /// The impulse and the angular impulse that it may pass on in a step. 0 once it has broken.
+    strength: [Column; 2],
+    /// 1 where it has broken.
+    broken: Column,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -60,17 +68,19 @@ impl Bundle for JointBundle {
             self.load(lane, link, context.timing);
         }
         self.masses = context.rows.masses(context.simd, context.lanes);
+        self.breakable = links.iter().any(|link| link.is_breakable());
+        let frailty = links.map(|link| link.detail.frailty);
         self.slide.prepare(
             context,
             links.map(Link::slide),
-            links.map(|link| link.detail.slide_forces),
+            links.map(|link| link.detail.slide_forces), frailty,
         );
         self.turn.prepare(
             context,
             links.map(Link::turn),
-            links.map(|link| link.detail.turn_forces),
+            links.map(|link| link.detail.turn_forces), frailty,
         );
-        (self.now, self.total) = (self.start, Default::default());
+        (self.now, self.total, self.broken) = (self.start, Default::default(), Column::default());
         true
     }
 
@@ -108,26 +118,36 @@ impl Bundle for JointBundle {
         }
         let old =
             [self.impulses[0].load(simd), self.impulses[1].load(simd), self.impulses[2].load(simd)];
-        let new =
-            if pass == Pass::Warm { old } else { self.lock(context, pass, &pair, &axes, errors) };
+        let new = match pass {
+            Pass::Warm => old,
+            Pass::Push => self.lock(context, pass, &pair, &axes, self.bias(context, &pair, &axes, errors)),
+            Pass::Relax | Pass::Bounce => self.lock(context, pass, &pair, &axes, [zero; 3]),
+        };
         for i in 0..3 {
             pair.push(axes[i], if pass == Pass::Warm { old[i] } else { new[i] - old[i] });
             self.impulses[i] = new[i].into();
         }
+        if self.breakable {
+            self.yield_past_strength(context, pass, &mut pair, &axes);
+        }
         if pass == Pass::Relax {
-            let carried = WideVec::new(new[0] + self.slide.impulse(simd), new[1]);
-            self.total = (WideVec::load(simd, &self.total) + carried).store();
+            let carried = self.carried(simd);
+            for (total, carried) in self.total.iter_mut().zip(carried) {
+                *total = (total.load(simd) + carried).into();
+            }
         }
         context.rows.scatter(simd, context.lanes, &pair);
     }
 
-    fn store(&self, lane: usize, link: &mut Link, timing: &Timing) -> bool {
+    fn store(&self, lane: usize, link: &mut Link, timing: &Timing) -> News {
         link.lock_forces = std::array::from_fn(|i| self.impulses[i].0[lane] / timing.h);
         link.detail.slide_forces = self.slide.forces(lane, timing);
         link.detail.turn_forces = self.turn.forces(lane, timing);
         link.detail.angle = self.now.angle.0[lane];
         link.carry(Vec2::new(self.total[0].0[lane], self.total[1].0[lane]).length() / timing.dt);
-        false
+        link.torque = self.total[2].0[lane].abs() / timing.dt;
+        link.broken = self.broken.0[lane] > 0.0;
+        News::default()
     }
 }
 
@@ -152,6 +172,8 @@ impl JointBundle {
             .map_or(timing.joint, |spring| Softness::new(spring.hz, spring.damping, timing.h));
         (self.rate.0[lane], self.give.0[lane]) = (softness.rate, softness.give);
         self.elastic.0[lane] = flag(elastic);
+        self.strength[0].0[lane] = joint.break_force * timing.dt;
+        self.strength[1].0[lane] = joint.break_torque * timing.dt;
         self.max_impulse.0[lane] = if elastic { joint.max_force * timing.h } else { f32::INFINITY };
     }
 
@@ -180,6 +202,76 @@ impl JointBundle {
         self.now.angle = (self.start.angle.load(simd) + (pair.b.turn - pair.a.turn)).into();
     }
 
+    /// This sub-step's impulse in each direction, with that of the drives.
+    #[inline(always)]
+    fn carried<S: Simd>(&self, simd: S) -> [Wide<S>; 3] {
+        let [along, across, turn] = &self.impulses;
+        [along.load(simd) + self.slide.impulse(simd), across.load(simd), turn.load(simd) + self.turn.impulse(simd)]
+    }
+
+    /// Takes back whatever would bring the step's impulses past the strength.
+    #[inline(always)]
+    fn yield_past_strength<S: Simd>(
+        &mut self,
+        context: Context<'_, S>,
+        pass: Pass,
+        pair: &mut BodyPair<S>,
+        axes: &[Axis<S>; 3],
+    ) {
+        let (simd, zero, one) = (context.simd, context.splat(0.0), context.splat(1.0));
+        let (carried, [x, y, turn]) = (self.carried(simd), &self.total);
+        let loads = [
+            (WideVec::new(x.load(simd), y.load(simd)), WideVec::new(carried[0], carried[1])),
+            (WideVec::new(turn.load(simd), zero), WideVec::new(carried[2], zero)),
+        ];
+        let mut share = one - self.broken.load(simd);
+        for ((total, more), strength) in loads.into_iter().zip(&self.strength) {
+            let (sum, strength) = (total + more, strength.load(simd));
+            let left = max(strength - total.dot(total).sqrt(), zero) * context.invert(more.dot(more).sqrt());
+            share = sum.dot(sum).sqrt().simd_gt(strength).select(min(left, share), share);
+        }
+        for i in 0..3 {
+            pair.push(axes[i], carried[i] * (share - one));
+            self.impulses[i] = (self.impulses[i].load(simd) * share).into();
+        }
+        self.slide.scale(share);
+        self.turn.scale(share);
+        if pass == Pass::Relax {
+            self.broken = share.simd_lt(1.0).select(one, zero).into();
+        }
+    }
+
+    /// The speeds to add to the locked directions, so that their `errors` are mended and the bodies'
+    /// turning adds none.
+    #[inline(always)]
+    fn bias<S: Simd>(
+        &self,
+        context: Context<'_, S>,
+        pair: &BodyPair<S>,
+        axes: &[Axis<S>; 3],
+        errors: [Wide<S>; 3],
+    ) -> [Wide<S>; 3] {
+        let (simd, h, rate) = (context.simd, context.timing.h, self.rate.load(context.simd));
+        let [arm_a, arm_b] = [WideVec::load(simd, &self.now.arms[0]), WideVec::load(simd, &self.now.arms[1])];
+        let (offset, radial) = (WideVec::load(simd, &self.now.offset), self.radial.load(simd).simd_gt(0.0));
+        let (a, b) = (&pair.a, &pair.b);
+        let flow = (b.velocity + arm_b.perp() * b.spin) - (a.velocity + arm_a.perp() * a.spin);
+
+        // A rod's axis turns as its ends go round each other, and any other with the first body.
+        let swing = offset.cross(flow) * context.invert(offset.dot(offset));
+        let spin = radial.select(swing, a.spin);
+        let turn = max(min(spin * h, context.splat(0.5)), context.splat(-0.5));
+        let drift = context.curving(arm_a, a.spin) - context.curving(arm_b, b.spin)
+            - (flow.perp() * turn + context.curving(offset, spin));
+
+        let elastic = self.elastic.load(simd).simd_gt(0.0);
+        let mut bias = [errors[0] * rate, errors[1] * rate, errors[2] * rate];
+        for i in 0..2 {
+            bias[i] = elastic.select(bias[i], context.mending(bias[i]) + axes[i].direction.dot(drift));
+        }
+        bias
+    }
+
     /// The new impulses of the locked directions, by elimination. A direction that is free, or in
     /// which nothing can move, drops out.
     #[inline(always)]
@@ -189,19 +281,10 @@ impl JointBundle {
         pass: Pass,
         pair: &BodyPair<S>,
         axes: &[Axis<S>; 3],
-        errors: [Wide<S>; 3],
+        bias: [Wide<S>; 3],
     ) -> [Wide<S>; 3] {
         let (simd, zero) = (context.simd, context.splat(0.0));
-        let mut speeds = [zero; 3];
-        for i in 0..3 {
-            speeds[i] = pair.speed(axes[i]);
-            if pass == Pass::Push {
-                let bias = errors[i] * self.rate.load(simd);
-                let unbounded = self.elastic.load(simd).simd_gt(0.0);
-                speeds[i] +=
-                    if i == 2 { bias } else { unbounded.select(bias, context.mending(bias)) };
-            }
-        }
+        let speeds = [pair.speed(axes[0]) + bias[0], pair.speed(axes[1]) + bias[1], pair.speed(axes[2]) + bias[2]];
         let (k01, k02) = (pair.response(axes[0], axes[1]), pair.response(axes[0], axes[2]));
         let mass_0 = context.invert(pair.response(axes[0], axes[0])) * self.locks[0].load(simd);
         let (l1, l2) = (k01 * mass_0, k02 * mass_0);

@@ -25,7 +25,7 @@ use plan::Plan;
 use rows::Rows;
 
 use crate::engine::bodies::Bodies;
-use crate::engine::contacts::{ContactScratch, Contacts};
+use crate::engine::contacts::{ContactScratch, Contacts, News};
 use crate::engine::edge::{Edge, EdgeKind, MAX_BOOST};
 use crate::engine::joints::Joints;
 use crate::engine::ropes::Ropes;
@@ -80,9 +80,9 @@ impl Solver {
         });
     }
 
-    /// The contacts that began to touch in this step.
-    pub fn began(&self) -> impl Iterator<Item = u32> {
-        self.plan.batches[..self.plan.used].iter().flat_map(Batch::began)
+    /// The contacts that began to touch in this step, or sank deep.
+    pub fn news(&self) -> impl Iterator<Item = (u32, News)> {
+        self.plan.batches[..self.plan.used].iter().flat_map(Batch::news)
     }
 
     pub fn put_islands_to_sleep(
@@ -93,7 +93,7 @@ impl Solver {
     ) {
         for (members, edges) in self.plan.islands() {
             if members.iter().all(|&slot| bodies.is_ready_to_sleep(slot))
-                && !edges.iter().any(|edge| edge.restless)
+                && !edges.iter().any(|edge| edge.demand.is_restless())
             {
                 let ids =
                     edges.iter().filter(|edge| edge.kind == EdgeKind::Contact).map(|edge| edge.id);

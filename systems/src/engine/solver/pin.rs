@@ -6,6 +6,7 @@ use limpet2d_collision::lanes::{Column, WideVec, gather};
 
 use super::access::{BodyPair, Masses};
 use super::stage::{Bundle, Context, Pass, Timing};
+use crate::engine::contacts::News;
 use crate::engine::joints::Link;
 
 #[derive(Clone, Default)]
@@ -69,7 +70,8 @@ impl Bundle for PinBundle {
                 - (pair.a.velocity + arm_a.perp() * pair.a.spin);
             if pass == Pass::Push {
                 let bias = WideVec::load(simd, &self.error) * context.splat(softness.rate);
-                speed = speed + WideVec::new(context.mending(bias.x), context.mending(bias.y));
+                let drift = context.curving(arm_a, pair.a.spin) - context.curving(arm_b, pair.b.spin);
+                speed = speed + drift + WideVec::new(context.mending(bias.x), context.mending(bias.y));
             }
             let (xx, xy, yy) =
                 (self.mass[0].load(simd), self.mass[1].load(simd), self.mass[2].load(simd));
@@ -87,12 +89,12 @@ impl Bundle for PinBundle {
     }
 
     #[inline]
-    fn store(&self, lane: usize, link: &mut Link, timing: &Timing) -> bool {
+    fn store(&self, lane: usize, link: &mut Link, timing: &Timing) -> News {
         let lane_of = |[x, y]: &[Column; 2]| Vec2::new(x.0[lane], y.0[lane]);
         let force = lane_of(&self.impulse) * (1.0 / timing.h);
         link.lock_forces = [force.x, force.y, 0.0];
         link.carry(lane_of(&self.total).length() * (1.0 / timing.dt));
-        false
+ News::default()
     }
 }
 

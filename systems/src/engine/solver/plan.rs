@@ -7,7 +7,9 @@ use bytemuck::cast_slice;
 
 use super::batch::can_jam;
 use super::forest::Forest;
-use super::{Batch, Edge, MAX_BOOST};
+use super::{Batch, Edge, EdgeKind, MAX_BOOST};
+use crate::engine::bodies::{Company, LastIsland};
+use crate::engine::edge::Demand;
 use crate::engine::storage::NONE;
 use crate::exec::Page;
 
@@ -15,20 +17,50 @@ use crate::exec::Page;
 const BATCH_EDGES: u32 = 512;
 /// A smaller island is never shared between threads.
 const LARGE_EDGES: u32 = 2048;
+/// An island with more edges than this is a crowd.
+const CROWD_EDGES: u32 = 128;
+
+/// A wish for sub-steps is granted while an island's edges times its sub-steps' factor stay within
+/// the least of these, or [`MAX_BOOST`] times its joints and ropes, but never past the most.
+const WORK: [u32; 2] = [512, 4096];
+
 const BOOSTS: usize = MAX_BOOST.ilog2() as usize + 1;
 
 #[derive(Clone, Debug, Default)]
 struct Island {
     batch: u32,
     boost: u8,
+    demand: Demand,
+    /// How many of its edges are no contacts.
+    ties: u32,
+    kept: LastIsland,
     /// A bit for each kind of edge that it has.
     kinds: u8,
     /// It has an edge to a body that is not dynamic.
     grounded: bool,
-    driven: bool,
     /// Its stretch of its batch's lists. While planning, the ends are counts and then cursors.
     bodies: Range<u32>,
     edges: Range<u32>,
+}
+
+impl Island {
+    /// Chooses its boost, once its bodies and edges have been counted.
+    fn grant(&mut self) {
+        let ([needed, wished, had], edges) = (self.demand.boosts(), self.edges.end);
+        // An island that grows by an edge or two keeps what it has.
+        let lenient = |limit: u32, kept: bool| if kept { limit + limit / 2 } else { limit };
+        let work = (self.ties * u32::from(MAX_BOOST)).clamp(WORK[0], WORK[1]);
+        let fits = |&boost: &u8| edges << boost <= lenient(work, boost <= had);
+        self.boost = needed.max((0..=wished).rfind(fits).unwrap_or(0));
+        let company = match edges {
+            _ if edges > WORK[1] => Company::Vast,
+            _ if edges > lenient(CROWD_EDGES, had > 0) => Company::Crowd,
+            _ if self.ties > 0 => Company::Linked,
+            _ if self.bodies.end > 1 => Company::Few,
+            _ => Company::Alone,
+        };
+        self.kept = LastIsland::new(company, self.boost);
+    }
 }
 
 #[derive(Default)]
@@ -96,7 +128,7 @@ impl Plan {
             let [a, b] = edge.link();
             let alone = std::mem::take(&mut degrees[a as usize]) == 1;
             degrees[b as usize] = 0;
-            let lists = [&mut self.linked, &mut self.singles[usize::from(edge.boost)]];
+            let lists = [&mut self.linked, &mut self.singles[usize::from(edge.demand.full_boost())]];
             lists[usize::from(alone)].push(*edge);
         }
     }
@@ -140,10 +172,11 @@ impl Plan {
             // A copy stays in registers for the whole run.
             let (mut island, mut len) = (self.islands[number as usize].clone(), 0);
             for edge in rest.iter().take_while(|edge| island_of[edge.anchor() as usize] == number) {
-                island.boost = island.boost.max(edge.boost);
+                island.demand |= edge.demand;
+ island.ties += u32::from(edge.kind != EdgeKind::Contact);
                 island.kinds |= 1 << edge.kind as u8;
                 island.grounded |= edge.dynamic != 3;
-                island.driven |= edge.restless;
+                
                 len += 1;
             }
             island.edges.end += len;
@@ -160,6 +193,7 @@ impl Plan {
         // The batch that is being filled for each boost, and its bodies and edges so far.
         let mut open = [(NONE, 0, BATCH_EDGES); BOOSTS];
         for island in &mut self.islands {
+            island.grant();
             let mut own = (next_large, 0, 0);
             let (batch, bodies, edges) = if island.edges.end >= threshold {
                 next_large += 1;
@@ -190,7 +224,8 @@ impl Plan {
     fn fill_batches(&mut self) {
         for &slot in &self.forest.members {
             let island = &mut self.islands[self.island_of[slot as usize] as usize];
-            self.batches[island.batch as usize].bodies[island.bodies.end as usize] = slot;
+            let (batch, row) = (&mut self.batches[island.batch as usize], island.bodies.end as usize);
+            (batch.bodies[row], batch.islands[row]) = (slot, island.kept);
             *self.row_of[slot as usize].get_mut() = island.bodies.end;
             island.bodies.end += 1;
         }
@@ -202,7 +237,7 @@ impl Plan {
             island.edges.end += len;
         }
         for island in self.islands.iter().filter(|island| {
-            can_jam(island.kinds, island.boost) && island.grounded && !island.driven
+            can_jam(island.kinds, island.boost) && island.grounded && !island.demand.is_restless()
         }) {
             self.batches[island.batch as usize]
                 .jams

@@ -9,7 +9,7 @@ use limpet2d_collision::prefetch;
 use limpet2d_core::math::direction_f64;
 
 use super::stage::Timing;
-use crate::engine::bodies::Body;
+use crate::engine::bodies::{Body, LastIsland, Progress};
 use crate::exec::{Executor, Shared};
 
 const GRAIN: usize = 512;
@@ -179,9 +179,10 @@ impl Rows {
 
     /// Hands a row's result to its body.
     #[inline]
-    pub fn store(&self, row: usize, body: &mut Body) {
+    pub fn store(&self, row: usize, island: LastIsland, body: &mut Body) {
         let ([x, y, spin, turn], pose) = (self.velocity[row], self.pose[row]);
-        (body.velocity, body.spin, body.solved) = (Vec2::new(x, y), spin, true);
-        body.redirect(Vec2::new(pose[0], pose[1]), turn);
+        (body.velocity, body.spin, body.island) = (Vec2::new(x, y), spin, island);
+        let strayed = body.redirect(Vec2::new(pose[0], pose[1]), turn);
+        body.progress = if strayed { Progress::Strayed } else { Progress::Solved };
     }
 }

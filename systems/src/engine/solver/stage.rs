@@ -3,14 +3,15 @@
 #![allow(unsafe_code)]
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
-use limpet2d_collision::lanes::{Wide, max, min, set_bits};
+use limpet2d_collision::lanes::{Wide, WideVec, max, min, set_bits};
 use limpet2d_collision::prefetch;
 
 use super::access::Access;
 use super::colouring::{Colouring, Lanes};
 use super::prefetcher::BatchPrefetcher;
 use super::rows::Rows;
-use crate::engine::tuning::{Softness, Tuning};
+use crate::engine::contacts::News;
+use crate::engine::tuning::{CONTACT_CYCLES, Softness, Tuning};
 use crate::exec::{Executor, Pages, Shared};
 
 /// Bundles to a task. A pass over one takes some 20 ns, and claiming a task about as long.
@@ -25,6 +26,8 @@ pub struct Timing {
     pub max_push: f32,
     pub touch: f32,
     pub metre: f32,
+    /// [`Tuning::bearable`] at this boost.
+    pub bearable: f32,
     pub contact: Softness,
     /// Against a body that does not give way.
     pub firm_contact: Softness,
@@ -34,8 +37,7 @@ pub struct Timing {
 impl Timing {
     pub fn new(tuning: &Tuning, substeps: u32) -> Self {
         let h = tuning.dt / substeps as f32;
-        // The stiffest springs that this sub-step resolves: 30 and 60 Hz by default.
-        let hz = 0.125 / h;
+        let (hz, factor) = (CONTACT_CYCLES / h, (substeps / tuning.substeps) as f32);
         Self {
             level: tuning.level,
             dt: tuning.dt,
@@ -43,6 +45,7 @@ impl Timing {
             max_push: tuning.max_push,
             touch: tuning.touch,
             metre: tuning.metre,
+ bearable: tuning.bearable() * factor * factor,
             contact: Softness::new(hz, 10.0, h),
             firm_contact: Softness::new(2.0 * hz, 10.0, h),
             joint: Softness::new(2.0 * hz, 2.0, h),
@@ -79,8 +82,8 @@ pub trait Bundle: Default + Clone + Send + Sync {
 
     fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass);
 
-    /// Saves a lane's results, and says whether that is news.
-    fn store(&self, lane: usize, source: &mut Self::Source, timing: &Timing) -> bool;
+    /// Saves a lane's results.
+    fn store(&self, lane: usize, source: &mut Self::Source, timing: &Timing) -> News;
 }
 
 /// What a bundle works with.
@@ -103,6 +106,14 @@ impl<S: Simd> Context<'_, S> {
     pub fn mending(&self, speed: Wide<S>) -> Wide<S> {
         let most = self.splat(10.0 * self.timing.max_push);
         max(min(speed, most), -most)
+    }
+
+    /// How fast the end of an `arm` draws in from a straight line over a sub-step, on a body that
+    /// spins. A joint that allows for this conserves energy, as in the RATTLE integrator.
+    #[inline(always)]
+    pub fn curving(&self, arm: WideVec<S>, spin: Wide<S>) -> WideVec<S> {
+        let spin = spin.abs();
+        arm * (spin * min(spin * (self.timing.h / 2.0), self.splat(0.25)))
     }
 
     /// `1 / value`, or 0 where that is not positive: a lane in which nothing can move.
@@ -207,15 +218,15 @@ impl<B: Bundle> Stage<B> {
         colouring: &Colouring,
         sources: Shared<B::Source>,
         timing: &Timing,
-        news: &mut Pages<Vec<u32>>,
+        news: &mut Pages<Vec<(u32, News)>>,
     ) {
         exec.ranges_into((colouring.lanes.len(), 2 * GRAIN), news, |range, news| {
             for (bundle, lanes) in self.bundles[range.clone()].iter().zip(&colouring.lanes[range]) {
                 for lane in set_bits((1 << lanes.count) - 1) {
                     // SAFETY: each source is in one used lane.
-                    if bundle.store(lane, unsafe { sources.get(lanes.ids[lane] as usize) }, timing)
-                    {
-                        news.push(lanes.ids[lane]);
+                    let found = bundle.store(lane, unsafe { sources.get(lanes.ids[lane] as usize) }, timing);
+                    if found.began | found.sunk {
+                        news.push((lanes.ids[lane], found));
                     }
                 }
             }

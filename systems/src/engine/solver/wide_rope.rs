@@ -8,6 +8,7 @@ use limpet2d_collision::lanes::{Column, WideVec, gather, max, min};
 use super::access::{Axis, BodyPair, Masses};
 use super::general_rope::{RECOVERY, pull_limits, stiffness};
 use super::stage::{Bundle, Context, Pass, Timing};
+use crate::engine::contacts::News;
 use crate::engine::ropes::Rope;
 
 #[derive(Clone, Default)]
@@ -22,6 +23,8 @@ pub struct RopeBundle {
     levers: [Column; 2],
     mass: Column,
     max_impulse: Column,
+    /// What it may pass on in the whole step before it breaks.
+    strength: Column,
     stretch: Column,
     drift: Column,
     impulse: Column,
@@ -50,6 +53,7 @@ impl Bundle for RopeBundle {
         (self.apart, self.length) = ([x.into(), y.into()], length.into());
         (self.impulse, self.total) = ((force * context.timing.h).into(), Column::default());
 
+        self.strength = Column(ropes.map(|rope| rope.terms.strength * context.timing.dt));
         let pair = BodyPair::at_rest(context.simd, &self.masses);
         let (shortest, most) = pull_limits(context.timing.h, context.timing.metre);
         let ends = [
@@ -79,8 +83,8 @@ impl Bundle for RopeBundle {
             };
             let speed =
                 pair.speed(axis) + self.drift.load(simd) + rate.simd_gt(0.0).select(recovery, rate);
-            let impulse =
-                min(max(old + speed * self.mass.load(simd), zero), self.max_impulse.load(simd));
+            let most = min(self.max_impulse.load(simd), self.strength.load(simd) - self.total.load(simd));
+            let impulse = max(min(old + speed * self.mass.load(simd), most), zero);
             (self.impulse, change) = (impulse.into(), impulse - old);
             if pass == Pass::Relax {
                 self.total = (self.total.load(simd) + impulse).into();
@@ -91,9 +95,9 @@ impl Bundle for RopeBundle {
     }
 
     #[inline]
-    fn store(&self, lane: usize, rope: &mut Rope, timing: &Timing) -> bool {
+    fn store(&self, lane: usize, rope: &mut Rope, timing: &Timing) -> News {
         rope.carry(self.impulse.0[lane] * (1.0 / timing.h), self.total.0[lane] * (1.0 / timing.dt));
-        false
+ News::default()
     }
 }
 
