@@ -57,6 +57,7 @@ enum Setup {
     Mined,
     Hinged,
     Welded,
+    Bracketed,
     OnRail,
     OnRailAndSlab,
     OnRod,
@@ -105,6 +106,9 @@ impl Setup {
                 tie(lab, hinge);
             }
             Self::Welded => tie(lab, Joint::weld(at, body)),
+            Self::Bracketed => {
+                tie(lab, Joint::weld(at - Vec2::X * 0.5, Anchor::on(body, Vec2::X * -0.5)))
+            }
             Self::OnRail => tie(lab, Joint::prismatic(at, body, Vec2::X)),
             Self::OnRailAndSlab => tie(lab, Joint::prismatic(slab, body, Vec2::Y).colliding()),
             Self::OnRod => tie(lab, Joint::distance(above, body)),
@@ -194,6 +198,7 @@ const CASES: &[Case] = &cases! {
     Hinged, link: Joint, |it| it.kind = JointKind::Prismatic => FALLS;
     Hinged, link: Joint, |it| it.motor = Some(Motor::new(2.0, 100.0)) => [0.0, 0.0, 1.0];
     Hinged, link: Joint, |it| it.break_force = 1.0 => BREAKS;
+    Bracketed, link: Joint, |it| it.break_torque = 0.01 => BREAKS;
     Welded, link: Joint, |it| it.a.point.x += 0.25 => [0.25, 0.0, 0.0];
     Welded, link: Joint, |it| it.b.point.y = 0.25 => up(-0.25);
     Welded, link: Joint, |it| it.rest_angle = Some(0.5) => [0.0, 0.0, 0.5];

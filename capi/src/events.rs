@@ -223,7 +223,7 @@ pub unsafe extern "C" fn l2d_events(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> L2dStatus {
     guard(world, |world| {
-        memory::check_size::<L2dEvent>("L2dEvent", event_size)?;
+        memory::check_size::<L2dEvent>("L2dEvent", event_size, &[])?;
         let faults = world.engine()?.simulation.events().faults();
         world.fault_messages = faults.iter().map(|fault| c_string(&fault.to_string())).collect();
         let events = world.engine()?.simulation.events();

@@ -83,9 +83,13 @@ pub struct L2dJoint {
     pub has_spring: bool,
     /// Whether the two bodies still collide.
     pub collide: bool,
+    /// It breaks under a greater torque than this, in N m. Infinite by default.
+    pub break_torque: f32,
 }
 
-impl memory::Growable for L2dJoint {}
+impl memory::Growable for L2dJoint {
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, break_torque)];
+}
 
 fn standard() -> Joint {
     Joint::weld(Vec2::ZERO, Vec2::ZERO)
@@ -119,6 +123,7 @@ impl L2dJoint {
             has_motor: joint.motor.is_some(),
             has_spring: joint.spring.is_some(),
             collide: joint.collide,
+            break_torque: joint.break_torque,
         }
     }
 
@@ -136,6 +141,7 @@ impl L2dJoint {
         joint.max_force = self.max_force;
         joint.break_force = self.break_force;
         joint.collide = self.collide;
+        joint.break_torque = self.break_torque;
         Ok(joint.validate()?)
     }
 }
@@ -157,7 +163,8 @@ pub unsafe extern "C" fn l2d_joint_add(
     writing(world, |engine| {
         let mut new = standard();
         // SAFETY: the crate's contract.
-        unsafe { memory::read("joint", joint) }?.apply(engine, &mut new)?;
+        unsafe { memory::read_over("joint", joint, L2dJoint::of(&new)) }?
+            .apply(engine, &mut new)?;
         engine.spawn((new,), out);
         Ok(())
     })
@@ -185,8 +192,10 @@ pub unsafe extern "C" fn l2d_joint_set(
     joint: *const L2dJoint,
 ) -> L2dStatus {
     writing(world, |engine| {
-        // SAFETY: the crate's contract.
-        let joint = unsafe { memory::read("joint", joint) }?;
-        engine.change(entity, |engine, target| joint.apply(engine, target))
+        engine.change(entity, |engine, target| {
+            // SAFETY: the crate's contract.
+            unsafe { memory::read_over("joint", joint, L2dJoint::of(target)) }?
+                .apply(engine, target)
+        })
     })
 }

@@ -5,30 +5,43 @@ use std::mem::MaybeUninit;
 use crate::status::{Failure, L2D_BAD_SIZE, L2D_INVALID, L2D_TOO_SMALL, Outcome};
 
 /// A `repr(C)` struct that starts with its own size, as a `usize`, and may grow at its end.
-pub(crate) trait Growable: Copy {}
+pub(crate) trait Growable: Copy {
+    /// The sizes that it had in earlier releases.
+    const EARLIER_SIZES: &[usize] = &[];
+}
 
-/// Each struct has had one size so far. Once one grows, its earlier sizes must be let through
-/// here, and only that many bytes be copied, over the defaults.
-pub(crate) fn check_size<T>(name: &str, size: usize) -> Outcome {
+/// Checks a size against that of `T` and its `earlier` ones.
+pub(crate) fn check_size<T>(name: &str, size: usize, earlier: &[usize]) -> Outcome {
     let known = size_of::<T>();
-    if size == known {
+    if size == known || earlier.contains(&size) {
         return Ok(());
     }
     let cause = "it was not initialised, or the header is newer than the library";
     Err(Failure::new(L2D_BAD_SIZE, format_args!("`{name}` has size {size}, not {known}: {cause}")))
 }
 
-unsafe fn check<T: Growable>(name: &str, pointer: *const T) -> Outcome {
+/// The size of the caller's struct.
+unsafe fn size_at<T: Growable>(name: &str, pointer: *const T) -> Outcome<usize> {
     if pointer.is_null() {
         return Err(Failure::null(name));
     }
     // SAFETY: every version of the struct starts with its size.
-    check_size::<T>(name, unsafe { pointer.cast::<usize>().read() })
+    let size = unsafe { pointer.cast::<usize>().read() };
+    check_size::<T>(name, size, T::EARLIER_SIZES).map(|()| size)
 }
 
+/// Reads a struct that has never grown.
 pub(crate) unsafe fn read<T: Growable>(name: &str, pointer: *const T) -> Outcome<T> {
+    const { assert!(T::EARLIER_SIZES.is_empty(), "use `read_over`") };
     // SAFETY: it is read only once it is known to be there, and whole.
-    unsafe { check(name, pointer).map(|()| pointer.read()) }
+    unsafe { size_at(name, pointer).map(|_| pointer.read()) }
+}
+
+/// Reads the fields that the caller's struct has, and takes the others from `base`.
+pub(crate) unsafe fn read_over<T: Growable>(name: &str, from: *const T, mut base: T) -> Outcome<T> {
+    // SAFETY: both have that many bytes, which end between two fields.
+    unsafe { (&raw mut base).cast::<u8>().copy_from(from.cast(), size_at(name, from)?) };
+    Ok(base)
 }
 
 pub(crate) unsafe fn read_optional<T: Growable>(name: &str, from: *const T) -> Outcome<Option<T>> {
@@ -38,17 +51,27 @@ pub(crate) unsafe fn read_optional<T: Growable>(name: &str, from: *const T) -> O
 
 /// Fills a struct that the caller has initialised.
 pub(crate) unsafe fn write<T: Growable>(name: &str, pointer: *mut T, value: T) -> Outcome {
-    // SAFETY: it is written only once it is known to be there, and whole.
-    unsafe { check(name, pointer).map(|()| pointer.write(value)) }
+    // SAFETY: it has the size that it says.
+    unsafe { initialise(name, pointer, size_at(name, pointer)?, value) }
 }
 
 /// Fills `size` bytes that may be uninitialised.
-pub(crate) unsafe fn initialise<T>(name: &str, pointer: *mut T, size: usize, value: T) -> Outcome {
+pub(crate) unsafe fn initialise<T: Growable>(
+    name: &str,
+    pointer: *mut T,
+    size: usize,
+    value: T,
+) -> Outcome {
     if pointer.is_null() {
         return Err(Failure::null(name));
     }
-    // SAFETY: it is written only once there is known to be room.
-    check_size::<T>(name, size).map(|()| unsafe { pointer.write(value) })
+    check_size::<T>(name, size, T::EARLIER_SIZES)?;
+    // SAFETY: there is room for that many bytes, which start with the size.
+    unsafe {
+        pointer.cast::<u8>().copy_from((&raw const value).cast(), size);
+        pointer.cast::<usize>().write(size);
+    }
+    Ok(())
 }
 
 fn check_array<T>(name: &str, pointer: *const T, count: usize) -> Outcome {

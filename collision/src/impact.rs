@@ -76,7 +76,13 @@ impl<'a> Sweep<'a> {
     /// The share of a step that must pass before the other piece can come `room` nearer to a plane
     /// that is fixed to the piece on `side`. `normal` is local to that.
     #[inline]
-    fn free_time(&self, side: usize, (time, poses): (f32, [Pose; 2]), normal: Vec2, room: f32) -> f32 {
+    fn free_time(
+        &self,
+        side: usize,
+        (time, poses): (f32, [Pose; 2]),
+        normal: Vec2,
+        room: f32,
+    ) -> f32 {
         let (own, other) = (&self.motions[side], &self.motions[1 - side]);
         let (normal, center) = (poses[side].rotation.rotate(normal), other.center_at(time));
         let (travel, apart) = (other.shift - own.shift, center - own.center_at(time));
@@ -84,7 +90,8 @@ impl<'a> Sweep<'a> {
 
         // Seen from the plane, the other's centre of mass follows a curve that bends by at most this.
         let (speed, left) = (travel.abs().element_sum(), 1.0 - time);
-        let bend = turn.abs() * (turn.abs() * (apart.abs().element_sum() + speed * left) + 2.0 * speed);
+        let bend =
+            turn.abs() * (turn.abs() * (apart.abs().element_sum() + speed * left) + 2.0 * speed);
         let closing = -normal.dot(travel - apart.perp() * turn);
 
         // Its corners are taken in its own frame, about that centre.

@@ -112,7 +112,7 @@ impl Joint {
             max_force: f32::INFINITY,
             collide: false,
             break_force: f32::INFINITY,
- break_torque: f32::INFINITY,
+            break_torque: f32::INFINITY,
             state: LinkState::default(),
         }
     }
@@ -215,6 +215,6 @@ impl Joint {
         }
         invalid::limit("max_force", self.max_force)?;
         invalid::limit("break_force", self.break_force)?;
- invalid::limit("break_torque", self.break_torque)
+        invalid::limit("break_torque", self.break_torque)
     }
 }

@@ -43,6 +43,7 @@ pub struct Demand(u16);
 
 impl Demand {
     const RESTLESS: u16 = 1 << 12;
+    const RISING: u16 = 1 << 13;
 
     /// A boost that the island gets whatever its size.
     #[inline]
@@ -54,15 +55,33 @@ impl Demand {
     /// tolerable with none. The sub-steps then grow with the load, so a stack or chain gives as
     /// little however long it is.
     #[inline]
-    pub fn wish(strain: f32, (a, b): (&Body, &Body)) -> Self {
-        if strain.is_nan() || strain <= 0.5 {
+    pub fn wish(strain: f32, bodies: (&Body, &Body)) -> Self {
+        Self::wish_up_to(strain, bodies, false)
+    }
+
+    /// The same, but it rises a level at a time. A squeezed stack that stiffened at once would leap.
+    #[inline]
+    pub fn wish_gradually(strain: f32, bodies: (&Body, &Body)) -> Self {
+        Self::wish_up_to(strain, bodies, true)
+    }
+
+    #[inline(always)]
+    fn wish_up_to(strain: f32, (a, b): (&Body, &Body), gradual: bool) -> Self {
+        let had = a.island.boost().max(b.island.boost());
+        if (had == 0) & (strain <= 1.0) {
             return Self(0);
         }
-        let had = a.island.boost().max(b.island.boost());
-        let wanted: u8 = [1.0, 2.0, 4.0, 8.0].map(|least| u8::from(strain > least)).iter().sum();
-        // A boost is given up late, or the change of stiffness would keep the island stirring.
-        let boost = if wanted + 1 == had && strain * 4.0 > f32::from(1_u8 << had) { had } else { wanted };
-        Self(Self::need(boost).0 << 4 | Self::need(had.min(boost)).0 << 8)
+        let boost_for = |strain: f32| {
+            [1.0, 2.0, 4.0, 8.0].map(|least| u8::from(strain > least)).iter().sum::<u8>()
+        };
+        // What it has is kept until half would do with room to spare.
+        let (wanted, kept) = (boost_for(strain), boost_for(2.0 * strain).min(had));
+        let rising = u16::from(gradual && wanted > had) * Self::RISING;
+        Self(
+            Self::need(if gradual { kept } else { kept.max(wanted) }).0 << 4
+                | Self::need(had).0 << 8
+                | rising,
+        )
     }
 
     /// If `driven`, the island must not sleep.
@@ -76,16 +95,46 @@ impl Demand {
         self.0 & Self::RESTLESS != 0
     }
 
-    /// The boost that is needed, the one that is wished for, and how much of that it had in the last step.
+    /// The boost that is needed, the one that is wished for under this `pacing`, and that of the last step.
     #[inline]
-    pub fn boosts(self) -> [u8; 3] {
-        [0, 4, 8].map(|shift| (self.0 >> shift & 15).trailing_ones() as u8)
+    pub fn boosts(self, pacing: Pacing) -> [u8; 3] {
+        let [needed, wished, had] =
+            [0, 4, 8].map(|shift| (self.0 >> shift & 15).trailing_ones() as u8);
+        let rising = self.0 & Self::RISING != 0;
+        let least = match pacing {
+            Pacing::Rise | Pacing::Fall if rising => (had + 1).min(MAX_BOOST.ilog2() as u8),
+            Pacing::Fall => 0,
+            Pacing::Rise | Pacing::Hold => had,
+        };
+        [needed, wished.max(least), had]
     }
 
-    /// The boost if every wish is granted.
+    /// Whether its boosts depend on the pacing.
     #[inline]
-    pub fn full_boost(self) -> u8 {
-        ((self.0 | self.0 >> 4) & 15).trailing_ones() as u8
+    pub fn is_paced(self) -> bool {
+        self.0 & (Self::RISING | 15 << 8) != 0
+    }
+}
+
+/// Which changes of boost a step allows. Stiffening under load and softening when free would pump
+/// energy into an island, so both are paced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pacing {
+    #[default]
+    Hold,
+    /// Gradual wishes rise.
+    Rise,
+    /// The same, and boosts that are no longer wished for fall.
+    Fall,
+}
+
+impl Pacing {
+    pub fn of(step: u64) -> Self {
+        match step {
+            _ if step.is_multiple_of(32) => Self::Fall,
+            _ if step.is_multiple_of(2) => Self::Rise,
+            _ => Self::Hold,
+        }
     }
 }
 

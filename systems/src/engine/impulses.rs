@@ -9,7 +9,8 @@ use glam::{DVec2, DVec3};
 
 use crate::engine::bodies::Body;
 
-const MAX_SWEEPS: usize = 96;
+/// The fewest and the most sweeps that a solve is allowed.
+const SWEEPS: [usize; 2] = [6, 128];
 
 /// Each row gives way by this share of its impulse, so that a crush takes a bounded one.
 const GIVE: f64 = 1e-7;
@@ -36,7 +37,9 @@ pub struct Row {
     pub impulse: f64,
     /// The impulse of the earlier solves of this moment.
     pub spent: f64,
+    /// The speed that a unit impulse gives, and the inverse of that.
     response: f64,
+    mass: f64,
     /// The change of its impulse in the last sweep, and the direction of the search.
     step: f64,
     heading: f64,
@@ -48,6 +51,15 @@ pub const PUSH: [f64; 2] = [0.0, f64::INFINITY];
 pub const HOLD: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 /// Those of one that does nothing.
 pub const SLACK: [f64; 2] = [0.0; 2];
+
+/// When a solve stops.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// Once no row changes its speed by more than this.
+    pub tolerance: f64,
+    /// Or once it has visited about this many rows.
+    pub rows: usize,
+}
 
 #[derive(Debug, Default)]
 pub struct Impulses {
@@ -94,15 +106,31 @@ impl Impulses {
     }
 
     /// Adds a row that aims at 0, and returns its index.
-    pub fn add(&mut self, terms: impl IntoIterator<Item = (usize, DVec3)>, bounds: [f64; 2]) -> usize {
+    pub fn add(
+        &mut self,
+        terms: impl IntoIterator<Item = (usize, DVec3)>,
+        bounds: [f64; 2],
+    ) -> usize {
         let first = self.terms.len();
         self.terms.extend(terms);
         let terms = first..self.terms.len();
-        let [target, impulse, spent, response, step, heading] = [0.0; 6];
-        self.rows.push(Row { terms, bounds, grip: None, target, impulse, spent, response, step, heading });
+        let [target, impulse, spent, response, mass, step, heading] = [0.0; 7];
+        self.rows.push(Row {
+            terms,
+            bounds,
+            grip: None,
+            target,
+            impulse,
+            spent,
+            response,
+            mass,
+            step,
+            heading,
+        });
         self.rows.len() - 1
     }
 
+    #[inline]
     pub fn speed(&self, row: usize) -> f64 {
         let terms = self.terms[self.rows[row].terms.clone()].iter();
         terms.map(|&(member, term)| term.dot(self.members[member].velocity)).sum()
@@ -123,26 +151,31 @@ impl Impulses {
         self.rows.iter_mut().for_each(|row| row.spent += std::mem::take(&mut row.impulse));
     }
 
-    /// Brings each row to its target as far as its bounds allow, to within about `tolerance`.
-    pub fn solve(&mut self, tolerance: f64) {
+    /// Brings each row to its target as far as its bounds allow.
+    pub fn solve(&mut self, Effort { tolerance, rows }: Effort) {
         for row in &mut self.rows {
             let terms = self.terms[row.terms.clone()].iter();
-            let response = terms.map(|&(member, term)| term.dot(term * self.members[member].inverse));
+            let response =
+                terms.map(|&(member, term)| term.dot(term * self.members[member].inverse));
             (row.response, row.heading) = (response.sum(), 0.0);
+            row.mass = if row.response > 0.0 { 1.0 / row.response } else { 0.0 };
         }
-        let mut last = f64::INFINITY;
-        for sweeps in 0..MAX_SWEEPS {
+        let (mut last, most) =
+            (f64::INFINITY, (rows / self.rows.len().max(1)).clamp(SWEEPS[0], SWEEPS[1]));
+        for sweeps in 0..most {
             let (size, worst) = self.sweep();
             if worst <= tolerance || worst.is_nan() {
                 return;
             }
             // The last sweeps are plain, which leaves no row worse off for a leap that missed.
-            let momentum = if size < last && sweeps + 8 < MAX_SWEEPS { size / last } else { 0.0 };
+            let momentum = if size < last && sweeps + 4 < most { size / last } else { 0.0 };
             for index in 0..self.rows.len() {
                 let row = &mut self.rows[index];
                 let leap = momentum * row.heading;
                 row.heading = leap + if size < last { row.step } else { 0.0 };
-                self.push(index, leap);
+                if leap != 0.0 {
+                    self.push(index, leap);
+                }
             }
             last = size;
         }
@@ -157,11 +190,16 @@ impl Impulses {
                 let most = (self.rows[pressing].impulse * friction).max(0.0).min(row.bounds[1]);
                 [-most, most]
             });
-            if row.response > 0.0 {
-                let free = (row.impulse + (row.target - self.speed(index)) / row.response) / (1.0 + GIVE);
-                let step = free.max(low).min(high) - row.impulse;
-                (size, worst) = (size + step * step * row.response, worst.max(step.abs() * row.response));
-                self.rows[index].step = step;
+            let free = if low == high {
+                low
+            } else {
+                row.impulse + (row.target - self.speed(index)) * row.mass
+            };
+            let step = (free * (1.0 - GIVE)).max(low).min(high) - row.impulse;
+            (size, worst) =
+                (size + step * step * row.response, worst.max(step.abs() * row.response));
+            self.rows[index].step = step;
+            if step != 0.0 {
                 self.push(index, step);
             }
         }

@@ -1,6 +1,4 @@
 //! Joints and ropes as rows of [`Impulses`], so that a blow on one body is felt by those tied to it.
-//!
-//! Their rows keep the speeds that they have, and only pass on changes: errors are the solver's to mend.
 
 use std::ops::Range;
 
@@ -8,7 +6,7 @@ use glam::{DVec2, DVec3};
 use limpet2d_core::math::wrap_angle;
 
 use crate::engine::bodies::Bodies;
-use crate::engine::impulses::{HOLD, Impulses, PUSH, SLACK, push_at};
+use crate::engine::impulses::{Effort, HOLD, Impulses, PUSH, SLACK, push_at};
 use crate::engine::joints::{Joints, Link};
 use crate::engine::ropes::{Rope, Ropes};
 use crate::engine::tuning::Tuning;
@@ -46,6 +44,8 @@ struct TieRow {
     bounds: [f64; 2],
     /// How far it is from its limit as the step ends, or 0 if it is there.
     room: f64,
+    /// The speed that its motor aims at, or 0.
+    drive: f64,
 }
 
 /// The ties of one moment.
@@ -81,19 +81,34 @@ impl Linkage {
     }
 
     pub fn shocks(&self) -> impl Iterator<Item = Shock> {
-        self.entries.iter().map(|entry| entry.shock).filter(|shock| shock.broken || shock.load != [0.0; 2])
+        self.entries
+            .iter()
+            .map(|entry| entry.shock)
+            .filter(|shock| shock.broken || shock.load != [0.0; 2])
     }
 
     fn open(&mut self, tie: Tie, first: usize, strength: [f32; 2], tuning: &Tuning) {
         let (shock, rows) = (Shock { tie, load: [0.0; 2], broken: false }, first..self.rows.len());
-        self.entries.push(Entry { shock, rows, strength: strength.map(|left| (left.max(0.0) * tuning.dt).into()) });
+        self.entries.push(Entry {
+            shock,
+            rows,
+            strength: strength.map(|left| (left.max(0.0) * tuning.dt).into()),
+        });
     }
 
     /// Adds a joint as it stands at `time`, with its bodies.
-    pub fn add_joint(&mut self, (id, link): (u32, &Link), time: f32, impulses: &mut Impulses, bodies: &Bodies, tuning: &Tuning) {
+    pub fn add_joint(
+        &mut self,
+        (id, link): (u32, &Link),
+        time: f32,
+        impulses: &mut Impulses,
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) {
         let (joint, first) = (&link.detail.joint, self.rows.len());
         let [a, b] = link.mounts.map(|mount| &bodies.state[mount.slot as usize]);
-        let members = link.mounts.map(|mount| impulses.enrol(mount.slot, &bodies.state[mount.slot as usize]));
+        let members =
+            link.mounts.map(|mount| impulses.enrol(mount.slot, &bodies.state[mount.slot as usize]));
         let motions = link.mounts.map(|mount| bodies.last_leg(mount.slot).motion);
         let poses = motions.map(|motion| motion.pose_at(time));
         let [from, to] = [0, 1].map(|side| poses[side].apply(link.mounts[side].point));
@@ -101,28 +116,38 @@ impl Linkage {
         let axis = link.axis(poses[0].rotation, to - from);
 
         let slide = |way: DVec2| [push_at(arms[0], -way), push_at(arms[1], way)];
-        let terms = [slide(axis.as_dvec2()), slide(axis.as_dvec2().perp()), [DVec3::NEG_Z, DVec3::Z]];
-        let mut add = |direction: (usize, f64), bounds: [f64; 2], room: f32| {
+        let terms =
+            [slide(axis.as_dvec2()), slide(axis.as_dvec2().perp()), [DVec3::NEG_Z, DVec3::Z]];
+        let mut add = |direction: (usize, f64), bounds: [f64; 2], [room, drive]: [f32; 2]| {
             let terms = members.into_iter().zip(terms[direction.0].map(|term| term * direction.1));
-            self.rows.push(TieRow { index: impulses.add(terms, SLACK), direction, bounds, room: room.into() });
+            self.rows.push(TieRow {
+                index: impulses.add(terms, SLACK),
+                direction,
+                bounds,
+                room: room.into(),
+                drive: drive.into(),
+            });
         };
         for (direction, locked) in link.locks().into_iter().enumerate() {
             if locked {
-                add((direction, 1.0), HOLD, 0.0);
+                add((direction, 1.0), HOLD, [0.0; 2]);
             }
         }
 
         let offset = b.pose.apply(link.mounts[1].point) - a.pose.apply(link.mounts[0].point);
         let travel = link.axis(a.pose.rotation, offset).dot(offset) - link.rest_length();
         let angle = link.detail.angle + wrap_angle(link.turned((a, b)) - link.detail.angle);
-        for (direction, drive, position, near) in [(0, link.slide(), travel, tuning.slop), (2, link.turn(), angle, 0.01)] {
+        for (direction, drive, position, near) in
+            [(0, link.slide(), travel, tuning.slop), (2, link.turn(), angle, 0.01)]
+        {
             for (sign, limit) in [1.0, -1.0].into_iter().zip(drive.limits.into_iter().flatten()) {
                 let room = (position - limit) * sign;
-                add((direction, sign.into()), PUSH, if room > near { room } else { 0.0 });
+                add((direction, sign.into()), PUSH, [if room > near { room } else { 0.0 }, 0.0]);
             }
             // A motor can resist a blow with what it exerts in a step.
-            if let Some(most) = drive.motor.map(|motor| f64::from(motor.max_force * tuning.dt)) {
-                add((direction, 1.0), [-most, most], 0.0);
+            if let Some(motor) = drive.motor {
+                let most = f64::from(motor.max_force * tuning.dt);
+                add((direction, 1.0), [-most, most], [0.0, motor.speed]);
             }
         }
         let strength = [joint.break_force - link.force, joint.break_torque - link.torque];
@@ -130,43 +155,74 @@ impl Linkage {
     }
 
     /// Adds a taut rope as it stands at `time`, with its bodies.
-    pub fn add_rope(&mut self, (id, rope): (u32, &Rope), time: f32, impulses: &mut Impulses, bodies: &Bodies, tuning: &Tuning) {
+    pub fn add_rope(
+        &mut self,
+        (id, rope): (u32, &Rope),
+        time: f32,
+        impulses: &mut Impulses,
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) {
         let pulls = rope.pulls(time, bodies);
-        let terms = pulls.iter().map(|&(slot, pull)| (impulses.enrol(slot, &bodies.state[slot as usize]), -pull));
+        let terms = pulls
+            .iter()
+            .map(|&(slot, pull)| (impulses.enrol(slot, &bodies.state[slot as usize]), -pull));
         let terms: smallvec::SmallVec<[_; 4]> = terms.collect();
-        self.rows.push(TieRow { index: impulses.add(terms, SLACK), direction: (0, 1.0), bounds: PUSH, room: 0.0 });
-        self.open(Tie::Rope(id), self.rows.len() - 1, [rope.anchors.break_force - rope.tension, 0.0], tuning);
+        self.rows.push(TieRow {
+            index: impulses.add(terms, SLACK),
+            direction: (0, 1.0),
+            bounds: PUSH,
+            room: 0.0,
+            drive: 0.0,
+        });
+        self.open(
+            Tie::Rope(id),
+            self.rows.len() - 1,
+            [rope.anchors.break_force - rope.tension, 0.0],
+            tuning,
+        );
     }
 
-    /// Has each row keep its present speed. With the `seconds` that are left of the step, a limit that
-    /// is not reached yet acts too, so that it is not passed by then.
-    pub fn hold(&self, impulses: &mut Impulses, seconds: Option<f64>) {
+    /// Has each row stop its bodies, which can add no energy, unless a motor is driving them.
+    pub fn hold(&self, impulses: &mut Impulses) {
+        for &TieRow { index, bounds, room, drive, .. } in &self.rows {
+            let target = impulses.speed(index).max(drive.min(0.0)).min(drive.max(0.0));
+            let row = &mut impulses.rows[index];
+            (row.bounds, row.target) = (if room > 0.0 { SLACK } else { bounds }, target);
+        }
+    }
+
+    /// Has each row keep the speed that it has, for the `seconds` that are left of the step, and pass
+    /// no limit by then.
+    pub fn keep_pace(&self, impulses: &mut Impulses, seconds: f64) {
         for entry in &self.entries {
             for &TieRow { index, bounds, room, .. } in &self.rows[entry.rows.clone()] {
-                let allowed = if room > 0.0 { seconds.map(|seconds| room / seconds) } else { Some(0.0) };
                 let (speed, row) = (impulses.speed(index), &mut impulses.rows[index]);
-                row.bounds = allowed.filter(|_| !entry.shock.broken).map_or(SLACK, |_| bounds);
-                row.target = speed - allowed.unwrap_or(0.0);
-                if bounds == PUSH && room == 0.0 {
-                    row.target = row.target.min(0.0);
-                }
+                row.bounds = if entry.shock.broken { SLACK } else { bounds };
+                row.target = if bounds == PUSH { (speed - room / seconds).min(0.0) } else { speed };
             }
         }
     }
 
     /// Solves and spends the impulses. A tie that would take more than its strength takes just that, and breaks.
-    pub fn solve(&mut self, impulses: &mut Impulses, tolerance: f64) {
+    pub fn solve(&mut self, impulses: &mut Impulses, effort: Effort) {
         loop {
-            impulses.solve(tolerance);
+            impulses.solve(effort);
             let mut worst: Option<(f64, usize)> = None;
             for (place, entry) in self.entries.iter_mut().enumerate() {
                 let mut sum = [0.0; 3];
-                for &TieRow { index, direction: (direction, sign), .. } in &self.rows[entry.rows.clone()] {
-                    sum[direction] += sign * (impulses.rows[index].impulse + impulses.rows[index].spent);
+                for &TieRow { index, direction: (direction, sign), .. } in
+                    &self.rows[entry.rows.clone()]
+                {
+                    sum[direction] +=
+                        sign * (impulses.rows[index].impulse + impulses.rows[index].spent);
                 }
                 entry.shock.load = [DVec2::new(sum[0], sum[1]).length(), sum[2].abs()];
                 let loads = entry.shock.load.into_iter().zip(entry.strength);
-                let share = loads.filter(|(load, most)| load > most).map(|(load, most)| most / load).fold(1.0, f64::min);
+                let share = loads
+                    .filter(|(load, most)| load > most)
+                    .map(|(load, most)| most / load)
+                    .fold(1.0, f64::min);
                 if !entry.shock.broken && share < worst.map_or(1.0, |worst| worst.0) {
                     worst = Some((share, place));
                 }
@@ -180,7 +236,9 @@ impl Linkage {
         }
         impulses.spend();
         for entry in self.entries.iter().filter(|entry| entry.shock.broken) {
-            self.rows[entry.rows.clone()].iter().for_each(|tie| impulses.rows[tie.index].bounds = SLACK);
+            self.rows[entry.rows.clone()]
+                .iter()
+                .for_each(|tie| impulses.rows[tie.index].bounds = SLACK);
         }
     }
 }

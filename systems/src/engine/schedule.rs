@@ -117,7 +117,11 @@ impl State {
         tuning: &'a Tuning,
     ) -> Commands<'a> {
         let Self { bodies, contacts, joints, riders, passages, clock, .. } = self;
-        Commands { store, bodies, joints, riders,
+        Commands {
+            store,
+            bodies,
+            joints,
+            riders,
             sensors: &mut contacts.sensors,
             passages,
             report,
@@ -226,7 +230,7 @@ impl Step<'_> {
 
     #[allow(unsafe_code)]
     fn solve(&mut self, exec: &Executor) -> usize {
-        let State { bodies, contacts, joints, ropes, .. } = self.state;
+        let State { bodies, contacts, joints, ropes, steps, .. } = self.state;
         let Scratch { contacts: found, solver, offers, .. } = self.scratch;
         contacts.newly_muted = false;
         contacts.drop_later_impacts(bodies, found);
@@ -234,7 +238,7 @@ impl Step<'_> {
             .iter()
             .map(|offers| &offers.edges[..])
             .chain(found.findings.iter().map(|found| &found.edges[..]));
-        solver.plan(edges.clone(), bodies);
+        solver.plan(edges.clone(), bodies, *steps);
         // SAFETY: these constraints have just offered those edges, once each.
         unsafe { solver.solve(exec, bodies, contacts, (joints, ropes), self.tuning) };
         edges.map(<[_]>::len).sum()
@@ -242,7 +246,8 @@ impl Step<'_> {
 
     fn move_bodies(&mut self, exec: &Executor) -> usize {
         let State { bodies, contacts, joints, ropes, .. } = self.state;
-        let Scratch { bodies: moved, contacts: found, continuous, solver, offers, .. } = self.scratch;
+        let Scratch { bodies: moved, contacts: found, continuous, solver, offers, .. } =
+            self.scratch;
         bodies.finish(exec, self.tuning, self.report, moved);
 
         continuous.pairs.clear();
@@ -323,7 +328,8 @@ impl Step<'_> {
         }
         // SAFETY: the logs were cleared before the passes over mines and projectiles, which share no row.
         unsafe {
-            self.state.commands(store, self.report, self.tuning).finish_flights(exec, flights) };
+            self.state.commands(store, self.report, self.tuning).finish_flights(exec, flights)
+        };
         let State { joints, ropes, .. } = self.state;
         for shock in flights.outputs.logs.iter_mut().flat_map(|log| log.shocks.drain(..)) {
             shock.record(joints, ropes, self.tuning);

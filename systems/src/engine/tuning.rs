@@ -40,7 +40,7 @@ pub struct Tuning {
     pub sleep_speed: f32,
     /// A slower impact does not bounce, or bodies would never settle under gravity.
     pub bounce_speed: f32,
-    /// A faster impact is hard, though it does not bounce: 0.5 m/s, or `bounce_speed`.
+    /// A faster impact is hard, though it does not bounce: 1 m/s, or `bounce_speed`.
     pub hard_speed: f32,
     /// The square of the angular frequency of a contact between dynamic bodies, with no boost. A
     /// contact with scenery, or a joint, is four times as stiff.
@@ -67,7 +67,7 @@ impl Tuning {
             max_push: 3.0 * metre,
             sleep_speed: 0.05 * metre,
             bounce_speed,
-            hard_speed: bounce_speed.max(0.5 * metre),
+            hard_speed: bounce_speed.max(metre),
             stiffness: omega * omega,
         }
     }

@@ -100,7 +100,7 @@ impl Body {
             kind: BodyKind::Static,
             awake: false,
             progress: Progress::Predicted,
- island: LastIsland::default(),
+            island: LastIsland::default(),
             pose,
             center: pose.position,
             local_center: Vec2::ZERO,
@@ -174,7 +174,7 @@ impl Body {
         if self.linear_damping == 0.0 && self.angular_damping == 0.0 {
             self.velocity += self.acceleration * tuning.dt;
             self.spin += self.angular_acceleration * tuning.dt;
- return false;
+            return false;
         }
         let h = tuning.h();
         let (mut shift, mut turn) = (Vec2::ZERO, 0.0);
@@ -193,7 +193,8 @@ impl Body {
     /// elsewhere than its contacts were made for, or turned further than they can follow.
     #[inline]
     pub fn redirect(&mut self, shift: Vec2, turn: f32) -> bool {
-        let (room, error) = (self.inner_radius * 0.5, (shift - self.motion.shift).abs().max_element());
+        let (room, error) =
+            (self.inner_radius * 0.5, (shift - self.motion.shift).abs().max_element());
         // A turn changes its outline by at most this, squared, for each radian.
         let sweep = self.reach * self.reach - self.inner_radius * self.inner_radius;
         let swing = turn.abs().max((turn - self.motion.turn).abs());
@@ -262,7 +263,7 @@ impl Default for Record {
             parts: SmallVec::new(),
             pinned: Weak::new(),
             own_mass: nothing,
- own_reach: 0.0,
+            own_reach: 0.0,
             cargo: nothing,
             riders: 0,
             island: NONE,

@@ -189,7 +189,7 @@ fn finish_body(slot: u32, body: &mut Body, tuning: &Tuning, notes: &mut Vec<Note
         body.velocity = body.velocity.clamp_length_max(tuning.max_speed);
         body.motion.shift = body.motion.shift.clamp_length_max(tuning.max_speed * tuning.dt);
         notes.push(Note::SpeedLimited(slot));
- strayed = true;
+        strayed = true;
     }
 
     // Being pushed out of an overlap moves a body without giving it speed, and counts too.

@@ -87,7 +87,7 @@ impl Bodies {
             mirrors: vec![Mirror::new(None, origin, &RigidBody::fixed(), false)],
             records: vec![Record::default()],
             parts: Parts::new(level),
- routes: Routes::default(),
+            routes: Routes::default(),
             awake: SlotSet::default(),
             woken_islands: Vec::new(),
             newly_asleep: Vec::new(),
@@ -167,7 +167,8 @@ impl Bodies {
         let locked = self.mirrors[slot as usize].lock_rotation;
         let body = &mut self.state[slot as usize];
         body.weigh(&(record.own_mass + record.cargo), locked);
-        body.reach = record.own_reach + body.local_center.distance(record.own_mass.center().as_vec2());
+        body.reach =
+            record.own_reach + body.local_center.distance(record.own_mass.center().as_vec2());
     }
 
     /// Adds a part, with its piece and the index of its shape.

@@ -100,8 +100,8 @@ pub struct Parts {
     /// How many things are stuck to each.
     pub riders: Vec<u32>,
     /// How many are sensors.
- pub sensors: u32,
- /// The parts of awake bodies.
+    pub sensors: u32,
+    /// The parts of awake bodies.
     pub active: SlotSet,
     #[serde(skip)]
     pub moving: Tree,
@@ -141,7 +141,7 @@ impl Parts {
             pieces: Vec::new(),
             bounds: Vec::new(),
             sensors: 0,
- active: SlotSet::default(),
+            active: SlotSet::default(),
             moving: Tree::new(level),
             resting: Tree::new(level),
             moved: SlotSet::default(),
@@ -216,7 +216,7 @@ impl Parts {
         self.dirty.shed |= self.riders[id as usize] > 0;
         self.dirty.added.remove(id);
         self.sensors -= u32::from(self.info[id as usize].role == Role::Sensor);
- self.info[id as usize].role = Role::Retired;
+        self.info[id as usize].role = Role::Retired;
         self.bounds[id as usize].paired = Aabb::EMPTY;
         self.moving.remove(id);
         self.resting.remove(id);

@@ -64,11 +64,18 @@ impl Bodies {
     }
 
     /// Sends an awake body on from `time`, at the pace of `shift` and `turn` in a whole step.
-    pub fn change_course(&mut self, slot: u32, time: f32, (shift, turn): (Vec2, f32), tuning: &Tuning) {
+    pub fn change_course(
+        &mut self,
+        slot: u32,
+        time: f32,
+        (shift, turn): (Vec2, f32),
+        tuning: &Tuning,
+    ) {
         let old = self.last_leg(slot);
         let back = direction_f64(((old.motion.turn - turn) * time).into()).as_vec2();
         let arm = back.rotate(old.motion.arm);
-        let position = old.motion.start.position + ((old.motion.shift - shift) * time + (old.motion.arm - arm));
+        let position = old.motion.start.position
+            + ((old.motion.shift - shift) * time + (old.motion.arm - arm));
         let start = Pose { position, rotation: back.rotate(old.motion.start.rotation) };
 
         let Routes { list, index_of } = &mut self.routes;
@@ -81,6 +88,11 @@ impl Bodies {
         legs.extend((time > old.since).then_some(Leg { until: time, ..old }));
         legs.push(Leg { motion: Motion { start, arm, shift, turn }, since: time, until: 1.0 });
         let left = 1.0 - time;
-        self.nudge(slot, (shift - old.motion.shift) * left, (turn - old.motion.turn) * left, tuning);
+        self.nudge(
+            slot,
+            (shift - old.motion.shift) * left,
+            (turn - old.motion.turn) * left,
+            tuning,
+        );
     }
 }

@@ -240,7 +240,10 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
                 let (index, manifold) = (octet.indices[lane], &manifolds[lane]);
                 let contact = &mut self.contacts[index];
                 let rotation = a[lane].motion.start.rotation;
-                if odd >> index & 1 != 0 || contact.restitution > 0.0 || contact.seamed && !contact.is_steady(manifold, rotation) {
+                if odd >> index & 1 != 0
+                    || contact.restitution > 0.0
+                    || contact.seamed && !contact.is_steady(manifold, rotation)
+                {
                     odd |= 1 << index;
                 } else {
                     contact.adopt(manifold, poses[lane], 0.0, tuning);

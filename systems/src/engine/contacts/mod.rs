@@ -111,7 +111,13 @@ pub struct ContactWorld<'a> {
 impl ContactWorld<'_> {
     /// A manifold of two parts as it acts, given seams and one-way sides. The `poses` are those of its
     /// moment. One that is `held` already need not have come from outside.
-    pub fn effective(&self, parts: [u32; 2], manifold: &Manifold, poses: [Pose; 2], held: bool) -> Option<Manifold> {
+    pub fn effective(
+        &self,
+        parts: [u32; 2],
+        manifold: &Manifold,
+        poses: [Pose; 2],
+        held: bool,
+    ) -> Option<Manifold> {
         seams::on_surface(parts, manifold, poses[0].relative(poses[1]), self.bodies, self.tuning)
             .filter(|manifold| self.is_solid(parts, manifold, poses, held))
     }

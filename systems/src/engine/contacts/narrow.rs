@@ -32,7 +32,7 @@ impl Page for Findings {
     fn clear(&mut self) {
         Page::clear(&mut self.edges);
         Page::clear(&mut self.parted);
- Page::clear(&mut self.unsolved);
+        Page::clear(&mut self.unsolved);
         clear_with_room(&mut self.removals, 128);
         self.woken.clear();
         self.impacts.clear();
@@ -51,7 +51,7 @@ impl Contacts {
     ) {
         let muted = Some(&self.muted).filter(|_| self.newly_muted);
         let shared = &*bodies;
- let world = &ContactWorld { bodies: shared, touches: &self.touches, tuning };
+        let world = &ContactWorld { bodies: shared, touches: &self.touches, tuning };
         let (grain, thorough) = (grain_for(self.pairs.len() / 2) as usize, step.is_multiple_of(8));
         let runs = self.pairs[first..]
             .chunks_mut(grain)
@@ -102,7 +102,7 @@ impl Contacts {
                         && (time - first) * body.motion.shift.length() > 2.0 * body.reach
                     {
                         (contact.active, dropped) = (false, true);
- found.unsolved.push(contact.parts);
+                        found.unsolved.push(contact.parts);
                     }
                 }
             }
@@ -134,7 +134,7 @@ impl<S: Simd> ContactGroup<'_, S> {
         &mut self,
         first: u32,
         (muted, thorough): (Option<&PairCounts>, bool),
- world: &ContactWorld,
+        world: &ContactWorld,
         found: &mut Findings,
     ) {
         let (bodies, tuning) = (self.bodies, self.tuning);
@@ -228,7 +228,10 @@ impl Contact {
         let (heavy, light) = inverse_masses((a, b));
         let force = || self.terms.points[0][3] + self.terms.points[1][3];
         if !is_crowded((a, b)) & (heavy > 0.0) {
-            edge.demand |= Demand::wish(force() * (heavy + light) / (tuning.stiffness * tuning.slop), (a, b));
+            edge.demand |= Demand::wish_gradually(
+                force() * (heavy + light) / (tuning.stiffness * tuning.slop),
+                (a, b),
+            );
         }
         if (heavy > 0.0) & (light > 16.0 * heavy) {
             // A light body that only rests on a heavy one needs no help.

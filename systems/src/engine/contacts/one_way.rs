@@ -10,7 +10,13 @@ use crate::engine::bodies::Role;
 impl ContactWorld<'_> {
     /// Whether two parts stop each other. The `poses` are those of the manifold's moment, from any origin.
     /// One that is `held` already need not have come from outside.
-    pub fn is_solid(&self, parts: [u32; 2], manifold: &Manifold, poses: [Pose; 2], held: bool) -> bool {
+    pub fn is_solid(
+        &self,
+        parts: [u32; 2],
+        manifold: &Manifold,
+        poses: [Pose; 2],
+        held: bool,
+    ) -> bool {
         let normal = poses[0].rotation.rotate(manifold.normal);
         [(0, normal), (1, -normal)].into_iter().all(|(side, normal)| {
             let platform = &self.bodies.parts.info[parts[side] as usize];
@@ -41,7 +47,8 @@ impl ContactWorld<'_> {
         };
         let normal = host.pose.rotation.rotate(unrotate(poses[0].rotation, normal));
         let level = top.support(host.pose.rotation, normal);
-        let others = bodies.records[visitor.body as usize].parts.iter().filter(|&&id| id != parts[1]);
+        let others =
+            bodies.records[visitor.body as usize].parts.iter().filter(|&&id| id != parts[1]);
         !others.map(|&id| bodies.part(id)).any(|(limb, piece, _)| {
             let is_crossed = |id: u32| {
                 let (part, slab, body) = bodies.part(id);

@@ -188,7 +188,9 @@ impl Contact {
         let [first, second] = parts.map(|id| &bodies.parts.pieces[id as usize]);
         // A power of two, from a third to two thirds of the way to the thinner dynamic part's middle.
         let depths = [(a, first), (b, second)].map(|(part, piece)| match part.kind {
-            BodyKind::Dynamic => piece.inner_radius.max(bodies.state[part.body as usize].inner_radius),
+            BodyKind::Dynamic => {
+                piece.inner_radius.max(bodies.state[part.body as usize].inner_radius)
+            }
             _ => f32::MAX,
         });
         Self {

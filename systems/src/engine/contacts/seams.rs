@@ -79,7 +79,11 @@ impl Surface<'_> {
         }
         found.into_iter().filter(|&id| id != self.id).filter_map(move |id| {
             let (other, piece, host) = self.bodies.part(id);
-            let pose = if other.body == part.body { Pose::IDENTITY } else { host.pose.relative(body.pose) };
+            let pose = if other.body == part.body {
+                Pose::IDENTITY
+            } else {
+                host.pose.relative(body.pose)
+            };
             let is_near = || piece.nearest(pose.apply(point).as_dvec2()).distance < reach.into();
             (continues(part, other, self.visitor) && is_near()).then_some((piece, pose))
         })
@@ -92,10 +96,17 @@ impl Surface<'_> {
             Some(face) => manifold.within(deepest + self.tuning.slop).all(|(point, _)| {
                 self.neighbours(point, self.tolerance).next().is_some() && self.covers(&face, point)
             }),
-            None => manifold.within(deepest).any(|(point, _)| {
-                let plane = Face { start: point, normal: manifold.normal, length: 0.0 };
-                self.has_corner(&plane, |corner| corner.x > self.slack(corner))
-            }),
+            None => {
+                // Any other normal is that of a corner, wherever the points have been clipped to.
+                let (piece, normal) = (self.piece(), manifold.normal);
+                let corners = piece.points().iter().map(|&corner| corner + normal * piece.radius);
+                corners.max_by(|a, b| a.dot(normal).total_cmp(&b.dot(normal))).is_some_and(
+                    |start| {
+                        let plane = Face { start, normal, length: 0.0 };
+                        self.has_corner(&plane, |corner| corner.x > self.slack(corner))
+                    },
+                )
+            }
         }
     }
 
@@ -114,7 +125,8 @@ impl Surface<'_> {
     /// That is given its surface's height above the plane, and its way along it.
     fn has_corner(&self, plane: &Face, test: impl Fn(Vec2) -> bool) -> bool {
         self.neighbours(plane.start, self.tolerance).any(|(piece, pose)| {
-            let corners = piece.points().iter().map(|&corner| plane.localize(pose.localize(corner)));
+            let corners =
+                piece.points().iter().map(|&corner| plane.localize(pose.localize(corner)));
             corners
                 .filter(|corner| corner.length() > piece.radius + 2.0 * self.tolerance)
                 .any(|corner| test(corner + Vec2::X * piece.radius))
@@ -178,15 +190,17 @@ impl Surface<'_> {
             let here = point + direction * way;
             let own = [(self.piece(), Pose::IDENTITY)].into_iter();
             let solids = own.chain(self.neighbours(here, self.tolerance));
-            let chords = solids.filter(|(piece, _)| piece.points().len() > 2).map(|(piece, pose)| {
-                let (here, direction) = (pose.apply(here), pose.rotation.rotate(direction));
-                let exit = |face: Face| match (face.localize(here).x, face.normal.dot(direction)) {
-                    (height, _) if height > self.tolerance => 0.0,
-                    (height, rise) if rise > 1e-3 => -height / rise,
-                    _ => f32::MAX,
-                };
-                piece.faces().map(exit).fold(f32::MAX, f32::min)
-            });
+            let chords =
+                solids.filter(|(piece, _)| piece.points().len() > 2).map(|(piece, pose)| {
+                    let (here, direction) = (pose.apply(here), pose.rotation.rotate(direction));
+                    let exit =
+                        |face: Face| match (face.localize(here).x, face.normal.dot(direction)) {
+                            (height, _) if height > self.tolerance => 0.0,
+                            (height, rise) if rise > 1e-3 => -height / rise,
+                            _ => f32::MAX,
+                        };
+                    piece.faces().map(exit).fold(f32::MAX, f32::min)
+                });
             match chords.fold(0.0, f32::max) {
                 chord if chord > self.tolerance => way += chord,
                 _ => return Some(way),

@@ -140,22 +140,30 @@ impl Sensors {
     fn enter_along_routes(&mut self, bodies: &Bodies, tuning: &Tuning, events: &mut Events) {
         let parts = &bodies.parts;
         let routes = bodies.routes.iter().take_while(|_| parts.sensors > 0);
-        for (slot, &id) in routes.flat_map(|(slot, _)| bodies.records[slot as usize].parts.iter().map(move |id| (slot, id))) {
-            let (part, mut found) = (&parts.info[id as usize], parts.overlapping(&parts.bounds[id as usize].swept));
+        for (slot, &id) in routes.flat_map(|(slot, _)| {
+            bodies.records[slot as usize].parts.iter().map(move |id| (slot, id))
+        }) {
+            let (part, mut found) =
+                (&parts.info[id as usize], parts.overlapping(&parts.bounds[id as usize].swept));
             found.sort_unstable();
             for other_id in found {
                 let (other, piece, _) = bodies.part(other_id);
                 let enters = || {
                     bodies.legs(slot).any(|own| {
                         bodies.legs(other.body).any(|leg| {
-                            let (since, until) = (own.since.max(leg.since), own.until.min(leg.until));
-                            let sweep = Sweep::new((piece, &leg.motion), (&parts.pieces[id as usize], &own.motion));
+                            let (since, until) =
+                                (own.since.max(leg.since), own.until.min(leg.until));
+                            let sweep = Sweep::new(
+                                (piece, &leg.motion),
+                                (&parts.pieces[id as usize], &own.motion),
+                            );
                             let touch = sweep.reach(since, 0.0, tuning.touch);
                             touch.is_some_and(|touch| since < touch.time && touch.time <= until)
                         })
                     })
                 };
-                let (sensor, visitor) = if part.role == Role::Sensor { (part, other) } else { (other, part) };
+                let (sensor, visitor) =
+                    if part.role == Role::Sensor { (part, other) } else { (other, part) };
                 if sensor.role == Role::Sensor && can_pair(sensor, visitor) && enters() {
                     self.lapsed.push([sensor.entity, visitor.entity]);
                     self.cross(sensor.entity, visitor.entity, true, events);
@@ -181,7 +189,8 @@ impl SensorPair {
         }
         let reach = if was_inside { tuning.touch } else { 0.0 };
         self.inside = near && collide(sensor, visitor, relative, reach).count > 0;
-        let is_straight = |id: &u32| bodies.routes.legs(bodies.parts.owners[*id as usize]).is_empty();
+        let is_straight =
+            |id: &u32| bodies.routes.legs(bodies.parts.owners[*id as usize]).is_empty();
         let passed = near && !was_inside && !self.inside && self.parts.iter().all(is_straight) && {
             let [bounds_a, bounds_b] = self.parts.map(|id| &bodies.parts.bounds[id as usize].swept);
             let sweep = || time_of_impact((sensor, &a.motion), (visitor, &b.motion), tuning.touch);

@@ -38,8 +38,11 @@ impl Contact {
         let Verdict::Solve(time) = verdict else { return verdict };
         self.set_terms((a, b), time, world.tuning);
 
-        let whirling = is_whirling((a, b)) && !world.bodies.parts.pieces[self.parts[0] as usize].is_disc();
-        if (!self.loaded || self.restitution > 0.0 && !whirling) && self.is_hard((a, b), world.tuning) {
+        let whirling =
+            is_whirling((a, b)) && !world.bodies.parts.pieces[self.parts[0] as usize].is_disc();
+        if (!self.loaded || self.restitution > 0.0 && !whirling)
+            && self.is_hard((a, b), world.tuning)
+        {
             return Verdict::Sweep;
         }
         let (from, to) = (&a.motion, &b.motion);
@@ -58,8 +61,10 @@ impl Contact {
     /// ends, springs back from a heavy body on a light one, and knows only the first course of each.
     /// In a crowd that is too little to be worth the time, and joints and ropes need the sub-steps.
     fn is_hard(&self, (a, b): (&Body, &Body), tuning: &Tuning) -> bool {
-        let any_is = |company: Company| a.island.is_at_least(company) || b.island.is_at_least(company);
-        let (normal, slide) = (Vec2::from_slice(&self.terms.frame), b.motion.shift - a.motion.shift);
+        let any_is =
+            |company: Company| a.island.is_at_least(company) || b.island.is_at_least(company);
+        let (normal, slide) =
+            (Vec2::from_slice(&self.terms.frame), b.motion.shift - a.motion.shift);
         let least = tuning.impact_speed(self.restitution) * tuning.dt;
         let strikes = self.terms.points.iter().any(|&[lever_a, lever_b, gap, _]| {
             let closing = lever_a * a.motion.turn - lever_b * b.motion.turn - normal.dot(slide);
@@ -68,13 +73,18 @@ impl Contact {
         let simple = || {
             !(a.is_dynamic() && b.is_dynamic() || any_is(Company::Few)) && slide.length() < b.reach
         };
-        strikes && !any_is(Company::Crowd) && (self.restitution > 0.0 || !any_is(Company::Linked) && !simple())
+        strikes
+            && !any_is(Company::Crowd)
+            && (self.restitution > 0.0 || !any_is(Company::Linked) && !simple())
     }
 
     /// Turns the terms to where the first body will be half-way through the step. What it carries round
     /// then goes along the chord, and not off the tangent into its wall.
     fn aim_half_way(&mut self, (a, b): (&Body, &Body)) {
-        let (turned, old) = (direction((a.motion.turn / 2.0).clamp(-0.5, 0.5)), Vec2::from_slice(&self.terms.frame));
+        let (turned, old) = (
+            direction((a.motion.turn / 2.0).clamp(-0.5, 0.5)),
+            Vec2::from_slice(&self.terms.frame),
+        );
         let (normal, slide) = (turned.rotate(old), (b.motion.shift - a.motion.shift) / 2.0);
         let height = self.terms.frame[2];
         let arm = |lever: f32| old * height - old.perp() * lever + slide;

@@ -66,9 +66,16 @@ impl Contacts {
         changed.clear();
         changed.extend(began);
         let (beginnings, first) = (changed.len(), events.contacts.len());
-        events.contacts.extend(impacts.iter().map(|&Touch { entities: [a, b], point, normal, impulse }| {
-            ContactEvent { began: true, a, b, point, normal, impulse }
-        }));
+        events.contacts.extend(impacts.iter().map(
+            |&Touch { entities: [a, b], point, normal, impulse }| ContactEvent {
+                began: true,
+                a,
+                b,
+                point,
+                normal,
+                impulse,
+            },
+        ));
         findings.iter().for_each(|found| changed.extend_from_slice(&found.parted));
 
         let (a, point) = (Entity::DANGLING, Vec2::ZERO);

@@ -15,12 +15,12 @@ use super::Scene;
 use super::search::{Collision, Search};
 use crate::engine::bodies::{Bodies, Body, Progress};
 use crate::engine::contacts::Touch;
-use crate::engine::impulses::{HOLD, Impulses, PUSH, SLACK, push_at};
+use crate::engine::impulses::{Effort, HOLD, Impulses, PUSH, SLACK, push_at};
 use crate::engine::linkage::{Linkage, Tie};
 use crate::engine::tuning::Tuning;
 
 /// No more bodies than this have their neighbours looked for.
-const MAX_MEMBERS: usize = 48;
+const MAX_MEMBERS: usize = 32;
 
 /// In a crowd, a body keeps its course when it is this many times as heavy as what it hits.
 const OVERWHELMING: f32 = 16.0;
@@ -59,16 +59,26 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Finds the bodies and rows of a collision. In a `crowd` it goes no further than the scenery, and
+    /// Finds the bodies and rows of a collision. In a crowd it goes no further than the scenery, and
     /// in a `rattle` it takes in bouncy neighbours too. `ropes` lists slots with their ropes.
-    pub fn gather(&mut self, collision: &Collision, (crowd, rattle): (bool, bool), ropes: &[(u32, u32)], scene: &Scene) {
-        let (search, bodies, tuning) = (&scene.search(false), &*scene.bodies, scene.tuning);
+    pub fn gather(
+        &mut self,
+        collision: &Collision,
+        rattle: bool,
+        ropes: &[(u32, u32)],
+        (search, scene): (&Search, &Scene),
+    ) {
+        let (crowd, bodies, tuning) = (search.all_crowded, &*scene.bodies, scene.tuning);
         (self.time, self.crowded) = (collision.time, crowd);
         self.impulses.clear();
         self.linkage.clear();
         self.points.clear();
         let Collision { parts, manifold, .. } = *collision;
-        self.meet(Meeting { parts, manifold, depth: -manifold.distance - tuning.touch }, bodies, tuning);
+        self.meet(
+            Meeting { parts, manifold, depth: -manifold.distance - tuning.touch },
+            bodies,
+            tuning,
+        );
 
         let mut done = 0;
         while let Some(member) = self.impulses.members.get(done).filter(|_| done < MAX_MEMBERS) {
@@ -82,14 +92,27 @@ impl Cluster {
             }
             for (id, link) in scene.joints.on(slot) {
                 if !self.linkage.has(Tie::Joint(id)) {
-                    self.linkage.add_joint((id, link), self.time, &mut self.impulses, bodies, tuning);
+                    self.linkage.add_joint(
+                        (id, link),
+                        self.time,
+                        &mut self.impulses,
+                        bodies,
+                        tuning,
+                    );
                 }
             }
             let own = ropes[ropes.partition_point(|entry| entry.0 < slot)..].iter();
             for &(_, id) in own.take_while(|entry| entry.0 == slot) {
                 let rope = &scene.ropes.table.values()[id as usize];
-                if rope.is_taut(tuning) && !rope.is_overloaded() && !self.linkage.has(Tie::Rope(id)) {
-                    self.linkage.add_rope((id, rope), self.time, &mut self.impulses, bodies, tuning);
+                if rope.is_taut(tuning) && !rope.is_overloaded() && !self.linkage.has(Tie::Rope(id))
+                {
+                    self.linkage.add_rope(
+                        (id, rope),
+                        self.time,
+                        &mut self.impulses,
+                        bodies,
+                        tuning,
+                    );
                 }
             }
         }
@@ -99,9 +122,16 @@ impl Cluster {
     }
 
     /// Adds what touches a part, but for the first `done` members and the pair that `began` it.
-    fn add_touches(&mut self, id: u32, (done, began): (usize, [u32; 2]), rattle: bool, search: &Search) {
+    fn add_touches(
+        &mut self,
+        id: u32,
+        (done, began): (usize, [u32; 2]),
+        rattle: bool,
+        search: &Search,
+    ) {
         let (bodies, tuning, time) = (search.world.bodies, search.world.tuning, self.time);
-        let pose_of = |id: u32| bodies.last_leg(bodies.parts.owners[id as usize]).motion.pose_at(time);
+        let pose_of =
+            |id: u32| bodies.last_leg(bodies.parts.owners[id as usize]).motion.pose_at(time);
         let margin = 2.0 * tuning.touch;
         let bounds = bodies.parts.pieces[id as usize].bounds(pose_of(id)).grown(margin);
         let mut found = bodies.parts.overlapping(&bounds);
@@ -116,15 +146,19 @@ impl Cluster {
                 continue;
             }
             let parts = search.in_order([id, other]);
-            let (poses, [a, b]) = (parts.map(pose_of), parts.map(|id| &bodies.parts.pieces[id as usize]));
+            let (poses, [a, b]) =
+                (parts.map(pose_of), parts.map(|id| &bodies.parts.pieces[id as usize]));
             let manifold = Some(collide(a, b, poses[0].relative(poses[1]), margin));
             let manifold = manifold.filter(|manifold| manifold.count > 0 && parts != began);
-            let Some(manifold) = manifold.and_then(|manifold| search.world.effective(parts, &manifold, poses, false)) else {
+            let Some(manifold) = manifold
+                .and_then(|manifold| search.world.effective(parts, &manifold, poses, false))
+            else {
                 continue;
             };
             let meeting = Meeting { parts, manifold, depth: 0.0 };
             let restitution = part.restitution.max(bodies.parts.info[id as usize].restitution);
-            let strikes = || self.places(&meeting, bodies, tuning).any(|place| place.2 > tuning.bounce_speed);
+            let strikes =
+                || self.places(&meeting, bodies, tuning).any(|place| place.2 > tuning.bounce_speed);
             if manifold.distance <= margin && (rattle || restitution == 0.0 || strikes()) {
                 self.meet(meeting, bodies, tuning);
             }
@@ -142,11 +176,17 @@ impl Cluster {
     }
 
     /// Each point that touches: its arm on each body, the normal, and the speed at which it closes.
-    fn places(&self, meeting: &Meeting, bodies: &Bodies, tuning: &Tuning) -> impl Iterator<Item = ([Vec2; 2], Vec2, f32)> + use<> {
+    fn places(
+        &self,
+        meeting: &Meeting,
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) -> impl Iterator<Item = ([Vec2; 2], Vec2, f32)> + use<> {
         let slots = meeting.parts.map(|id| bodies.parts.owners[id as usize]);
         let origin = bodies.last_leg(slots[0]).motion.start.position;
         let motions = slots.map(|slot| bodies.last_leg(slot).motion.seen_from(origin));
-        let (pose, centers) = (motions[0].pose_at(self.time), motions.map(|motion| motion.center_at(self.time)));
+        let (pose, centers) =
+            (motions[0].pose_at(self.time), motions.map(|motion| motion.center_at(self.time)));
         let (manifold, [a, b]) = (meeting.manifold, slots.map(|slot| bodies.state[slot as usize]));
         let normal = pose.rotation.rotate(manifold.normal);
         manifold.within(manifold.distance.max(0.0) + 2.0 * tuning.touch).map(move |(point, gap)| {
@@ -158,18 +198,31 @@ impl Cluster {
     fn add_rows(&mut self, meeting: &Meeting, bodies: &Bodies, tuning: &Tuning) {
         let Meeting { parts, depth, .. } = *meeting;
         let [a, b] = parts.map(|id| &bodies.parts.info[id as usize]);
-        let members = [a, b].map(|part| self.impulses.enrol(part.body, &bodies.state[part.body as usize]));
+        let members =
+            [a, b].map(|part| self.impulses.enrol(part.body, &bodies.state[part.body as usize]));
         let center = bodies.last_leg(b.body).motion.center_at(self.time);
         for (arms, normal, closing) in self.places(meeting, bodies, tuning) {
             let terms = |way: Vec2| {
-                let pushes = [push_at(arms[0].as_dvec2(), -way.as_dvec2()), push_at(arms[1].as_dvec2(), way.as_dvec2())];
+                let pushes = [
+                    push_at(arms[0].as_dvec2(), -way.as_dvec2()),
+                    push_at(arms[1].as_dvec2(), way.as_dvec2()),
+                ];
                 members.into_iter().zip(pushes)
             };
             let row = self.impulses.add(terms(normal), PUSH);
             let friction = self.impulses.add(terms(normal.perp()), HOLD);
-            self.impulses.rows[friction].grip = Some((row, (a.root_friction * b.root_friction).into()));
-            let restitution = if closing > tuning.bounce_speed { a.restitution.max(b.restitution) } else { 0.0 };
-            self.points.push(Point { row, parts, position: center + arms[1], normal, restitution: restitution.into(), depth });
+            self.impulses.rows[friction].grip =
+                Some((row, (a.root_friction * b.root_friction).into()));
+            let restitution =
+                if closing > tuning.bounce_speed { a.restitution.max(b.restitution) } else { 0.0 };
+            self.points.push(Point {
+                row,
+                parts,
+                position: center + arms[1],
+                normal,
+                restitution: restitution.into(),
+                depth,
+            });
         }
     }
 
@@ -182,13 +235,21 @@ impl Cluster {
 
         let (bodies, tuning) = (&mut *scene.bodies, scene.tuning);
         let left = 1.0 - self.time;
-        for (place, (member, change)) in self.impulses.members.iter().zip(&self.changes).enumerate() {
-            let (body, old) = (&bodies.state[member.slot as usize], bodies.last_leg(member.slot).motion);
+        for (place, (member, change)) in self.impulses.members.iter().zip(&self.changes).enumerate()
+        {
+            let (body, old) =
+                (&bodies.state[member.slot as usize], bodies.last_leg(member.slot).motion);
             let pace = (member.velocity * f64::from(tuning.dt)).as_vec3();
-            let deviation = ((pace.truncate() - old.shift).length() + (pace.z - old.turn).abs() * body.reach) * left;
+            let deviation = ((pace.truncate() - old.shift).length()
+                + (pace.z - old.turn).abs() * body.reach)
+                * left;
             // The two that met are always swept again, as their next collision has not been looked for.
-            let stirred = place < 2 && member.inverse != DVec3::ZERO || deviation > 0.01 * tuning.touch;
-            if !body.is_dynamic() || !(change.is_finite() && pace.is_finite()) || !stirred && *change == DVec3::ZERO {
+            let stirred =
+                place < 2 && member.inverse != DVec3::ZERO || deviation > 0.01 * tuning.touch;
+            if !body.is_dynamic()
+                || !(change.is_finite() && pace.is_finite())
+                || !stirred && *change == DVec3::ZERO
+            {
                 continue;
             }
             bodies.wake(member.slot);
@@ -206,10 +267,12 @@ impl Cluster {
         bodies.parts.commit();
     }
 
-    /// The speed to which rows are solved: a small share of the fastest closing.
-    fn tolerance(&self, tuning: &Tuning) -> f64 {
+    /// A bounce is solved closely, as its errors grow, and the solver mends those of anything else.
+    fn effort(&self, bouncy: bool, tuning: &Tuning) -> Effort {
         let closing = self.points.iter().map(|point| -self.impulses.speed(point.row));
-        closing.fold(tuning.sleep_speed.into(), f64::max) * 1e-5
+        let share = if bouncy && !self.crowded { 1e-7 } else { 1e-3 };
+        let tolerance = closing.fold(tuning.hard_speed.into(), f64::max) * share;
+        Effort { tolerance, rows: if self.crowded { 64 } else { 4096 } }
     }
 
     /// Finds the change of each member's velocity. A bounce is taken at the speed of its moment, so that
@@ -219,28 +282,43 @@ impl Cluster {
             // The integrator's velocities lie half a sub-step behind its positions.
             let ahead = (1.0 - self.time) * tuning.dt - tuning.h() / 2.0;
             for member in &mut self.impulses.members {
-                let (body, shift) = (&bodies.state[member.slot as usize], bodies.last_leg(member.slot).motion.shift);
-                member.velocity -= (acceleration_of(body, shift, tuning) * ahead).extend(0.0).as_dvec3();
+                let (body, shift) = (
+                    &bodies.state[member.slot as usize],
+                    bodies.last_leg(member.slot).motion.shift,
+                );
+                member.velocity -=
+                    (acceleration_of(body, shift, tuning) * ahead).extend(0.0).as_dvec3();
             }
         }
         self.changes.clear();
         self.changes.extend(self.impulses.members.iter().map(|member| -member.velocity));
-        let tolerance = self.tolerance(tuning);
-        self.linkage.hold(&mut self.impulses, None);
-        self.linkage.solve(&mut self.impulses, tolerance);
+        let effort = self.effort(bouncy, tuning);
+        self.linkage.hold(&mut self.impulses);
+        self.linkage.solve(&mut self.impulses, effort);
         if bouncy {
             for point in &self.points {
                 let row = &mut self.impulses.rows[point.row];
                 row.bounds[0] = row.spent * point.restitution;
             }
-            self.linkage.solve(&mut self.impulses, tolerance);
+            self.linkage.solve(&mut self.impulses, effort);
         }
-        self.changes.iter_mut().zip(&self.impulses.members).for_each(|(change, member)| *change += member.velocity);
+
+        // What is left of the order of the sweeps is dropped, so that a symmetric impact stays so.
+        let blow =
+            self.points.iter().map(|point| self.impulses.rows[point.row].spent).fold(0.0, f64::max);
+        for (change, member) in self.changes.iter_mut().zip(&self.impulses.members) {
+            let lever = DVec3::new(1.0, 1.0, bodies.state[member.slot as usize].reach.into());
+            let (total, noise) =
+                (*change + member.velocity, member.inverse * lever * (blow * 2e-6));
+            *change = DVec3::select(total.abs().cmplt(noise), DVec3::ZERO, total);
+        }
     }
 
     /// Records what the ties took, and lists one touch for each pair of entities.
     fn report(&self, scene: &mut Scene, touches: &mut Vec<Touch>) {
-        self.linkage.shocks().for_each(|shock| shock.record(scene.joints, scene.ropes, scene.tuning));
+        self.linkage
+            .shocks()
+            .for_each(|shock| shock.record(scene.joints, scene.ropes, scene.tuning));
         let mut own = SmallVec::<[Touch; 4]>::new();
         for &Point { row, parts, position: point, normal, .. } in &self.points {
             let entities = parts.map(|id| scene.bodies.parts.info[id as usize].entity);
@@ -260,13 +338,14 @@ impl Cluster {
     /// Leaves each member with the velocity of its next leg, on which nothing closes. That is the one
     /// that the solver gave it, which is a mean over the step, and so is solved on its own.
     fn steer(&mut self, bouncy: bool, bodies: &Bodies, tuning: &Tuning) {
-        let lightest = self.impulses.members.iter().map(|member| member.inverse.x).fold(0.0, f64::max);
+        let lightest =
+            self.impulses.members.iter().map(|member| member.inverse.x).fold(0.0, f64::max);
         for member in &mut self.impulses.members {
             let motion = bodies.last_leg(member.slot).motion;
             member.velocity = motion.shift.extend(motion.turn).as_dvec3() / f64::from(tuning.dt);
         }
         let seconds = f64::from((1.0 - self.time).max(1e-3) * tuning.dt);
-        self.linkage.hold(&mut self.impulses, Some(seconds));
+        self.linkage.keep_pace(&mut self.impulses, seconds);
         for (member, &change) in self.impulses.members.iter_mut().zip(&self.changes) {
             if self.crowded && member.inverse.x * f64::from(OVERWHELMING) < lightest {
                 member.inverse = DVec3::ZERO;
@@ -276,10 +355,11 @@ impl Cluster {
         }
         for point in &self.points {
             let out = (f64::from(point.depth) / seconds).clamp(0.0, tuning.max_push.into());
-            (self.impulses.rows[point.row].bounds, self.impulses.rows[point.row].target) = (PUSH, out);
+            (self.impulses.rows[point.row].bounds, self.impulses.rows[point.row].target) =
+                (PUSH, out);
             self.impulses.rows[point.row + 1].bounds = if bouncy { SLACK } else { HOLD };
         }
-        self.impulses.solve(self.tolerance(tuning));
+        self.impulses.solve(self.effort(false, tuning));
     }
 }
 

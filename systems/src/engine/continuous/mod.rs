@@ -26,7 +26,7 @@ use crate::exec::{Executor, Pages};
 
 /// After this many impacts in a step, a body is only carried along by what it meets.
 const MAX_IMPACTS: u32 = 256;
-const MAX_IMPACTS_IN_CROWD: u32 = 8;
+const MAX_IMPACTS_IN_CROWD: u32 = 4;
 
 /// After this many, what it touches takes its blows with it rather than in turn, which ends a rattle.
 const RATTLE: u32 = 24;
@@ -37,13 +37,15 @@ const MAX_CHANGES: usize = 8192;
 
 /// What has happened to a body in this step.
 #[derive(Clone, Copy, Debug, Default)]
-struct Tally {
+pub struct Tally {
     impacts: u32,
     /// The number of collisions that had been found when it last changed course.
     changed_at: usize,
     /// The [`firmness`] of what carries it.
     carrier: Option<f32>,
 }
+
+type Tallies = FxHashMap<u32, Tally>;
 
 /// Memory that is reused from step to step.
 #[derive(Default)]
@@ -56,7 +58,7 @@ pub struct Continuous {
     collisions: Vec<Collision>,
     /// The bits of each one's time, its parts and its index, earliest first.
     queue: BinaryHeap<Reverse<(u32, [u32; 2], usize)>>,
-    tallies: FxHashMap<u32, Tally>,
+    tallies: Tallies,
     /// Each body of each awake rope, with that rope's index, sorted.
     ropes: Vec<(u32, u32)>,
     cluster: Cluster,
@@ -75,9 +77,13 @@ pub struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    fn search(&self, all_crowded: bool) -> Search<'_> {
-        let world = ContactWorld { bodies: self.bodies, touches: &self.contacts.touches, tuning: self.tuning };
-        Search { world, contacts: self.contacts, all_crowded }
+    fn search<'a>(&'a self, tallies: &'a Tallies, all_crowded: bool) -> Search<'a> {
+        let world = ContactWorld {
+            bodies: self.bodies,
+            touches: &self.contacts.touches,
+            tuning: self.tuning,
+        };
+        Search { world, contacts: self.contacts, all_crowded, tallies }
     }
 }
 
@@ -94,7 +100,8 @@ fn firmness(slot: u32, bodies: &Bodies) -> f32 {
 impl Continuous {
     /// Sweeps its `pairs` and the bodies that have `strayed`.
     pub fn run(&mut self, exec: &Executor, strayed: &[u32], scene: &mut Scene) {
-        let (search, pairs) = (&scene.search(false), &self.pairs);
+        self.tallies.clear();
+        let (search, pairs) = (&scene.search(&self.tallies, false), &self.pairs);
         exec.ranges_into((pairs.len(), 32), &mut self.pages, |range, found| {
             found.extend(pairs[range].iter().filter_map(|&parts| search.unless_strayed(parts)));
         });
@@ -102,7 +109,6 @@ impl Continuous {
             strayed[range].iter().for_each(|&slot| search.round_strayed(slot, found));
         });
         self.touches.clear();
-        self.tallies.clear();
         self.ropes.clear();
         self.collisions.clear();
         self.collisions.extend(self.pages.drain());
@@ -117,19 +123,20 @@ impl Continuous {
                 continue;
             }
 
-            let crowded = scene.search(all_crowded).is_crowded(slots);
+            let crowded = scene.search(&self.tallies, all_crowded).is_crowded(slots);
             let most = if crowded { MAX_IMPACTS_IN_CROWD } else { MAX_IMPACTS };
             let impacts = self.count_impact(slots, scene.bodies);
             self.changed.clear();
             if impacts <= most {
                 self.list_ropes(slots, scene);
-                self.cluster.gather(&collision, (crowded, impacts > RATTLE), &self.ropes, scene);
+                let search = &scene.search(&self.tallies, crowded);
+                self.cluster.gather(&collision, impacts > RATTLE, &self.ropes, (search, scene));
                 self.cluster.resolve(scene, &mut self.touches, &mut self.changed);
-            } else if collision.is_deep {
+            } else {
                 self.carry_along(collision.time, (slots, tallies), impacts <= most + 4, scene);
             }
             changes_left = changes_left.saturating_sub(self.changed.len());
-            self.sweep_again(collision.time, &scene.search(all_crowded));
+            self.sweep_again(collision.time, scene, all_crowded);
         }
     }
 
@@ -148,8 +155,10 @@ impl Continuous {
 
     /// Lists the ropes the first time that a body with ties is struck.
     fn list_ropes(&mut self, slots: [u32; 2], scene: &Scene) {
-        let is_linked = |slot: u32| scene.bodies.state[slot as usize].island.is_at_least(Company::Linked);
-        if self.ropes.is_empty() && scene.ropes.table.len() > 0 && slots.into_iter().any(is_linked) {
+        let is_linked =
+            |slot: u32| scene.bodies.state[slot as usize].island.is_at_least(Company::Linked);
+        if self.ropes.is_empty() && scene.ropes.table.len() > 0 && slots.into_iter().any(is_linked)
+        {
             let edges = scene.offers.iter().flat_map(|offers| &offers.edges);
             let ropes = edges.filter(|edge| !matches!(edge.kind, EdgeKind::Pin | EdgeKind::Joint));
             self.ropes.extend(ropes.flat_map(|edge| edge.link().map(|slot| (slot, edge.id))));
@@ -160,13 +169,20 @@ impl Continuous {
     /// The last resort, which needs no solving and always ends: the less firm body rides on the other
     /// for the rest of the step, and keeps its velocity for the next. Only a firmer one takes it over,
     /// or an equal if `lenient`.
-    fn carry_along(&mut self, time: f32, (slots, tallies): ([u32; 2], [Tally; 2]), lenient: bool, scene: &mut Scene) {
+    fn carry_along(
+        &mut self,
+        time: f32,
+        (slots, tallies): ([u32; 2], [Tally; 2]),
+        lenient: bool,
+        scene: &mut Scene,
+    ) {
         let bodies = &mut *scene.bodies;
         let firm = [0, 1].map(|side| firmness(slots[side], bodies));
         let (carrier, rider) = if firm[0] < firm[1] { (1, 0) } else { (0, 1) };
         let held = tallies[rider].carrier.unwrap_or(f32::MIN);
         if firm[carrier] > held || firm[carrier] == held && lenient {
-            let (lead, own) = (bodies.last_leg(slots[carrier]).motion, bodies.last_leg(slots[rider]).motion);
+            let (lead, own) =
+                (bodies.last_leg(slots[carrier]).motion, bodies.last_leg(slots[rider]).motion);
             let (lead, left) = (lead.seen_from(own.center_at(time)), (1.0 - time).max(1e-6));
             let way = lead.pose_at(1.0).apply(lead.pose_at(time).localize(Vec2::ZERO));
             let shift = if lead.is_still() { Vec2::ZERO } else { way / left };
@@ -179,12 +195,17 @@ impl Continuous {
     }
 
     /// Forgets what was found for the bodies that have changed course, and sweeps their new legs.
-    fn sweep_again(&mut self, time: f32, search: &Search) {
+    fn sweep_again(&mut self, time: f32, scene: &Scene, all_crowded: bool) {
         let first = self.collisions.len();
         for (place, &slot) in self.changed.iter().enumerate() {
             self.tallies.entry(slot).or_default().changed_at = first;
             let is_done = |other: u32| self.changed[..place].contains(&other);
-            search.round(slot, time, is_done, &mut self.collisions);
+            scene.search(&self.tallies, all_crowded).round(
+                slot,
+                time,
+                is_done,
+                &mut self.collisions,
+            );
         }
         self.enqueue(first);
     }

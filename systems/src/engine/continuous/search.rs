@@ -4,9 +4,10 @@
 //! contacts of the next step.
 
 use glam::Vec2;
-use limpet2d_collision::{Convex, Manifold, Motion, Path, Sweep, sweep_disc};
+use limpet2d_collision::{Convex, Impact, Manifold, Motion, Path, Sweep, sweep_disc};
 use limpet2d_core::math::unrotate;
 
+use super::{MAX_IMPACTS, Tallies};
 use crate::engine::bodies::{Body, Company, Progress, Role};
 use crate::engine::contacts::{ContactWorld, Contacts};
 
@@ -17,14 +18,13 @@ pub struct Collision {
     /// The first is on the body that reaches further.
     pub parts: [u32; 2],
     pub manifold: Manifold,
-    /// They would sink deep without it.
-    pub is_deep: bool,
 }
 
 pub struct Search<'a> {
     pub world: ContactWorld<'a>,
     pub contacts: &'a Contacts,
     pub all_crowded: bool,
+    pub tallies: &'a Tallies,
 }
 
 /// Two parts on their present legs.
@@ -36,16 +36,24 @@ struct Encounter<'a> {
     sweep: Sweep<'a>,
 }
 
+fn earlier(a: &Impact, b: &Impact) -> std::cmp::Ordering {
+    a.time.total_cmp(&b.time)
+}
+
 impl Search<'_> {
     pub fn is_crowded(&self, slots: [u32; 2]) -> bool {
         let state = &self.world.bodies.state;
-        self.all_crowded || slots.iter().any(|&slot| state[slot as usize].island.is_at_least(Company::Crowd))
+        self.all_crowded
+            || slots.iter().any(|&slot| state[slot as usize].island.is_at_least(Company::Crowd))
     }
 
     /// Whether two parts of different bodies can collide.
     pub fn can_meet(&self, parts: [u32; 2]) -> bool {
         let [a, b] = parts.map(|id| &self.world.bodies.parts.info[id as usize]);
-        (a.body != b.body) & (a.role == Role::Solid) & (b.role == Role::Solid) & a.filter.meets(b.filter)
+        (a.body != b.body)
+            & (a.role == Role::Solid)
+            & (b.role == Role::Solid)
+            & a.filter.meets(b.filter)
             && !self.contacts.is_muted(self.world.bodies, a.body, b.body)
     }
 
@@ -62,7 +70,8 @@ impl Search<'_> {
 
     /// Sweeps a pair, unless [`round_strayed`](Self::round_strayed) does.
     pub fn unless_strayed(&self, parts: [u32; 2]) -> Option<Collision> {
-        let is_covered = parts.iter().any(|&id| self.has_strayed(self.world.bodies.parts.owners[id as usize]));
+        let is_covered =
+            parts.iter().any(|&id| self.has_strayed(self.world.bodies.parts.owners[id as usize]));
         if is_covered { None } else { self.next(parts, 0.0) }
     }
 
@@ -72,11 +81,19 @@ impl Search<'_> {
     }
 
     /// Sweeps a dynamic body from `time` on, against every other that is not `done`.
-    pub fn round(&self, slot: u32, time: f32, done: impl Fn(u32) -> bool, found: &mut Vec<Collision>) {
+    pub fn round(
+        &self,
+        slot: u32,
+        time: f32,
+        done: impl Fn(u32) -> bool,
+        found: &mut Vec<Collision>,
+    ) {
         let (bodies, parts) = (self.world.bodies, &self.world.bodies.parts);
         let (first, motion) = (found.len(), bodies.last_leg(slot).motion);
         for &id in &bodies.records[slot as usize].parts {
-            let bounds = parts.pieces[id as usize].swept_bounds(&motion, time).grown(self.world.tuning.touch);
+            let bounds = parts.pieces[id as usize]
+                .swept_bounds(&motion, time)
+                .grown(self.world.tuning.touch);
             for other in parts.overlapping(&bounds) {
                 if parts.bounds[other as usize].swept.overlaps(&bounds)
                     && !done(parts.owners[other as usize])
@@ -98,90 +115,145 @@ impl Search<'_> {
             slots.map(|slot| bodies.last_leg(slot).motion),
         );
         let sweep = Sweep::new((pieces[0], &motions[0]), (pieces[1], &motions[1]));
-        let encounter = &Encounter { parts, pieces, bodies: slots.map(|slot| &bodies.state[slot as usize]), motions, sweep };
+        let encounter = &Encounter {
+            parts,
+            pieces,
+            bodies: slots.map(|slot| &bodies.state[slot as usize]),
+            motions,
+            sweep,
+        };
         let ([a, b], crowded) = (encounter.bodies, self.is_crowded(slots));
 
-        // Within a crowd it is enough that nothing passes through anything.
-        let jostling = crowded && a.is_dynamic() && b.is_dynamic();
-        let crossing = if jostling { Some(self.crossing(encounter, since)?) } else { None };
+        // A body that has had all its impacts is only kept from sinking.
+        let spent = slots
+            .iter()
+            .any(|slot| self.tallies.get(slot).is_some_and(|tally| tally.impacts >= MAX_IMPACTS));
+
+        // In a crowd it is enough that nothing passes through anything.
+        let crossing = || {
+            let sides = (0..2).filter(|&side| side == 1 || !b.is_dynamic());
+            sides.filter_map(|side| self.crossing(encounter, side, since)).min_by(earlier)
+        };
+        let crossed = if crowded { Some(crossing()?) } else { None };
         let first = sweep.reach(since, 0.0, tuning.touch)?;
-        let bare = self.effective(encounter, first.time, &first.manifold, false);
-        let at_first = |manifold: Manifold, is_deep| Collision { time: first.time, parts, manifold, is_deep };
-        let one_way = parts.iter().any(|&id| bodies.parts.info[id as usize].one_way != Vec2::ZERO);
-        if bare.is_none() && one_way {
+        let bare = self.effective(encounter, first, false);
+        let infos = parts.map(|id| &bodies.parts.info[id as usize]);
+        if bare.is_none() && infos.iter().any(|part| part.one_way != Vec2::ZERO) {
             return None;
         }
 
-        let thinnest = |side: usize| if encounter.bodies[side].is_dynamic() { pieces[side].inner_radius } else { f32::MAX };
-        let depth = (0.5 * thinnest(0).min(thinnest(1))).max(2.0 * tuning.touch);
-        let depth = if crowded { depth } else { depth.min(tuning.slop) };
-        let deep = crossing.or_else(|| {
-            let sunk = sweep.reach(first.time, first.manifold.distance.min(0.0) - depth, depth / 4.0);
-            let sunk = sunk.and_then(|sunk| Some((sunk.time, self.effective(encounter, sunk.time, &sunk.manifold, true)?)));
-            match (sunk, self.crossing(encounter, since)) {
-                (Some(sunk), Some(crossing)) if crossing.0 < sunk.0 => Some(crossing),
-                (sunk, crossing) => sunk.or(crossing),
-            }
-        });
-
-        if let Some(manifold) = bare.filter(|_| deep.is_none_or(|deep| deep.0 >= first.time)) {
-            let (along_leg, at_end) = self.closing_speeds(encounter, first.time, &manifold);
-            let restitution = parts.map(|id| bodies.parts.info[id as usize].restitution);
-            let hard = at_end > tuning.impact_speed(restitution[0].max(restitution[1])) && along_leg > 0.0;
-            // One that only sinks as it turns is better caught where it does.
-            let straight_in = along_leg * (1.0 - first.time) * tuning.dt > 0.5 * depth;
-            if hard || deep.is_some() && straight_in {
-                return Some(at_first(manifold, deep.is_some()));
-            }
+        let sunk = |depth: f32| {
+            let gap = first.manifold.distance.min(0.0) - depth;
+            self.effective(encounter, sweep.reach(first.time, gap, depth / 4.0)?, true)
+        };
+        let least = tuning.impact_speed(infos[0].restitution.max(infos[1].restitution));
+        let is_hard = |impact: &Impact| {
+            let (along_leg, at_end) = self.closing_speeds(encounter, impact);
+            !crowded && at_end > least && along_leg > 0.0
+        };
+        let collision = |Impact { time, manifold }| Collision { time, parts, manifold };
+        if !spent && let Some(hard) = bare.filter(is_hard) {
+            return Some(collision(hard));
         }
-        deep.map(|(time, manifold)| Collision { time, parts, manifold, is_deep: true })
+
+        let thickness = |body: &Body, piece: &Convex| {
+            if body.is_dynamic() { piece.inner_radius } else { f32::MAX }
+        };
+        let depth =
+            (0.5 * thickness(a, pieces[0]).min(thickness(b, pieces[1]))).max(2.0 * tuning.touch);
+        let deep = crossed.or_else(|| {
+            // What rests on one corner may come down hard on the next.
+            let dent = sunk(tuning.slop.min(depth));
+            let deep = dent
+                .filter(|dent| !spent && is_hard(dent))
+                .or_else(|| dent.and_then(|_| sunk(depth)));
+            deep.into_iter().chain(crossing()).min_by(earlier)
+        })?;
+        // One that goes straight in is caught as it touches, and one that sinks as it turns where it does.
+        let goes_in = |bare: &Impact| {
+            let way = self.closing_speeds(encounter, bare).0 * (deep.time - bare.time) * tuning.dt;
+            way > 0.5 * (bare.manifold.distance - deep.manifold.distance).max(tuning.slop)
+        };
+        Some(collision(bare.filter(goes_in).unwrap_or(deep)))
     }
 
-    fn effective(&self, encounter: &Encounter, time: f32, manifold: &Manifold, held: bool) -> Option<Manifold> {
-        self.world.effective(encounter.parts, manifold, encounter.sweep.poses(time), held)
+    fn effective(
+        &self,
+        encounter: &Encounter,
+        Impact { time, manifold }: Impact,
+        held: bool,
+    ) -> Option<Impact> {
+        let manifold =
+            self.world.effective(encounter.parts, &manifold, encounter.sweep.poses(time), held)?;
+        Some(Impact { time, manifold })
     }
 
     /// How fast the touching points close: on the bodies' legs, and by the velocities that they end with.
-    fn closing_speeds(&self, encounter: &Encounter, time: f32, manifold: &Manifold) -> (f32, f32) {
+    fn closing_speeds(
+        &self,
+        encounter: &Encounter,
+        &Impact { time, manifold }: &Impact,
+    ) -> (f32, f32) {
         let (tuning, [from, to]) = (self.world.tuning, encounter.motions);
         let (pose, [a, b]) = (from.pose_at(time), encounter.bodies);
         let normal = pose.rotation.rotate(manifold.normal);
         let touching = manifold.within(manifold.distance.max(0.0) + 2.0 * tuning.touch);
         touching.fold((f32::MIN, f32::MIN), |(along_leg, at_end), (point, _)| {
             let point = pose.apply(point);
-            let ending = a.velocity_at(point - from.center_at(time)) - b.velocity_at(point - to.center_at(time));
+            let ending = a.velocity_at(point - from.center_at(time))
+                - b.velocity_at(point - to.center_at(time));
             let flow = from.flow_at(point, time) - to.flow_at(point, time);
             (along_leg.max(normal.dot(flow) / tuning.dt), at_end.max(normal.dot(ending)))
         })
     }
 
-    /// When the middle of one part would come to the other's surface. Shapes that overlap deeply no longer
+    /// When the middle of the part on `side` would come to the other's surface. Shapes that overlap deeply no longer
     /// tell which way is out, but this does, so it is what keeps a body on its side of a wall.
-    fn crossing(&self, encounter: &Encounter, since: f32) -> Option<(f32, Manifold)> {
-        let (tuning, side) = (self.world.tuning, usize::from(encounter.bodies[1].is_dynamic()));
+    fn crossing(&self, encounter: &Encounter, side: usize, since: f32) -> Option<Impact> {
+        let tuning = self.world.tuning;
         let (piece, own) = (encounter.pieces[side], &encounter.motions[side]);
         let (wall, other) = (encounter.pieces[1 - side], &encounter.motions[1 - side]);
         let core = (piece.inner_radius * 0.25).max(tuning.touch);
 
         // The middle of an outlying part goes along an arc, which is taken in chords.
-        let arc = (own.turn * (1.0 - since)).abs() * (piece.centroid - own.pivot()).abs().element_sum();
-        let chords = if arc < core { 1.0 } else { (own.turn.abs() * (1.0 - since) / 0.25).ceil().clamp(1.0, 64.0) };
-        let (span, at) = ((1.0 - since) / chords, |time: f32| own.pose_at(time).apply(piece.centroid).as_dvec2());
+        let arc =
+            (own.turn * (1.0 - since)).abs() * (piece.centroid - own.pivot()).abs().element_sum();
+        let chords = if arc < core {
+            1.0
+        } else {
+            (own.turn.abs() * (1.0 - since) / 0.25).ceil().clamp(1.0, 64.0)
+        };
+        let (span, at) = ((1.0 - since) / chords, |time: f32| {
+            own.pose_at(time).apply(piece.centroid).as_dvec2()
+        });
         let (time, normal) = (0..chords as u32).find_map(|chord| {
             let start = since + span * chord as f32;
             let (from, radius) = (at(start), f64::from(core));
-            let path = Path { from, travel: at(start + span) - from, radius, start: start.into(), span: span.into() };
-            let touch = sweep_disc(wall, other, &path, radius).filter(|touch| touch.depth < radius)?;
+            let path = Path {
+                from,
+                travel: at(start + span) - from,
+                radius,
+                start: start.into(),
+                span: span.into(),
+            };
+            let touch =
+                sweep_disc(wall, other, &path, radius).filter(|touch| touch.depth < radius)?;
             Some((start + span * touch.along as f32, touch.normal.as_vec2()))
         })?;
 
         let poses = encounter.sweep.poses(time);
         let relative = poses[1 - side].relative(poses[side]);
         let normal = unrotate(poses[1 - side].rotation, normal);
-        let bare = Manifold::single(normal, relative.apply(piece.centroid) - normal * core, -tuning.slop, 0.0);
+        let bare = Manifold::single(
+            normal,
+            relative.apply(piece.centroid) - normal * core,
+            -tuning.slop,
+            0.0,
+        );
         let manifold = if side == 1 { bare } else { bare.reversed(relative) };
         // A buried body passes from part to part on its way out.
-        let bare = self.effective(encounter, time, &manifold, true).filter(|bare| bare.normal.dot(manifold.normal) > 0.5);
-        bare.map(|_| (time, manifold))
+        let impact = Impact { time, manifold };
+        let bare = self.effective(encounter, impact, true)?;
+        (bare.manifold.normal.dot(manifold.normal) > 0.5).then_some(impact)
     }
 }

@@ -86,26 +86,32 @@ impl Link {
             length: _,
             max_force: _,
             collide: _,
-            break_force, break_torque,
+            break_force,
+            break_torque,
             state: _,
         } = joint.exhaustive();
-        let plain = spring.is_none() && motor.is_none() && limits.is_none() && break_force.min(*break_torque) == f32::INFINITY;
+        let plain = spring.is_none()
+            && motor.is_none()
+            && limits.is_none()
+            && break_force.min(*break_torque) == f32::INFINITY;
         let (slide_forces, turn_forces) = Default::default();
         Self {
             arms,
             offset,
             lock_forces: [0.0; 3],
             force: 0.0,
- torque: 0.0,
- broken: false,
- mounts,
+            torque: 0.0,
+            broken: false,
+            mounts,
 
             is_pin: plain && kind.exhaustive() == JointKind::Revolute,
             on_rider: mounts[0].is_indirect(*a, bodies) || mounts[1].is_indirect(*b, bodies),
             detail: Box::new(Detail {
                 slide_forces,
                 turn_forces,
-                axis: Vec2::X, frailty: 0.0, angle: 0.0,
+                axis: Vec2::X,
+                frailty: 0.0,
+                angle: 0.0,
                 joint: joint.clone(),
             }),
         }
@@ -134,7 +140,8 @@ impl Link {
     /// Its axis, when the first body is at `rotation` and the anchors are `offset` apart.
     #[inline]
     pub fn axis(&self, rotation: Vec2, offset: Vec2) -> Vec2 {
-        let axis = rotation.rotate(direction(self.mounts[0].angle).rotate(self.detail.joint.axis.normalize()));
+        let axis = rotation
+            .rotate(direction(self.mounts[0].angle).rotate(self.detail.joint.axis.normalize()));
         if self.kind() == JointKind::Distance { offset.normalize_or(axis) } else { axis }
     }
 
@@ -201,7 +208,8 @@ impl Link {
                 Some(_) => a.inv_inertia * a.reach + b.inv_inertia * b.reach,
                 None => a.inv_mass + b.inv_mass,
             };
-            edge.demand |= Demand::restless(self.detail.joint.motor.is_some_and(|motor| motor.speed != 0.0));
+            edge.demand |=
+                Demand::restless(self.detail.joint.motor.is_some_and(|motor| motor.speed != 0.0));
         }
         if !(a.island.is_at_least(Company::Vast) | b.island.is_at_least(Company::Vast)) {
             edge.demand |= Demand::wish(self.strain((a, b), tuning), (a, b));
@@ -213,20 +221,27 @@ impl Link {
     #[inline]
     fn strain(&self, (a, b): (&Body, &Body), tuning: &Tuning) -> f32 {
         let reaches = self.arms.map(|arm| arm.abs().max_element());
-        let tolerable = (0.01 * (reaches[0] + reaches[1])).clamp(0.5 * tuning.slop, 2.0 * tuning.slop);
+        let tolerable =
+            (0.01 * (reaches[0] + reaches[1])).clamp(0.5 * tuning.slop, 2.0 * tuning.slop);
         let [mut along, across, mut torque] = self.lock_forces;
-        let whirl = |body: &Body, reach: f32| if reach > tuning.slop { body.spin.abs() } else { 0.0 };
+        let whirl =
+            |body: &Body, reach: f32| if reach > tuning.slop { body.spin.abs() } else { 0.0 };
         let (mut spin, mut driven) = (whirl(a, reaches[0]).max(whirl(b, reaches[1])), 0.0);
         if !self.is_pin {
             if self.kind() == JointKind::Drag {
                 return 0.0;
             }
             // A spring is meant to give way.
-            let Detail { slide_forces: [_, slide @ ..], turn_forces: [_, turn @ ..], .. } = &*self.detail;
-            (along, torque) = (along + slide.iter().sum::<f32>(), torque + turn.iter().sum::<f32>());
+            let Detail { slide_forces: [_, slide @ ..], turn_forces: [_, turn @ ..], .. } =
+                &*self.detail;
+            (along, torque) =
+                (along + slide.iter().sum::<f32>(), torque + turn.iter().sum::<f32>());
             let flow = b.velocity_at(self.arms[1]) - a.velocity_at(self.arms[0]);
             if self.kind() == JointKind::Distance {
-                spin = spin.max(self.detail.axis.perp_dot(flow).abs() / self.offset.length().max(tuning.speculative));
+                spin = spin.max(
+                    self.detail.axis.perp_dot(flow).abs()
+                        / self.offset.length().max(tuning.speculative),
+                );
             }
             driven = self.drive_strain((self.detail.axis.dot(flow), b.spin - a.spin), tuning);
         }
@@ -249,7 +264,8 @@ impl Link {
             let push = drive.motor.map_or(0.0, |motor| {
                 // One that is short of its speed may need all its force.
                 let [low, high] = drive.limits.unwrap_or([f32::MIN, f32::MAX]);
-                let rooms = [(low - position).min(0.0), (high - position).max(0.0)].map(|room| room / tuning.dt);
+                let rooms = [(low - position).min(0.0), (high - position).max(0.0)]
+                    .map(|room| room / tuning.dt);
                 let aim = motor.speed.max(rooms[0]).min(rooms[1]);
                 let short = (aim - speed).abs() > 0.1 * motor.speed.abs() + 0.01;
                 if short { motor.max_force } else { motor.max_force.min(2.0 * force.abs()) }

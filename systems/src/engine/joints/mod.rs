@@ -105,7 +105,8 @@ impl Joints {
             let rigid = (0..).zip(links).filter(|(_, link)| {
                 link.kind() != JointKind::Drag && link.mounts[0].slot != link.mounts[1].slot
             });
-            let mut list: Vec<_> = rigid.flat_map(|(id, link)| link.mounts.map(|mount| (mount.slot, id))).collect();
+            let mut list: Vec<_> =
+                rigid.flat_map(|(id, link)| link.mounts.map(|mount| (mount.slot, id))).collect();
             list.sort_unstable();
             list
         });
@@ -115,7 +116,13 @@ impl Joints {
     }
 
     /// Measures the joints that have an awake body, and lists their edges.
-    pub fn offer(&mut self, exec: &Executor, bodies: &Bodies, tuning: &Tuning, offers: &mut Pages<EdgeList>) {
+    pub fn offer(
+        &mut self,
+        exec: &Executor,
+        bodies: &Bodies,
+        tuning: &Tuning,
+        offers: &mut Pages<EdgeList>,
+    ) {
         exec.chunks_into((self.table.values_mut(), 256), offers, |start, links, offers| {
             for (link, id) in links.iter_mut().zip(start as u32..) {
                 let slots = link.mounts.map(|mount| mount.slot);

@@ -262,7 +262,8 @@ impl Watcher<'_> {
         }
         // It may come into sight later, so look again each time that it has moved by its thickness.
         let passing = self.position.distance(self.position_at(0.0))
-            + leg.motion.shift.length() + leg.motion.turn.abs() * body.reach;
+            + leg.motion.shift.length()
+            + leg.motion.turn.abs() * body.reach;
         let looks =
             (passing / piece.inner_radius.max(5.0 * tuning.speculative)).ceil().clamp(1.0, 256.0);
         (0..=looks as u32)

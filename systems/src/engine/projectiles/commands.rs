@@ -18,7 +18,7 @@ use crate::engine::tuning::Tuning;
 pub struct Commands<'a> {
     pub store: &'a mut dyn Store,
     pub bodies: &'a mut Bodies,
- pub joints: &'a Joints,
+    pub joints: &'a Joints,
     pub riders: &'a mut Riders,
     pub sensors: &'a mut Sensors,
     pub passages: &'a mut Table<Passages>,

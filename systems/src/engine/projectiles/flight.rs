@@ -9,8 +9,8 @@ use limpet2d_core::{BodyKind, Filter, MAX_MAGNITUDE, MineState, Projectile, Spen
 use smallvec::SmallVec;
 
 use super::passage::Passages;
-use super::scenery::Scenery;
 use super::recoil::Struck;
+use super::scenery::Scenery;
 use super::{Leg, Log};
 use crate::engine::bodies::Role;
 

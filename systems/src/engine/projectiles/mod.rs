@@ -42,10 +42,10 @@ pub use rows::{GROUP, chunk_length};
 pub use scenery::{CollisionWorld, Scenery};
 
 use crate::engine::bodies::Bodies;
-use crate::engine::events::{Fault, Hit, Spent};
-use crate::engine::report::blame;
 use crate::engine::bodies::GROUND;
+use crate::engine::events::{Fault, Hit, Spent};
 use crate::engine::linkage::Shock;
+use crate::engine::report::blame;
 use crate::engine::riders::{Riders, carry};
 use crate::engine::storage::{NONE, Table};
 use crate::engine::store::Chunk;
@@ -298,7 +298,7 @@ impl Flight {
         if let Halt::Waiting(strike) = halt {
             let slot = context.scenery.bodies.parts.owners[strike.part as usize];
             let slot = if context.scenery.is_jointed(slot) { GROUND } else { slot };
- log.pending.push(slot, Pending { flight: self, strike: Some(strike) });
+            log.pending.push(slot, Pending { flight: self, strike: Some(strike) });
             return;
         }
         if let Halt::Landed(strike) = halt {

@@ -6,7 +6,7 @@ use limpet2d_collision::Motion;
 use super::pushes::{Push, Pusher};
 use super::{CollisionWorld, FlightContext, Log};
 use crate::engine::bodies::Body;
-use crate::engine::impulses::{HOLD, Impulses, Member, PUSH, push_at};
+use crate::engine::impulses::{Effort, HOLD, Impulses, Member, PUSH, push_at};
 use crate::engine::linkage::{Linkage, Tie};
 use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
@@ -83,16 +83,27 @@ impl Recoil for Struck {
     }
 
     #[inline]
-    fn repel(&mut self, mass: f64, (arm, relative): Blow, inward: DVec2, restitution: f64) -> DVec2 {
+    fn repel(
+        &mut self,
+        mass: f64,
+        (arm, relative): Blow,
+        inward: DVec2,
+        restitution: f64,
+    ) -> DVec2 {
         let closing = relative.dot(inward).max(0.0);
-        self.take(mass, arm, inward * ((1.0 + restitution) * closing / (1.0 + mass * self.response(arm, inward))))
+        self.take(
+            mass,
+            arm,
+            inward * ((1.0 + restitution) * closing / (1.0 + mass * self.response(arm, inward))),
+        )
     }
 
     #[inline]
     fn drag(&mut self, mass: f64, (arm, relative): Blow, slowing: DVec2) -> DVec2 {
         let (heading, mut speed) = (slowing.normalize_or_zero(), slowing.length());
         if self.inv_mass > 0.0 {
-            speed = speed.min(relative.dot(heading).max(0.0) / (1.0 + mass * self.response(arm, heading)));
+            speed = speed
+                .min(relative.dot(heading).max(0.0) / (1.0 + mass * self.response(arm, heading)));
         }
         self.take(mass, arm, heading * speed)
     }
@@ -115,7 +126,11 @@ pub struct Assembly {
 
 impl Assembly {
     /// The pusher must have every jointed body to itself.
-    pub fn round(slot: u32, time: f32, (pusher, log): (&mut Pusher, &mut Log), context: &FlightContext<CollisionWorld>) -> Self {
+    pub fn round(
+        slot: u32,
+        (pusher, log): (&mut Pusher, &mut Log),
+        context: &FlightContext<CollisionWorld>,
+    ) -> Self {
         let CollisionWorld { bodies, joints, .. } = *context.scenery;
         let (mut impulses, mut linkage) = (Impulses::default(), Linkage::default());
         impulses.enrol(slot, &bodies.state[slot as usize]);
@@ -123,7 +138,7 @@ impl Assembly {
             let Some(&Member { slot, inverse, .. }) = impulses.members.get(place) else { break };
             for (id, link) in joints.on(slot).filter(|_| inverse.x > 0.0) {
                 if !linkage.has(Tie::Joint(id)) {
-                    linkage.add_joint((id, link), time, &mut impulses, bodies, context.tuning);
+                    linkage.add_joint((id, link), 1.0, &mut impulses, bodies, context.tuning);
                 }
             }
         }
@@ -131,13 +146,23 @@ impl Assembly {
             let push = pusher.of(member.slot, log);
             member.velocity += push.velocity.extend(push.spin);
         }
-        linkage.hold(&mut impulses, None);
-        Self { before: impulses.members.iter().map(|member| member.velocity).collect(), impulses, linkage }
+        linkage.hold(&mut impulses);
+        Self {
+            before: impulses.members.iter().map(|member| member.velocity).collect(),
+            impulses,
+            linkage,
+        }
     }
 
     /// Adds what the blow did to the bodies' pushes, and logs what it did to the joints.
     pub fn hand_over(self, pusher: &mut Pusher, log: &mut Log) {
-        for (member, before) in self.impulses.members.iter().zip(self.before).filter(|(member, _)| member.inverse.x > 0.0) {
+        for (member, before) in self
+            .impulses
+            .members
+            .iter()
+            .zip(self.before)
+            .filter(|(member, _)| member.inverse.x > 0.0)
+        {
             let (push, change) = (pusher.of(member.slot, log), member.velocity - before);
             (push.velocity, push.spin) = (push.velocity + change.truncate(), push.spin + change.z);
         }
@@ -145,21 +170,29 @@ impl Assembly {
     }
 
     /// Stops the projectile along each direction within its bounds, and gives back `restitution` of that.
-    fn strike(&mut self, mass: f64, (arm, relative): Blow, rows: &[(DVec2, [f64; 2])], restitution: f64) -> DVec2 {
+    fn strike(
+        &mut self,
+        mass: f64,
+        (arm, relative): Blow,
+        rows: &[(DVec2, [f64; 2])],
+        restitution: f64,
+    ) -> DVec2 {
         // One with no mass is given next to none.
-        let inverse = DVec2::splat((1.0 / mass).min(self.impulses.members[0].inverse.x * 1e9)).extend(0.0);
-        let (shot, velocity) = (self.impulses.members.len(), (relative + self.velocity_at(arm)).extend(0.0));
+        let inverse =
+            DVec2::splat((1.0 / mass).min(self.impulses.members[0].inverse.x * 1e9)).extend(0.0);
+        let (shot, velocity) =
+            (self.impulses.members.len(), (relative + self.velocity_at(arm)).extend(0.0));
         self.impulses.members.push(Member { slot: NONE, inverse, velocity });
         let first = self.impulses.rows.len();
         for &(way, bounds) in rows {
             let terms = [(0, push_at(arm, way)), (shot, -way.extend(0.0))];
             self.impulses.add(terms, bounds.map(|speed| speed / inverse.x));
         }
-        let tolerance = relative.length() * 1e-5;
-        self.linkage.solve(&mut self.impulses, tolerance);
+        let effort = Effort { tolerance: relative.length() * 1e-4, rows: 4096 };
+        self.linkage.solve(&mut self.impulses, effort);
         if restitution > 0.0 {
             self.impulses.rows[first].bounds[0] = self.impulses.rows[first].spent * restitution;
-            self.linkage.solve(&mut self.impulses, tolerance);
+            self.linkage.solve(&mut self.impulses, effort);
         }
         (velocity - self.impulses.members[shot].velocity).truncate()
     }

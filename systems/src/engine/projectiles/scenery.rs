@@ -5,8 +5,8 @@ use hecs::Entity;
 use limpet2d_collision::{Convex, Found, Motion};
 
 use super::Grid;
-use crate::engine::joints::Joints;
 use crate::engine::bodies::{Bodies, Part};
+use crate::engine::joints::Joints;
 
 /// Parts with their motion through a step.
 pub trait Scenery {
@@ -21,7 +21,7 @@ pub trait Scenery {
 /// The bodies, as they have just moved.
 pub struct CollisionWorld<'a> {
     pub bodies: &'a Bodies,
- pub joints: &'a Joints,
+    pub joints: &'a Joints,
     pub grid: &'a Grid,
 }
 

@@ -32,7 +32,7 @@ impl Flight {
     ) -> Option<Halt> {
         let (part, _, body) = context.scenery.bodies.part(strike.part);
         if context.scenery.is_jointed(part.body) {
-            let mut assembly = Assembly::round(part.body, self.time as f32, (pusher, log), context);
+            let mut assembly = Assembly::round(part.body, (pusher, log), context);
             let halt = self.strike(strike, &mut assembly, context, log);
             assembly.hand_over(pusher, log);
             return halt;
@@ -85,7 +85,7 @@ impl Flight {
             OnHit::Destroy | OnHit::Stick => loss = struck.absorb(mass, (arm, relative)),
         }
         self.velocity -= loss;
-        
+
         if reported {
             self.report(strike, loss * mass, context, log);
         }

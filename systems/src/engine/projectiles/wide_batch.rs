@@ -197,7 +197,10 @@ impl WideBatch {
             let number = outcomes.items(MOVED)[index];
             let simple = &simples[usize::from(number)];
             match targets.get(simple.target).loose {
-                slot if slot != NONE && view.ricochets(simple.row) && !context.scenery.is_jointed(slot) => {
+                slot if slot != NONE
+                    && view.ricochets(simple.row)
+                    && !context.scenery.is_jointed(slot) =>
+                {
                     log.simples.push(slot, *simple)
                 }
                 _ => outcomes.fill().push(GENERAL, number),

@@ -102,7 +102,10 @@ impl Rope {
             let obstacles = self.obstacles(bodies, tuning, true);
             self.wedge = Wedge::find((&self.path, single.forwards), &self.corner_cache, &obstacles);
         }
-        if (self.is_stretched(self.path.length, tuning) || !changes.is_empty()) && !self.is_hook() && !self.is_overloaded() {
+        if (self.is_stretched(self.path.length, tuning) || !changes.is_empty())
+            && !self.is_hook()
+            && !self.is_overloaded()
+        {
             let fixed =
                 |change: &Change| bodies.parts.info[change.part as usize].kind == BodyKind::Static;
             let before = before.filter(|_| self.carried > 0.0 && changes.iter().all(fixed));

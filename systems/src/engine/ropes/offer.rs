@@ -40,7 +40,7 @@ impl Rope {
             arms: [Vec2::ZERO, arm],
             apart,
             length: (self.length - single.rest) as f32,
- ..self.terms
+            ..self.terms
         };
         let mut edge = Edge::new(
             EdgeKind::WideRope,

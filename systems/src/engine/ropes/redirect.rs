@@ -45,8 +45,10 @@ impl Rope {
         for index in self.path.live_spans() {
             let nodes = [&self.path.nodes[index], &self.path.nodes[index + 1]];
             let motions = nodes.map(|node| bodies.last_leg(node.slot).motion);
-            let points = [0, 1].map(|end| motions[end].pose_at(time).apply(nodes[end].local).as_dvec2());
-            let direction = Span::new(points[1] - points[0], nodes[1].bend - nodes[0].bend).direction;
+            let points =
+                [0, 1].map(|end| motions[end].pose_at(time).apply(nodes[end].local).as_dvec2());
+            let direction =
+                Span::new(points[1] - points[0], nodes[1].bend - nodes[0].bend).direction;
             for (end, pull) in [-direction, direction].into_iter().enumerate() {
                 let arm = points[end] - motions[end].center_at(time).as_dvec2();
                 add_share(&mut gradient, nodes[end].slot, pull.extend(arm.perp_dot(pull)));
@@ -159,11 +161,19 @@ impl Redirection {
 fn is_clear(slot: u32, margin: f32, bodies: &Bodies) -> bool {
     bodies.records[slot as usize].parts.iter().all(|&id| {
         let (part, piece, body) = bodies.part(id);
-        let near = || bodies.parts.overlapping(&bodies.parts.bounds[id as usize].tight.grown(margin));
+        let near =
+            || bodies.parts.overlapping(&bodies.parts.bounds[id as usize].tight.grown(margin));
         !body.is_dynamic()
-            || near().into_iter().map(|other| bodies.part(other)).all(|(other, other_piece, other_body)| {
-                let meets = other.role == Role::Solid && other.body != slot && other.filter.meets(part.filter);
-                !meets || collide(piece, other_piece, body.pose.relative(other_body.pose), margin).count == 0
-            })
+            || near().into_iter().map(|other| bodies.part(other)).all(
+                |(other, other_piece, other_body)| {
+                    let meets = other.role == Role::Solid
+                        && other.body != slot
+                        && other.filter.meets(part.filter);
+                    !meets
+                        || collide(piece, other_piece, body.pose.relative(other_body.pose), margin)
+                            .count
+                            == 0
+                },
+            )
     })
 }

@@ -89,12 +89,13 @@ impl Batch {
 
     pub fn resize(&mut self, bodies: usize, boost: u8) {
         self.bodies.resize(bodies, 0);
- self.islands.resize(bodies, LastIsland::default());
+        self.islands.resize(bodies, LastIsland::default());
         self.jams.clear();
         (self.boost, self.dealt, self.singles) = (boost, false, false);
     }
 
-    pub fn news(&self) -> impl Iterator<Item = (u32, News)> { self.news.iter().flatten().copied()
+    pub fn news(&self) -> impl Iterator<Item = (u32, News)> {
+        self.news.iter().flatten().copied()
     }
 
     fn deal(&mut self, edges: &[Edge], job: &Job, scratch: &mut ColourScratch) {
@@ -141,8 +142,9 @@ impl Batch {
         }
         self.jams.clear();
         let edges = edges.iter().enumerate().take_while(|_| self.boost > 0);
-        let jams =
-            edges.filter(|(_, edge)| can_jam(1 << edge.kind as u8, self.boost) && !edge.demand.is_restless());
+        let jams = edges.filter(|(_, edge)| {
+            can_jam(1 << edge.kind as u8, self.boost) && !edge.demand.is_restless()
+        });
         self.jams.extend(jams.map(|(row, _)| row..row + 1));
     }
 
@@ -285,7 +287,9 @@ impl Batch {
             }
             let (rows, slots, islands) = (&work.rows, &self.bodies, &self.islands);
             exec.ranges(slots.len(), 512, |range| {
-                range.for_each(|row| rows.store(row, islands[row], job.bodies.get(slots[row] as usize)));
+                range.for_each(|row| {
+                    rows.store(row, islands[row], job.bodies.get(slots[row] as usize))
+                });
             });
         }
     }

@@ -83,7 +83,8 @@ impl Bundle for ContactBundle {
     #[inline]
     fn store(&self, lane: usize, contact: &mut Contact, timing: &Timing) -> News {
         // Read first: a load waits for any store to a neighbouring byte.
-        let (total, was_touching, depth) = (self.total.0[lane], contact.touching, contact.safe_depth());
+        let (total, was_touching, depth) =
+            (self.total.0[lane], contact.touching, contact.safe_depth());
         let keep = |impulse: &Column| {
             if (total > 0.0) & (total < f32::MAX) {
                 impulse.0[lane] * (1.0 / timing.h)

@@ -9,7 +9,6 @@ use super::access::{Axis, BodyPair};
 use super::stage::{Context, Pass, Timing};
 use crate::engine::joints::DriveSettings;
 
-
 #[derive(Clone, Default)]
 pub struct Drive {
     /// Whether any lane has a spring, a motor or limits.
@@ -41,7 +40,8 @@ impl Drive {
             *impulse = (force * h).into();
         }
         for (lane, settings) in settings.iter().enumerate() {
-            let (omega, damping) = settings.spring.map_or((0.0, 0.0), |spring| (TAU * spring.hz, spring.damping));
+            let (omega, damping) =
+                settings.spring.map_or((0.0, 0.0), |spring| (TAU * spring.hz, spring.damping));
             // A spring that the sub-step resolves acts by where it is, which keeps its energy. A
             // stiffer one acts by where it will be, which is stable.
             let foresight = (4.0 * (h * omega) * (h * omega) - 0.3).clamp(0.0, 1.0);
@@ -106,7 +106,8 @@ impl Drive {
                 1 => {
                     // It aims no further than a limit, so the two never fight.
                     let room = |limit: &Column| (limit.load(simd) - position) * (1.0 / timing.h);
-                    let (low, high) = (min(room(&self.limits[0]), zero), max(room(&self.limits[1]), zero));
+                    let (low, high) =
+                        (min(room(&self.limits[0]), zero), max(room(&self.limits[1]), zero));
                     let aim = min(max(self.motor_speed.load(simd), low), high);
                     let most = self.motor_impulse.load(simd);
                     max(min(old - mass * (speed - aim), most), -most)

@@ -16,7 +16,6 @@ use crate::engine::ropes::{Rope, Span, angle_between};
 
 use crate::engine::storage::NONE;
 
-
 /// The share of a stretch that is taken back in each sub-step.
 pub const RECOVERY: f32 = 0.25;
 /// A taut rope is a stiff spring across its length, which a sub-step of h follows only while its
@@ -97,11 +96,11 @@ pub struct GeneralRopes {
     loads: Vec<Load>,
     spans: Vec<MovingSpan>,
     h: f32,
- dt: f32,
- max_push: f32,
- metre: f32,
- bearable: f32,
- has_arms: bool,
+    dt: f32,
+    max_push: f32,
+    metre: f32,
+    bearable: f32,
+    has_arms: bool,
     started: bool,
 }
 
@@ -187,17 +186,21 @@ impl GeneralRopes {
             }
         }
         let settings = &rope.anchors;
-        let lightest = self.loads[first_load..].iter().map(|load| load.inv_mass).fold(0.0, f32::max);
+        let lightest =
+            self.loads[first_load..].iter().map(|load| load.inv_mass).fold(0.0, f32::max);
         self.ropes.push(Constraint {
             loads: first_load..self.loads.len(),
             spans: first_span..self.spans.len(),
             slack,
             spare: (f64::from(settings.max_length) - rope.length).max(0.0) as f32,
             reel: settings.reel * self.h,
-            reel_impulse: settings.reel_force.map_or(weight, |force| force.min(self.bearable / lightest)) * self.h,
+            reel_impulse: settings
+                .reel_force
+                .map_or(weight, |force| force.min(self.bearable / lightest))
+                * self.h,
             mass: 0.0,
             max_impulse: most / stiffest,
- strength: settings.break_force * self.dt,
+            strength: settings.break_force * self.dt,
             stretch: 0.0,
             drift: 0.0,
             impulse: rope.carried * self.h,
@@ -257,7 +260,8 @@ impl GeneralRopes {
             let holding = rope.impulse + rope.mass * speed;
             let winding =
                 (holding - rope.mass * rope.reel.min(0.0) * inverse_h).min(rope.reel_impulse);
-            let impulse = holding.max(winding).min(rope.max_impulse).min(rope.strength - rope.total).max(0.0);
+            let impulse =
+                holding.max(winding).min(rope.max_impulse).min(rope.strength - rope.total).max(0.0);
             loads.iter().for_each(|load| load.pull(impulse - rope.impulse, rows));
             rope.impulse = impulse;
             rope.total += if recover { 0.0 } else { impulse };

@@ -73,12 +73,14 @@ impl Bundle for JointBundle {
         self.slide.prepare(
             context,
             links.map(Link::slide),
-            links.map(|link| link.detail.slide_forces), frailty,
+            links.map(|link| link.detail.slide_forces),
+            frailty,
         );
         self.turn.prepare(
             context,
             links.map(Link::turn),
-            links.map(|link| link.detail.turn_forces), frailty,
+            links.map(|link| link.detail.turn_forces),
+            frailty,
         );
         (self.now, self.total, self.broken) = (self.start, Default::default(), Column::default());
         true
@@ -120,7 +122,9 @@ impl Bundle for JointBundle {
             [self.impulses[0].load(simd), self.impulses[1].load(simd), self.impulses[2].load(simd)];
         let new = match pass {
             Pass::Warm => old,
-            Pass::Push => self.lock(context, pass, &pair, &axes, self.bias(context, &pair, &axes, errors)),
+            Pass::Push => {
+                self.lock(context, pass, &pair, &axes, self.bias(context, &pair, &axes, errors))
+            }
             Pass::Relax | Pass::Bounce => self.lock(context, pass, &pair, &axes, [zero; 3]),
         };
         for i in 0..3 {
@@ -206,7 +210,11 @@ impl JointBundle {
     #[inline(always)]
     fn carried<S: Simd>(&self, simd: S) -> [Wide<S>; 3] {
         let [along, across, turn] = &self.impulses;
-        [along.load(simd) + self.slide.impulse(simd), across.load(simd), turn.load(simd) + self.turn.impulse(simd)]
+        [
+            along.load(simd) + self.slide.impulse(simd),
+            across.load(simd),
+            turn.load(simd) + self.turn.impulse(simd),
+        ]
     }
 
     /// Takes back whatever would bring the step's impulses past the strength.
@@ -227,7 +235,8 @@ impl JointBundle {
         let mut share = one - self.broken.load(simd);
         for ((total, more), strength) in loads.into_iter().zip(&self.strength) {
             let (sum, strength) = (total + more, strength.load(simd));
-            let left = max(strength - total.dot(total).sqrt(), zero) * context.invert(more.dot(more).sqrt());
+            let left = max(strength - total.dot(total).sqrt(), zero)
+                * context.invert(more.dot(more).sqrt());
             share = sum.dot(sum).sqrt().simd_gt(strength).select(min(left, share), share);
         }
         for i in 0..3 {
@@ -252,8 +261,10 @@ impl JointBundle {
         errors: [Wide<S>; 3],
     ) -> [Wide<S>; 3] {
         let (simd, h, rate) = (context.simd, context.timing.h, self.rate.load(context.simd));
-        let [arm_a, arm_b] = [WideVec::load(simd, &self.now.arms[0]), WideVec::load(simd, &self.now.arms[1])];
-        let (offset, radial) = (WideVec::load(simd, &self.now.offset), self.radial.load(simd).simd_gt(0.0));
+        let [arm_a, arm_b] =
+            [WideVec::load(simd, &self.now.arms[0]), WideVec::load(simd, &self.now.arms[1])];
+        let (offset, radial) =
+            (WideVec::load(simd, &self.now.offset), self.radial.load(simd).simd_gt(0.0));
         let (a, b) = (&pair.a, &pair.b);
         let flow = (b.velocity + arm_b.perp() * b.spin) - (a.velocity + arm_a.perp() * a.spin);
 
@@ -261,13 +272,15 @@ impl JointBundle {
         let swing = offset.cross(flow) * context.invert(offset.dot(offset));
         let spin = radial.select(swing, a.spin);
         let turn = max(min(spin * h, context.splat(0.5)), context.splat(-0.5));
-        let drift = context.curving(arm_a, a.spin) - context.curving(arm_b, b.spin)
+        let drift = context.curving(arm_a, a.spin)
+            - context.curving(arm_b, b.spin)
             - (flow.perp() * turn + context.curving(offset, spin));
 
         let elastic = self.elastic.load(simd).simd_gt(0.0);
         let mut bias = [errors[0] * rate, errors[1] * rate, errors[2] * rate];
         for i in 0..2 {
-            bias[i] = elastic.select(bias[i], context.mending(bias[i]) + axes[i].direction.dot(drift));
+            bias[i] =
+                elastic.select(bias[i], context.mending(bias[i]) + axes[i].direction.dot(drift));
         }
         bias
     }
@@ -284,7 +297,11 @@ impl JointBundle {
         bias: [Wide<S>; 3],
     ) -> [Wide<S>; 3] {
         let (simd, zero) = (context.simd, context.splat(0.0));
-        let speeds = [pair.speed(axes[0]) + bias[0], pair.speed(axes[1]) + bias[1], pair.speed(axes[2]) + bias[2]];
+        let speeds = [
+            pair.speed(axes[0]) + bias[0],
+            pair.speed(axes[1]) + bias[1],
+            pair.speed(axes[2]) + bias[2],
+        ];
         let (k01, k02) = (pair.response(axes[0], axes[1]), pair.response(axes[0], axes[2]));
         let mass_0 = context.invert(pair.response(axes[0], axes[0])) * self.locks[0].load(simd);
         let (l1, l2) = (k01 * mass_0, k02 * mass_0);

@@ -26,7 +26,7 @@ use rows::Rows;
 
 use crate::engine::bodies::Bodies;
 use crate::engine::contacts::{ContactScratch, Contacts, News};
-use crate::engine::edge::{Edge, EdgeKind, MAX_BOOST};
+use crate::engine::edge::{Edge, EdgeKind, MAX_BOOST, Pacing};
 use crate::engine::joints::Joints;
 use crate::engine::ropes::Ropes;
 use crate::engine::tuning::Tuning;
@@ -42,8 +42,13 @@ pub struct Solver {
 
 impl Solver {
     /// Groups the edges into islands and batches, unless they are those of the last step.
-    pub fn plan<'a>(&mut self, edges: impl Iterator<Item = &'a [Edge]> + Clone, bodies: &Bodies) {
-        self.plan.update(edges, bodies.state.len());
+    pub fn plan<'a>(
+        &mut self,
+        edges: impl Iterator<Item = &'a [Edge]> + Clone,
+        bodies: &Bodies,
+        step: u64,
+    ) {
+        self.plan.update(edges, bodies.state.len(), Pacing::of(step));
     }
 
     /// # Safety

@@ -70,8 +70,10 @@ impl Bundle for PinBundle {
                 - (pair.a.velocity + arm_a.perp() * pair.a.spin);
             if pass == Pass::Push {
                 let bias = WideVec::load(simd, &self.error) * context.splat(softness.rate);
-                let drift = context.curving(arm_a, pair.a.spin) - context.curving(arm_b, pair.b.spin);
-                speed = speed + drift + WideVec::new(context.mending(bias.x), context.mending(bias.y));
+                let drift =
+                    context.curving(arm_a, pair.a.spin) - context.curving(arm_b, pair.b.spin);
+                speed =
+                    speed + drift + WideVec::new(context.mending(bias.x), context.mending(bias.y));
             }
             let (xx, xy, yy) =
                 (self.mass[0].load(simd), self.mass[1].load(simd), self.mass[2].load(simd));
@@ -94,7 +96,7 @@ impl Bundle for PinBundle {
         let force = lane_of(&self.impulse) * (1.0 / timing.h);
         link.lock_forces = [force.x, force.y, 0.0];
         link.carry(lane_of(&self.total).length() * (1.0 / timing.dt));
- News::default()
+        News::default()
     }
 }
 

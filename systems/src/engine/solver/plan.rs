@@ -9,7 +9,7 @@ use super::batch::can_jam;
 use super::forest::Forest;
 use super::{Batch, Edge, EdgeKind, MAX_BOOST};
 use crate::engine::bodies::{Company, LastIsland};
-use crate::engine::edge::Demand;
+use crate::engine::edge::{Demand, Pacing};
 use crate::engine::storage::NONE;
 use crate::exec::Page;
 
@@ -45,8 +45,8 @@ struct Island {
 
 impl Island {
     /// Chooses its boost, once its bodies and edges have been counted.
-    fn grant(&mut self) {
-        let ([needed, wished, had], edges) = (self.demand.boosts(), self.edges.end);
+    fn grant(&mut self, pacing: Pacing) {
+        let ([needed, wished, had], edges) = (self.demand.boosts(pacing), self.edges.end);
         // An island that grows by an edge or two keeps what it has.
         let lenient = |limit: u32, kept: bool| if kept { limit + limit / 2 } else { limit };
         let work = (self.ties * u32::from(MAX_BOOST)).clamp(WORK[0], WORK[1]);
@@ -75,6 +75,9 @@ pub struct Plan {
     pub row_of: Vec<AtomicU32>,
     islands: Vec<Island>,
     edges: Vec<Edge>,
+    pacing: Pacing,
+    /// Whether the plan depends on that.
+    paced: bool,
     /// The bodies, edges and boost of each batch.
     sizes: Vec<(usize, usize, u8)>,
     forest: Forest,
@@ -91,14 +94,20 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn update<'a>(&mut self, pages: impl Iterator<Item = &'a [Edge]> + Clone, slots: usize) {
+    pub fn update<'a>(
+        &mut self,
+        pages: impl Iterator<Item = &'a [Edge]> + Clone,
+        slots: usize,
+        pacing: Pacing,
+    ) {
         let mut rest = Some(cast_slice::<_, u8>(&self.edges));
         for page in pages.clone() {
             rest = rest.and_then(|rest| rest.strip_prefix(cast_slice(page)));
         }
-        if rest.is_some_and(<[u8]>::is_empty) {
+        if rest.is_some_and(<[u8]>::is_empty) && !(self.paced && pacing != self.pacing) {
             return;
         }
+        (self.pacing, self.paced) = (pacing, false);
         self.edges.clear();
         pages.for_each(|page| self.edges.extend_from_slice(page));
         self.island_of.resize(slots.max(self.island_of.len()), NONE);
@@ -128,7 +137,9 @@ impl Plan {
             let [a, b] = edge.link();
             let alone = std::mem::take(&mut degrees[a as usize]) == 1;
             degrees[b as usize] = 0;
-            let lists = [&mut self.linked, &mut self.singles[usize::from(edge.demand.full_boost())]];
+            let [needed, wished, _] = edge.demand.boosts(self.pacing);
+            self.paced |= edge.demand.is_paced();
+            let lists = [&mut self.linked, &mut self.singles[usize::from(needed.max(wished))]];
             lists[usize::from(alone)].push(*edge);
         }
     }
@@ -173,10 +184,10 @@ impl Plan {
             let (mut island, mut len) = (self.islands[number as usize].clone(), 0);
             for edge in rest.iter().take_while(|edge| island_of[edge.anchor() as usize] == number) {
                 island.demand |= edge.demand;
- island.ties += u32::from(edge.kind != EdgeKind::Contact);
+                island.ties += u32::from(edge.kind != EdgeKind::Contact);
                 island.kinds |= 1 << edge.kind as u8;
                 island.grounded |= edge.dynamic != 3;
-                
+
                 len += 1;
             }
             island.edges.end += len;
@@ -193,7 +204,8 @@ impl Plan {
         // The batch that is being filled for each boost, and its bodies and edges so far.
         let mut open = [(NONE, 0, BATCH_EDGES); BOOSTS];
         for island in &mut self.islands {
-            island.grant();
+            island.grant(self.pacing);
+            self.paced |= island.demand.is_paced();
             let mut own = (next_large, 0, 0);
             let (batch, bodies, edges) = if island.edges.end >= threshold {
                 next_large += 1;
@@ -224,7 +236,8 @@ impl Plan {
     fn fill_batches(&mut self) {
         for &slot in &self.forest.members {
             let island = &mut self.islands[self.island_of[slot as usize] as usize];
-            let (batch, row) = (&mut self.batches[island.batch as usize], island.bodies.end as usize);
+            let (batch, row) =
+                (&mut self.batches[island.batch as usize], island.bodies.end as usize);
             (batch.bodies[row], batch.islands[row]) = (slot, island.kept);
             *self.row_of[slot as usize].get_mut() = island.bodies.end;
             island.bodies.end += 1;

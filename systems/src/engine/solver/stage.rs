@@ -45,7 +45,7 @@ impl Timing {
             max_push: tuning.max_push,
             touch: tuning.touch,
             metre: tuning.metre,
- bearable: tuning.bearable() * factor * factor,
+            bearable: tuning.bearable() * factor * factor,
             contact: Softness::new(hz, 10.0, h),
             firm_contact: Softness::new(2.0 * hz, 10.0, h),
             joint: Softness::new(2.0 * hz, 2.0, h),
@@ -224,7 +224,11 @@ impl<B: Bundle> Stage<B> {
             for (bundle, lanes) in self.bundles[range.clone()].iter().zip(&colouring.lanes[range]) {
                 for lane in set_bits((1 << lanes.count) - 1) {
                     // SAFETY: each source is in one used lane.
-                    let found = bundle.store(lane, unsafe { sources.get(lanes.ids[lane] as usize) }, timing);
+                    let found = bundle.store(
+                        lane,
+                        unsafe { sources.get(lanes.ids[lane] as usize) },
+                        timing,
+                    );
                     if found.began | found.sunk {
                         news.push((lanes.ids[lane], found));
                     }

@@ -83,7 +83,8 @@ impl Bundle for RopeBundle {
             };
             let speed =
                 pair.speed(axis) + self.drift.load(simd) + rate.simd_gt(0.0).select(recovery, rate);
-            let most = min(self.max_impulse.load(simd), self.strength.load(simd) - self.total.load(simd));
+            let most =
+                min(self.max_impulse.load(simd), self.strength.load(simd) - self.total.load(simd));
             let impulse = max(min(old + speed * self.mass.load(simd), most), zero);
             (self.impulse, change) = (impulse.into(), impulse - old);
             if pass == Pass::Relax {
@@ -97,7 +98,7 @@ impl Bundle for RopeBundle {
     #[inline]
     fn store(&self, lane: usize, rope: &mut Rope, timing: &Timing) -> News {
         rope.carry(self.impulse.0[lane] * (1.0 / timing.h), self.total.0[lane] * (1.0 / timing.dt));
- News::default()
+        News::default()
     }
 }
 
