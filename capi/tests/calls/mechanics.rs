@@ -253,3 +253,24 @@ fn preparing_advances_nothing() {
     assert!(space.body(body).velocity.x > 0.0);
     assert_ne!(l2d_prepare(None), L2D_OK);
 }
+
+#[test]
+fn a_joint_of_the_first_size_leaves_the_break_torque_alone() {
+    let mut space = Space::new();
+    let beam = space.add(L2D_BODY_DYNAMIC, pose(2.0, 0.0), circle());
+    let mut whole = L2dJoint { b: on(beam), break_torque: 1e6, ..defaults(l2d_joint_init) };
+    whole.b.point.x = -2.0;
+    let entity = output(|out| unsafe { l2d_joint_add(space.ptr(), &whole, out) });
+
+    let size = std::mem::offset_of!(L2dJoint, break_torque);
+    let mut short = L2dJoint { size, break_torque: -1.0, ..whole };
+    ok(unsafe { l2d_joint_get(space.ptr(), entity, &mut short) });
+    assert_eq!((short.size, short.break_torque), (size, -1.0));
+    ok(unsafe { l2d_joint_set(space.ptr(), entity, &short) });
+    ok(unsafe { l2d_joint_get(space.ptr(), entity, &mut whole) });
+    assert_eq!(whole.break_torque, 1e6);
+
+    whole.break_torque = 0.1;
+    ok(unsafe { l2d_joint_set(space.ptr(), entity, &whole) });
+    assert_eq!(first(&space.run(1), L2D_EVENT_BROKE).cause, L2D_CAUSE_OVERLOADED);
+}

@@ -239,6 +239,7 @@ impl Step<'_> {
             .map(|offers| &offers.edges[..])
             .chain(found.findings.iter().map(|found| &found.edges[..]));
         solver.plan(edges.clone(), bodies, *steps);
+
         // SAFETY: these constraints have just offered those edges, once each.
         unsafe { solver.solve(exec, bodies, contacts, (joints, ropes), self.tuning) };
         edges.map(<[_]>::len).sum()

@@ -150,7 +150,8 @@ impl Surface<'_> {
             let overhangs = [(0.0, -1.0), (face.length, 1.0)].map(|(along, outwards)| {
                 let end = Face { start: face.point(0.0, along), ..face };
                 let goes_on = |corner: Vec2| {
-                    corner.y * outwards > self.tolerance && corner.x > -self.slack(corner)
+                    corner.x > self.tolerance
+ || corner.y * outwards > self.tolerance && corner.x > -self.slack(corner)
                 };
                 self.has_corner(&end, goes_on).then_some(overhang)
             });

@@ -7,7 +7,7 @@
 
 use glam::Vec2;
 use limpet2d_collision::{Manifold, collide, time_of_impact};
-use limpet2d_core::math::{Pose, direction};
+use limpet2d_core::math::{Pose, direction, unrotate};
 
 use super::seams::PARALLEL;
 use super::{Contact, ContactWorld, NO_POINT, Terms};
@@ -131,7 +131,7 @@ impl Contact {
             match world.effective(self.parts, &manifold, poses, self.active) {
                 Some(effective) => manifold = effective,
                 // A surface that is hidden where they first meet may be bare further on.
-                None if time > 0.0 && !self.one_way => return Verdict::Sweep,
+                None if (time > 0.0 || manifold.distance < -tuning.speculative) && !self.one_way => return Verdict::Sweep,
                 None => return Verdict::Apart,
             }
         }
@@ -156,18 +156,41 @@ impl Contact {
         time: f32,
         tuning: &Tuning,
     ) {
-        self.flat = (manifold.count == 2) & (time == 0.0) & (manifold.distance < tuning.slop);
-        if manifold.count != self.manifold.count {
-            let total = self.terms.points[0][3] + self.terms.points[1][3];
-            let second = manifold.count == 2 && manifold.gaps[1] < manifold.gaps[0];
-            self.terms.points[usize::from(second)][3] = total;
-            self.terms.points[usize::from(!second)][3] = 0.0;
+        
+        let ([old_0, old_1], [new_0, new_1]) = (self.manifold.points, manifold.points);
+        let (span, moved) = (new_1 - new_0, (new_0 - old_0).abs() + (new_1 - old_1).abs());
+        if self.loaded & (manifold.count + self.manifold.count > 2) & (moved.element_sum() > 0.25 * span.abs().element_sum()) {
+            if time == 0.0 && self.still_bears(&manifold, relative, tuning) {
+                return;
+            }
+            self.move_forces(&manifold);
         }
+        self.flat = (manifold.count == 2) & (time == 0.0) & (manifold.distance < tuning.slop);
         self.loaded &= manifold.normal.dot(self.manifold.normal) > 0.7;
         self.far_points = [0, 1]
             .map(|i| relative.localize(manifold.points[i] + manifold.normal * manifold.gaps[i]));
         (self.manifold, self.seen_position, self.seen_rotation) =
             (manifold, relative.position, relative.rotation);
+    }
+
+    /// Whether its points serve about as well as those of a `new` manifold. Where shapes are sunk at a blunt
+    /// corner, the edges beside that would otherwise take turns, each rocking them over to the other.
+    fn still_bears(&self, new: &Manifold, relative: Pose, tuning: &Tuning) -> bool {
+        let Manifold { normal, points, count, .. } = self.manifold;
+        let [first, second] = [0, 1].map(|i| unrotate(normal, relative.apply(self.far_points[i]) - points[i]));
+        let (depth, slid) = (-first.x.min(second.x), first.y.abs().max(second.y.abs()));
+        (count == 2 && normal.dot(new.normal) > 0.98 && new.distance < -tuning.slop)
+            && (-new.distance < 1.5 * depth && slid < 0.5 * depth)
+    }
+
+    /// Gives the points of a `new` manifold the same force, with the same centre of pressure.
+    fn move_forces(&mut self, new: &Manifold) {
+        let ([start, end], [[.., first], [.., second]]) = (new.points, &mut self.terms.points);
+        let [arm_0, arm_1] = self.manifold.points.map(|point| point - start);
+        let (total, moment) = (*first + *second, arm_0 * *first + arm_1 * *second);
+        let share = moment.dot(end - start) / end.distance_squared(start);
+        *second = if new.count == 2 { share.max(0.0).min(total) } else { 0.0 };
+        *first = total - *second;
     }
 
     #[inline]

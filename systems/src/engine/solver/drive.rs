@@ -76,7 +76,14 @@ impl Drive {
         std::array::from_fn(|part| self.impulses[part].0[lane] / timing.h)
     }
 
-    /// `position` is how far the joint is from its rest along `axis`.
+    /// How far `position` is past its limits, and the impulse of those.
+    #[inline(always)]
+    pub fn overrun<S: Simd>(&self, position: Wide<S>) -> (Wide<S>, Wide<S>) {
+        let (simd, [low, high], [.., lower, upper]) = (position.simd, &self.limits, &self.impulses);
+        (position - max(min(position, high.load(simd)), low.load(simd)), lower.load(simd) + upper.load(simd))
+    }
+
+    /// `position` is how far the joint is from its rest along `axis`. Its limits give way by `slack`.
     #[inline(always)]
     pub fn solve<S: Simd>(
         &mut self,
@@ -84,8 +91,7 @@ impl Drive {
         pass: Pass,
         pair: &mut BodyPair<S>,
         axis: Axis<S>,
-        position: Wide<S>,
-    ) {
+        (position, slack): (Wide<S>, Wide<S>), ) {
         let (simd, timing, zero, one) =
             (context.simd, context.timing, context.splat(0.0), context.splat(1.0));
         if pass == Pass::Warm {
@@ -113,7 +119,7 @@ impl Drive {
                     max(min(old - mass * (speed - aim), most), -most)
                 }
                 _ => {
-                    let excess = position - self.limits[part - 2].load(simd);
+                    let excess = position - slack - self.limits[part - 2].load(simd);
                     let within = if part == 2 { excess.simd_gt(0.0) } else { excess.simd_lt(0.0) };
                     let (rate, give) = if pass == Pass::Push {
                         (timing.joint.rate, timing.joint.give)

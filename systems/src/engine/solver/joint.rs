@@ -26,6 +26,8 @@ pub struct JointBundle {
     /// 1 for each locked direction.
     locks: [Column; 3],
     impulses: [Column; 3],
+    /// In each direction, of its lock or its limits.
+    slack: [Column; 3],
     rate: Column,
     give: Column,
     /// 1 where the block is a spring of bounded force, as in a drag joint.
@@ -83,6 +85,7 @@ impl Bundle for JointBundle {
             frailty,
         );
         (self.now, self.total, self.broken) = (self.start, Default::default(), Column::default());
+ self.find_slack(context);
         true
     }
 
@@ -93,37 +96,22 @@ impl Bundle for JointBundle {
         if pass == Pass::Relax {
             self.measure(context, &pair);
         }
-        let (offset, along) =
-            (WideVec::load(simd, &self.now.offset), WideVec::load(simd, &self.now.axis));
-        // Both bodies are pushed at the second anchor, so that angular momentum is conserved.
-        let (arm_a, arm_b) = (
-            WideVec::load(simd, &self.now.arms[0]) + offset,
-            WideVec::load(simd, &self.now.arms[1]),
-        );
-        let (across, zero, one) = (along.perp(), context.splat(0.0), context.splat(1.0));
-        let axes = [
-            Axis { direction: along, levers: [arm_a.cross(along), arm_b.cross(along)] },
-            Axis { direction: across, levers: [arm_a.cross(across), arm_b.cross(across)] },
-            Axis { direction: WideVec::new(zero, zero), levers: [one; 2] },
-        ];
-        let errors = [
-            along.dot(offset) - self.rest_length.load(simd),
-            across.dot(offset),
-            self.now.angle.load(simd),
-        ];
+        let ((axes, errors), zero) = (self.directions(context), context.splat(0.0));
+        let slack = [self.slack[0].load(simd), self.slack[1].load(simd), self.slack[2].load(simd)];
 
         if self.turn.used {
-            self.turn.solve(context, pass, &mut pair, axes[2], errors[2]);
+            self.turn.solve(context, pass, &mut pair, axes[2], (errors[2], slack[2]));
         }
         if self.slide.used {
-            self.slide.solve(context, pass, &mut pair, axes[0], errors[0]);
+            self.slide.solve(context, pass, &mut pair, axes[0], (errors[0], slack[0]));
         }
         let old =
             [self.impulses[0].load(simd), self.impulses[1].load(simd), self.impulses[2].load(simd)];
         let new = match pass {
             Pass::Warm => old,
             Pass::Push => {
-                self.lock(context, pass, &pair, &axes, self.bias(context, &pair, &axes, errors))
+                let errors = [errors[0] - slack[0], errors[1] - slack[1], errors[2] - slack[2]];
+ self.lock(context, pass, &pair, &axes, self.bias(context, &pair, &axes, errors))
             }
             Pass::Relax | Pass::Bounce => self.lock(context, pass, &pair, &axes, [zero; 3]),
         };
@@ -181,6 +169,50 @@ impl JointBundle {
         self.max_impulse.0[lane] = if elastic { joint.max_force * timing.h } else { f32::INFINITY };
     }
 
+    /// Its three directions, and how far it is from its rest in each.
+    #[inline(always)]
+    fn directions<S: Simd>(&self, context: Context<'_, S>) -> ([Axis<S>; 3], [Wide<S>; 3]) {
+        let simd = context.simd;
+        let (offset, along) =
+            (WideVec::load(simd, &self.now.offset), WideVec::load(simd, &self.now.axis));
+        // Both bodies are pushed at the second anchor, so that angular momentum is conserved.
+        let (arm_a, arm_b) = (
+            WideVec::load(simd, &self.now.arms[0]) + offset,
+            WideVec::load(simd, &self.now.arms[1]),
+        );
+        let (across, zero, one) = (along.perp(), context.splat(0.0), context.splat(1.0));
+        let axes = [
+            Axis { direction: along, levers: [arm_a.cross(along), arm_b.cross(along)] },
+            Axis { direction: across, levers: [arm_a.cross(across), arm_b.cross(across)] },
+            Axis { direction: WideVec::new(zero, zero), levers: [one; 2] },
+        ];
+        let errors = [
+            along.dot(offset) - self.rest_length.load(simd),
+            across.dot(offset),
+            self.now.angle.load(simd),
+        ];
+        (axes, errors)
+    }
+
+    #[inline(always)]
+    fn find_slack<S: Simd>(&mut self, context: Context<'_, S>) {
+        let (simd, (axes, errors)) = (context.simd, self.directions(context));
+        let mut pair = BodyPair::at_rest(simd, &self.masses);
+        for (axis, impulse) in axes.iter().zip(&self.impulses) {
+            pair.push(*axis, impulse.load(simd));
+        }
+        let metre = context.timing.metre;
+        for (i, drive, scale) in [(0, Some(&self.slide), metre), (1, None, metre), (2, Some(&self.turn), 2.0)] {
+            let rigid = (self.locks[i].load(simd) - self.elastic.load(simd)).simd_gt(0.0);
+            let mut free = context.splat(0.0);
+            if let Some(drive) = drive {
+                let (overrun, impulse) = drive.overrun(errors[i]);
+                free = context.slack(overrun, impulse * pair.response(axes[i], axes[i]), scale);
+            }
+            self.slack[i] = rigid.select(context.slack(errors[i], pair.speed(axes[i]), scale), free).into();
+        }
+    }
+
     #[inline(always)]
     fn measure<S: Simd>(&mut self, context: Context<'_, S>, pair: &BodyPair<S>) {
         let simd = context.simd;
@@ -203,6 +235,7 @@ impl JointBundle {
         self.now.axis =
             [radial.select(outward.x, axis.x).into(), radial.select(outward.y, axis.y).into()];
         self.now.offset = offset.store();
+ for slack in &mut self.slack { *slack = (slack.load(simd) * context.timing.slack_kept).into(); }
         self.now.angle = (self.start.angle.load(simd) + (pair.b.turn - pair.a.turn)).into();
     }
 

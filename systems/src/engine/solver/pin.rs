@@ -1,6 +1,6 @@
 //! Plain revolute joints in lanes: the links of chains, nets and ragdolls.
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*};
 use glam::Vec2;
 use limpet2d_collision::lanes::{Column, WideVec, gather};
 
@@ -23,6 +23,9 @@ pub struct PinBundle {
     start_arms: [[Column; 2]; 2],
     start_error: [Column; 2],
     total: [Column; 2],
+    /// Whether any lane has slack, which `start_error` then leaves out.
+    is_slack: bool,
+    slack: [Column; 2],
 }
 
 impl Bundle for PinBundle {
@@ -45,10 +48,21 @@ impl Bundle for PinBundle {
         self.masses = context.rows.masses(simd, context.lanes);
         self.start_arms = [[ax.into(), ay.into()], [bx.into(), by.into()]];
         self.start_error = [x.into(), y.into()];
-        (self.arms, self.error) = (self.start_arms, self.start_error);
+        self.arms = self.start_arms;
         self.impulse = [(force_x * h).into(), (force_y * h).into()];
         self.total = Default::default();
-        self.weigh(context, &BodyPair::at_rest(simd, &self.masses));
+        let mut pair = BodyPair::at_rest(simd, &self.masses);
+        self.weigh(context, &pair);
+
+        let (arm_a, arm_b, impulse) = (WideVec::new(ax, ay), WideVec::new(bx, by), WideVec::load(simd, &self.impulse));
+        pair.exchange(impulse, [arm_a.cross(impulse), arm_b.cross(impulse)]);
+        let (speed, metre) = (parting(&pair, arm_a, arm_b), context.timing.metre);
+        let slack = WideVec::new(context.slack(x, speed.x, metre), context.slack(y, speed.y, metre));
+        self.is_slack = (slack.x.abs() + slack.y.abs()).simd_gt(0.0).any_true();
+        if self.is_slack {
+            (self.slack, self.start_error) = (slack.store(), (WideVec::new(x, y) - slack).store());
+        }
+        self.error = self.start_error;
         true
     }
 
@@ -66,8 +80,7 @@ impl Bundle for PinBundle {
         let mut change = old;
         if pass != Pass::Warm {
             let softness = context.timing.joint;
-            let mut speed = (pair.b.velocity + arm_b.perp() * pair.b.spin)
-                - (pair.a.velocity + arm_a.perp() * pair.a.spin);
+            let mut speed = parting(&pair, arm_a, arm_b);
             if pass == Pass::Push {
                 let bias = WideVec::load(simd, &self.error) * context.splat(softness.rate);
                 let drift =
@@ -100,10 +113,22 @@ impl Bundle for PinBundle {
     }
 }
 
+/// The velocity of the second anchor less that of the first.
+#[inline(always)]
+fn parting<S: Simd>(pair: &BodyPair<S>, arm_a: WideVec<S>, arm_b: WideVec<S>) -> WideVec<S> {
+    (pair.b.velocity + arm_b.perp() * pair.b.spin) - (pair.a.velocity + arm_a.perp() * pair.a.spin)
+}
+
 impl PinBundle {
     #[inline(always)]
     fn measure<S: Simd>(&mut self, context: Context<'_, S>) {
         let mut error = WideVec::load(context.simd, &self.start_error);
+        if self.is_slack {
+            let slack = WideVec::load(context.simd, &self.slack);
+            let kept = slack * context.splat(context.timing.slack_kept);
+            error = error + (slack - kept);
+            (self.slack, self.start_error) = (kept.store(), error.store());
+        }
         for side in 0..2 {
             let (shift, rotation) = context.rows.poses(context.simd, &context.lanes.rows[side]);
             let start = WideVec::load(context.simd, &self.start_arms[side]);

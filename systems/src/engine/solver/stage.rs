@@ -32,6 +32,8 @@ pub struct Timing {
     /// Against a body that does not give way.
     pub firm_contact: Softness,
     pub joint: Softness,
+    /// The share of a joint's [`slack`](Context::slack) that a sub-step leaves: a step leaves half.
+    pub slack_kept: f32,
 }
 
 impl Timing {
@@ -48,7 +50,7 @@ impl Timing {
             bearable: tuning.bearable() * factor * factor,
             contact: Softness::new(hz, 10.0, h),
             firm_contact: Softness::new(2.0 * hz, 10.0, h),
-            joint: Softness::new(2.0 * hz, 2.0, h),
+            joint: Softness::new(2.0 * hz, 2.0, h), slack_kept: 1.0 - 0.7 / substeps as f32,
         }
     }
 }
@@ -106,6 +108,16 @@ impl<S: Simd> Context<'_, S> {
     pub fn mending(&self, speed: Wide<S>) -> Wide<S> {
         let most = self.splat(10.0 * self.timing.max_push);
         max(min(speed, most), -most)
+    }
+
+    /// The part of a joint's `error` that its load does not explain, when that load gives it `speed` in
+    /// a sub-step. An impact or a change of boost leaves such an error. It is mended over several steps,
+    /// because the joint's stiff spring would turn it into energy. `scale` is the error's unit of size.
+    #[inline(always)]
+    pub fn slack(&self, error: Wide<S>, speed: Wide<S>, scale: f32) -> Wide<S> {
+        let Softness { rate, give } = self.timing.joint;
+        let explained = speed.abs() * (give / rate) + 0.3 * self.timing.h * scale;
+        error - max(min(error, explained), -explained)
     }
 
     /// How fast the end of an `arm` draws in from a straight line over a sub-step, on a body that
