@@ -151,7 +151,7 @@ impl Surface<'_> {
                 let end = Face { start: face.point(0.0, along), ..face };
                 let goes_on = |corner: Vec2| {
                     corner.x > self.tolerance
- || corner.y * outwards > self.tolerance && corner.x > -self.slack(corner)
+                        || corner.y * outwards > self.tolerance && corner.x > -self.slack(corner)
                 };
                 self.has_corner(&end, goes_on).then_some(overhang)
             });

@@ -131,7 +131,11 @@ impl Contact {
             match world.effective(self.parts, &manifold, poses, self.active) {
                 Some(effective) => manifold = effective,
                 // A surface that is hidden where they first meet may be bare further on.
-                None if (time > 0.0 || manifold.distance < -tuning.speculative) && !self.one_way => return Verdict::Sweep,
+                None if (time > 0.0 || manifold.distance < -tuning.speculative)
+                    && !self.one_way =>
+                {
+                    return Verdict::Sweep;
+                }
                 None => return Verdict::Apart,
             }
         }
@@ -156,10 +160,12 @@ impl Contact {
         time: f32,
         tuning: &Tuning,
     ) {
-        
         let ([old_0, old_1], [new_0, new_1]) = (self.manifold.points, manifold.points);
         let (span, moved) = (new_1 - new_0, (new_0 - old_0).abs() + (new_1 - old_1).abs());
-        if self.loaded & (manifold.count + self.manifold.count > 2) & (moved.element_sum() > 0.25 * span.abs().element_sum()) {
+        if self.loaded
+            & (manifold.count + self.manifold.count > 2)
+            & (moved.element_sum() > 0.25 * span.abs().element_sum())
+        {
             if time == 0.0 && self.still_bears(&manifold, relative, tuning) {
                 return;
             }
@@ -177,7 +183,8 @@ impl Contact {
     /// corner, the edges beside that would otherwise take turns, each rocking them over to the other.
     fn still_bears(&self, new: &Manifold, relative: Pose, tuning: &Tuning) -> bool {
         let Manifold { normal, points, count, .. } = self.manifold;
-        let [first, second] = [0, 1].map(|i| unrotate(normal, relative.apply(self.far_points[i]) - points[i]));
+        let [first, second] =
+            [0, 1].map(|i| unrotate(normal, relative.apply(self.far_points[i]) - points[i]));
         let (depth, slid) = (-first.x.min(second.x), first.y.abs().max(second.y.abs()));
         (count == 2 && normal.dot(new.normal) > 0.98 && new.distance < -tuning.slop)
             && (-new.distance < 1.5 * depth && slid < 0.5 * depth)

@@ -13,7 +13,7 @@ use super::joint::JointBundle;
 use super::pin::PinBundle;
 use super::prefetcher::BatchPrefetcher;
 use super::rows::Repeat;
-use super::stage::{Pass, Stage, Timing};
+use super::stage::{Pass, Stage, Sweep, Timing};
 use super::wide_rope::RopeBundle;
 use super::{Edge, EdgeKind, Rows};
 use crate::engine::bodies::{Body, Company, GROUND, LastIsland};
@@ -180,13 +180,15 @@ impl Batch {
             work.rows.accelerate(exec, repeat);
             if repeat != Repeat::Now {
                 work.general_ropes.warm(&mut work.rows);
-                self.pass(exec, (Pass::Warm, prefetcher), timing, work);
+                self.pass(exec, Pass::Warm.forwards(), prefetcher, timing, work);
             }
             work.general_ropes.pull(&mut work.rows, true);
-            self.pass(exec, (Pass::Push, prefetcher), timing, work);
+            self.pass(exec, Pass::Push.forwards(), prefetcher, timing, work);
             work.rows.advance(exec, timing, turning);
             work.general_ropes.pull(&mut work.rows, false);
-            self.pass(exec, (Pass::Relax, prefetcher), timing, work);
+            // In one order, friction would favour one side of every body, and a pyramid would lean.
+            let backwards = (substeps - substep).is_multiple_of(2);
+            self.pass(exec, Sweep { pass: Pass::Relax, backwards }, prefetcher, timing, work);
         }
         if bouncy {
             // SAFETY: the colouring was dealt for these rows.
@@ -194,7 +196,8 @@ impl Batch {
                 work.contacts.solve(
                     exec,
                     &self.contacts,
-                    (Pass::Bounce, prefetcher),
+                    Pass::Bounce.forwards(),
+                    prefetcher,
                     &mut work.rows,
                     timing,
                 )
@@ -255,7 +258,8 @@ impl Batch {
     fn pass(
         &self,
         exec: &Executor,
-        (pass, prefetcher): (Pass, &mut BatchPrefetcher),
+        sweep: Sweep,
+        prefetcher: &mut BatchPrefetcher,
         timing: &Timing,
         work: &mut Workspace,
     ) {
@@ -264,13 +268,14 @@ impl Batch {
             work.wide_ropes.solve(
                 exec,
                 &self.wide_ropes,
-                (pass, prefetcher),
+                sweep,
+                prefetcher,
                 &mut work.rows,
                 timing,
             );
-            work.joints.solve(exec, &self.joints, (pass, prefetcher), &mut work.rows, timing);
-            work.pins.solve(exec, &self.pins, (pass, prefetcher), &mut work.rows, timing);
-            work.contacts.solve(exec, &self.contacts, (pass, prefetcher), &mut work.rows, timing);
+            work.joints.solve(exec, &self.joints, sweep, prefetcher, &mut work.rows, timing);
+            work.pins.solve(exec, &self.pins, sweep, prefetcher, &mut work.rows, timing);
+            work.contacts.solve(exec, &self.contacts, sweep, prefetcher, &mut work.rows, timing);
         }
     }
 

@@ -80,7 +80,10 @@ impl Drive {
     #[inline(always)]
     pub fn overrun<S: Simd>(&self, position: Wide<S>) -> (Wide<S>, Wide<S>) {
         let (simd, [low, high], [.., lower, upper]) = (position.simd, &self.limits, &self.impulses);
-        (position - max(min(position, high.load(simd)), low.load(simd)), lower.load(simd) + upper.load(simd))
+        (
+            position - max(min(position, high.load(simd)), low.load(simd)),
+            lower.load(simd) + upper.load(simd),
+        )
     }
 
     /// `position` is how far the joint is from its rest along `axis`. Its limits give way by `slack`.
@@ -91,7 +94,8 @@ impl Drive {
         pass: Pass,
         pair: &mut BodyPair<S>,
         axis: Axis<S>,
-        (position, slack): (Wide<S>, Wide<S>), ) {
+        (position, slack): (Wide<S>, Wide<S>),
+    ) {
         let (simd, timing, zero, one) =
             (context.simd, context.timing, context.splat(0.0), context.splat(1.0));
         if pass == Pass::Warm {

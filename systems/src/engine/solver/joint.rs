@@ -85,7 +85,7 @@ impl Bundle for JointBundle {
             frailty,
         );
         (self.now, self.total, self.broken) = (self.start, Default::default(), Column::default());
- self.find_slack(context);
+        self.find_slack(context);
         true
     }
 
@@ -111,7 +111,7 @@ impl Bundle for JointBundle {
             Pass::Warm => old,
             Pass::Push => {
                 let errors = [errors[0] - slack[0], errors[1] - slack[1], errors[2] - slack[2]];
- self.lock(context, pass, &pair, &axes, self.bias(context, &pair, &axes, errors))
+                self.lock(context, pass, &pair, &axes, self.bias(context, &pair, &axes, errors))
             }
             Pass::Relax | Pass::Bounce => self.lock(context, pass, &pair, &axes, [zero; 3]),
         };
@@ -202,14 +202,17 @@ impl JointBundle {
             pair.push(*axis, impulse.load(simd));
         }
         let metre = context.timing.metre;
-        for (i, drive, scale) in [(0, Some(&self.slide), metre), (1, None, metre), (2, Some(&self.turn), 2.0)] {
+        for (i, drive, scale) in
+            [(0, Some(&self.slide), metre), (1, None, metre), (2, Some(&self.turn), 2.0)]
+        {
             let rigid = (self.locks[i].load(simd) - self.elastic.load(simd)).simd_gt(0.0);
             let mut free = context.splat(0.0);
             if let Some(drive) = drive {
                 let (overrun, impulse) = drive.overrun(errors[i]);
                 free = context.slack(overrun, impulse * pair.response(axes[i], axes[i]), scale);
             }
-            self.slack[i] = rigid.select(context.slack(errors[i], pair.speed(axes[i]), scale), free).into();
+            self.slack[i] =
+                rigid.select(context.slack(errors[i], pair.speed(axes[i]), scale), free).into();
         }
     }
 
@@ -235,7 +238,9 @@ impl JointBundle {
         self.now.axis =
             [radial.select(outward.x, axis.x).into(), radial.select(outward.y, axis.y).into()];
         self.now.offset = offset.store();
- for slack in &mut self.slack { *slack = (slack.load(simd) * context.timing.slack_kept).into(); }
+        for slack in &mut self.slack {
+            *slack = (slack.load(simd) * context.timing.slack_kept).into();
+        }
         self.now.angle = (self.start.angle.load(simd) + (pair.b.turn - pair.a.turn)).into();
     }
 

@@ -50,7 +50,8 @@ impl Timing {
             bearable: tuning.bearable() * factor * factor,
             contact: Softness::new(hz, 10.0, h),
             firm_contact: Softness::new(2.0 * hz, 10.0, h),
-            joint: Softness::new(2.0 * hz, 2.0, h), slack_kept: 1.0 - 0.7 / substeps as f32,
+            joint: Softness::new(2.0 * hz, 2.0, h),
+            slack_kept: 1.0 - 0.7 / substeps as f32,
         }
     }
 }
@@ -65,6 +66,19 @@ pub enum Pass {
     Relax,
     /// Applies restitution, once at the end of the step.
     Bounce,
+}
+
+/// A pass, and the order in which it takes the colours.
+#[derive(Clone, Copy, Debug)]
+pub struct Sweep {
+    pub pass: Pass,
+    pub backwards: bool,
+}
+
+impl Pass {
+    pub fn forwards(self) -> Sweep {
+        Sweep { pass: self, backwards: false }
+    }
 }
 
 /// Eight constraints of one kind, in columns.
@@ -186,14 +200,18 @@ impl<B: Bundle> Stage<B> {
         &mut self,
         exec: &Executor,
         colouring: &Colouring,
-        (pass, prefetcher): (Pass, &mut BatchPrefetcher),
+        Sweep { pass, backwards }: Sweep,
+        prefetcher: &mut BatchPrefetcher,
         rows: &mut Rows,
         timing: &Timing,
     ) {
         // SAFETY: the rows exist. Only bundles of one colour run at once, and those share no row.
         let rows = unsafe { rows.access() };
-        let mut first = 0;
-        for &(end, unordered) in &colouring.colours {
+        let colours = &colouring.colours;
+        for index in 0..colours.len() {
+            let index = if backwards { colours.len() - 1 - index } else { index };
+            let (first, (end, unordered)) =
+                (colours[..index].last().map_or(0, |last| last.0), colours[index]);
             let grain = if unordered { GRAIN } else { usize::MAX / 2 };
             let prefetcher = prefetcher.take(end - first);
             exec.chunks(&mut self.bundles[first..end], grain, |start, bundles| {
@@ -216,7 +234,6 @@ impl<B: Bundle> Stage<B> {
                     Pass::Bounce => sweep!(Pass::Bounce),
                 }
             });
-            first = end;
         }
     }
 
