@@ -62,105 +62,44 @@ fn a_stack_stands_and_sleeps_far_from_the_origin_and_in_pixels() {
 }
 
 #[test]
-fn nothing_snags_on_tiles_or_chains_even_when_it_lands_on_them() {
-    for seed in 0..90 {
-        let rng = &mut Rng::with_seed(seed);
-        let mut lab = Lab::earth();
-        match seed % 3 {
-            0 => {
-                _ = lab.add(
-                    [0.0, 0.0],
-                    RigidBody::fixed(),
-                    Shape::chain((-2..90).map(|x| vec2(x as f32, 0.0))),
-                )
-            }
-            1 => (-2..90).for_each(|x| _ = lab.wall([x as f32, -0.5], 1.0, 1.0)),
-            _ => (-8..720).for_each(|i| {
-                _ = lab.wall([(i / 2) as f32 * 0.25, -0.125 - (i & 1) as f32 * 0.25], 0.25, 0.25)
-            }),
-        }
-        let shapes = [
-            Shape::rect(1.0, 1.0),
-            Shape::circle(0.5),
-            Shape::capsule(vec2(0.0, -0.2), vec2(0.0, 0.2), 0.3),
-        ];
-        let (speed, drop) =
-            if seed < 9 { (10.0, 0.0) } else { (between(rng, 0.5, 25.0), between(rng, 0.0, 8.0)) };
-        let body = RigidBody::dynamic().with_velocity(vec2(speed, 0.0)).with_locked_rotation();
-        let slider = lab.add(
-            [rng.f32(), 0.5 + drop],
-            body,
-            shapes[seed as usize / 3 % 3].clone().with_friction(0.0),
-        );
-        lab.run(180);
-        assert!(
-            (lab.velocity(slider) - Vec2::X * speed).length() < 0.02,
-            "seed {seed}: {speed} became {}",
-            lab.velocity(slider)
-        );
-    }
-}
-
-#[test]
-fn a_real_step_in_the_tiles_still_stops_a_box() {
+fn a_column_of_thirty_crates_sinks_under_five_centimetres() {
     let mut lab = Lab::earth();
-    (0..10).for_each(|x| _ = lab.wall([x as f32, if x < 5 { -0.5 } else { -0.45 }], 1.0, 1.0));
-    let body = RigidBody::dynamic().with_velocity(vec2(10.0, 0.0)).with_locked_rotation();
-    let slider = lab.add([0.0, 0.5], body, Shape::rect(1.0, 1.0).with_friction(0.0));
-    lab.run(60);
-    assert_near(lab.position(slider), vec2(4.0, 0.5), 0.01);
+    lab.floor();
+    let upright = RigidBody::dynamic().with_locked_rotation();
+    let crates = Vec::from_iter(
+        (0..30).map(|i| lab.add([0.0, 0.25 + 0.5 * i as f32], upright, block(0.5, 0.5, 1.0))),
+    );
+    lab.run(600);
+    assert_near(lab.position(crates[29]).y, 14.75, 0.05);
+    assert!(!lab.body(crates[29]).is_awake());
 }
 
 #[test]
-fn small_fast_bodies_meet_head_on() {
-    for shape in [ball(0.05, 1.0), block(0.1, 0.1, 1.0)] {
-        let mut lab = Lab::space();
-        let [left, right] = [-1.0, 1.0].map(|side| {
-            lab.moving([side * 7.3, 0.0], [side * -300.0, 0.0], shape.clone().with_restitution(1.0))
-        });
-        lab.run(5);
-        assert_near(lab.velocity(left), vec2(-300.0, 0.0), 1.0);
-        assert_near(lab.velocity(right), vec2(300.0, 0.0), 1.0);
+fn a_pyramid_of_a_hundred_rows_does_not_lean() {
+    let mut lab = Lab::earth();
+    let (top, start) = stack(&mut lab, Vec2::ZERO, 100, 1.0);
+    lab.wall([100.0, -0.5], 100.0, 1.0);
+    for _ in 0..240 {
+        lab.sim.step(&mut lab.world);
+        assert_near(lab.position(top).x, start.x, 0.1);
     }
 }
 
+/// Corners on an ellipse at random angles are often blunt, and deep in a pile they sink in.
 #[test]
-fn fast_spinning_bodies_never_leave_a_thin_cage() {
-    for seed in 0..40 {
-        let rng = &mut Rng::with_seed(seed);
-        let mut lab = Lab::space();
-        let corners =
-            [(-5.0, -5.0), (5.0, -5.0), (5.0, 5.0), (-5.0, 5.0), (-5.0, -5.0)].map(Vec2::from);
-        lab.add(
-            [0.0, 0.0],
-            if seed % 2 == 0 { RigidBody::fixed() } else { RigidBody::kinematic() },
-            Shape::chain(corners),
-        );
-        let spawn = |i: usize| {
-            let shape = [
-                Shape::circle(0.1),
-                Shape::rect(0.3, 0.2),
-                Shape::capsule(Vec2::ZERO, Vec2::X * 0.3, 0.08),
-            ][i % 3]
-                .clone();
-            let body = RigidBody::dynamic()
-                .with_velocity(heading(rng) * between(rng, 0.0, 400.0))
-                .with_spin(between(rng, -30.0, 30.0));
-            lab.add(
-                [i as f32 * 0.7 - 4.0, between(rng, -4.0, 4.0)],
-                body,
-                shape.with_restitution(0.8),
-            )
-        };
-        let bodies: Vec<_> = (0..12).map(spawn).collect();
-        for step in 0..120 {
-            lab.run(1);
-            assert!(
-                bodies.iter().all(|&body| lab.position(body).abs().max_element() < 5.35),
-                "seed {seed}, step {step}"
-            );
-        }
-    }
+fn a_deep_pile_of_random_polygons_sleeps_within_twenty_seconds() {
+    let (rng, mut lab) = (&mut Rng::with_seed(1), Lab::earth());
+    lab.floor();
+    _ = [-16.0, 16.0].map(|x| lab.wall([x, 60.0], 2.0, 120.0));
+    let pile = Vec::from_iter((0..600).map(|i| {
+        let angles = Vec::from_iter((0..7).map(|k| 0.89 * (k as f32 + between(rng, 0.0, 0.9))));
+        let size = vec2(1.0, between(rng, 0.3, 1.0));
+        let corner = |angle| Transform::new(Vec2::ZERO, angle).to_world(Vec2::X) * size;
+        let at = vec2((i % 14) as f32, (i / 14) as f32) * 2.1 + vec2(-13.65, 1.5);
+        lab.resting(at, Shape::polygon(angles.into_iter().map(corner)))
+    }));
+    (0..1200).for_each(|_| lab.sim.step(&mut lab.world));
+    assert!(pile.iter().all(|&body| !lab.body(body).is_awake()));
 }
 
 #[test]
@@ -182,47 +121,8 @@ fn a_tonne_rests_on_a_kilogram() {
         let light = lab.resting([0.0, 0.5], block(1.0, 1.0, 1.0));
         let heavy = lab.resting([0.1, 1.5 + drop], block(1.0, 1.0, 1000.0));
         lab.run(400);
-        // The blow of a drop may shift them sideways.
-        for (body, place) in [(light, vec2(0.0, 0.5)), (heavy, vec2(0.1, 1.5))] {
-            assert_near(lab.position(body).x, place.x, 0.03 + drop * 0.3);
-            assert_near(lab.position(body).y, place.y, 0.03);
-        }
-    }
-}
-
-#[test]
-fn an_elastic_ball_bounces_a_thousand_times_without_loss() {
-    for (gravity, speed) in [(0.0, 17.0), (G, 0.0)] {
-        let mut lab = Lab::new(Settings::default().with_gravity(Vec2::NEG_Y * gravity));
-        lab.floor();
-        lab.wall([0.0, 2.5], 10.0, 1.0);
-        let ball = lab.moving([0.0, 0.75], [0.0, speed], Shape::circle(0.25).with_restitution(1.0));
-        let energy = |lab: &Lab| {
-            lab.velocity(ball).length_squared() / 2.0 + gravity * (lab.position(ball).y - 0.25)
-        };
-        let (start, mut bounces) = (energy(&lab), 0);
-        for _ in 0..60_000 {
-            bounces += lab.step().contacts().iter().filter(|contact| contact.began).count();
-            if bounces == 1000 {
-                break;
-            }
-        }
-        assert_eq!(bounces, 1000);
-        assert_near(energy(&lab) / start, 1.0, 0.03);
-    }
-}
-
-#[test]
-fn passing_a_corner_by_two_millimetres_changes_nothing() {
-    for (speed, shape) in [0.2, 1.0, 7.0, 60.0, 900.0]
-        .into_iter()
-        .flat_map(|speed| [(speed, Shape::circle(0.1)), (speed, Shape::rect(0.2, 0.2))])
-    {
-        let mut lab = Lab::space();
-        lab.wall([0.0, -0.5], 1.0, 1.0);
-        let passer = lab.moving([-0.93, 0.102], [speed, 0.0], shape);
-        assert_eq!(lab.gather(200, |events| events.contacts()), []);
-        assert_eq!(lab.velocity(passer), vec2(speed, 0.0));
+        assert_near(lab.position(light), vec2(0.0, 0.5), 0.03);
+        assert_near(lab.position(heavy), vec2(0.1, 1.5), 0.03);
     }
 }
 

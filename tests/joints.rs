@@ -159,3 +159,141 @@ fn removing_a_body_with_joints_ropes_and_mines_on_it_leaves_the_rest_to_carry_on
         assert_near(lab.position(entity).y, height, 0.01);
     }
 }
+
+#[test]
+fn a_weld_breaks_past_its_torque() {
+    // The arm's weight has a lever of 1 m, and overshoots while the weld takes it up.
+    for (limit, holds) in [(0.9 * G, false), (2.0 * G, true)] {
+        let (mut lab, _, joint) = arm(|a, b| Joint::weld(a, b).with_break_torque(limit));
+        lab.run(60);
+        assert_eq!(lab.world.contains(joint), holds);
+    }
+}
+
+#[test]
+fn what_breaks_passes_on_no_more_than_its_strength() {
+    for kind in 0..3 {
+        let mut lab = Lab::space();
+        let load = lab.moving([3.0, 0.0], [10.0, 0.0], ball(0.2, 100.0));
+        let tie = match kind {
+            0 => lab.world.spawn((RopeAnchors::hook(Vec2::ZERO, load)
+                .with_length(4.0)
+                .with_break_force(600.0),)),
+            1 => lab.world.spawn((Joint::distance(Vec2::ZERO, load).with_break_force(600.0),)),
+            _ => lab.world.spawn((Joint::revolute(Vec2::X * 3.0, load).with_break_force(600.0),)),
+        };
+        lab.run(30);
+        assert!(!lab.world.contains(tie));
+        assert_near(lab.velocity(load).x, 10.0 - 600.0 * DT / 100.0, 0.001);
+    }
+}
+
+#[test]
+fn limits_and_walls_stop_any_motor_or_winch() {
+    for force in [1e2, 1e4, 1e9] {
+        let (mut lab, body, _) =
+            arm(|a, b| Joint::revolute(a, b).with_limits(-0.5, 0.5).with_motor(3.0, force));
+        lab.run(120);
+        assert_near(lab.get::<Transform>(body).angle, 0.5, 0.01);
+
+        for winch in [false, true] {
+            let mut lab = Lab::space();
+            lab.wall([2.0, 0.0], 0.1, 9.0);
+            let ram = lab.resting([0.0, 0.0], block(1.0, 1.0, 1.0));
+            if winch {
+                let mut rope = RopeAnchors::hook(Vec2::X * 20.0, ram).with_reel(-3.0).with_mask(0);
+                rope.reel_force = Some(force);
+                lab.world.spawn((rope,));
+            } else {
+                lab.world
+                    .spawn((Joint::prismatic(Vec2::ZERO, ram, Vec2::X).with_motor(3.0, force),));
+            }
+            lab.run(180);
+            assert_near(lab.position(ram).x, 1.45, 0.02);
+        }
+    }
+}
+
+/// Links of 1 kg and 0.5 m, from the origin along x, each tied to the last and the first to the world.
+fn links(lab: &mut Lab, count: usize, joint: fn(Anchor, Anchor) -> Joint) -> Vec<Entity> {
+    let (mut last, half) = (Anchor::from(Vec2::ZERO), Vec2::X * 0.25);
+    let link = |i: usize| {
+        let link = lab.resting(half * (2 * i + 1) as f32, block(0.5, 0.2, 1.0));
+        lab.world.spawn((joint(last, Anchor::on(link, -half)),));
+        last = Anchor::on(link, half);
+        link
+    };
+    (0..count).map(link).collect()
+}
+
+#[test]
+fn a_welded_beam_stays_straight() {
+    let mut lab = Lab::earth();
+    let tip = links(&mut lab, 8, Joint::weld)[7];
+    for _ in 0..300 {
+        lab.run(1);
+        assert_near(lab.position(tip).y, 0.0, 0.2);
+    }
+    assert_near(lab.position(tip).y, 0.0, 0.05);
+}
+
+#[test]
+fn a_loaded_chain_and_a_loaded_bridge_keep_their_length() {
+    for bridge in [false, true] {
+        let mut lab = Lab::earth();
+        let links = links(&mut lab, 20, Joint::revolute);
+        let end = |lab: &Lab, link: Entity, side: f32| {
+            lab.get::<Transform>(link).to_world(Vec2::X * 0.25 * side)
+        };
+        if bridge {
+            lab.world
+                .spawn((Joint::revolute(Vec2::X * 10.0, Anchor::on(links[19], Vec2::X * 0.25)),));
+            lab.resting([5.0, 0.6], block(1.0, 1.0, 50.0));
+        } else {
+            *lab.edit(links[19]) = Collider::from(block(0.5, 0.2, 50.0));
+        }
+        for _ in 0..300 {
+            lab.run(1);
+            let gaps = links
+                .windows(2)
+                .map(|pair| end(&lab, pair[0], 1.0).distance(end(&lab, pair[1], -1.0)));
+            assert_near(gaps.sum(), 0.0, 0.1);
+        }
+    }
+}
+
+#[test]
+fn a_whirled_weight_keeps_its_speed_and_a_spun_weld_stays_shut() {
+    let mut lab = Lab::space();
+    let whirled = RigidBody::dynamic().with_velocity(Vec2::Y * 30.0).with_spin(30.0);
+    let bob = lab.add([1.0, 0.0], whirled, ball(0.1, 1.0));
+    lab.world.spawn((Joint::revolute(Vec2::ZERO, Anchor::on(bob, Vec2::NEG_X)),));
+    let [left, right] = [-0.5, 0.5].map(|x| {
+        lab.add(
+            [x, 9.0],
+            RigidBody::dynamic().with_velocity(Vec2::Y * 40.0 * x).with_spin(40.0),
+            block(1.0, 0.2, 1.0),
+        )
+    });
+    lab.world
+        .spawn((Joint::weld(Anchor::on(left, Vec2::X * 0.5), Anchor::on(right, Vec2::X * -0.5)),));
+    for _ in 0..600 {
+        lab.run(1);
+        assert_near(lab.position(left).distance(lab.position(right)), 1.0, 0.005);
+    }
+    assert_near(lab.velocity(bob).length(), 30.0, 1.5);
+    assert_near(lab.body(left).spin, 40.0, 2.0);
+}
+
+#[test]
+fn an_undamped_spring_keeps_its_energy() {
+    for hz in [0.5, 2.0, 15.0] {
+        let mut lab = Lab::space();
+        let bob = lab.moving([2.0, 0.0], [1.0, 0.0], ball(0.2, 1.0));
+        lab.world.spawn((Joint::distance(Vec2::ZERO, bob).with_spring(hz, 0.0),));
+        lab.run(1200);
+        let (stretch, speed) = ((lab.position(bob).x - 2.0) * TAU * hz, lab.velocity(bob).x);
+        // Velocities lag by half a sub-step, which is at most 0.135 rad of a swing.
+        assert_near(stretch.hypot(speed), 1.0, 0.07);
+    }
+}

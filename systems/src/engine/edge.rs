@@ -8,6 +8,10 @@ use crate::exec::Page;
 /// The most by which an island's sub-steps are multiplied.
 pub const MAX_BOOST: u8 = 16;
 
+/// Boosts fall only once in this many steps. Stiffening under load and softening when free would pump
+/// energy into an island.
+pub const EASING_PERIOD: u64 = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
 #[repr(u8)]
 pub enum EdgeKind {
@@ -43,7 +47,6 @@ pub struct Demand(u16);
 
 impl Demand {
     const RESTLESS: u16 = 1 << 12;
-    const RISING: u16 = 1 << 13;
 
     /// A boost that the island gets whatever its size.
     #[inline]
@@ -55,18 +58,7 @@ impl Demand {
     /// tolerable with none. The sub-steps then grow with the load, so a stack or chain gives as
     /// little however long it is.
     #[inline]
-    pub fn wish(strain: f32, bodies: (&Body, &Body)) -> Self {
-        Self::wish_up_to(strain, bodies, false)
-    }
-
-    /// The same, but it rises a level at a time. A squeezed stack that stiffened at once would leap.
-    #[inline]
-    pub fn wish_gradually(strain: f32, bodies: (&Body, &Body)) -> Self {
-        Self::wish_up_to(strain, bodies, true)
-    }
-
-    #[inline(always)]
-    fn wish_up_to(strain: f32, (a, b): (&Body, &Body), gradual: bool) -> Self {
+    pub fn wish(strain: f32, (a, b): (&Body, &Body)) -> Self {
         let had = a.island.boost().max(b.island.boost());
         if (had == 0) & (strain <= 1.0) {
             return Self(0);
@@ -76,12 +68,7 @@ impl Demand {
         };
         // What it has is kept until half would do with room to spare.
         let (wanted, kept) = (boost_for(strain), boost_for(2.0 * strain).min(had));
-        let rising = u16::from(gradual && wanted > had) * Self::RISING;
-        Self(
-            Self::need(if gradual { kept } else { kept.max(wanted) }).0 << 4
-                | Self::need(had).0 << 8
-                | rising,
-        )
+        Self(Self::need(kept.max(wanted)).0 << 4 | Self::need(had).0 << 8)
     }
 
     /// If `driven`, the island must not sleep.
@@ -95,46 +82,19 @@ impl Demand {
         self.0 & Self::RESTLESS != 0
     }
 
-    /// The boost that is needed, the one that is wished for under this `pacing`, and that of the last step.
+    /// The boost that is needed, the one that is wished for, and that of the last step. The wish is
+    /// for no less than that unless the step is `easing`.
     #[inline]
-    pub fn boosts(self, pacing: Pacing) -> [u8; 3] {
+    pub fn boosts(self, easing: bool) -> [u8; 3] {
         let [needed, wished, had] =
             [0, 4, 8].map(|shift| (self.0 >> shift & 15).trailing_ones() as u8);
-        let rising = self.0 & Self::RISING != 0;
-        let least = match pacing {
-            Pacing::Rise | Pacing::Fall if rising => (had + 1).min(MAX_BOOST.ilog2() as u8),
-            Pacing::Fall => 0,
-            Pacing::Rise | Pacing::Hold => had,
-        };
-        [needed, wished.max(least), had]
+        [needed, if easing { wished } else { wished.max(had) }, had]
     }
 
-    /// Whether its boosts depend on the pacing.
+    /// Whether its island was boosted in the last step.
     #[inline]
-    pub fn is_paced(self) -> bool {
-        self.0 & (Self::RISING | 15 << 8) != 0
-    }
-}
-
-/// Which changes of boost a step allows. Stiffening under load and softening when free would pump
-/// energy into an island, so both are paced.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Pacing {
-    #[default]
-    Hold,
-    /// Gradual wishes rise.
-    Rise,
-    /// The same, and boosts that are no longer wished for fall.
-    Fall,
-}
-
-impl Pacing {
-    pub fn of(step: u64) -> Self {
-        match step {
-            _ if step.is_multiple_of(32) => Self::Fall,
-            _ if step.is_multiple_of(2) => Self::Rise,
-            _ => Self::Hold,
-        }
+    pub fn can_ease(self) -> bool {
+        self.0 & 15 << 8 != 0
     }
 }
 

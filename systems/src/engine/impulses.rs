@@ -146,6 +146,26 @@ impl Impulses {
         }
     }
 
+    /// The kinetic energy of the members that can be moved, and their mass.
+    pub fn energy(&self) -> (f64, f64) {
+        self.members.iter().fold((0.0, 0.0), |(energy, total), member| {
+            let mass = DVec3::select(
+                member.inverse.cmpgt(DVec3::ZERO),
+                member.inverse.recip(),
+                DVec3::ZERO,
+            );
+            (energy + mass.dot(member.velocity * member.velocity) / 2.0, total + mass.x)
+        })
+    }
+
+    /// Takes back the last solve, and has every row aim at 0.
+    pub fn retract(&mut self) {
+        for row in 0..self.rows.len() {
+            self.push(row, -self.rows[row].impulse);
+            self.rows[row].target = 0.0;
+        }
+    }
+
     /// Counts each row's impulse as spent, so that the next solve cannot take it back.
     pub fn spend(&mut self) {
         self.rows.iter_mut().for_each(|row| row.spent += std::mem::take(&mut row.impulse));

@@ -106,4 +106,9 @@ impl Softness {
         let resistance = 2.0 * damping + h * omega;
         Self { rate: omega / resistance, give: (1.0 / (h * omega * resistance)).min(1e12) }
     }
+
+    /// The error at which it bears a load, for each unit of the speed that this gives in a sub-step.
+    pub fn compliance(&self) -> f32 {
+        self.give / self.rate
+    }
 }

@@ -6,7 +6,7 @@ mod preview;
 use glam::{DVec2, Vec2};
 use hecs::{Entity, World};
 use limpet2d_collision::{
-    Aabb, Convex, Found, Motion, Path, collide, convex_pieces, sweep_disc, time_of_impact,
+    Aabb, Convex, Found, Motion, Path, Touch, collide, convex_pieces, sweep_disc, time_of_impact,
 };
 use limpet2d_core::math::Pose;
 use limpet2d_core::{BodyKind, Invalid, Shape, Transform};
@@ -262,7 +262,16 @@ impl Queries<'_> {
         };
         self.seen(found, filter).filter_map(move |id| {
             let (part, piece) = self.scene.part(id);
-            let touch = sweep_disc(piece, &self.scene.motion(id), &path, allowance)?;
+            let motion = self.scene.motion(id);
+            let touch = sweep_disc(piece, &motion, &path, allowance);
+            let start = part.seamed.then(|| piece.nearest_at(motion.start, path.from));
+            let touch =
+                match start.filter(|start| (-allowance..=path.radius).contains(&start.distance)) {
+                    Some(start) if self.is_buried(from, id, filter) => {
+                        Touch { along: 0.0, normal: start.normal, depth: allowance }
+                    }
+                    _ => touch?,
+                };
             let (point, distance) =
                 (path.from + path.travel * touch.along, path.travel.length() * touch.along);
             Some((
@@ -274,6 +283,20 @@ impl Queries<'_> {
                     distance: distance as f32,
                 },
             ))
+        })
+    }
+
+    /// Whether a point at the rim of a part is deep inside what that makes with its neighbours.
+    fn is_buried(&self, point: Vec2, id: u32, filter: QueryFilter) -> bool {
+        let (part, reach) = (self.scene.part(id).0, self.simulation.tuning.allowance);
+        let is_neighbour = |other: u32| {
+            let other = self.scene.part(other).0;
+            other.entity == part.entity
+                || (other.kind, part.kind) == (BodyKind::Static, BodyKind::Static)
+        };
+        [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().all(|way| {
+            self.surfaces(point + way * reach, 0.01 * reach, filter)
+                .any(|(other, _)| is_neighbour(other))
         })
     }
 

@@ -228,10 +228,8 @@ impl Contact {
         let (heavy, light) = inverse_masses((a, b));
         let force = || self.terms.points[0][3] + self.terms.points[1][3];
         if !is_crowded((a, b)) & (heavy > 0.0) {
-            edge.demand |= Demand::wish_gradually(
-                force() * (heavy + light) / (tuning.stiffness * tuning.slop),
-                (a, b),
-            );
+            edge.demand |=
+                Demand::wish(force() * (heavy + light) / (tuning.stiffness * tuning.slop), (a, b));
         }
         if (heavy > 0.0) & (light > 16.0 * heavy) {
             // A light body that only rests on a heavy one needs no help.

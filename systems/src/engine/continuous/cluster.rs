@@ -229,7 +229,9 @@ impl Cluster {
     /// Changes the members' velocities and courses. Lists the `touches`, and the bodies that have `changed`.
     pub fn resolve(&mut self, scene: &mut Scene, touches: &mut Vec<Touch>, changed: &mut Vec<u32>) {
         let bouncy = self.points.iter().any(|point| point.restitution > 0.0);
+
         self.exchange(bouncy, scene.bodies, scene.tuning);
+
         self.report(scene, touches);
         self.steer(bouncy, scene.bodies, scene.tuning);
 
@@ -267,12 +269,20 @@ impl Cluster {
         bodies.parts.commit();
     }
 
-    /// A bounce is solved closely, as its errors grow, and the solver mends those of anything else.
+    fn closing_speed(&self) -> f64 {
+        self.points.iter().map(|point| -self.impulses.speed(point.row)).fold(0.0, f64::max)
+    }
+
+    /// A lively bounce is solved closely, as its errors last, and the solver mends those of anything else.
     fn effort(&self, bouncy: bool, tuning: &Tuning) -> Effort {
-        let closing = self.points.iter().map(|point| -self.impulses.speed(point.row));
-        let share = if bouncy && !self.crowded { 1e-7 } else { 1e-3 };
-        let tolerance = closing.fold(tuning.hard_speed.into(), f64::max) * share;
-        Effort { tolerance, rows: if self.crowded { 64 } else { 4096 } }
+        let lively =
+            self.points.len() <= 2 || self.points.iter().any(|point| point.restitution > 0.5);
+        let (share, rows) = match self.crowded {
+            true => (1e-3, 64),
+            false if bouncy && lively => (1e-7, 4096),
+            false => (1e-3, 1024),
+        };
+        Effort { tolerance: self.closing_speed().max(tuning.hard_speed.into()) * share, rows }
     }
 
     /// Finds the change of each member's velocity. A bounce is taken at the speed of its moment, so that
@@ -359,7 +369,14 @@ impl Cluster {
                 (PUSH, out);
             self.impulses.rows[point.row + 1].bounds = if bouncy { SLACK } else { HOLD };
         }
-        self.impulses.solve(self.effort(false, tuning));
+        let (effort, (before, mass)) = (self.effort(false, tuning), self.impulses.energy());
+        let fastest = self.closing_speed() + f64::from(tuning.max_push);
+        self.impulses.solve(effort);
+        // Rows that aim at speeds can wedge a body, and shoot it out. Rows that only stop it cannot.
+        if self.impulses.energy().0 > before + mass * fastest * fastest {
+            self.impulses.retract();
+            self.impulses.solve(effort);
+        }
     }
 }
 

@@ -27,6 +27,8 @@ pub struct ContactBundle {
     friction: Column,
     total: Column,
     rebounds: [Column; 2],
+    /// What the gaps leave out, in a boosted island.
+    slack: [Column; 2],
 }
 
 impl Bundle for ContactBundle {
@@ -65,6 +67,9 @@ impl Bundle for ContactBundle {
         let paired = self.gaps[1].load(simd).simd_lt(NO_POINT / 2.0);
         self.coupling = paired.select(pair.response(first, second), context.splat(0.0)).into();
         self.tangent_mass = context.invert(pair.response(tangent, tangent)).into();
+        if context.timing.boosted {
+            self.find_slack(context, &pair);
+        }
         (rebound_0 + rebound_1).simd_gt(0.0).any_true()
     }
 
@@ -95,10 +100,13 @@ impl Bundle for ContactBundle {
         contact.terms.points[0][3] = keep(&self.impulses[0]);
         contact.terms.points[1][3] = keep(&self.impulses[1]);
         contact.terms.friction[1] = keep(&self.grip);
-        (contact.terms.points[0][2], contact.terms.points[1][2]) =
-            (self.gaps[0].0[lane], self.gaps[1].0[lane]);
+        let mut gaps = [self.gaps[0].0[lane], self.gaps[1].0[lane]];
+        if timing.boosted {
+            gaps = [gaps[0] + self.slack[0].0[lane], gaps[1] + self.slack[1].0[lane]];
+        }
+        [contact.terms.points[0][2], contact.terms.points[1][2]] = gaps;
         (contact.loaded, contact.impulse) = (total > 0.0, total);
-        let gap = self.gaps[0].0[lane].min(self.gaps[1].0[lane]);
+        let gap = gaps[0].min(gaps[1]);
         let began = !was_touching && (total > 0.0 || gap < timing.touch);
         if began {
             contact.touching = true;
@@ -118,6 +126,26 @@ impl ContactBundle {
     fn tangent<S: Simd>(&self, simd: S) -> Axis<S> {
         let levers = [self.tangent_levers[0].load(simd), self.tangent_levers[1].load(simd)];
         Axis { direction: WideVec::load(simd, &self.normal).perp(), levers }
+    }
+
+    #[inline(always)]
+    fn find_slack<S: Simd>(&mut self, context: Context<'_, S>, pair: &BodyPair<S>) {
+        let (simd, timing) = (context.simd, context.timing);
+        let firm = min(pair.a.inv_mass, pair.b.inv_mass).simd_eq(0.0);
+        let compliance = firm.select(
+            context.splat(timing.firm_contact.compliance()),
+            context.splat(timing.contact.compliance()),
+        );
+        for point in 0..2 {
+            let (gap, load) = (
+                self.gaps[point].load(simd),
+                self.responses[point].load(simd) * self.impulses[point].load(simd),
+            );
+            let slack =
+                min(context.slack(gap, load * compliance, timing.metre), context.splat(0.0));
+            (self.slack[point], self.gaps[point], self.start_gaps[point]) =
+                (slack.into(), (gap - slack).into(), (gap - slack).into());
+        }
     }
 
     #[inline(always)]
@@ -200,6 +228,13 @@ impl ContactBundle {
             - context.rows.poses(simd, &context.lanes.rows[0]).0;
         let mut bias = [zero; 2];
         for (point, bias) in bias.iter_mut().enumerate() {
+            if context.timing.boosted {
+                let slack = self.slack[point].load(simd);
+                let kept = slack * context.timing.slack_kept;
+                self.start_gaps[point] =
+                    (self.start_gaps[point].load(simd) + (slack - kept)).into();
+                self.slack[point] = kept.into();
+            }
             let axis = self.axis(simd, point);
             let turned = axis.levers[1] * pair.b.turn - axis.levers[0] * pair.a.turn;
             let gap = self.start_gaps[point].load(simd) + (axis.direction.dot(shift) + turned);

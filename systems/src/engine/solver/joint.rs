@@ -209,10 +209,12 @@ impl JointBundle {
             let mut free = context.splat(0.0);
             if let Some(drive) = drive {
                 let (overrun, impulse) = drive.overrun(errors[i]);
-                free = context.slack(overrun, impulse * pair.response(axes[i], axes[i]), scale);
+                free =
+                    context.joint_slack(overrun, impulse * pair.response(axes[i], axes[i]), scale);
             }
-            self.slack[i] =
-                rigid.select(context.slack(errors[i], pair.speed(axes[i]), scale), free).into();
+            self.slack[i] = rigid
+                .select(context.joint_slack(errors[i], pair.speed(axes[i]), scale), free)
+                .into();
         }
     }
 

@@ -26,7 +26,7 @@ use rows::Rows;
 
 use crate::engine::bodies::Bodies;
 use crate::engine::contacts::{ContactScratch, Contacts, News};
-use crate::engine::edge::{Edge, EdgeKind, MAX_BOOST, Pacing};
+use crate::engine::edge::{EASING_PERIOD, Edge, EdgeKind, MAX_BOOST};
 use crate::engine::joints::Joints;
 use crate::engine::ropes::Ropes;
 use crate::engine::tuning::Tuning;
@@ -48,7 +48,7 @@ impl Solver {
         bodies: &Bodies,
         step: u64,
     ) {
-        self.plan.update(edges, bodies.state.len(), Pacing::of(step));
+        self.plan.update(edges, bodies.state.len(), step.is_multiple_of(EASING_PERIOD));
     }
 
     /// # Safety

@@ -58,8 +58,10 @@ impl Bundle for PinBundle {
             (WideVec::new(ax, ay), WideVec::new(bx, by), WideVec::load(simd, &self.impulse));
         pair.exchange(impulse, [arm_a.cross(impulse), arm_b.cross(impulse)]);
         let (speed, metre) = (parting(&pair, arm_a, arm_b), context.timing.metre);
-        let slack =
-            WideVec::new(context.slack(x, speed.x, metre), context.slack(y, speed.y, metre));
+        let slack = WideVec::new(
+            context.joint_slack(x, speed.x, metre),
+            context.joint_slack(y, speed.y, metre),
+        );
         self.is_slack = (slack.x.abs() + slack.y.abs()).simd_gt(0.0).any_true();
         if self.is_slack {
             (self.slack, self.start_error) = (slack.store(), (WideVec::new(x, y) - slack).store());

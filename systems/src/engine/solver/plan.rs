@@ -9,7 +9,7 @@ use super::batch::can_jam;
 use super::forest::Forest;
 use super::{Batch, Edge, EdgeKind, MAX_BOOST};
 use crate::engine::bodies::{Company, LastIsland};
-use crate::engine::edge::{Demand, Pacing};
+use crate::engine::edge::Demand;
 use crate::engine::storage::NONE;
 use crate::exec::Page;
 
@@ -45,8 +45,8 @@ struct Island {
 
 impl Island {
     /// Chooses its boost, once its bodies and edges have been counted.
-    fn grant(&mut self, pacing: Pacing) {
-        let ([needed, wished, had], edges) = (self.demand.boosts(pacing), self.edges.end);
+    fn grant(&mut self, easing: bool) {
+        let ([needed, wished, had], edges) = (self.demand.boosts(easing), self.edges.end);
         // An island that grows by an edge or two keeps what it has.
         let lenient = |limit: u32, kept: bool| if kept { limit + limit / 2 } else { limit };
         let work = (self.ties * u32::from(MAX_BOOST)).clamp(WORK[0], WORK[1]);
@@ -75,9 +75,10 @@ pub struct Plan {
     pub row_of: Vec<AtomicU32>,
     islands: Vec<Island>,
     edges: Vec<Edge>,
-    pacing: Pacing,
+    /// Whether boosts could fall in the step that it was made for.
+    easing: bool,
     /// Whether the plan depends on that.
-    paced: bool,
+    can_ease: bool,
     /// The bodies, edges and boost of each batch.
     sizes: Vec<(usize, usize, u8)>,
     forest: Forest,
@@ -98,16 +99,16 @@ impl Plan {
         &mut self,
         pages: impl Iterator<Item = &'a [Edge]> + Clone,
         slots: usize,
-        pacing: Pacing,
+        easing: bool,
     ) {
         let mut rest = Some(cast_slice::<_, u8>(&self.edges));
         for page in pages.clone() {
             rest = rest.and_then(|rest| rest.strip_prefix(cast_slice(page)));
         }
-        if rest.is_some_and(<[u8]>::is_empty) && !(self.paced && pacing != self.pacing) {
+        if rest.is_some_and(<[u8]>::is_empty) && !(self.can_ease && easing != self.easing) {
             return;
         }
-        (self.pacing, self.paced) = (pacing, false);
+        (self.easing, self.can_ease) = (easing, false);
         self.edges.clear();
         pages.for_each(|page| self.edges.extend_from_slice(page));
         self.island_of.resize(slots.max(self.island_of.len()), NONE);
@@ -137,8 +138,8 @@ impl Plan {
             let [a, b] = edge.link();
             let alone = std::mem::take(&mut degrees[a as usize]) == 1;
             degrees[b as usize] = 0;
-            let [needed, wished, _] = edge.demand.boosts(self.pacing);
-            self.paced |= edge.demand.is_paced();
+            let [needed, wished, _] = edge.demand.boosts(self.easing);
+            self.can_ease |= edge.demand.can_ease();
             let lists = [&mut self.linked, &mut self.singles[usize::from(needed.max(wished))]];
             lists[usize::from(alone)].push(*edge);
         }
@@ -204,8 +205,8 @@ impl Plan {
         // The batch that is being filled for each boost, and its bodies and edges so far.
         let mut open = [(NONE, 0, BATCH_EDGES); BOOSTS];
         for island in &mut self.islands {
-            island.grant(self.pacing);
-            self.paced |= island.demand.is_paced();
+            island.grant(self.easing);
+            self.can_ease |= island.demand.can_ease();
             let mut own = (next_large, 0, 0);
             let (batch, bodies, edges) = if island.edges.end >= threshold {
                 next_large += 1;

@@ -32,8 +32,9 @@ pub struct Timing {
     /// Against a body that does not give way.
     pub firm_contact: Softness,
     pub joint: Softness,
-    /// The share of a joint's [`slack`](Context::slack) that a sub-step leaves: a step leaves half.
+    /// The share of its [`slack`](Context::slack) that a sub-step leaves: a step leaves half.
     pub slack_kept: f32,
+    pub boosted: bool,
 }
 
 impl Timing {
@@ -51,6 +52,7 @@ impl Timing {
             contact: Softness::new(hz, 10.0, h),
             firm_contact: Softness::new(2.0 * hz, 10.0, h),
             joint: Softness::new(2.0 * hz, 2.0, h),
+            boosted: factor > 1.0,
             slack_kept: 1.0 - 0.7 / substeps as f32,
         }
     }
@@ -124,14 +126,19 @@ impl<S: Simd> Context<'_, S> {
         max(min(speed, most), -most)
     }
 
-    /// The part of a joint's `error` that its load does not explain, when that load gives it `speed` in
-    /// a sub-step. An impact or a change of boost leaves such an error. It is mended over several steps,
-    /// because the joint's stiff spring would turn it into energy. `scale` is the error's unit of size.
+    /// The part of a constraint's `error` that its load does not explain. An impact or a rise of boost
+    /// leaves such an error. It is mended over several steps, because a stiff spring would turn it into
+    /// energy. `scale` is the error's unit of size.
     #[inline(always)]
-    pub fn slack(&self, error: Wide<S>, speed: Wide<S>, scale: f32) -> Wide<S> {
-        let Softness { rate, give } = self.timing.joint;
-        let explained = speed.abs() * (give / rate) + 0.3 * self.timing.h * scale;
-        error - max(min(error, explained), -explained)
+    pub fn slack(&self, error: Wide<S>, explained: Wide<S>, scale: f32) -> Wide<S> {
+        let most = explained.abs() + 0.3 * self.timing.h * scale;
+        error - max(min(error, most), -most)
+    }
+
+    /// The [`slack`](Self::slack) of a joint whose load gives it `speed` in a sub-step.
+    #[inline(always)]
+    pub fn joint_slack(&self, error: Wide<S>, speed: Wide<S>, scale: f32) -> Wide<S> {
+        self.slack(error, speed * self.timing.joint.compliance(), scale)
     }
 
     /// How fast the end of an `arm` draws in from a straight line over a sub-step, on a body that
