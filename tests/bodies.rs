@@ -67,7 +67,8 @@ fn a_column_of_thirty_crates_sinks_under_five_centimetres() {
     lab.floor();
     let upright = RigidBody::dynamic().with_locked_rotation();
     let crates = Vec::from_iter(
-        (0..30).map(|i| lab.add([0.0, 0.25 + 0.5 * i as f32], upright, block(0.5, 0.5, 1.0))),
+        (0..30)
+            .map(|i| lab.add([0.0, 0.25 + 0.5 * i as f32], upright.clone(), block(0.5, 0.5, 1.0))),
     );
     lab.run(600);
     assert_near(lab.position(crates[29]).y, 14.75, 0.05);

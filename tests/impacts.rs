@@ -138,7 +138,7 @@ fn a_whirling_drum_keeps_its_ball() {
         let drum = lab.world.spawn((
             Transform::default(),
             RigidBody::kinematic().with_spin(spin),
-            Collider::from_iter((0..4).map(wall)),
+            Collider::new((0..4).map(wall)),
         ));
         let ball = lab.resting([1.0, -1.0], Shape::circle(0.1));
         for _ in 0..300 {
@@ -223,4 +223,40 @@ fn a_shot_ricochets_off_a_light_plate_that_is_jointed_to_the_scenery() {
         lab.run(5);
         assert_near(lab.velocity(shot), vec2(-40.0, 0.0), 0.01);
     }
+}
+
+#[test]
+fn a_ball_with_a_long_light_chain_is_stopped_by_a_wall() {
+    let mut lab = Lab::space();
+    lab.wall([3.5, 0.0], 0.1, 9.0);
+    let head = lab.moving([0.0, 0.0], [60.0, 0.0], ball(0.2, 12.0));
+    (1..=200).fold(head, |last, i| {
+        let link = lab.moving(
+            [-0.5 * i as f32, 0.0],
+            [60.0, 0.0],
+            block(0.4, 0.1, 0.25).with_filter(Filter::new(2, 0)),
+        );
+        lab.world.spawn((Joint::revolute(
+            Anchor::on(last, Vec2::X * -0.25),
+            Anchor::on(link, Vec2::X * 0.25),
+        ),));
+        link
+    });
+    for _ in 0..30 {
+        lab.run(1);
+        assert!(lab.position(head).x < 3.5);
+    }
+}
+
+#[test]
+fn a_sleeper_that_is_struck_is_held_by_its_rope() {
+    let mut lab = Lab::earth();
+    let hanging = lab.resting([0.0, -2.0], ball(0.2, 1.0));
+    _ = [-2.0, 2.0].map(|x| lab.world.spawn((RopeAnchors::hook(Vec2::X * x, hanging),)));
+    lab.run(60);
+    assert!(!lab.body(hanging).is_awake());
+    let hammer = lab.moving([0.0, -1.45], [0.0, -30.0], ball(0.2, 1.0).with_restitution(0.5));
+    lab.run(1);
+    assert_near(lab.position(hanging), vec2(0.0, -2.0), 0.005);
+    assert_near(lab.velocity(hammer).y, 15.0, 0.3);
 }

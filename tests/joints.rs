@@ -297,3 +297,41 @@ fn an_undamped_spring_keeps_its_energy() {
         assert_near(stretch.hypot(speed), 1.0, 0.07);
     }
 }
+
+#[test]
+fn a_strong_motor_raises_a_load_far_heavier_than_its_own_body() {
+    let mut lab = Lab::earth();
+    let (hub, arm) = (
+        lab.resting([0.0, 0.0], Shape::circle(0.1)),
+        lab.resting([1.0, 0.0], block(2.0, 0.2, 100.0)),
+    );
+    lab.world.spawn((Joint::revolute(Vec2::ZERO, hub).with_motor(0.5, 1e6),));
+    lab.world.spawn((Joint::weld(hub, Anchor::on(arm, Vec2::NEG_X)),));
+
+    let lift = lab.resting([50.0, -0.5], block(32.0, 1.0, 3.0));
+    lab.world.spawn((Joint::prismatic(vec2(50.0, -0.5), lift, Vec2::Y).with_motor(0.5, 1e6),));
+    (0..300).for_each(|i| {
+        _ = lab
+            .resting([35.5 + (i % 30) as f32, 0.25 + 0.5 * (i / 30) as f32], block(0.9, 0.5, 2.0))
+    });
+    lab.run(60);
+    assert_near(lab.get::<Transform>(hub).angle, 0.5, 0.05);
+    assert_near(lab.position(lift).y, 0.0, 0.05);
+}
+
+#[test]
+fn a_volley_breaks_a_joint_by_its_sum_and_does_not_work_a_motor() {
+    let mut lab = Lab::space();
+    let plate = lab.resting([0.0, 0.0], block(0.2, 2.0, 10.0));
+    let weld = lab.world.spawn((Joint::weld(Vec2::ZERO, plate).with_break_force(100.0),));
+    let wheel = lab.add([0.0, 9.0], RigidBody::dynamic().with_spin(10.0), ball(1.0, 2.0));
+    lab.world.spawn((Joint::revolute(Vec2::Y * 9.0, wheel).with_motor(0.0, 1.0),));
+    for _ in 0..50 {
+        lab.shoot([-1.0, 0.0], Projectile::new(Vec2::X * 100.0).with_mass(0.01));
+        lab.shoot([-2.0, 9.0], Projectile::new(Vec2::X * 100.0).with_mass(1e-9));
+    }
+    lab.run(6);
+    assert!(!lab.world.contains(weld));
+    assert_near(lab.velocity(plate).x, (50.0 - 100.0 * DT) / 10.5, 0.15);
+    assert_near(lab.body(wheel).spin, 10.0 - 6.0 * DT, 0.001);
+}

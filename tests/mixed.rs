@@ -85,7 +85,7 @@ impl Arena {
             .with_restitution(restitution)
             .with_friction(self.rng.f32())
             .with_density(self.scale(1.0, 20.0));
-        let entity = self.lab.add(at, body, shape);
+        let entity = self.lab.add(at, body.clone(), shape);
         self.bodies.extend((body.kind == BodyKind::Dynamic).then_some((entity, gyration)));
         entity
     }
@@ -139,7 +139,7 @@ impl Arena {
     fn gape(&self, joint: Entity) -> f32 {
         let joint = self.lab.get::<Joint>(joint);
         let [a, b] = [joint.a, joint.b]
-            .map(|end| self.lab.get::<Transform>(end.body.unwrap()).to_world(end.point));
+            .map(|end| self.lab.get::<Transform>(end.entity.unwrap()).to_world(end.point));
         let free = if joint.kind == JointKind::Prismatic { 0.3 } else { 0.0 };
         (a.distance(b) - joint.length.unwrap_or(0.0)).abs() - free
     }

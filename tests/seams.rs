@@ -67,7 +67,7 @@ fn floor(lab: &mut Lab, way: usize, split: bool) {
     let line =
         || Shape::chain(spans.iter().map(|span| span[0]).chain([20.0]).map(|x| vec2(x, 0.0)));
     let mut add = |kind, shapes: Vec<Shape>| {
-        lab.world.spawn((Transform::default(), RigidBody::new(kind), Collider::from_iter(shapes)));
+        lab.world.spawn((Transform::default(), RigidBody::new(kind), Collider::new(shapes)));
     };
     match way {
         0 => spans.iter().for_each(|span| add(BodyKind::Static, vec![slab(span)])),
@@ -184,7 +184,7 @@ fn a_one_way_platform_catches_a_body_only_once_all_of_it_is_above() {
         let body = RigidBody::dynamic()
             .with_velocity(Vec2::Y * (2.0 * G * jump).sqrt())
             .with_locked_rotation();
-        let jumper = lab.world.spawn((Transform::default(), body, Collider::from_iter(parts)));
+        let jumper = lab.world.spawn((Transform::default(), body, Collider::new(parts)));
         lab.run(180);
         assert_near(lab.position(jumper).y, rest, 0.01);
     }
@@ -206,4 +206,14 @@ fn a_ray_that_starts_on_a_seam_deep_inside_hits_at_once() {
         }
     }
     assert_eq!(queries.ray(Vec2::ONE, Vec2::splat(3.0), QueryFilter::default()), None);
+}
+
+#[test]
+fn a_one_way_door_does_not_open_the_one_way_floor_under_it() {
+    let mut lab = Lab::earth();
+    lab.add([0.0, -0.1], RigidBody::fixed(), Shape::rect(20.0, 0.2).one_way(Vec2::Y));
+    lab.add([0.0, 1.0], RigidBody::fixed(), Shape::rect(1.0, 2.0).one_way(Vec2::X));
+    let ball = lab.moving([-2.0, 0.2], [2.0, 0.0], Shape::circle(0.2).with_friction(0.0));
+    lab.run(120);
+    assert_near(lab.position(ball), vec2(2.0, 0.2), 0.01);
 }

@@ -309,6 +309,8 @@ typedef struct L2dJoint {
   bool has_spring;
   // Whether the two bodies still collide.
   bool collide;
+  // It breaks under a greater torque than this, in N m. Infinite by default.
+  float break_torque;
 } L2dJoint;
 
 // Which shapes a query sees. A null filter sees every solid one.

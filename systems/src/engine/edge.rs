@@ -47,6 +47,7 @@ pub struct Demand(u16);
 
 impl Demand {
     const RESTLESS: u16 = 1 << 12;
+    const DRIVING: u16 = 1 << 13;
 
     /// A boost that the island gets whatever its size.
     #[inline]
@@ -75,6 +76,17 @@ impl Demand {
     #[inline]
     pub fn restless(driven: bool) -> Self {
         Self(u16::from(driven) * Self::RESTLESS)
+    }
+
+    /// If `strong`, it is a motor or winch that needs to know the weight of its island.
+    #[inline]
+    pub fn driving(strong: bool) -> Self {
+        Self(u16::from(strong) * Self::DRIVING)
+    }
+
+    #[inline]
+    pub fn is_driving(self) -> bool {
+        self.0 & Self::DRIVING != 0
     }
 
     #[inline]

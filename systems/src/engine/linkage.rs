@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3};
 use limpet2d_core::math::wrap_angle;
+use rustc_hash::FxHashMap;
 
 use crate::engine::bodies::Bodies;
 use crate::engine::impulses::{Effort, HOLD, Impulses, PUSH, SLACK, push_at};
@@ -11,8 +12,11 @@ use crate::engine::joints::{Joints, Link};
 use crate::engine::ropes::{Rope, Ropes};
 use crate::engine::tuning::Tuning;
 
+/// A blow is passed on through no more ties than this. The solver passes on the rest.
+const MAX_TIES: usize = 48;
+
 /// A joint or rope, by its index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tie {
     Joint(u32),
     Rope(u32),
@@ -26,6 +30,10 @@ pub struct Shock {
     load: [f64; 2],
     broken: bool,
 }
+
+/// The sum of the shocks to each tie.
+#[derive(Debug, Default)]
+pub struct Shocks(FxHashMap<Tie, Shock>);
 
 #[derive(Debug)]
 struct Entry {
@@ -44,8 +52,8 @@ struct TieRow {
     bounds: [f64; 2],
     /// How far it is from its limit as the step ends, or 0 if it is there.
     room: f64,
-    /// The speed that its motor aims at, or 0.
-    drive: f64,
+    /// It is a motor's, which keeps the speed that it has.
+    driven: bool,
 }
 
 /// The ties of one moment.
@@ -63,10 +71,26 @@ impl Shock {
             Tie::Joint(id) => {
                 let link = &mut joints.table.values_mut()[id as usize];
                 (link.force, link.torque) = (link.force + force, link.torque + torque);
-                link.broken |= self.broken;
+                let joint = &link.detail.joint;
+                link.broken |= self.broken
+                    || link.force > joint.break_force
+                    || link.torque > joint.break_torque;
             }
             Tie::Rope(id) => ropes.table.values_mut()[id as usize].tension += force,
         }
+    }
+}
+
+impl Shocks {
+    pub fn add(&mut self, new: Shock) {
+        let sum = self.0.entry(new.tie).or_insert(Shock { load: [0.0; 2], ..new });
+        (sum.load, sum.broken) =
+            ([0, 1].map(|i| sum.load[i] + new.load[i]), sum.broken | new.broken);
+    }
+
+    /// In no fixed order.
+    pub fn drain(&mut self) -> impl Iterator<Item = Shock> {
+        self.0.drain().map(|(_, shock)| shock)
     }
 }
 
@@ -76,8 +100,19 @@ impl Linkage {
         self.rows.clear();
     }
 
-    pub fn has(&self, tie: Tie) -> bool {
-        self.entries.iter().any(|entry| entry.shock.tie == tie)
+    /// Whether it lacks this tie, and has room for it.
+    pub fn admits(&self, tie: Tie) -> bool {
+        self.entries.len() < MAX_TIES && self.entries.iter().all(|entry| entry.shock.tie != tie)
+    }
+
+    /// Takes what each tie has borne `earlier` in the step off its strength.
+    pub fn weaken(&mut self, earlier: &Shocks) {
+        for Entry { shock, strength, .. } in &mut self.entries {
+            if let Some(Shock { load, broken, .. }) = earlier.0.get(&shock.tie) {
+                *strength =
+                    [0, 1].map(|i| if *broken { 0.0 } else { (strength[i] - load[i]).max(0.0) });
+            }
+        }
     }
 
     pub fn shocks(&self) -> impl Iterator<Item = Shock> {
@@ -118,19 +153,19 @@ impl Linkage {
         let slide = |way: DVec2| [push_at(arms[0], -way), push_at(arms[1], way)];
         let terms =
             [slide(axis.as_dvec2()), slide(axis.as_dvec2().perp()), [DVec3::NEG_Z, DVec3::Z]];
-        let mut add = |direction: (usize, f64), bounds: [f64; 2], [room, drive]: [f32; 2]| {
+        let mut add = |direction: (usize, f64), bounds: [f64; 2], room: f32, driven: bool| {
             let terms = members.into_iter().zip(terms[direction.0].map(|term| term * direction.1));
             self.rows.push(TieRow {
                 index: impulses.add(terms, SLACK),
                 direction,
                 bounds,
                 room: room.into(),
-                drive: drive.into(),
+                driven,
             });
         };
         for (direction, locked) in link.locks().into_iter().enumerate() {
             if locked {
-                add((direction, 1.0), HOLD, [0.0; 2]);
+                add((direction, 1.0), HOLD, 0.0, false);
             }
         }
 
@@ -142,12 +177,12 @@ impl Linkage {
         {
             for (sign, limit) in [1.0, -1.0].into_iter().zip(drive.limits.into_iter().flatten()) {
                 let room = (position - limit) * sign;
-                add((direction, sign.into()), PUSH, [if room > near { room } else { 0.0 }, 0.0]);
+                add((direction, sign.into()), PUSH, if room > near { room } else { 0.0 }, false);
             }
             // A motor can resist a blow with what it exerts in a step.
             if let Some(motor) = drive.motor {
                 let most = f64::from(motor.max_force * tuning.dt);
-                add((direction, 1.0), [-most, most], [0.0, motor.speed]);
+                add((direction, 1.0), [-most, most], 0.0, true);
             }
         }
         let strength = [joint.break_force - link.force, joint.break_torque - link.torque];
@@ -173,7 +208,7 @@ impl Linkage {
             direction: (0, 1.0),
             bounds: PUSH,
             room: 0.0,
-            drive: 0.0,
+            driven: false,
         });
         self.open(
             Tie::Rope(id),
@@ -185,8 +220,8 @@ impl Linkage {
 
     /// Has each row stop its bodies, which can add no energy, unless a motor is driving them.
     pub fn hold(&self, impulses: &mut Impulses) {
-        for &TieRow { index, bounds, room, drive, .. } in &self.rows {
-            let target = impulses.speed(index).max(drive.min(0.0)).min(drive.max(0.0));
+        for &TieRow { index, bounds, room, driven, .. } in &self.rows {
+            let target = if driven { impulses.speed(index) } else { 0.0 };
             let row = &mut impulses.rows[index];
             (row.bounds, row.target) = (if room > 0.0 { SLACK } else { bounds }, target);
         }

@@ -239,6 +239,7 @@ impl Step<'_> {
             .map(|offers| &offers.edges[..])
             .chain(found.findings.iter().map(|found| &found.edges[..]));
         solver.plan(edges.clone(), bodies, *steps);
+        solver.weigh_burdens(bodies, (joints, ropes), self.tuning);
 
         // SAFETY: these constraints have just offered those edges, once each.
         unsafe { solver.solve(exec, bodies, contacts, (joints, ropes), self.tuning) };
@@ -247,15 +248,14 @@ impl Step<'_> {
 
     fn move_bodies(&mut self, exec: &Executor) -> usize {
         let State { bodies, contacts, joints, ropes, .. } = self.state;
-        let Scratch { bodies: moved, contacts: found, continuous, solver, offers, .. } =
-            self.scratch;
+        let Scratch { bodies: moved, contacts: found, continuous, solver, .. } = self.scratch;
         bodies.finish(exec, self.tuning, self.report, moved);
 
         continuous.pairs.clear();
         continuous.pairs.extend(found.findings.iter().flat_map(|found| &found.unsolved));
         let sunk = solver.news().filter(|(_, news)| news.sunk);
         continuous.pairs.extend(sunk.map(|(id, _)| contacts.list[id as usize].parts));
-        let scene = &mut Scene { bodies, contacts, joints, ropes, offers, tuning: self.tuning };
+        let scene = &mut Scene { bodies, contacts, joints, ropes, tuning: self.tuning };
         continuous.run(exec, &moved.strayed, scene);
         bodies.awake.len()
     }
@@ -332,7 +332,7 @@ impl Step<'_> {
             self.state.commands(store, self.report, self.tuning).finish_flights(exec, flights)
         };
         let State { joints, ropes, .. } = self.state;
-        for shock in flights.outputs.logs.iter_mut().flat_map(|log| log.shocks.drain(..)) {
+        for shock in flights.outputs.logs.iter_mut().flat_map(|log| log.shocks.drain()) {
             shock.record(joints, ropes, self.tuning);
         }
         count

@@ -56,6 +56,8 @@ impl Bodies {
 
 impl Parts {
     fn validate(&self, in_use: usize) {
+        let sensors = self.info.iter().filter(|part| part.role == Role::Sensor);
+        assert_eq!(sensors.count(), self.sensors as usize);
         assert_eq!(in_use + self.retired.len() + self.free.len(), self.info.len());
         assert_eq!(
             (self.moving.len(), self.resting.len()),

@@ -34,7 +34,8 @@ impl ContactWorld<'_> {
         let [(platform, top, host), (visitor, piece, _)] = parts.map(|id| bodies.part(id));
         // What stands on one link may have sunk a little by the time that it reaches the next.
         let standing = self.touches.contains(platform.entity, visitor.entity);
-        let depth = (2.0 * tuning.slop).max(if standing { 0.5 * piece.inner_radius } else { 0.0 });
+        let sunk = (0.5 * piece.inner_radius).min(2.0 * tuning.speculative);
+        let depth = (2.0 * tuning.slop).max(if standing { sunk } else { 0.0 });
         if distance < -depth {
             return false;
         }
@@ -54,7 +55,7 @@ impl ContactWorld<'_> {
                 let (part, slab, body) = bodies.part(id);
                 let rise = normal.dot(body.pose.position - host.pose.position) - level;
                 part.one_way != Vec2::ZERO
-                    && seams::continues(platform, part, limb)
+                    && seams::continues(platform, part, limb, bodies)
                     && rise + slab.support(body.pose.rotation, normal) > -tuning.speculative
                     && rise - slab.support(body.pose.rotation, -normal) < tuning.speculative
                     && collide(slab, piece, body.pose.relative(pose), 0.0).distance < -depth

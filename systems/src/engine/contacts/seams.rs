@@ -10,7 +10,7 @@ use limpet2d_core::BodyKind;
 use limpet2d_core::math::Pose;
 
 use crate::engine::bodies::{Bodies, Part};
-use crate::engine::tuning::Tuning;
+use crate::engine::tuning::{ONE_WAY_COSINE, Tuning};
 
 /// The cosine of the widest angle between two normals that count as the same: 0.08°.
 pub const PARALLEL: f32 = 0.999_999;
@@ -55,10 +55,13 @@ pub fn on_surface(
 }
 
 /// Whether `other` moves with `part`, and stops `visitor` wherever that would.
-pub fn continues(part: &Part, other: &Part, visitor: &Part) -> bool {
+pub fn continues(part: &Part, other: &Part, visitor: &Part, bodies: &Bodies) -> bool {
     let rigid =
         other.body == part.body || (part.kind, other.kind) == (BodyKind::Static, BodyKind::Static);
-    let as_solid = other.one_way == Vec2::ZERO || part.one_way != Vec2::ZERO;
+    let solid_side =
+        |part: &Part| bodies.state[part.body as usize].pose.rotation.rotate(part.one_way);
+    let as_solid =
+        other.one_way == Vec2::ZERO || solid_side(part).dot(solid_side(other)) > ONE_WAY_COSINE;
     rigid && as_solid && other.is_hull() && other.filter.meets(visitor.filter)
 }
 
@@ -85,7 +88,8 @@ impl Surface<'_> {
                 host.pose.relative(body.pose)
             };
             let is_near = || piece.nearest(pose.apply(point).as_dvec2()).distance < reach.into();
-            (continues(part, other, self.visitor) && is_near()).then_some((piece, pose))
+            (continues(part, other, self.visitor, self.bodies) && is_near())
+                .then_some((piece, pose))
         })
     }
 

@@ -91,7 +91,7 @@ impl Cluster {
                 self.add_touches(id, (done, parts), rattle, search);
             }
             for (id, link) in scene.joints.on(slot) {
-                if !self.linkage.has(Tie::Joint(id)) {
+                if self.linkage.admits(Tie::Joint(id)) {
                     self.linkage.add_joint(
                         (id, link),
                         self.time,
@@ -104,7 +104,9 @@ impl Cluster {
             let own = ropes[ropes.partition_point(|entry| entry.0 < slot)..].iter();
             for &(_, id) in own.take_while(|entry| entry.0 == slot) {
                 let rope = &scene.ropes.table.values()[id as usize];
-                if rope.is_taut(tuning) && !rope.is_overloaded() && !self.linkage.has(Tie::Rope(id))
+                if rope.is_taut(tuning)
+                    && !rope.is_overloaded()
+                    && self.linkage.admits(Tie::Rope(id))
                 {
                     self.linkage.add_rope(
                         (id, rope),
@@ -349,7 +351,7 @@ impl Cluster {
     /// that the solver gave it, which is a mean over the step, and so is solved on its own.
     fn steer(&mut self, bouncy: bool, bodies: &Bodies, tuning: &Tuning) {
         let lightest =
-            self.impulses.members.iter().map(|member| member.inverse.x).fold(0.0, f64::max);
+            self.impulses.members[..2].iter().map(|member| member.inverse.x).fold(0.0, f64::max);
         for member in &mut self.impulses.members {
             let motion = bodies.last_leg(member.slot).motion;
             member.velocity = motion.shift.extend(motion.turn).as_dvec3() / f64::from(tuning.dt);

@@ -18,7 +18,7 @@ use search::{Collision, Search};
 
 use crate::engine::bodies::{Bodies, Company};
 use crate::engine::contacts::{ContactWorld, Contacts, Touch};
-use crate::engine::edge::{EdgeKind, EdgeList};
+
 use crate::engine::joints::Joints;
 use crate::engine::ropes::Ropes;
 use crate::engine::tuning::Tuning;
@@ -59,7 +59,7 @@ pub struct Continuous {
     /// The bits of each one's time, its parts and its index, earliest first.
     queue: BinaryHeap<Reverse<(u32, [u32; 2], usize)>>,
     tallies: Tallies,
-    /// Each body of each awake rope, with that rope's index, sorted.
+    /// Each body of each rope, with that rope's index, sorted.
     ropes: Vec<(u32, u32)>,
     cluster: Cluster,
     changed: Vec<u32>,
@@ -71,8 +71,7 @@ pub struct Scene<'a> {
     pub contacts: &'a Contacts,
     pub joints: &'a mut Joints,
     pub ropes: &'a mut Ropes,
-    /// The edges of the joints and ropes.
-    pub offers: &'a Pages<EdgeList>,
+
     pub tuning: &'a Tuning,
 }
 
@@ -159,9 +158,12 @@ impl Continuous {
             |slot: u32| scene.bodies.state[slot as usize].island.is_at_least(Company::Linked);
         if self.ropes.is_empty() && scene.ropes.table.len() > 0 && slots.into_iter().any(is_linked)
         {
-            let edges = scene.offers.iter().flat_map(|offers| &offers.edges);
-            let ropes = edges.filter(|edge| !matches!(edge.kind, EdgeKind::Pin | EdgeKind::Joint));
-            self.ropes.extend(ropes.flat_map(|edge| edge.link().map(|slot| (slot, edge.id))));
+            for (rope, id) in scene.ropes.table.values().iter().zip(0..) {
+                let slots = rope
+                    .live_slots()
+                    .filter(|&slot| scene.bodies.state[slot as usize].is_dynamic());
+                self.ropes.extend(slots.map(|slot| (slot, id)));
+            }
             self.ropes.sort_unstable();
         }
     }

@@ -58,6 +58,8 @@ pub struct Detail {
     pub axis: Vec2,
     /// The acceleration that each unit of its motor's force gives its own bodies' surfaces.
     pub frailty: f32,
+    /// What its motor may exert beyond what its own bodies bear.
+    pub burden: f32,
     /// From its rest, counting whole turns.
     pub angle: f32,
     /// The component as it was last read.
@@ -111,6 +113,7 @@ impl Link {
                 turn_forces,
                 axis: Vec2::X,
                 frailty: 0.0,
+                burden: 0.0,
                 angle: 0.0,
                 joint: joint.clone(),
             }),
@@ -176,6 +179,16 @@ impl Link {
         }
     }
 
+    /// The most that its motor may exert, if its own bodies can bear this acceleration against a wall. A
+    /// brake drives nothing through anything.
+    pub fn motor_limit(&self, bearable: f32) -> f32 {
+        let Detail { joint, frailty, burden, .. } = &*self.detail;
+        joint.motor.map_or(0.0, |motor| match motor.speed {
+            0.0 => motor.max_force,
+            _ => motor.max_force.min(bearable / frailty + burden),
+        })
+    }
+
     /// Takes over the load of the joint that it retunes, less that of any drive that it lacks.
     pub fn inherit(&mut self, old: &Self) {
         let keep =
@@ -208,8 +221,12 @@ impl Link {
                 Some(_) => a.inv_inertia * a.reach + b.inv_inertia * b.reach,
                 None => a.inv_mass + b.inv_mass,
             };
+            let motor = self.detail.joint.motor.filter(|motor| motor.speed != 0.0);
+            edge.demand |= Demand::restless(motor.is_some());
             edge.demand |=
-                Demand::restless(self.detail.joint.motor.is_some_and(|motor| motor.speed != 0.0));
+                Demand::driving(motor.is_some_and(|motor| {
+                    motor.max_force * self.detail.frailty > tuning.bearable()
+                }));
         }
         if !(a.island.is_at_least(Company::Vast) | b.island.is_at_least(Company::Vast)) {
             edge.demand |= Demand::wish(self.strain((a, b), tuning), (a, b));
@@ -261,7 +278,7 @@ impl Link {
         let strain = |(drive, position, speed, force): (DriveSettings, f32, f32, f32)| {
             let spring = drive.spring.filter(|spring| spring.damping < 0.1);
             let swing = spring.map_or(0.0, |spring| TAU * spring.hz * tuning.h() / MAX_SWING);
-            let push = drive.motor.map_or(0.0, |motor| {
+            let push = drive.motor.filter(|motor| motor.speed != 0.0).map_or(0.0, |motor| {
                 // One that is short of its speed may need all its force.
                 let [low, high] = drive.limits.unwrap_or([f32::MIN, f32::MAX]);
                 let rooms = [(low - position).min(0.0), (high - position).max(0.0)]

@@ -98,18 +98,20 @@ impl Joints {
         }
     }
 
+    fn list_by_body(&self) -> Vec<(u32, u32)> {
+        let rigid = (0..).zip(self.table.values()).filter(|(_, link)| {
+            link.kind() != JointKind::Drag && link.mounts[0].slot != link.mounts[1].slot
+        });
+        let mut list: Vec<_> =
+            rigid.flat_map(|(id, link)| link.mounts.map(|mount| (mount.slot, id))).collect();
+        list.sort_unstable();
+        list
+    }
+
     /// The joints that pass on a blow to the body in `slot`, each with its index.
     pub fn on(&self, slot: u32) -> impl Iterator<Item = (u32, &Link)> {
         let links = self.table.values();
-        let list = self.by_body.get_or_init(|| {
-            let rigid = (0..).zip(links).filter(|(_, link)| {
-                link.kind() != JointKind::Drag && link.mounts[0].slot != link.mounts[1].slot
-            });
-            let mut list: Vec<_> =
-                rigid.flat_map(|(id, link)| link.mounts.map(|mount| (mount.slot, id))).collect();
-            list.sort_unstable();
-            list
-        });
+        let list = self.by_body.get_or_init(|| self.list_by_body());
         let own = list[list.partition_point(|entry| entry.0 < slot)..].iter();
         let own = own.take_while(move |entry| entry.0 == slot);
         own.map(|&(_, id)| (id, &links[id as usize])).filter(|(_, link)| !link.broken)
@@ -144,6 +146,7 @@ impl Joints {
     pub fn validate(&self, bodies: &Bodies, contacts: &Contacts) {
         self.table.validate();
         self.copies.validate();
+        assert!(self.by_body.get().is_none_or(|list| *list == self.list_by_body()));
         assert!(self.copies.iter().all(|(entity, copy)| {
             self.table
                 .get(entity)

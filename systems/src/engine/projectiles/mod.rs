@@ -44,7 +44,7 @@ pub use scenery::{CollisionWorld, Scenery};
 use crate::engine::bodies::Bodies;
 use crate::engine::bodies::GROUND;
 use crate::engine::events::{Fault, Hit, Spent};
-use crate::engine::linkage::Shock;
+use crate::engine::linkage::Shocks;
 use crate::engine::report::blame;
 use crate::engine::riders::{Riders, carry};
 use crate::engine::storage::{NONE, Table};
@@ -95,7 +95,7 @@ pub struct Log {
     pub notes: Vec<Note>,
     pub landings: Vec<Landing>,
     /// What its hits did to joints.
-    pub shocks: Vec<Shock>,
+    pub shocks: Shocks,
     /// What waits its turn at a dynamic body.
     simples: WaitList<SimpleFlight>,
     pending: WaitList<Pending>,

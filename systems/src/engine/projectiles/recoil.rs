@@ -137,7 +137,7 @@ impl Assembly {
         for place in 0..MAX_MEMBERS {
             let Some(&Member { slot, inverse, .. }) = impulses.members.get(place) else { break };
             for (id, link) in joints.on(slot).filter(|_| inverse.x > 0.0) {
-                if !linkage.has(Tie::Joint(id)) {
+                if linkage.admits(Tie::Joint(id)) {
                     linkage.add_joint((id, link), 1.0, &mut impulses, bodies, context.tuning);
                 }
             }
@@ -146,6 +146,7 @@ impl Assembly {
             let push = pusher.of(member.slot, log);
             member.velocity += push.velocity.extend(push.spin);
         }
+        linkage.weaken(&log.shocks);
         linkage.hold(&mut impulses);
         Self {
             before: impulses.members.iter().map(|member| member.velocity).collect(),
@@ -166,7 +167,7 @@ impl Assembly {
             let (push, change) = (pusher.of(member.slot, log), member.velocity - before);
             (push.velocity, push.spin) = (push.velocity + change.truncate(), push.spin + change.z);
         }
-        log.shocks.extend(self.linkage.shocks());
+        self.linkage.shocks().for_each(|shock| log.shocks.add(shock));
     }
 
     /// Stops the projectile along each direction within its bounds, and gives back `restitution` of that.
@@ -188,7 +189,7 @@ impl Assembly {
             let terms = [(0, push_at(arm, way)), (shot, -way.extend(0.0))];
             self.impulses.add(terms, bounds.map(|speed| speed / inverse.x));
         }
-        let effort = Effort { tolerance: relative.length() * 1e-4, rows: 4096 };
+        let effort = Effort { tolerance: relative.length() * 1e-4, rows: 1024 };
         self.linkage.solve(&mut self.impulses, effort);
         if restitution > 0.0 {
             self.impulses.rows[first].bounds[0] = self.impulses.rows[first].spent * restitution;

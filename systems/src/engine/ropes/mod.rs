@@ -86,6 +86,8 @@ pub struct Rope {
     pub anchors: RopeAnchors,
     /// An end is on a projectile or a stuck mine, which can come and go at any time.
     indirect: bool,
+    /// What its winch may pull with beyond what its own bodies bear.
+    pub burden: f32,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -285,6 +287,7 @@ impl Rope {
 
             busy: true,
             indirect: true,
+            burden: 0.0,
             path,
             single: None,
             wedge: None,
@@ -344,7 +347,7 @@ impl Rope {
         }
     }
 
-    fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {
+    pub fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {
         self.path.live_nodes().map(|index| self.path.nodes[index].slot)
     }
 

@@ -110,6 +110,7 @@ impl Rope {
             let force = (2.0 * self.carried).min(self.anchors.reel_force.unwrap_or(f32::MAX));
             let strain = (force * lightest / tuning.bearable()).sqrt();
             edge.demand |= Demand::wish(strain, (body(first), body(other)));
+            edge.demand |= Demand::driving(self.anchors.reel_force.is_some());
         }
         for index in self.path.live_spans() {
             let (from, to) = (&self.path.nodes[index], &self.path.nodes[index + 1]);

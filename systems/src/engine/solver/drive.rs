@@ -31,7 +31,7 @@ impl Drive {
         context: Context<'_, S>,
         settings: [DriveSettings; 8],
         forces: [[f32; 4]; 8],
-        frailty: [f32; 8],
+        motor_limits: [f32; 8],
     ) {
         let h = context.timing.h;
         self.used = settings.iter().any(|lane| *lane != DriveSettings::default());
@@ -49,9 +49,7 @@ impl Drive {
             self.spring_rate.0[lane] = h * omega * omega / (1.0 + resistance);
             self.spring_share.0[lane] = resistance / (1.0 + resistance);
             self.motor_speed.0[lane] = settings.motor.map_or(0.0, |motor| motor.speed);
-            self.motor_impulse.0[lane] = settings.motor.map_or(0.0, |motor| {
-                motor.max_force.min(context.timing.bearable / frailty[lane]) * h
-            });
+            self.motor_impulse.0[lane] = settings.motor.map_or(0.0, |_| motor_limits[lane] * h);
             [self.limits[0].0[lane], self.limits[1].0[lane]] =
                 settings.limits.unwrap_or([-1e24, 1e24]);
         }

@@ -196,7 +196,7 @@ impl GeneralRopes {
             reel: settings.reel * self.h,
             reel_impulse: settings
                 .reel_force
-                .map_or(weight, |force| force.min(self.bearable / lightest))
+                .map_or(weight, |force| force.min(self.bearable / lightest + rope.burden))
                 * self.h,
             mass: 0.0,
             max_impulse: most / stiffest,

@@ -71,18 +71,18 @@ impl Bundle for JointBundle {
         }
         self.masses = context.rows.masses(context.simd, context.lanes);
         self.breakable = links.iter().any(|link| link.is_breakable());
-        let frailty = links.map(|link| link.detail.frailty);
+        let motor_limits = links.map(|link| link.motor_limit(context.timing.bearable));
         self.slide.prepare(
             context,
             links.map(Link::slide),
             links.map(|link| link.detail.slide_forces),
-            frailty,
+            motor_limits,
         );
         self.turn.prepare(
             context,
             links.map(Link::turn),
             links.map(|link| link.detail.turn_forces),
-            frailty,
+            motor_limits,
         );
         (self.now, self.total, self.broken) = (self.start, Default::default(), Column::default());
         self.find_slack(context);

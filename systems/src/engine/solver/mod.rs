@@ -21,6 +21,7 @@ mod stage;
 mod wide_rope;
 
 use batch::{Batch, Job, Workspace};
+use limpet2d_collision::Aabb;
 use plan::Plan;
 use rows::Rows;
 
@@ -49,6 +50,32 @@ impl Solver {
         step: u64,
     ) {
         self.plan.update(edges, bodies.state.len(), step.is_multiple_of(EASING_PERIOD));
+    }
+
+    /// Lets each strong motor and winch bear three times the weight of its island, at the longest lever.
+    pub fn weigh_burdens(
+        &self,
+        bodies: &Bodies,
+        (joints, ropes): (&mut Joints, &mut Ropes),
+        tuning: &Tuning,
+    ) {
+        for (members, edges) in self.plan.driven_islands() {
+            let (mut weight, mut bounds) = (0.0, Aabb::EMPTY);
+            for body in members.iter().map(|&slot| &bodies.state[slot as usize]) {
+                weight += 3.0 * body.acceleration.length().max(10.0 * tuning.metre) / body.inv_mass;
+                bounds = bounds.union(Aabb::at(body.center).grown(body.reach));
+            }
+            for edge in edges.iter().filter(|edge| edge.demand.is_driving()) {
+                if edge.kind == EdgeKind::Rope {
+                    ropes.table.values_mut()[edge.id as usize].burden = weight;
+                } else {
+                    let link = &mut joints.table.values_mut()[edge.id as usize];
+                    let lever =
+                        if link.turn().motor.is_some() { bounds.size().max_element() } else { 1.0 };
+                    link.detail.burden = weight * lever;
+                }
+            }
+        }
     }
 
     /// # Safety

@@ -158,13 +158,25 @@ impl Plan {
         }
     }
 
+    fn contents(&self, Island { batch, bodies, edges, .. }: &Island) -> (&[u32], &[Edge]) {
+        let wide = |range: &Range<u32>| range.start as usize..range.end as usize;
+        (
+            &self.batches[*batch as usize].bodies[wide(bodies)],
+            &self.lists[*batch as usize][wide(edges)],
+        )
+    }
+
+    /// The bodies and edges of each island of more than one edge that has a strong motor or winch.
+    pub fn driven_islands(&self) -> impl Iterator<Item = (&[u32], &[Edge])> {
+        self.islands
+            .iter()
+            .filter(|island| island.demand.is_driving())
+            .map(|island| self.contents(island))
+    }
+
     /// Each island's bodies and edges.
     pub fn islands(&self) -> impl Iterator<Item = (&[u32], &[Edge])> {
-        let wide = |range: &Range<u32>| range.start as usize..range.end as usize;
-        let linked = self.islands.iter().map(move |Island { batch, bodies, edges, .. }| {
-            let batch = *batch as usize;
-            (&self.batches[batch].bodies[wide(bodies)], &self.lists[batch][wide(edges)])
-        });
+        let linked = self.islands.iter().map(|island| self.contents(island));
         linked.chain((self.first_of_singles..self.used).flat_map(|batch| {
             self.batches[batch].bodies.chunks(1).zip(self.lists[batch].chunks(1))
         }))
