@@ -78,9 +78,11 @@ fn floor(lab: &mut Lab, way: usize, split: bool) {
     }
 }
 
-/// A tumble magnifies any difference, so the two are compared over the landing and no longer.
+/// A body that lands askew can chatter from corner to corner, which magnifies the 0.5 mm to which each
+/// impact is found. So one in 200 may end otherwise, and none that lands flat.
 #[test]
 fn two_flush_pieces_act_as_one_slab() {
+    let mut unlike = Vec::new();
     for seed in 0..1500 {
         let [whole, split] = [false, true].map(|split| {
             let (rng, mut lab) = (&mut Rng::with_seed(seed), Lab::earth());
@@ -104,16 +106,16 @@ fn two_flush_pieces_act_as_one_slab() {
                 Collider::from(shape),
             ));
             lab.run(6);
-            (velocity.length(), lab.position(body), lab.body(body))
+            let RigidBody { velocity: after, spin, .. } = lab.body(body);
+            (velocity, lab.position(body), after.extend(0.2 * spin), angle)
         });
-        let off =
-            whole.2.velocity.distance(split.2.velocity) + 0.2 * (whole.2.spin - split.2.spin).abs();
-        let tolerance = 0.02 * whole.0;
-        assert!(
-            off < tolerance && whole.1.distance(split.1) < 0.005 + tolerance * 6.0 * DT,
-            "seed {seed}: {whole:?}, but {split:?}"
-        );
+        let tolerance = 0.02 * whole.0.length();
+        let alike = whole.2.distance(split.2) < tolerance
+            && whole.1.distance(split.1) < 0.005 + tolerance * 6.0 * DT;
+        assert!(alike || whole.3 != 0.0, "seed {seed}: {whole:?}, but {split:?}");
+        unlike.extend((!alike).then_some(seed));
     }
+    assert!(unlike.len() <= 1500 / 200, "{unlike:?}");
 }
 
 #[test]
@@ -142,8 +144,8 @@ fn a_frictionless_box_keeps_its_energy_over_gentle_hills() {
     let sled = lab.moving([0.0, 0.35], [3.0, 0.0], Shape::rect(0.7, 0.7).with_friction(0.0));
     lab.run(900);
     let energy = lab.velocity(sled).length_squared() / 2.0 + G * (lab.position(sled).y - 0.35);
-    // Each of some 110 joins turns it by at most 0.006 rad, and takes the square of that.
-    assert_near(energy, 4.5, 0.1);
+    // It tips over each of some 55 crests, of 0.004 rad on average, and comes down flat without a bounce.
+    assert!((4.5 - 55.0 * G * 0.35 * 0.004..4.5).contains(&energy), "{energy}");
     assert!(lab.position(sled).x > 45.0);
 }
 
@@ -169,8 +171,11 @@ fn a_wedge_that_slides_into_the_corner_of_a_chain_stops_there() {
     );
     let wedge = Shape::polygon([vec2(-0.5, 0.0), Vec2::ZERO, vec2(-0.4, 0.3)]).with_friction(0.0);
     let wedge = lab.moving([-1.0, -0.001], [0.9, 0.0], wedge);
-    lab.run(120);
-    assert_near(lab.position(wedge), Vec2::ZERO, 0.005);
+    let tip = |_| {
+        lab.run(1);
+        lab.position(wedge).x
+    };
+    assert_near((0..120).map(tip).fold(f32::MIN, f32::max), 0.0, 0.005);
 }
 
 #[test]

@@ -140,8 +140,10 @@ impl Setup {
 
 const FALLS: [f32; 3] = up(-G / 8.0);
 
-/// The link holds for the step that overloads it.
-const BREAKS: [f32; 3] = up(-G / 2.0 * (0.5 - DT) * (0.5 - DT));
+/// The link gives this acceleration in the step that overloads it.
+const fn breaks(strength: f32) -> [f32; 3] {
+    up(-G / 8.0 + strength * DT * 0.5)
+}
 
 const fn up(y: f32) -> [f32; 3] {
     [0.0, y, 0.0]
@@ -193,12 +195,12 @@ const CASES: &[Case] = &cases! {
     Resting, slab: Collider, |it| it.shapes_mut()[0].filter.mask = 2 => FALLS;
     Resting, body: Collider, |it| it.shapes_mut()[0].filter.layers = 0 => FALLS;
     Sliding, slab: Collider, |it| it.shapes_mut()[0].friction = 0.6 => [2.0 / (0.6 * G), 0.0, 0.0];
-    Hinged, body: Collider, |it| it.shapes_mut()[0].density = 2.0 => BREAKS;
+    Hinged, body: Collider, |it| it.shapes_mut()[0].density = 2.0 => breaks(15.0 / 2.0);
 
     Hinged, link: Joint, |it| it.kind = JointKind::Prismatic => FALLS;
     Hinged, link: Joint, |it| it.motor = Some(Motor::new(2.0, 100.0)) => [0.0, 0.0, 1.0];
-    Hinged, link: Joint, |it| it.break_force = 1.0 => BREAKS;
-    Bracketed, link: Joint, |it| it.break_torque = 0.01 => BREAKS;
+    Hinged, link: Joint, |it| it.break_force = 1.0 => breaks(1.0);
+    Bracketed, link: Joint, |it| it.break_torque = 0.01 => breaks(0.02);
     Welded, link: Joint, |it| it.a.point.x += 0.25 => [0.25, 0.0, 0.0];
     Welded, link: Joint, |it| it.b.point.y = 0.25 => up(-0.25);
     Welded, link: Joint, |it| it.rest_angle = Some(0.5) => [0.0, 0.0, 0.5];
@@ -213,7 +215,7 @@ const CASES: &[Case] = &cases! {
     Hanging, link: RopeAnchors, |it| it.to.point.y = 0.25 => up(-0.25);
     Hanging, link: RopeAnchors, |it| it.length = Some(2.25) => up(-0.25);
     Hanging, link: RopeAnchors, |it| it.reel = 0.5 => up(-0.25);
-    Hanging, link: RopeAnchors, |it| it.break_force = 1.0 => BREAKS;
+    Hanging, link: RopeAnchors, |it| it.break_force = 1.0 => breaks(1.0);
     Hanging, link: RopeAnchors, |it| it.cut() => FALLS;
     PaidOut, link: RopeAnchors, |it| it.max_length = 2.25 => up(-0.25);
     Stalled, link: RopeAnchors, |it| it.reel_force = None => up(0.25);

@@ -8,7 +8,7 @@ use hecs::{Entity, World};
 use limpet2d_collision::{
     Aabb, Convex, Found, Motion, Path, Touch, collide, convex_pieces, sweep_disc, time_of_impact,
 };
-use limpet2d_core::math::Pose;
+use limpet2d_core::math::{Pose, direction};
 use limpet2d_core::{BodyKind, Invalid, Shape, Transform};
 use overlay::Overlay;
 pub use preview::Preview;
@@ -294,7 +294,7 @@ impl Queries<'_> {
             other.entity == part.entity
                 || (other.kind, part.kind) == (BodyKind::Static, BodyKind::Static)
         };
-        [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().all(|way| {
+        (0..9).map(|i| direction(0.7 * i as f32)).all(|way| {
             self.surfaces(point + way * reach, 0.01 * reach, filter)
                 .any(|(other, _)| is_neighbour(other))
         })

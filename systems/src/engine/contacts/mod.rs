@@ -121,6 +121,30 @@ impl ContactWorld<'_> {
         seams::on_surface(parts, manifold, poses[0].relative(poses[1]), self.bodies, self.tuning)
             .filter(|manifold| self.is_solid(parts, manifold, poses, held))
     }
+
+    /// An [`effective`](Self::effective) manifold with only the points that it would have with no seam.
+    pub fn without_seam_points(
+        &self,
+        parts: [u32; 2],
+        manifold: &Manifold,
+        poses: [Pose; 2],
+    ) -> Option<Manifold> {
+        let relative = poses[0].relative(poses[1]);
+        let mut kept = (0..manifold.count as usize).filter(|&index| {
+            !seams::is_seam_point(parts, (manifold, index), relative, self.bodies, self.tuning)
+        });
+        let (first, both) = (kept.next()?, kept.next().is_some());
+        Some(if both {
+            *manifold
+        } else {
+            Manifold::single(
+                manifold.normal,
+                manifold.points[first],
+                manifold.gaps[first],
+                f32::MAX,
+            )
+        })
+    }
 }
 
 /// The gap of the second point of a contact that has only one.

@@ -54,6 +54,28 @@ pub fn on_surface(
     Some(*manifold)
 }
 
+/// Whether a manifold's point lies in the middle of a face on both sides, where only a seam has clipped
+/// it. The corners of that face are among the points of the neighbours.
+pub fn is_seam_point(
+    parts: [u32; 2],
+    (manifold, index): (&Manifold, usize),
+    relative: Pose,
+    bodies: &Bodies,
+    tuning: &Tuning,
+) -> bool {
+    let views = [(*manifold, relative), (manifold.reversed(relative), relative.inverse())];
+    (0..2).filter(|&side| bodies.parts.info[parts[side] as usize].seamed).any(|side| {
+        let ((seen, pose), (visitor, piece, _)) = (&views[side], bodies.part(parts[1 - side]));
+        let (point, tolerance) = (seen.points[index ^ side], tuning.allowance);
+        let along = |corner: &Vec2| seen.normal.perp_dot(pose.apply(*corner) - point).abs();
+        let surface = Surface { id: parts[side], visitor, bodies, tuning, tolerance };
+        piece.points().iter().all(|corner| along(corner) > tolerance)
+            && [-1.0, 1.0]
+                .into_iter()
+                .all(|way| surface.reaches(point + seen.normal.perp() * (way * tuning.slop)))
+    })
+}
+
 /// Whether `other` moves with `part`, and stops `visitor` wherever that would.
 pub fn continues(part: &Part, other: &Part, visitor: &Part, bodies: &Bodies) -> bool {
     let rigid =
@@ -168,6 +190,12 @@ impl Surface<'_> {
             .filter_map(on_face)
             .filter(|manifold| depths.contains(&manifold.distance))
             .max_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// Whether `point` is on the union, or in it.
+    fn reaches(&self, point: Vec2) -> bool {
+        self.piece().nearest(point.as_dvec2()).distance < self.tuning.touch.into()
+            || self.neighbours(point, self.tuning.touch).next().is_some()
     }
 
     /// Whether `point` is inside the union.

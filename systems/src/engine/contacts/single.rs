@@ -70,12 +70,7 @@ impl Contact {
             let closing = lever_a * a.motion.turn - lever_b * b.motion.turn - normal.dot(slide);
             closing > least && closing > gap - tuning.touch
         });
-        let simple = || {
-            !(a.is_dynamic() && b.is_dynamic() || any_is(Company::Few)) && slide.length() < b.reach
-        };
-        strikes
-            && !any_is(Company::Crowd)
-            && (self.restitution > 0.0 || !any_is(Company::Linked) && !simple())
+        strikes && !any_is(Company::Crowd) && (self.restitution > 0.0 || !any_is(Company::Linked))
     }
 
     /// Turns the terms to where the first body will be half-way through the step. What it carries round

@@ -154,6 +154,7 @@ impl Cluster {
             let manifold = manifold.filter(|manifold| manifold.count > 0 && parts != began);
             let Some(manifold) = manifold
                 .and_then(|manifold| search.world.effective(parts, &manifold, poses, false))
+                .and_then(|manifold| search.world.without_seam_points(parts, &manifold, poses))
             else {
                 continue;
             };
@@ -269,6 +270,10 @@ impl Cluster {
             }
         }
         bodies.parts.commit();
+    }
+
+    pub fn rows(&self) -> usize {
+        self.impulses.rows.len()
     }
 
     fn closing_speed(&self) -> f64 {

@@ -28,6 +28,9 @@ use crate::exec::{Executor, Pages};
 const MAX_IMPACTS: u32 = 256;
 const MAX_IMPACTS_IN_CROWD: u32 = 4;
 
+/// An impact counts as one more for each so many rows of its cluster.
+const ROWS_PER_IMPACT: usize = 5;
+
 /// After this many, what it touches takes its blows with it rather than in turn, which ends a rattle.
 const RATTLE: u32 = 24;
 
@@ -124,27 +127,28 @@ impl Continuous {
 
             let crowded = scene.search(&self.tallies, all_crowded).is_crowded(slots);
             let most = if crowded { MAX_IMPACTS_IN_CROWD } else { MAX_IMPACTS };
-            let impacts = self.count_impact(slots, scene.bodies);
+            let lighter = slots
+                [usize::from(firmness(slots[0], scene.bodies) >= firmness(slots[1], scene.bodies))];
+            let tally = self.tallies.entry(lighter).or_default();
+            tally.impacts += 1;
+            let impacts = tally.impacts;
             self.changed.clear();
             if impacts <= most {
                 self.list_ropes(slots, scene);
                 let search = &scene.search(&self.tallies, crowded);
                 self.cluster.gather(&collision, impacts > RATTLE, &self.ropes, (search, scene));
                 self.cluster.resolve(scene, &mut self.touches, &mut self.changed);
+                // A jam of many bodies would otherwise take as many impacts as a lone one.
+                let extra = self.cluster.rows() / ROWS_PER_IMPACT;
+                self.tallies.entry(lighter).or_default().impacts =
+                    (impacts + extra as u32).min(most);
+                changes_left = changes_left.saturating_sub(4 * extra);
             } else {
                 self.carry_along(collision.time, (slots, tallies), impacts <= most + 4, scene);
             }
             changes_left = changes_left.saturating_sub(self.changed.len());
             self.sweep_again(collision.time, scene, all_crowded);
         }
-    }
-
-    /// Counts an impact against the lighter of two bodies, and returns how many that has had.
-    fn count_impact(&mut self, [a, b]: [u32; 2], bodies: &Bodies) -> u32 {
-        let lighter = if firmness(a, bodies) < firmness(b, bodies) { a } else { b };
-        let tally = self.tallies.entry(lighter).or_default();
-        tally.impacts += 1;
-        tally.impacts
     }
 
     fn enqueue(&mut self, first: usize) {

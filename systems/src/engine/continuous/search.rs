@@ -164,9 +164,17 @@ impl Search<'_> {
         let deep = crossed.or_else(|| {
             // What rests on one corner may come down hard on the next.
             let dent = sunk(tuning.slop.min(depth));
-            let deep = dent
-                .filter(|dent| !spent && is_hard(dent))
-                .or_else(|| dent.and_then(|_| sunk(depth)));
+            let as_it_touched = |dent: Impact| {
+                let way = first.manifold.distance.min(0.0) - dent.manifold.distance;
+                let time = dent.time - way / (self.closing_speeds(encounter, &dent).0 * tuning.dt);
+                let touch = sweep.reach(time.max(first.time), 0.0, tuning.touch);
+                touch
+                    .and_then(|touch| self.effective(encounter, touch, false))
+                    .filter(is_hard)
+                    .unwrap_or(dent)
+            };
+            let hard = dent.filter(|dent| !spent && is_hard(dent)).map(as_it_touched);
+            let deep = hard.or_else(|| dent.and_then(|_| sunk(depth)));
             deep.into_iter().chain(crossing()).min_by(earlier)
         })?;
         // One that goes straight in is caught as it touches, and one that sinks as it turns where it does.
@@ -183,8 +191,14 @@ impl Search<'_> {
         Impact { time, manifold }: Impact,
         held: bool,
     ) -> Option<Impact> {
-        let manifold =
-            self.world.effective(encounter.parts, &manifold, encounter.sweep.poses(time), held)?;
+        let (parts, poses) = (encounter.parts, encounter.sweep.poses(time));
+        let manifold = self.world.effective(parts, &manifold, poses, held)?;
+        // A hard impact at a seam is the neighbour's, but what has sunk must be stopped wherever it is.
+        let manifold = if held {
+            manifold
+        } else {
+            self.world.without_seam_points(parts, &manifold, poses)?
+        };
         Some(Impact { time, manifold })
     }
 

@@ -206,7 +206,7 @@ impl Riders {
                 bodies.parts.commit();
                 // A casing stands in only for itself, or two mines could hold each other up.
                 let old = bodies.parts.info[rider.part as usize].entity;
-                let is_heir = |part: &Part| !part.casing || part.entity == old;
+                let is_heir = |part: &Part| !part.casing || part.entity == old && old != entity;
                 let footing = find_footing((rider.host, rider.foot), tuning.slop, is_heir, bodies);
                 if let Some(part) = footing {
                     rider.part = part;
