@@ -56,6 +56,8 @@ pub const L2D_EVENT_SENSOR_LEFT: L2dEventKind = 19;
 pub const L2D_EVENT_SPEED_LIMITED: L2dEventKind = 20;
 /// `entity` cannot be simulated, and was set aside. `message` says why.
 pub const L2D_EVENT_FAULT: L2dEventKind = 21;
+/// `other` ran over an end of the rope `entity` at `point`.
+pub const L2D_EVENT_ROPE_OVERRUN: L2dEventKind = 22;
 
 /// Why a projectile was spent, or a joint or rope broke.
 pub type L2dCause = u32;
@@ -77,6 +79,8 @@ pub const L2D_CAUSE_CUT: L2dCause = 6;
 pub const L2D_CAUSE_END_REMOVED: L2dCause = 7;
 /// The rope would have bent at more than 4096 corners.
 pub const L2D_CAUSE_TOO_MANY_PIVOTS: L2dCause = 8;
+/// A projectile crossed the rope, which is shootable.
+pub const L2D_CAUSE_SHOT: L2dCause = 9;
 
 /// Something that happened. Its entities may have been removed since.
 #[repr(C)]
@@ -170,6 +174,7 @@ fn of_ties(events: &Events) -> impl Iterator<Item = L2dEvent> {
             RopeEventKind::Wrapped => L2D_EVENT_ROPE_WRAPPED,
             RopeEventKind::Unwrapped => L2D_EVENT_ROPE_UNWRAPPED,
             RopeEventKind::Crossed => L2D_EVENT_ROPE_CROSSED,
+            RopeEventKind::Overrun => L2D_EVENT_ROPE_OVERRUN,
         };
         event(kind, bend.rope, bend.body, bend.point)
     });
@@ -179,6 +184,7 @@ fn of_ties(events: &Events) -> impl Iterator<Item = L2dEvent> {
             BreakCause::Cut => L2D_CAUSE_CUT,
             BreakCause::EndRemoved => L2D_CAUSE_END_REMOVED,
             BreakCause::TooManyPivots => L2D_CAUSE_TOO_MANY_PIVOTS,
+            BreakCause::Shot => L2D_CAUSE_SHOT,
         };
         L2dEvent { cause, ..event(L2D_EVENT_BROKE, broke.entity, None, Vec2::ZERO) }
     }))

@@ -37,9 +37,21 @@ pub struct L2dRope {
     pub has_length: bool,
     /// Whether `reel_force` counts. If not, ten times the weight on the rope does.
     pub has_reel_force: bool,
+    /// Its tension may differ across a bend of t radians by up to exp(friction * t). 0 by default.
+    pub friction: f32,
+    /// Its tension for each metre that it is stretched, in N/m. Infinite by default.
+    pub stiffness: f32,
+    /// The damping ratio of that stretch. 0 by default.
+    pub damping: f32,
+    /// Whether a projectile that crosses it cuts it.
+    pub shootable: bool,
+    /// Whether it bends round the bodies at its ends too.
+    pub wraps_ends: bool,
 }
 
-impl memory::Growable for L2dRope {}
+impl memory::Growable for L2dRope {
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, friction)];
+}
 
 fn standard() -> RopeAnchors {
     RopeAnchors::new(Vec2::ZERO, Vec2::ZERO)
@@ -60,6 +72,11 @@ impl L2dRope {
             tension: rope.tension(),
             has_length: rope.length.is_some(),
             has_reel_force: rope.reel_force.is_some(),
+            friction: rope.friction,
+            stiffness: rope.stiffness,
+            damping: rope.damping,
+            shootable: rope.shootable,
+            wraps_ends: rope.wraps_ends,
         }
     }
 
@@ -72,6 +89,11 @@ impl L2dRope {
         rope.reel_force = self.has_reel_force.then_some(self.reel_force);
         rope.break_force = self.break_force;
         rope.mask = self.mask;
+        rope.friction = self.friction;
+        rope.stiffness = self.stiffness;
+        rope.damping = self.damping;
+        rope.shootable = self.shootable;
+        rope.wraps_ends = self.wraps_ends;
         Ok(rope.validate()?)
     }
 }
@@ -94,8 +116,12 @@ pub unsafe extern "C" fn l2d_rope_add(
 ) -> L2dStatus {
     writing(world, |engine| {
         // SAFETY: the crate's contract.
-        let (from, via) =
-            unsafe { (memory::read("rope", rope)?, memory::slice("via", via, via_count)?) };
+        let (from, via) = unsafe {
+            (
+                memory::read_over("rope", rope, L2dRope::of(&standard()))?,
+                memory::slice("via", via, via_count)?,
+            )
+        };
         let mut rope = standard().via(via.iter().map(|&point| point.into()));
         from.apply(engine, &mut rope)?;
         engine.spawn((rope,), out);
@@ -125,9 +151,10 @@ pub unsafe extern "C" fn l2d_rope_set(
     rope: *const L2dRope,
 ) -> L2dStatus {
     writing(world, |engine| {
-        // SAFETY: the crate's contract.
-        let rope = unsafe { memory::read("rope", rope) }?;
-        engine.change(entity, |engine, target| rope.apply(engine, target))
+        engine.change(entity, |engine, target| {
+            // SAFETY: the crate's contract.
+            unsafe { memory::read_over("rope", rope, L2dRope::of(target)) }?.apply(engine, target)
+        })
     })
 }
 
@@ -159,5 +186,21 @@ pub unsafe extern "C" fn l2d_rope_path(
         let path = trace(&engine.simulation, rope).into_iter().map(L2dVec2::from);
         // SAFETY: the crate's contract.
         unsafe { memory::list(path, out, capacity, count) }
+    })
+}
+
+/// Lists the mean tension of each straight span over the last step, in newtons, from `from` to `to`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn l2d_rope_tensions(
+    world: Option<&mut L2dWorld>,
+    entity: L2dEntity,
+    out: *mut f32,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> L2dStatus {
+    reading(world, |engine| {
+        let (rope, _) = engine.get::<RopeAnchors>("entity", entity)?;
+        // SAFETY: the crate's contract.
+        unsafe { memory::list(engine.simulation.rope_tensions(rope), out, capacity, count) }
     })
 }

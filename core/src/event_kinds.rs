@@ -38,8 +38,10 @@ pub enum RopeEventKind {
     Wrapped,
     /// It left a corner.
     Unwrapped,
-    /// It was laid through a solid shape, which it ignores until it is clear of it.
+    /// It was laid through a solid shape, or one was put across it. It ignores that until it is clear of it.
     Crossed,
+    /// A body ran over one of its ends. It ignores that until it is clear of it.
+    Overrun,
 }
 
 /// Why a joint or rope broke.
@@ -54,4 +56,6 @@ pub enum BreakCause {
     EndRemoved,
     /// The rope would have had more than `RopeAnchors::MAX_PIVOTS` pivots.
     TooManyPivots,
+    /// A projectile crossed the rope, which is shootable.
+    Shot,
 }

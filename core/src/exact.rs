@@ -54,7 +54,7 @@ exact! {
     Anchor { entity, point }
     Joint { kind, a, b, axis, rest_angle, length, limits, motor, spring, max_force, collide, break_force, break_torque, state }
     Motor { speed, max_force }
-    RopeAnchors { from, to, via, length, max_length, reel, reel_force, break_force, mask, state }
+    RopeAnchors { from, to, via, length, max_length, reel, reel_force, break_force, mask, friction, stiffness, damping, shootable, wraps_ends, state }
     Shape { geometry, offset, angle, rounding, density, friction, restitution, sensor, one_way, filter }
     Spring { hz, damping }
     Transform { position, angle }

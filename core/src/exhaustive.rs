@@ -56,12 +56,12 @@ macro_rules! views {
 
 views! {
     enum BodyKind { Static, Kinematic, Dynamic }
-    enum BreakCause { Overloaded, Cut, EndRemoved, TooManyPivots }
+    enum BreakCause { Overloaded, Cut, EndRemoved, TooManyPivots, Shot }
     enum JointKind { Weld, Revolute, Prismatic, Wheel, Distance, Drag }
     enum MineEventKind { Stuck, Released, Armed, Triggered, Detonated }
     enum MinePhase { Flying, Stuck, Armed, Triggered }
     enum OnHit { Destroy, Stick, Ricochet { restitution: f32 }, Pierce { retain: f32 } }
-    enum RopeEventKind { Wrapped, Unwrapped, Crossed }
+    enum RopeEventKind { Wrapped, Unwrapped, Crossed, Overrun }
     enum SimdLevel { Best, Baseline, Sse4, Avx2 }
     enum SpentCause { Hit, Expired, Intercepted, Crushed }
 }
@@ -97,7 +97,8 @@ views! {
     }
     struct RopeAnchors {
         from: crate::Anchor, to: crate::Anchor, via: Vec<Vec2>, length: Option<f32>, max_length: f32,
-        reel: f32, reel_force: Option<f32>, break_force: f32, mask: u32, state: LinkState,
+        reel: f32, reel_force: Option<f32>, break_force: f32, mask: u32, friction: f32,
+        stiffness: f32, damping: f32, shootable: bool, wraps_ends: bool, state: LinkState,
     }
     struct Settings {
         gravity: Vec2, hz: f32, substeps: u32, sleep: bool, length_unit: f32, max_speed: f32,

@@ -1,3 +1,5 @@
+mod wire;
+
 use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
@@ -7,12 +9,13 @@ use crate::internal::{LinkState, expose_state};
 use crate::invalid::{self, Invalid};
 
 /// A massless rope of no thickness that pulls and never pushes. It bends round every solid shape
-/// in its mask, except those of its two end bodies, and slides over them without friction.
+/// in its mask, except by default those of its two end bodies.
 ///
 /// An end on a flying [`Projectile`](crate::Projectile) makes a grappling hook: the rope pays out
 /// until the projectile sticks. Writing `via`, or moving an end to another entity, lays the rope
 /// afresh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "wire::RopeAnchors", into = "wire::RopeAnchors")]
 pub struct RopeAnchors {
     /// One end.
     pub from: Anchor,
@@ -33,6 +36,16 @@ pub struct RopeAnchors {
     pub break_force: f32,
     /// The layers that it bends round.
     pub mask: u32,
+    /// Its tension may differ across a bend of θ radians by a factor of up to e^(friction × θ). 0 by default.
+    pub friction: f32,
+    /// Its tension for each metre that it is stretched past `length`, in N/m. Infinite by default.
+    pub stiffness: f32,
+    /// The damping ratio of that stretch: 1 stops a load without a bounce. 0 by default.
+    pub damping: f32,
+    /// A projectile that crosses it cuts it, and flies on.
+    pub shootable: bool,
+    /// It bends round the bodies at its ends too.
+    pub wraps_ends: bool,
     pub(crate) state: LinkState,
 }
 
@@ -55,6 +68,11 @@ impl RopeAnchors {
             reel_force: None,
             break_force: f32::INFINITY,
             mask: u32::MAX,
+            friction: 0.0,
+            stiffness: f32::INFINITY,
+            damping: 0.0,
+            shootable: false,
+            wraps_ends: false,
             state: LinkState::default(),
         }
     }
@@ -100,7 +118,31 @@ impl RopeAnchors {
         Self { mask, ..self }
     }
 
-    /// Its mean tension over the last step, in newtons.
+    /// Sets [`friction`](Self::friction).
+    #[must_use]
+    pub fn with_friction(self, friction: f32) -> Self {
+        Self { friction, ..self }
+    }
+
+    /// Sets [`stiffness`](Self::stiffness) and [`damping`](Self::damping), which makes a bungee.
+    #[must_use]
+    pub fn with_stiffness(self, stiffness: f32, damping: f32) -> Self {
+        Self { stiffness, damping, ..self }
+    }
+
+    /// Sets [`shootable`](Self::shootable).
+    #[must_use]
+    pub fn shootable(self) -> Self {
+        Self { shootable: true, ..self }
+    }
+
+    /// Sets [`wraps_ends`](Self::wraps_ends).
+    #[must_use]
+    pub fn wrapping_ends(self) -> Self {
+        Self { wraps_ends: true, ..self }
+    }
+
+    /// Its mean tension over the last step, in newtons: with friction, that of its tightest span.
     pub fn tension(&self) -> f32 {
         self.state.force
     }
@@ -122,6 +164,9 @@ impl RopeAnchors {
         invalid::non_negative("length", self.length.unwrap_or(0.0))?;
         invalid::limit("max_length", self.max_length)?;
         invalid::finite("reel", self.reel)?;
+        invalid::non_negative("friction", self.friction)?;
+        invalid::limit("stiffness", self.stiffness)?;
+        invalid::non_negative("damping", self.damping)?;
         invalid::limit("reel_force", self.reel_force.unwrap_or(0.0))?;
         invalid::limit("break_force", self.break_force)
     }

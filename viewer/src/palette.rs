@@ -26,6 +26,7 @@ pub const PLAYER: Style = Style { fill: 0xf6f2e4, rim: WHITE };
 pub const CARGO: [Color; 3] = [0xd9b98a, 0xc99f78, 0xe3cfa6];
 pub const ROPE: Color = 0xf0dcae;
 pub const SLACK_ROPE: Color = 0xa3967a;
+pub const STRAINED_ROPE: Color = 0xff4438;
 pub const JOINT: Color = 0xc4d0ea;
 pub const FLAME: Color = 0xffa94d;
 pub const FLASH: Color = 0xfff3d0;

@@ -47,6 +47,7 @@ fn rope_kind(kind: limpet2d::RopeEventKind) -> &'static str {
         RopeEventKind::Wrapped => "wrapped",
         RopeEventKind::Unwrapped => "unwrapped",
         RopeEventKind::Crossed => "crossed",
+        RopeEventKind::Overrun => "overrun",
     }
 }
 
@@ -64,6 +65,7 @@ fn break_cause(cause: limpet2d::BreakCause) -> &'static str {
         BreakCause::Cut => "cut",
         BreakCause::EndRemoved => "end_removed",
         BreakCause::TooManyPivots => "too_many_pivots",
+        BreakCause::Shot => "shot",
     }
 }
 

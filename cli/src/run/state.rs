@@ -30,9 +30,11 @@ pub fn entities(scene: &Scene) -> Map<String, Value> {
 fn describe(scene: &Scene, entity: Entity) -> Option<Value> {
     let found = scene.world.entity(entity).ok()?;
     if let Some(rope) = found.get::<&RopeAnchors>() {
+        let tensions: Vec<Value> =
+            scene.simulation.rope_tensions(entity).into_iter().map(number).collect();
         let path: Vec<Value> = scene.simulation.rope_path(entity).into_iter().map(point).collect();
         return Some(
-            json!({"path": path, "length": rope.length.map(number), "tension": number(rope.tension())}),
+            json!({"path": path, "length": rope.length.map(number), "tension": number(rope.tension()), "tensions": tensions}),
         );
     } else if let Some(joint) = found.get::<&Joint>() {
         return Some(json!({"force": number(joint.force())}));

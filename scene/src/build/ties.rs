@@ -68,6 +68,7 @@ impl Builder {
         let mut rope = RopeAnchors::new(from.0, to.0)
             .via(table.via.iter().flatten().map(|&point| point.into()));
         copy_keys!(table => rope; length, max_length, reel, reel_force, break_force);
+        copy_keys!(table => rope; friction, stiffness, damping, shootable, wraps_ends);
         rope.mask = whole(table.mask, u32::MAX);
         if rope.via.is_empty() {
             // Fixed now, since the script may move an end before the first step lays the rope.

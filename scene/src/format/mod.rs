@@ -351,6 +351,16 @@ tables! {
         break_force: f32,
         /// The layers that it bends round. Default: all.
         mask: Whole<u32>,
+        /// Its tension may differ across a bend of θ radians by up to e^(friction × θ). Default: 0.
+        friction: f32,
+        /// N/m past its length, for a bungee. By default it does not stretch.
+        stiffness: f32,
+        /// The damping ratio of that stretch. Default: 0.
+        damping: f32,
+        /// A projectile that crosses it cuts it.
+        shootable: bool,
+        /// It bends round the bodies at its ends too.
+        wraps_ends: bool,
     }
 
     /// Where a rope is fastened.

@@ -53,6 +53,10 @@ pub trait Draw {
     /// A rope's whole path.
     fn rope(&mut self, entity: Entity, rope: &RopeAnchors, path: &[Vec2]) {}
 
+    /// After [`rope`](Self::rope), each stretch of its path in turn: a span, with any arc before it,
+    /// and its tension in newtons.
+    fn rope_span(&mut self, entity: Entity, rope: &RopeAnchors, path: &[Vec2], tension: f32) {}
+
     /// A joint, with its two anchors in the world.
     fn joint(&mut self, entity: Entity, joint: &Joint, anchors: [Vec2; 2]) {}
 
@@ -119,11 +123,13 @@ impl Simulation {
             }
         }
         for (entity, rope) in &mut world.query::<(Entity, &RopeAnchors)>() {
+            let mut ends = smallvec::SmallVec::<[usize; 8]>::from_elem(0, 1);
             self.state.ropes.trace(
                 entity,
                 &self.state.bodies,
                 options.sag.then_some(self.tuning.gravity),
                 &mut points,
+                |end| ends.push(end),
             );
             let (Some(from), Some(to)) = (locate(rope.from), locate(rope.to)) else { continue };
             if let [first, .., last] = &mut points[..] {
@@ -132,6 +138,11 @@ impl Simulation {
                 points.extend([from].iter().chain(&rope.via).chain([&to]));
             }
             renderer.rope(entity, rope, &points);
+            let tensions =
+                self.state.ropes.table.get(entity).map(|laid| laid.tensions(&self.state.bodies));
+            for (ends, tension) in ends.windows(2).zip(tensions.unwrap_or_default()) {
+                renderer.rope_span(entity, rope, &points[ends[0]..=ends[1]], tension);
+            }
         }
         for (entity, transform, mine, projectile) in
             &mut world.query::<(Entity, &Transform, &MineState, Option<&Projectile>)>()

@@ -283,15 +283,31 @@ impl Simulation {
     /// empty until a step has laid the rope.
     pub fn rope_path(&self, rope: Entity) -> Vec<Vec2> {
         let mut points = Vec::new();
-        self.state.ropes.trace(rope, &self.state.bodies, None, &mut points);
+        self.state.ropes.trace(rope, &self.state.bodies, None, &mut points, |_| {});
         points
+    }
+
+    /// The mean tension of each of a rope's straight spans over the last step, in newtons, from `from`
+    /// to `to`. They differ only if it has friction.
+    pub fn rope_tensions(&self, rope: Entity) -> Vec<f32> {
+        self.state
+            .ropes
+            .table
+            .get(rope)
+            .map_or(Vec::new(), |rope| rope.tensions(&self.state.bodies).to_vec())
     }
 
     /// As [`rope_path`](Self::rope_path), with any slack hanging in curves. They are only for
     /// drawing, and may pass through things.
     pub fn sagging_rope_path(&self, rope: Entity) -> Vec<Vec2> {
         let mut points = Vec::new();
-        self.state.ropes.trace(rope, &self.state.bodies, Some(self.tuning.gravity), &mut points);
+        self.state.ropes.trace(
+            rope,
+            &self.state.bodies,
+            Some(self.tuning.gravity),
+            &mut points,
+            |_| {},
+        );
         points
     }
 }

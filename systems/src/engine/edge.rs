@@ -48,6 +48,7 @@ pub struct Demand(u16);
 impl Demand {
     const RESTLESS: u16 = 1 << 12;
     const DRIVING: u16 = 1 << 13;
+    const SPRUNG: u16 = 1 << 14;
 
     /// A boost that the island gets whatever its size.
     #[inline]
@@ -87,6 +88,17 @@ impl Demand {
     #[inline]
     pub fn is_driving(self) -> bool {
         self.0 & Self::DRIVING != 0
+    }
+
+    /// If `elastic`, it can give the island energy that it has stored.
+    #[inline]
+    pub fn sprung(elastic: bool) -> Self {
+        Self(u16::from(elastic) * Self::SPRUNG)
+    }
+
+    #[inline]
+    pub fn supplies_energy(self) -> bool {
+        self.0 & (Self::RESTLESS | Self::SPRUNG) != 0
     }
 
     #[inline]

@@ -64,6 +64,10 @@ pub struct Linkage {
 }
 
 impl Shock {
+    pub fn is_broken(&self) -> bool {
+        self.broken
+    }
+
     /// Adds it to its tie's readings for the step.
     pub fn record(&self, joints: &mut Joints, ropes: &mut Ropes, tuning: &Tuning) {
         let [force, torque] = self.load.map(|load| load as f32 / tuning.dt);
@@ -189,11 +193,11 @@ impl Linkage {
         self.open(Tie::Joint(id), first, strength, tuning);
     }
 
-    /// Adds a taut rope as it stands at `time`, with its bodies.
+    /// Adds a rope as it stands at `time`, with its bodies. It has `room` to lengthen.
     pub fn add_rope(
         &mut self,
         (id, rope): (u32, &Rope),
-        time: f32,
+        (time, room): (f32, f32),
         impulses: &mut Impulses,
         bodies: &Bodies,
         tuning: &Tuning,
@@ -207,7 +211,7 @@ impl Linkage {
             index: impulses.add(terms, SLACK),
             direction: (0, 1.0),
             bounds: PUSH,
-            room: 0.0,
+            room: room.into(),
             driven: false,
         });
         self.open(

@@ -28,5 +28,6 @@ pub mod projectiles;
 pub mod solver;
 
 pub mod mines;
+pub mod tighten;
 
 pub mod schedule;

@@ -15,10 +15,11 @@ use crate::engine::projectiles::{
 };
 use crate::engine::report::Report;
 use crate::engine::riders::Riders;
-use crate::engine::ropes::{RopeNote, Ropes};
+use crate::engine::ropes::{RopeScratch, Ropes, Shooting};
 use crate::engine::solver::Solver;
 use crate::engine::storage::Table;
 use crate::engine::store::Store;
+use crate::engine::tighten::Tightener;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Executor, Pages, Profile};
 
@@ -141,7 +142,9 @@ pub struct Scratch {
     flights: FlightScratch,
     mines: MineScratch,
     offers: Pages<EdgeList>,
-    rope_notes: Pages<Vec<RopeNote>>,
+    ropes: RopeScratch,
+    tightener: Tightener,
+    shooting: Shooting,
 }
 
 impl Scratch {
@@ -185,7 +188,7 @@ impl Step<'_> {
         profile.time(exec, "mines", || self.update_mines(exec, store));
         profile.time(exec, "projectiles", || self.fly_projectiles(exec, store));
         profile.time(exec, "mines", || self.blow_up(exec, store));
-        profile.time(exec, "ropes", || self.trail_hooks(store));
+        profile.time(exec, "ropes", || self.trail_and_cut_ropes(exec, store));
         profile.time(exec, "write", || self.put_to_sleep());
 
         self.state.steps += 1;
@@ -204,6 +207,7 @@ impl Step<'_> {
     fn follow_edits(&mut self, store: &mut dyn Store) -> usize {
         self.state.bodies.wake_disturbed(self.tuning);
         self.state.commands(store, self.report, self.tuning).follow_passages();
+        self.state.ropes.follow_edits(&self.state.bodies);
         self.state.bodies.parts.dirty.clear_edits();
         0
     }
@@ -261,8 +265,10 @@ impl Step<'_> {
     }
 
     fn wrap_ropes(&mut self, exec: &Executor) -> usize {
-        let State { bodies, ropes, .. } = self.state;
-        ropes.wrap(exec, bodies, self.tuning, self.report, &mut self.scratch.rope_notes);
+        let State { bodies, contacts, joints, ropes, .. } = self.state;
+        ropes.wrap(exec, bodies, self.tuning, self.report, &mut self.scratch.ropes);
+        let scene = &mut Scene { bodies, contacts, joints, ropes, tuning: self.tuning };
+        self.scratch.tightener.run(exec, scene, self.report, &mut self.scratch.ropes);
         ropes.table.len()
     }
 
@@ -283,6 +289,7 @@ impl Step<'_> {
             std::mem::swap(&mut log.hits, hits);
         }
         outputs.logs.clear();
+        self.scratch.shooting.prepare(&self.state.ropes, store);
         store.lend(&mut |chunks| {
             grid.lay(exec, (chunks, &self.state.riders), &self.state.bodies, self.tuning)
         });
@@ -349,9 +356,10 @@ impl Step<'_> {
         0
     }
 
-    fn trail_hooks(&mut self, store: &mut dyn Store) -> usize {
-        let State { bodies, ropes, .. } = self.state;
-        ropes.trail_hooks(store, bodies, self.tuning, self.report, &mut self.scratch.rope_notes);
+    fn trail_and_cut_ropes(&mut self, exec: &Executor, store: &mut dyn Store) -> usize {
+        let State { bodies, ropes, clock, .. } = self.state;
+        ropes.trail_hooks(store, bodies, self.tuning, self.report, &mut self.scratch.ropes);
+        self.scratch.shooting.cut(exec, (ropes, bodies), store, (*clock, self.tuning), self.report);
         0
     }
 

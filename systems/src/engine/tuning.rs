@@ -112,3 +112,11 @@ impl Softness {
         self.give / self.rate
     }
 }
+
+/// How strongly a spring resists speed in a sub-step, relative to its load's inertia. It turns through
+/// `angle` of a swing in that time. One that the sub-step resolves acts by where it is, which keeps its
+/// energy. A stiffer one acts by where it will be, which is stable.
+pub fn spring_resistance(angle: f32, damping: f32) -> f32 {
+    let foresight = (4.0 * angle * angle - 0.3).clamp(0.0, 1.0);
+    angle * (2.0 * damping + foresight * angle)
+}

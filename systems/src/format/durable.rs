@@ -103,6 +103,9 @@ pub struct Rope {
     /// In the world.
     pub ends: [Point; 2],
     pub pivots: Vec<Pivot>,
+    /// If it has friction, the share of its tension that each span last bore.
+    #[serde(default)]
+    pub shares: Vec<f32>,
 }
 
 /// As a [`Bend`].
@@ -187,6 +190,13 @@ impl Durable {
             carried: rope.carried.canonical(),
             ends: rope.end_points(bodies).canonical(),
             pivots: rope.bends(bodies).map(pivot).collect(),
+            shares: rope
+                .path
+                .nodes
+                .iter()
+                .filter(|_| rope.anchors.friction > 0.0)
+                .map(|node| node.share.canonical())
+                .collect(),
         });
         let rider = |(entity, rider): (Entity, &riders::Rider)| {
             // What is passed over is worked out again from the components.

@@ -196,7 +196,7 @@ fn put_joint(saved: durable::Joint, world: &World, state: &mut State) -> Option<
 }
 
 fn put_rope(saved: durable::Rope, world: &World, state: &mut State, tuning: &Tuning) -> Option<()> {
-    let durable::Rope { entity, seen, length, tension, carried, ends, pivots } = saved;
+    let durable::Rope { entity, seen, length, tension, carried, ends, pivots, shares } = saved;
     let (mut anchors, points) =
         (component::<RopeAnchors>(entity, seen, world)?, <[Vec2; 2]>::load(ends));
     anchors.length = Some(length as f32);
@@ -216,6 +216,11 @@ fn put_rope(saved: durable::Rope, world: &World, state: &mut State, tuning: &Tun
         tuning,
     );
     (rope.length, rope.tension, rope.carried) = (length, tension, carried);
+    rope.path
+        .nodes
+        .iter_mut()
+        .zip(shares)
+        .for_each(|(node, share)| node.share = share.max(1e-20).min(1.0));
     let ends = [(anchors.from, points[0]), (anchors.to, points[1])].map(|(anchor, point)| {
         let mount = Mount::resolve(anchor, &state.bodies, &state.riders);
         mount.map_or(End::flying(point), |mount| End::on(mount, anchor, &state.bodies))
@@ -227,6 +232,7 @@ fn put_rope(saved: durable::Rope, world: &World, state: &mut State, tuning: &Tun
         tuning,
         &mut Report::default(),
     );
+    state.ropes.find_crossings(entity, &state.bodies, tuning);
     Some(())
 }
 

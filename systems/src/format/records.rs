@@ -191,7 +191,9 @@ public! {
     };
     RopeAnchors = Self::new(Vec2::ZERO, Vec2::ZERO) => {
         from: live::Anchor, to: live::Anchor, via: Vec<Vec2>, length: Option<f32>, max_length: f32,
-        reel: f32, reel_force: Option<f32>, break_force: f32, mask: u32; state: LinkState
+        reel: f32, reel_force: Option<f32>, break_force: f32, mask: u32, #[serde(default)] friction: f32,
+        #[serde(default = "unlimited")] stiffness: f32, #[serde(default)] damping: f32,
+        #[serde(default)] shootable: bool, #[serde(default)] wraps_ends: bool; state: LinkState
     };
     // The vector instructions are the reader's own choice.
     #[derive(Clone, Copy)]

@@ -206,7 +206,11 @@ impl Exchange<'_> {
                 (anchors.length, anchors.state_mut().force) =
                     (Some(rope.length as f32), rope.tension);
                 // Bodies that nothing can slow pull with unbounded force.
-                let torn = || rope.path.length - rope.length > most_stretch && rope.tension == 0.0;
+                let torn = || {
+                    rope.path.length - rope.length > most_stretch
+                        && rope.tension == 0.0
+                        && !rope.is_elastic()
+                };
                 if rope.is_overloaded() || anchors.break_force.is_finite() && torn() {
                     page.changed.push(entity);
                 }

@@ -64,6 +64,10 @@ impl Draw for Painter<'_> {
         self.paint_rope(rope, path);
     }
 
+    fn rope_span(&mut self, _: Entity, rope: &RopeAnchors, path: &[Vec2], tension: f32) {
+        self.paint_tension(rope, path, tension);
+    }
+
     fn joint(&mut self, _: Entity, joint: &Joint, anchors: [Vec2; 2]) {
         self.paint_joint(joint, anchors);
     }

@@ -16,6 +16,27 @@ impl Painter<'_> {
         }
     }
 
+    /// Reddens a span by its share of the break force, or else with friction by that of the greatest tension.
+    pub(super) fn paint_tension(&mut self, rope: &RopeAnchors, path: &[Vec2], tension: f32) {
+        let gripping = rope.friction > 0.0 && rope.break_force.is_infinite();
+        let share = tension / if gripping { rope.tension() } else { rope.break_force };
+        if share > 0.01 {
+            let (camera, color) = (
+                self.camera,
+                palette::mix(
+                    palette::ROPE,
+                    palette::STRAINED_ROPE,
+                    (share.min(1.0) * 256.0) as u32,
+                ),
+            );
+            self.canvas.path(
+                path.iter().map(|&point| camera.to_screen(point)),
+                1.75 + share.min(1.0),
+                color,
+            );
+        }
+    }
+
     pub(super) fn paint_joint(&mut self, joint: &Joint, anchors: [Vec2; 2]) {
         let [a, b] = anchors.map(|anchor| self.camera.to_screen(anchor));
         if joint.kind == JointKind::Distance && joint.spring.is_some() {

@@ -1,7 +1,7 @@
 //! The ways of bodies that change course within a step.
 //!
-//! A body's `motion` still runs straight from where it started to where it ended. Projectiles and
-//! ropes go by that, and sensors and mines by the legs.
+//! A body's `motion` still runs straight from where it started to where it ended. Projectiles
+//! go by that, and ropes, sensors and mines by the legs.
 
 use glam::Vec2;
 use limpet2d_collision::Motion;
@@ -61,6 +61,23 @@ impl Bodies {
     pub fn legs(&self, slot: u32) -> impl Iterator<Item = Leg> {
         let earlier = self.routes.legs(slot).split_last().map_or(&[][..], |(_, earlier)| earlier);
         earlier.iter().copied().chain([self.last_leg(slot)])
+    }
+
+    /// Where an awake body was after the share `time` of the step.
+    pub fn pose_on_route(&self, slot: u32, time: f32) -> Pose {
+        let leg = self.legs(slot).find(|leg| time < leg.until);
+        leg.map_or(self.state[slot as usize].pose, |leg| leg.motion.pose_at(time))
+    }
+
+    /// Moves the end of an awake body's way.
+    pub fn amend_route(&mut self, slot: u32, shift: Vec2, turn: f32, tuning: &Tuning) {
+        let Routes { list, index_of } = &mut self.routes;
+        if let Some(Leg { motion, .. }) =
+            list.get_mut(index_of.get(slot) as usize).and_then(|route| route.1.last_mut())
+        {
+            (motion.shift, motion.turn) = (motion.shift + shift, motion.turn + turn);
+        }
+        self.nudge(slot, shift, turn, tuning);
     }
 
     /// Sends an awake body on from `time`, at the pace of `shift` and `turn` in a whole step.

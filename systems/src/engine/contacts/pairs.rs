@@ -55,6 +55,16 @@ impl Page for NewPairs {
 }
 
 impl Contacts {
+    /// Whether two parts can collide.
+    pub fn can_meet(&self, parts: [u32; 2], bodies: &Bodies) -> bool {
+        let [a, b] = parts.map(|id| &bodies.parts.info[id as usize]);
+        (a.body != b.body)
+            & (a.role == Role::Solid)
+            & (b.role == Role::Solid)
+            & a.filter.meets(b.filter)
+            && !self.is_muted(bodies, a.body, b.body)
+    }
+
     pub fn find_pairs(
         &mut self,
         exec: &Executor,

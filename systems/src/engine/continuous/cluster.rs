@@ -104,13 +104,10 @@ impl Cluster {
             let own = ropes[ropes.partition_point(|entry| entry.0 < slot)..].iter();
             for &(_, id) in own.take_while(|entry| entry.0 == slot) {
                 let rope = &scene.ropes.table.values()[id as usize];
-                if rope.is_taut(tuning)
-                    && !rope.is_overloaded()
-                    && self.linkage.admits(Tie::Rope(id))
-                {
+                if rope.is_taut(tuning) && self.linkage.admits(Tie::Rope(id)) {
                     self.linkage.add_rope(
                         (id, rope),
-                        self.time,
+                        (self.time, 0.0),
                         &mut self.impulses,
                         bodies,
                         tuning,
@@ -143,7 +140,7 @@ impl Cluster {
             let is_done = || self.impulses.find(part.body).is_some_and(|member| member < done);
             if body.is_dynamic() && (self.crowded || is_done())
                 || !bodies.parts.bounds[other as usize].swept.overlaps(&bounds)
-                || !search.can_meet([id, other])
+                || !search.contacts.can_meet([id, other], bodies)
             {
                 continue;
             }

@@ -162,13 +162,7 @@ impl Continuous {
             |slot: u32| scene.bodies.state[slot as usize].island.is_at_least(Company::Linked);
         if self.ropes.is_empty() && scene.ropes.table.len() > 0 && slots.into_iter().any(is_linked)
         {
-            for (rope, id) in scene.ropes.table.values().iter().zip(0..) {
-                let slots = rope
-                    .live_slots()
-                    .filter(|&slot| scene.bodies.state[slot as usize].is_dynamic());
-                self.ropes.extend(slots.map(|slot| (slot, id)));
-            }
-            self.ropes.sort_unstable();
+            scene.ropes.list_by_body(scene.bodies, &mut self.ropes);
         }
     }
 

@@ -8,7 +8,7 @@ use limpet2d_collision::{Convex, Impact, Manifold, Motion, Path, Sweep, sweep_di
 use limpet2d_core::math::unrotate;
 
 use super::{MAX_IMPACTS, Tallies};
-use crate::engine::bodies::{Body, Company, Progress, Role};
+use crate::engine::bodies::{Body, Company, Progress};
 use crate::engine::contacts::{ContactWorld, Contacts};
 
 /// A moment at which two parts need an impulse.
@@ -45,16 +45,6 @@ impl Search<'_> {
         let state = &self.world.bodies.state;
         self.all_crowded
             || slots.iter().any(|&slot| state[slot as usize].island.is_at_least(Company::Crowd))
-    }
-
-    /// Whether two parts of different bodies can collide.
-    pub fn can_meet(&self, parts: [u32; 2]) -> bool {
-        let [a, b] = parts.map(|id| &self.world.bodies.parts.info[id as usize]);
-        (a.body != b.body)
-            & (a.role == Role::Solid)
-            & (b.role == Role::Solid)
-            & a.filter.meets(b.filter)
-            && !self.contacts.is_muted(self.world.bodies, a.body, b.body)
     }
 
     /// Puts the part on the body that reaches further first.
@@ -97,7 +87,7 @@ impl Search<'_> {
             for other in parts.overlapping(&bounds) {
                 if parts.bounds[other as usize].swept.overlaps(&bounds)
                     && !done(parts.owners[other as usize])
-                    && self.can_meet([id, other])
+                    && self.contacts.can_meet([id, other], bodies)
                 {
                     found.extend(self.next([id, other], time));
                 }

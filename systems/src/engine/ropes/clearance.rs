@@ -7,8 +7,8 @@ use limpet2d_collision::{Aabb, Found};
 use limpet2d_core::math::unrotate;
 
 use super::corner_cache::CornerCache;
+use super::obstacles::Obstacles;
 use super::path::Path;
-use super::wrap::Obstacles;
 use crate::engine::bodies::Parts;
 
 /// Where the free end of a rope's only moving span may go with no pivot gained or lost.

@@ -5,11 +5,13 @@ use hecs::Entity;
 use limpet2d_collision::Aabb;
 use limpet2d_core::exact::Exact;
 use limpet2d_core::exhaustive::{self, Exhaustive};
-use limpet2d_core::{Anchor, BreakCause, RopeAnchors, RopeEventKind};
+use limpet2d_core::{Anchor, BodyKind, BreakCause, RopeAnchors};
 
 use super::clearance::Clearance;
+use super::inspect::Scrutiny;
+use super::obstacles::{Movement, Obstacles};
 use super::path::{Node, Path};
-use super::wrap::{Change, Changes, Obstacles};
+use super::wrap::Changes;
 use super::{End, Rope, Ropes};
 use crate::engine::bodies::{Bodies, GROUND, Role};
 use crate::engine::report::{Breakable, Report};
@@ -60,41 +62,70 @@ impl Ropes {
             mask: &mask,
             reel_force: _,
             break_force: &break_force,
+            friction: &friction,
+            stiffness: &stiffness,
+            damping: _,
+            shootable: &shootable,
+            wraps_ends: &wraps_ends,
             state: _,
         } = anchors.exhaustive();
         bodies.parts.commit();
         let nodes = ends.map(|end| Node::end(end.mount.slot, end.mount.point, bodies));
+        let ends = ends.map(|end| if wraps_ends { End { ignored: GROUND, ..end } } else { end });
         let ignored = ends.map(|end| end.ignored);
-        let obstacles =
-            Obstacles { bodies, tuning, mask, ignored, moving: false, corner_cache: None };
+        let obstacles = Obstacles {
+            bodies,
+            tuning,
+            mask,
+            ignored,
+            crossings: &[],
+            movement: Movement::Still,
+            corner_cache: None,
+        };
         let mut changes = Changes::new();
         let same_route = |old: &&mut Rope| {
             (old.anchors.from.entity, old.anchors.to.entity) == (from.entity, to.entity)
                 && old.anchors.via == *via
         };
+        let mut laid = true;
         let rope = if let Some(rope) = self.table.get_mut(entity).filter(same_route) {
+            laid = false;
             rope.update_nodes();
-            rope.path.refasten(nodes, obstacles, &mut changes);
+            rope.path.refasten(
+                nodes,
+                Obstacles { crossings: &rope.crossings, ..obstacles },
+                &mut changes,
+            );
             rope
         } else {
-            let laid = Path::lay(nodes[0], via, nodes[1], obstacles, &mut changes);
+            let path = Path::lay(nodes[0], via, nodes[1], obstacles, &mut changes);
             self.remove(entity, bodies);
-            let Some(path) = laid else {
+            let Some(path) = path else {
                 return report.snap(entity, Breakable::Rope, BreakCause::TooManyPivots);
             };
             self.table.insert(entity, Rope::new(anchors.clone(), ends, path))
         };
 
+        let was_hook = rope.is_hook();
+        rope.ends = ends;
+        if laid {
+            // Laying has reported what the way was through.
+            rope.inspect(Scrutiny::Laid, bodies, tuning, &mut Changes::new());
+        }
         rope.path.find_quiet(bodies, ends.map(|end| !end.flying));
         if length != Some(rope.length as f32) {
             rope.length = length.map_or(rope.path.length.min(max_length.into()), f64::from);
         }
         anchors.length = Some(rope.length as f32);
         rope.anchors.clone_from(anchors);
-        (rope.ends, rope.clearance, rope.terms.strength) = (ends, Clearance::none(), break_force);
+        (rope.clearance, rope.terms.strength, rope.suspect) =
+            (Clearance::none(), break_force, !laid);
+        if laid || !was_hook {
+            rope.overstretch = (rope.path.length - rope.length).max(0.0) as f32;
+        }
         rope.indirect =
             ends[0].mount.is_indirect(from, bodies) || ends[1].mount.is_indirect(to, bodies);
-        rope.busy = reel != 0.0 || rope.is_hook();
+        rope.busy = reel != 0.0 || friction > 0.0 || stiffness.is_finite() || rope.is_hook();
         rope.wake(bodies);
         if rope.busy || rope.indirect {
             self.copies.remove(entity);
@@ -104,11 +135,47 @@ impl Ropes {
         if rope.is_hook() {
             self.hooks.push(entity);
         }
+        if shootable {
+            self.shootable.insert(entity);
+        } else {
+            self.shootable.remove(&entity);
+        }
         report.events.ropes.extend(changes.iter().map(|change| change.event(entity, bodies)));
+    }
+
+    /// Has the ropes inspected that static shapes may have been put across.
+    pub fn follow_edits(&mut self, bodies: &Bodies) {
+        let (parts, dirty) = (&bodies.parts, &bodies.parts.dirty);
+        if self.table.len() == 0 {
+            return;
+        }
+        let moved =
+            dirty.moved.members().iter().flat_map(|&slot| &bodies.records[slot as usize].parts);
+        let fixed = moved
+            .chain(dirty.added.members())
+            .filter(|&&id| parts.info[id as usize].kind == BodyKind::Static);
+        if let Some(area) = fixed.map(|&id| parts.bounds[id as usize].tight).reduce(Aabb::union) {
+            for rope in
+                self.table.values_mut().iter_mut().filter(|rope| rope.bounds().overlaps(&area))
+            {
+                rope.update_nodes();
+                rope.suspect = true;
+            }
+        }
+    }
+
+    /// Finds what a rope that has been [resumed](Self::resume) and set runs through.
+    pub fn find_crossings(&mut self, entity: Entity, bodies: &Bodies, tuning: &Tuning) {
+        if let Some(rope) = self.table.get_mut(entity) {
+            rope.path.quiet = 0..0;
+            rope.inspect(Scrutiny::Laid, bodies, tuning, &mut Changes::new());
+            rope.path.find_quiet(bodies, rope.ends.map(|end| !end.flying));
+        }
     }
 
     pub fn remove(&mut self, entity: Entity, bodies: &mut Bodies) {
         self.copies.remove(entity);
+        self.shootable.remove(&entity);
         self.table.remove(entity).inspect(|rope| rope.wake(bodies));
     }
 
@@ -124,7 +191,7 @@ impl Ropes {
     ) -> &mut Rope {
         let [from, to] = points.map(|point| Node::end(GROUND, point, bodies));
         let mut rope = Rope::new(anchors.clone(), points.map(End::flying), Path::new(from, to));
-        let obstacles = rope.obstacles(bodies, tuning, false);
+        let obstacles = rope.obstacles(bodies, tuning, Movement::Still);
         let pivots = bends.filter_map(|Bend { entity, corner, side, turn }| {
             let slot = bodies.slot(entity)?;
             let pivot = Node { side, turn, ..Node::end(slot, corner, bodies) };
@@ -141,6 +208,8 @@ impl Ropes {
     pub fn validate(&self, bodies: &Bodies) {
         self.table.validate();
         self.copies.validate();
+        let shootable = self.table.iter().filter(|(_, rope)| rope.anchors.shootable);
+        assert_eq!(self.shootable, shootable.map(|(entity, _)| entity).collect());
         assert!(self.copies.iter().all(|(entity, copy)| {
             self.table.get(entity).is_some_and(|rope| rope.anchors.same(copy))
         }));
@@ -216,10 +285,10 @@ impl Node {
         let rank = |corner: &Self| {
             (corner.goal.distance_squared(self.goal).to_bits(), corner.part, corner.corner)
         };
-        let Self { at, side, turn, .. } = *self;
+        let Self { at, side, turn, share, .. } = *self;
         let nearest = corners.filter(fit).min_by_key(rank)?;
         let turn = if nearest.bend == 0.0 { 0.0 } else { turn };
-        Some(Self { at, side, turn, bend: nearest.bend * f64::from(side), ..nearest })
+        Some(Self { at, side, turn, share, bend: nearest.bend * f64::from(side), ..nearest })
     }
 }
 
@@ -230,7 +299,7 @@ impl Path {
         let last = self.nodes.len() - 1;
         for (index, end) in [(0, ends[0]), (last, ends[1])] {
             let at = self.nodes[index].at;
-            self.nodes[index] = Node { at, goal: at, ..end };
+            self.nodes[index] = Node { at, goal: at, share: self.nodes[index].share, ..end };
         }
         for index in (1..last).rev() {
             if let Some(heir) = self.find_heir(index, obstacles) {
@@ -241,17 +310,7 @@ impl Path {
                 }
             }
         }
-        while let Some(index) =
-            self.nodes.iter().position(|node| node.side != 0.0 && !obstacles.includes(node.part))
-        {
-            let node = self.nodes[index];
-            changes.push(Change {
-                kind: RopeEventKind::Unwrapped,
-                part: node.part,
-                point: node.at.as_vec2(),
-            });
-            self.free(index, obstacles, changes);
-        }
+        self.free_ignored(obstacles, changes);
         self.nodes.iter_mut().for_each(|node| node.goal = node.locate(obstacles.bodies));
         self.sweep(obstacles, 64, changes, |_| {});
     }

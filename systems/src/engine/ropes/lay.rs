@@ -3,8 +3,9 @@
 use glam::{DVec2, Vec2};
 use limpet2d_collision::{Found, Motion, sweep_disc};
 
+use super::obstacles::Obstacles;
 use super::path::{Node, Path};
-use super::wrap::{Change, Changes, Obstacles};
+use super::wrap::{Change, Changes};
 use crate::engine::bodies::GROUND;
 use limpet2d_core::RopeEventKind;
 
@@ -35,9 +36,24 @@ impl Path {
         Some(path)
     }
 
-    /// Lets go of a pivot whose part is gone. The rope is drawn straight between the pivot's
+    /// Lets go of every pivot that is on no obstacle.
+    pub fn free_ignored(&mut self, obstacles: Obstacles, changes: &mut Changes) {
+        while let Some(index) =
+            self.nodes.iter().position(|node| node.side != 0.0 && !obstacles.includes(node.part))
+        {
+            let node = self.nodes[index];
+            changes.push(Change {
+                kind: RopeEventKind::Unwrapped,
+                part: node.part,
+                point: node.at.as_vec2(),
+            });
+            self.free(index, obstacles, changes);
+        }
+    }
+
+    /// Lets go of a pivot. The rope is drawn straight between the pivot's
     /// neighbours, and wraps whatever it meets on the way.
-    pub fn free(&mut self, index: usize, obstacles: Obstacles, changes: &mut Changes) {
+    fn free(&mut self, index: usize, obstacles: Obstacles, changes: &mut Changes) {
         self.quiet = 0..0;
         let (node, arriving) = (self.nodes[index], self.span(index - 1, 0.0).direction);
         let leaving = self.span(index, 0.0).direction;

@@ -1,17 +1,21 @@
 //! Ropes: a path of pivots that is swept after the bodies have moved, and one constraint on it.
 
 mod clearance;
+mod corner_cache;
 mod edit;
 mod follow;
+mod friction;
+mod inspect;
 mod lay;
+mod obstacles;
 mod offer;
 mod path;
-mod single_span;
-
-mod corner_cache;
 mod redirect;
-
+mod shooting;
+mod single_span;
 mod wrap;
+
+use std::collections::BTreeSet;
 
 use clearance::{Clearance, Wedge};
 use corner_cache::CornerCache;
@@ -26,7 +30,12 @@ use redirect::Redirection;
 use serde::{Deserialize, Serialize};
 use single_span::SingleSpan;
 
-use wrap::{Change, Obstacles};
+pub use inspect::Pinch;
+pub use obstacles::Tugs;
+use obstacles::{Crossing, Movement, Obstacles};
+pub use shooting::Shooting;
+use smallvec::SmallVec;
+use wrap::Change;
 
 use crate::engine::bodies::Bodies;
 use crate::engine::edge::EdgeList;
@@ -69,7 +78,9 @@ pub struct Rope {
     /// The allowed length. Wide, so that slow reeling adds up.
     pub length: f64,
 
-    /// The rope is wound in or out, or an end is in flight.
+    /// How much too long the user has left its path. The solver takes that back gently.
+    overstretch: f32,
+    /// The rope is wound in or out, has friction, is elastic, or has an end in flight.
     busy: bool,
 
     single: Option<SingleSpan>,
@@ -88,6 +99,11 @@ pub struct Rope {
     indirect: bool,
     /// What its winch may pull with beyond what its own bodies bear.
     pub burden: f32,
+    /// Its winch could not wind in at the end of the last step.
+    pub stalled: bool,
+    crossings: Vec<Crossing>,
+    /// Something may have been put across any of its spans.
+    suspect: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -98,6 +114,7 @@ pub struct Ropes {
     pub copies: Table<RopeAnchors>,
     /// Those with an end in flight, which are swept after the projectiles.
     pub hooks: Vec<Entity>,
+    shootable: BTreeSet<Entity>,
 }
 
 /// What a rope's sweep leaves to be done.
@@ -105,7 +122,22 @@ pub enum RopeNote {
     /// With the entity of its part, and whether any of the bodies is coming to rest.
     Changed(u32, Change, Entity, bool),
     Redirected(Redirection),
+    Strained(Strain),
     Tangled(u32),
+}
+
+/// A rope that a sweep has left too long, or pinched.
+pub struct Strain {
+    pub rope: u32,
+    pub pinches: SmallVec<[Pinch; 1]>,
+}
+
+/// What the sweeps leave for the ropes' tightening.
+#[derive(Default)]
+pub struct RopeScratch {
+    notes: Pages<Vec<RopeNote>>,
+    pub strains: Vec<Strain>,
+    pub tugs: Tugs,
 }
 
 // A single-span rope is stepped within its first four cache lines, unless a feature of glam pads it.
@@ -149,43 +181,94 @@ impl Ropes {
         bodies: &mut Bodies,
         tuning: &Tuning,
         report: &mut Report,
-        notes: &mut Pages<Vec<RopeNote>>,
+        scratch: &mut RopeScratch,
     ) {
-        let shared = &*bodies;
-        exec.chunks_into((self.table.values_mut(), 256), notes, |start, ropes, notes| {
-            // Those that need sweeping wait while their memory loads.
-            let mut unsure = smallvec::SmallVec::<[u8; 256]>::new();
-            for index in 0..ropes.len() {
-                prefetch(ropes.as_ptr().wrapping_add(index + 20), 4);
-                Rope::load_ahead(&ropes[index..], shared);
-                ropes[index].forget_corners(&shared.parts.dirty.regions);
-                if !ropes[index].swing(shared, tuning) {
-                    prefetch(&ropes[index], size_of::<Rope>() / 64);
-                    unsure.push(index as u8);
+        let (shared, grain) = (&*bodies, self.grain());
+        exec.chunks_into(
+            (self.table.values_mut(), grain),
+            &mut scratch.notes,
+            |start, ropes, notes| {
+                // Those that need sweeping wait while their memory loads.
+                let mut unsure = smallvec::SmallVec::<[u8; 256]>::new();
+                for index in 0..ropes.len() {
+                    prefetch(ropes.as_ptr().wrapping_add(index + 20), 4);
+                    Rope::load_ahead(&ropes[index..], shared);
+                    ropes[index].forget_corners(&shared.parts.dirty.regions);
+                    if !ropes[index].swing(shared, tuning) {
+                        prefetch(&ropes[index], size_of::<Rope>() / 64);
+                        unsure.push(index as u8);
+                    }
                 }
-            }
-            let rope_at = |place: usize| unsure.get(place).map(|&index| usize::from(index));
-            for (place, index) in unsure.iter().map(|&index| usize::from(index)).enumerate() {
-                if let Some(far) = rope_at(place + 4).map(|far| &ropes[far]) {
-                    far.corner_cache.prefetch();
-                    prefetch(
-                        far.path
-                            .nodes
-                            .as_ptr()
-                            .wrapping_add(far.path.nodes.len().saturating_sub(4)),
-                        5,
-                    );
+                let rope_at = |place: usize| unsure.get(place).map(|&index| usize::from(index));
+                for (place, index) in unsure.iter().map(|&index| usize::from(index)).enumerate() {
+                    if let Some(far) = rope_at(place + 4).map(|far| &ropes[far]) {
+                        far.corner_cache.prefetch();
+                        prefetch(
+                            far.path
+                                .nodes
+                                .as_ptr()
+                                .wrapping_add(far.path.nodes.len().saturating_sub(4)),
+                            5,
+                        );
+                    }
+                    if let Some(near) = rope_at(place + 2) {
+                        ropes[near].corner_cache.prefetch_parts(shared);
+                    }
+                    if !ropes[index].is_hook() {
+                        ropes[index].wrap((start + index) as u32, None, shared, tuning, notes);
+                    }
                 }
-                if let Some(near) = rope_at(place + 2) {
-                    ropes[near].corner_cache.prefetch_parts(shared);
-                }
-                if !ropes[index].is_hook() {
-                    ropes[index].wrap((start + index) as u32, shared, tuning, notes);
-                }
-            }
-        });
+            },
+        );
         bodies.parts.dirty.regions.clear();
-        self.act_on(notes, bodies, tuning, report);
+        self.act_on(scratch, bodies, tuning, report);
+    }
+
+    /// Sweeps the ropes over the moves that they have made bodies make.
+    pub fn follow_tugs(
+        &mut self,
+        exec: &Executor,
+        bodies: &mut Bodies,
+        tuning: &Tuning,
+        report: &mut Report,
+        scratch: &mut RopeScratch,
+    ) {
+        let (shared, tugs, grain) = (&*bodies, &scratch.tugs, self.grain());
+        let area = tugs.boxes(bodies).fold(Aabb::EMPTY, Aabb::union);
+        exec.chunks_into(
+            (self.table.values_mut(), grain),
+            &mut scratch.notes,
+            |start, ropes, notes| {
+                for (rope, id) in ropes.iter_mut().zip(start as u32..) {
+                    if rope.feels((tugs, &area), shared, tuning) {
+                        rope.wrap(id, Some(tugs), shared, tuning, notes);
+                    }
+                }
+            },
+        );
+        scratch.tugs.clear();
+        self.act_on(scratch, bodies, tuning, report);
+    }
+
+    /// Ropes to a task. A few hundred may each be costly.
+    fn grain(&self) -> usize {
+        (self.table.len() / 16).clamp(8, 256)
+    }
+
+    /// Lists each dynamic body of each rope with that rope's index, sorted.
+    pub fn list_by_body(&self, bodies: &Bodies, list: &mut Vec<(u32, u32)>) {
+        for (rope, id) in self.table.values().iter().zip(0..) {
+            match &rope.single {
+                Some(single) => list.push((single.slot, id)),
+                None => list.extend(
+                    rope.live_slots()
+                        .filter(|&slot| bodies.state[slot as usize].is_dynamic())
+                        .map(|slot| (slot, id)),
+                ),
+            }
+        }
+        list.sort_unstable();
+        list.dedup();
     }
 
     /// Sweeps the ropes of grappling hooks over their flight, and pays them out.
@@ -195,9 +278,9 @@ impl Ropes {
         bodies: &mut Bodies,
         tuning: &Tuning,
         report: &mut Report,
-        notes: &mut Pages<Vec<RopeNote>>,
+        scratch: &mut RopeScratch,
     ) {
-        let page = notes.push();
+        let page = scratch.notes.push();
         for id in self
             .hooks
             .iter()
@@ -206,7 +289,7 @@ impl Ropes {
         {
             self.table.values_mut()[id].trail(id as u32, store, (bodies, tuning), page);
         }
-        self.act_on(notes, bodies, tuning, report);
+        self.act_on(scratch, bodies, tuning, report);
     }
 
     /// Forgets every rope.
@@ -216,12 +299,14 @@ impl Ropes {
     }
 
     /// Fills `points` with a rope's path. With `sag`, its slack hangs in that direction.
+    /// `span_ends` is given the index of the last point of each span.
     pub fn trace(
         &self,
         entity: Entity,
         bodies: &Bodies,
         sag: Option<Vec2>,
         points: &mut Vec<Vec2>,
+        mut span_ends: impl FnMut(usize),
     ) {
         points.clear();
         let Some(rope) = self.table.get(entity) else { return };
@@ -238,17 +323,22 @@ impl Ropes {
                     }),
                 );
             }
+            if straight {
+                span_ends(points.len());
+            }
             points.push(point);
         });
     }
 
     fn act_on(
         &self,
-        notes: &mut Pages<Vec<RopeNote>>,
+        scratch: &mut RopeScratch,
         bodies: &mut Bodies,
         tuning: &Tuning,
         report: &mut Report,
     ) {
+        let RopeScratch { notes, strains, tugs } = scratch;
+        strains.clear();
         for note in notes.iter().flatten() {
             if let RopeNote::Redirected(redirection) = note {
                 redirection.after.iter().for_each(|&(slot, _)| bodies.prefetch(slot));
@@ -264,7 +354,8 @@ impl Ropes {
                         self.table.values()[id as usize].wake(bodies);
                     }
                 }
-                RopeNote::Redirected(redirection) => redirection.apply(bodies, tuning),
+                RopeNote::Redirected(redirection) => redirection.apply(bodies, tugs, tuning),
+                RopeNote::Strained(strain) => strains.push(strain),
                 RopeNote::Tangled(id) => report.snap(
                     self.table.entities()[id as usize],
                     Breakable::Rope,
@@ -288,6 +379,10 @@ impl Rope {
             busy: true,
             indirect: true,
             burden: 0.0,
+            stalled: false,
+            crossings: Vec::new(),
+            suspect: false,
+            overstretch: 0.0,
             path,
             single: None,
             wedge: None,
@@ -336,15 +431,39 @@ impl Rope {
         self.ends[0].flying | self.ends[1].flying
     }
 
-    fn obstacles<'a>(&self, bodies: &'a Bodies, tuning: &'a Tuning, moving: bool) -> Obstacles<'a> {
-        Obstacles {
-            bodies,
-            tuning,
-            mask: self.anchors.mask,
-            ignored: self.ends.map(|end| end.ignored),
-            moving,
-            corner_cache: None,
-        }
+    #[inline]
+    pub fn is_elastic(&self) -> bool {
+        self.anchors.stiffness.is_finite()
+    }
+
+    /// Whether its path must be no longer than its length.
+    pub fn holds_its_length(&self) -> bool {
+        !(self.is_hook() || self.is_elastic() || self.is_overloaded())
+    }
+
+    /// By how much a path is too long, if that is over 3 mm and 0.06%, or else 0.
+    #[inline(always)]
+    pub fn excess(&self, path_length: f64, tuning: &Tuning) -> f32 {
+        let excess = (path_length - self.length) as f32 - self.overstretch;
+        if excess > 0.6 * tuning.slop.max(0.001 * self.length as f32) { excess } else { 0.0 }
+    }
+
+    /// Round its whole path.
+    fn bounds(&self) -> Aabb {
+        let live = self.path.live_nodes().map(|index| self.path.nodes[index].bounds());
+        live.chain(self.single.map(|single| Aabb::at(single.at.as_vec2())))
+            .fold(self.path.quiet_bounds, Aabb::union)
+    }
+
+    /// With no regard to its crossings.
+    fn obstacles<'a>(
+        &self,
+        bodies: &'a Bodies,
+        tuning: &'a Tuning,
+        movement: Movement<'a>,
+    ) -> Obstacles<'a> {
+        let (mask, ignored) = (self.anchors.mask, self.ends.map(|end| end.ignored));
+        Obstacles { bodies, tuning, mask, ignored, crossings: &[], movement, corner_cache: None }
     }
 
     pub fn live_slots(&self) -> impl Iterator<Item = u32> + Clone {

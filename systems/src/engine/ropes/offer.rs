@@ -19,6 +19,16 @@ impl Rope {
         Demand::need(boost * u8::from(self.carried > 0.0))
     }
 
+    /// The boost that lets it pull as hard as it has on a body at the end of `arm`, by a span of `length`.
+    /// A light body is otherwise too quick for the sub-steps, and the pull is capped.
+    #[inline]
+    fn tautness(&self, body: &Body, arm: Vec2, length: f32, tuning: &Tuning) -> Demand {
+        let stiffness = body.inv_mass / length.max(0.05 * tuning.metre)
+            + body.inv_inertia * arm.abs().element_sum();
+        let square = 2.0 * self.carried.max(self.tension) * stiffness * (tuning.h() * tuning.h());
+        if square > 0.25 { Demand::wish(square.sqrt(), (body, body)) } else { Demand::default() }
+    }
+
     #[inline]
     pub(super) fn offer(
         &mut self,
@@ -49,6 +59,7 @@ impl Rope {
             (&bodies.state[GROUND as usize], body),
         );
         edge.demand |= self.whip(apart, body.motion.shift, tuning);
+        edge.demand |= self.tautness(body, arm, self.terms.length, tuning);
         offers.edges.push(edge);
     }
 
@@ -81,6 +92,8 @@ impl Rope {
                 self.terms = SpanTerms { arms, apart, length, ..self.terms };
                 let mut edge = Edge::tie(EdgeKind::WideRope, id, slots, (a, b));
                 edge.demand |= self.whip(apart, b.motion.shift - a.motion.shift, tuning);
+                edge.demand |= self.tautness(a, arms[0], length, tuning);
+                edge.demand |= self.tautness(b, arms[1], length, tuning);
                 offers.edges.push(edge);
                 slots
                     .into_iter()
@@ -104,6 +117,7 @@ impl Rope {
         let other = self.live_slots().find(|&slot| !body(slot).is_dynamic()).unwrap_or(first);
         let mut edge = Edge::new(EdgeKind::Rope, id, [first, other], (body(first), body(other)));
         edge.demand |= Demand::restless(driven || self.anchors.reel != 0.0);
+        edge.demand |= Demand::sprung(self.is_elastic());
         if self.anchors.reel < 0.0 {
             // Leave a winch room to pull harder than it does.
             let lightest = self.live_slots().map(|slot| body(slot).inv_mass).fold(0.0, f32::max);
@@ -115,7 +129,13 @@ impl Rope {
         for index in self.path.live_spans() {
             let (from, to) = (&self.path.nodes[index], &self.path.nodes[index + 1]);
             let travel = body(to.slot).motion.shift - body(from.slot).motion.shift;
-            edge.demand |= self.whip((to.at - from.at).as_vec2(), travel, tuning);
+            let span = (to.at - from.at).as_vec2();
+            edge.demand |= self.whip(span, travel, tuning);
+            for node in [from, to].into_iter().filter(|_| from.slot != to.slot) {
+                let body = body(node.slot);
+                edge.demand |=
+                    self.tautness(body, node.local - body.local_center, span.length(), tuning);
+            }
         }
         offers.edges.push(edge);
         self.live_slots().filter(|&slot| body(slot).is_dynamic()).for_each(|slot| {

@@ -34,6 +34,8 @@ pub struct Node {
     pub corner: u8,
     /// 1 where the rope turns counter-clockwise, -1 where clockwise, and 0 at an end.
     pub side: f32,
+    /// The share of the rope's tension that the span after it last bore.
+    pub share: f32,
 }
 
 impl Node {
@@ -49,6 +51,7 @@ impl Node {
             part: NONE,
             corner: 0,
             side: 0.0,
+            share: 1.0,
         };
         let at = node.locate(bodies);
         Self { at, goal: at, ..node }
@@ -183,6 +186,15 @@ impl Path {
         let angle = f64::from(node.side)
             * angle_between(self.span(index - 1, time).direction, self.span(index, time).direction);
         angle + TAU * libm::round((node.turn - angle) / TAU)
+    }
+
+    /// How far the rope turns at a node, as it was last swept.
+    pub fn bend_angle(&self, index: usize) -> f64 {
+        match &self.nodes[index] {
+            Node { side: 0.0, .. } => 0.0,
+            Node { bend: 0.0, .. } => self.turn_at(index, 0.0).abs(),
+            node => node.turn.max(0.0),
+        }
     }
 
     /// Finds the quiet run afresh. A flying end is on the ground's slot, but is not `fixed`.

@@ -9,6 +9,7 @@ use limpet2d_collision::collide;
 use smallvec::SmallVec;
 
 use super::Rope;
+use super::obstacles::Tugs;
 use super::path::{Path, Span};
 use crate::engine::bodies::{Bodies, Role};
 use crate::engine::tuning::Tuning;
@@ -36,7 +37,17 @@ pub fn gradient(path: &Path, bodies: &Bodies) -> Gradient {
 impl Rope {
     /// Whether a blow that would lengthen it is passed on.
     pub fn is_taut(&self, tuning: &Tuning) -> bool {
-        self.tension > 0.0 || self.length - self.path.length < tuning.allowance.into()
+        self.holds_its_length() && (self.tension > 0.0 || self.slack(tuning) == 0.0)
+    }
+
+    /// How much longer its path may get, or 0 if it is as good as taut.
+    pub fn slack(&self, tuning: &Tuning) -> f32 {
+        let slack = (self.length - self.path.length) as f32;
+        if slack < tuning.allowance || self.tension > 0.0 && slack < tuning.slop {
+            0.0
+        } else {
+            slack
+        }
     }
 
     /// Its [`gradient`] at `time`, before it has been swept.
@@ -65,25 +76,37 @@ fn add_share(gradient: &mut Gradient, slot: u32, share: DVec3) {
     }
 }
 
-/// A rope whose pivots changed in this step, or that ended it stretched.
+/// A taut rope whose static pivots changed in this step.
 #[derive(Debug)]
 pub struct Redirection {
-    /// Set if the rope was taut and only static pivots changed.
-    pub before: Option<Gradient>,
+    before: Gradient,
     pub after: Gradient,
     /// The path's length, less the allowed one.
-    pub stretch: f64,
-    /// No pivot changed, and the rope is only stretched.
-    pub routine: bool,
+    stretch: f64,
 }
 
 impl Redirection {
-    pub fn apply(&self, bodies: &mut Bodies, tuning: &Tuning) {
-        // A stretch that comes from being held back must not drag a body through what holds it.
-        let margin = tuning.slop + self.stretch as f32;
-        if self.routine && !self.after.iter().all(|&(slot, _)| is_clear(slot, margin, bodies)) {
-            return;
-        }
+    /// `None` unless the same dynamic bodies swing on, with nothing in their way.
+    pub fn new(
+        before: Gradient,
+        path: &Path,
+        stretch: f64,
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) -> Option<Self> {
+        let (after, margin) = (gradient(path, bodies), tuning.slop + stretch.abs() as f32);
+        let is_free =
+            |slot: u32| bodies.state[slot as usize].is_dynamic() && is_clear(slot, margin, bodies);
+        let alike = before.iter().map(|entry| entry.0).eq(after.iter().map(|entry| entry.0));
+        (alike && after.iter().all(|&(slot, _)| is_free(slot))).then_some(Self {
+            before,
+            after,
+            stretch,
+        })
+    }
+
+    /// A move that is too long for the next step's sweeps to catch up with is added to `tugs`.
+    pub fn apply(&self, bodies: &mut Bodies, tugs: &mut Tugs, tuning: &Tuning) {
         let inverse = |slot: u32| {
             let body = &bodies.state[slot as usize];
             DVec2::splat(body.inv_mass.into()).extend(body.inv_inertia.into())
@@ -94,20 +117,12 @@ impl Redirection {
             a.iter().zip(b).zip(&inverses).map(|((a, b), inverse)| (a.1 * b.1).dot(*inverse)).sum()
         };
         let response = product(&self.after, &self.after);
-        let same_bodies = |before: &&Gradient| {
-            before.iter().map(|entry| entry.0).eq(self.after.iter().map(|entry| entry.0))
-        };
-        let before = self
-            .before
-            .as_ref()
-            .filter(same_bodies)
-            .filter(|_| inverses.iter().all(|inverse| inverse.x > 0.0));
-        let stretch = if before.is_some() { self.stretch } else { self.stretch.max(0.0) };
+        let (before, stretch) = (&self.before, self.stretch);
         if response <= 1e-30 {
             return;
         }
 
-        // Nothing sweeps this move, so it stays within what contacts recover from.
+        // A body that barely bends the rope would otherwise go far.
         let moves = self
             .after
             .iter()
@@ -116,19 +131,23 @@ impl Redirection {
         let allowed = moves.clone().fold(1.0_f64, |allowed, (slot, step)| {
             let body = &bodies.state[slot as usize];
             let distance = step.truncate().length() + step.z.abs() * f64::from(body.reach);
-            allowed
-                .min(f64::from(body.inner_radius.max(body.motion.shift.length() * 0.5)) / distance)
+            allowed.min(stretch.abs() / distance)
         });
         let mut work = 0.0;
         for ((slot, step), inverse) in moves.zip(&inverses).filter(|(_, inverse)| inverse.x > 0.0) {
             let step = step * allowed;
             work += bodies.state[slot as usize].acceleration.as_dvec2().dot(step.truncate())
                 / inverse.x;
-            bodies.nudge(slot, step.truncate().as_vec2(), step.z as f32, tuning);
+            let (shift, turn) = (step.truncate().as_vec2(), step.z as f32);
+            if stretch.abs() > (2.0 * tuning.slop).into() || allowed < 0.9 {
+                tugs.tug(slot, (shift, turn), bodies, tuning);
+            } else {
+                bodies.amend_route(slot, shift, turn, tuning);
+            }
         }
 
         // In the metric of kinetic energy, rotate from the old pull to the new one.
-        let Some(before) = before else { return };
+
         let (old_size, new_size) = (product(before, before).sqrt(), response.sqrt());
         let cosine = product(before, &self.after) / (old_size * new_size);
         let sine = (1.0 - cosine * cosine).sqrt();
@@ -163,17 +182,16 @@ fn is_clear(slot: u32, margin: f32, bodies: &Bodies) -> bool {
         let (part, piece, body) = bodies.part(id);
         let near =
             || bodies.parts.overlapping(&bodies.parts.bounds[id as usize].tight.grown(margin));
-        !body.is_dynamic()
-            || near().into_iter().map(|other| bodies.part(other)).all(
-                |(other, other_piece, other_body)| {
-                    let meets = other.role == Role::Solid
-                        && other.body != slot
-                        && other.filter.meets(part.filter);
-                    !meets
-                        || collide(piece, other_piece, body.pose.relative(other_body.pose), margin)
-                            .count
-                            == 0
-                },
-            )
+        near().into_iter().map(|other| bodies.part(other)).all(
+            |(other, other_piece, other_body)| {
+                let meets = other.role == Role::Solid
+                    && other.body != slot
+                    && other.filter.meets(part.filter);
+                !meets
+                    || collide(piece, other_piece, body.pose.relative(other_body.pose), margin)
+                        .count
+                        == 0
+            },
+        )
     })
 }

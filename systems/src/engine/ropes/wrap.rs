@@ -11,62 +11,11 @@ use limpet2d_collision::{Aabb, Found};
 use limpet2d_core::{RopeAnchors, RopeEventKind};
 use smallvec::SmallVec;
 
-use super::corner_cache::CornerCache;
+use super::obstacles::Obstacles;
 use super::path::{Node, Path, Span};
-use crate::engine::bodies::Bodies;
-
-use crate::engine::tuning::Tuning;
 
 /// Bounds the work of one sweep. Whatever is left is caught up with in the next.
-const MAX_CHANGES: usize = 128;
-
-/// What a rope can bend round.
-#[derive(Clone, Copy)]
-pub struct Obstacles<'a> {
-    pub bodies: &'a Bodies,
-    pub tuning: &'a Tuning,
-    pub mask: u32,
-    /// The slots of the end bodies.
-    pub ignored: [u32; 2],
-    /// Whether bodies make this step's motion, or stand where they are.
-    pub moving: bool,
-    /// If set, it holds every obstacle near the spans that are live as the sweep starts.
-    pub corner_cache: Option<&'a CornerCache>,
-}
-
-impl Obstacles<'_> {
-    #[inline]
-    pub fn includes(&self, id: u32) -> bool {
-        let part = &self.bodies.parts.info[id as usize];
-        part.is_hull() & (part.filter.layers & self.mask != 0) & !self.ignored.contains(&part.body)
-    }
-
-    /// A corner of a part as a node with no side yet.
-    #[inline]
-    pub fn corner(&self, id: u32, local: Vec2) -> Node {
-        let (part, piece, body) = self.bodies.part(id);
-        let goal = body.pose.position.as_dvec2() + body.pose.rotation.rotate(local).as_dvec2();
-        let start = body.motion.start;
-        let at = if self.moving && body.awake {
-            start.position.as_dvec2() + start.rotation.rotate(local).as_dvec2()
-        } else {
-            goal
-        };
-        // A segment has no inside to tell which side the rope is on, so the rope is held off it.
-        let radius = if piece.inner_radius > 0.0 { piece.radius } else { self.tuning.touch };
-        Node {
-            at,
-            goal,
-            bend: radius.into(),
-            turn: 0.0,
-            local,
-            slot: part.body,
-            part: id,
-            corner: 0,
-            side: 0.0,
-        }
-    }
-}
+pub const MAX_CHANGES: usize = 128;
 
 /// A pivot was gained or lost.
 #[derive(Clone, Copy, Debug)]
@@ -254,7 +203,14 @@ impl Sweep<'_> {
         let margin = reach(&a, from).max(reach(&b, to)) as f32 + tuning.speculative;
         let mut found = Found::new();
         self.obstacles.bodies.parts.along(from.as_vec2(), to.as_vec2(), margin, &mut found);
-        found.retain(|id| self.obstacles.includes(*id));
+        // A span between two corners of a body cannot meet a third.
+        let owners = &self.obstacles.bodies.parts.owners;
+        let is_rigid =
+            |id: u32| [a, b].iter().all(|end| end.side != 0.0 && end.slot == owners[id as usize]);
+        found.retain(|id| {
+            self.obstacles.includes(*id)
+                && !(is_rigid(*id) && self.obstacles.bodies.state[a.slot as usize].awake)
+        });
         for id in found {
             for corner in 0..self.obstacles.bodies.parts.pieces[id as usize].points().len() {
                 if !is_own((id, corner)) {
@@ -365,7 +321,7 @@ impl Sweep<'_> {
         let path = &mut *self.path;
         let (kind, index) = match event {
             Event::Wrap(span, node) => {
-                path.nodes.insert(span + 1, node);
+                path.nodes.insert(span + 1, Node { share: path.nodes[span].share, ..node });
                 if span < path.quiet.start {
                     path.quiet = path.quiet.start + 1..path.quiet.end + 1;
                 }

@@ -143,7 +143,7 @@ impl Batch {
         self.jams.clear();
         let edges = edges.iter().enumerate().take_while(|_| self.boost > 0);
         let jams = edges.filter(|(_, edge)| {
-            can_jam(1 << edge.kind as u8, self.boost) && !edge.demand.is_restless()
+            can_jam(1 << edge.kind as u8, self.boost) && !edge.demand.supplies_energy()
         });
         self.jams.extend(jams.map(|(row, _)| row..row + 1));
     }

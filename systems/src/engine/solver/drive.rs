@@ -8,6 +8,7 @@ use limpet2d_collision::lanes::{Column, Wide, gather, max, min};
 use super::access::{Axis, BodyPair};
 use super::stage::{Context, Pass, Timing};
 use crate::engine::joints::DriveSettings;
+use crate::engine::tuning::spring_resistance;
 
 #[derive(Clone, Default)]
 pub struct Drive {
@@ -42,10 +43,7 @@ impl Drive {
         for (lane, settings) in settings.iter().enumerate() {
             let (omega, damping) =
                 settings.spring.map_or((0.0, 0.0), |spring| (TAU * spring.hz, spring.damping));
-            // A spring that the sub-step resolves acts by where it is, which keeps its energy. A
-            // stiffer one acts by where it will be, which is stable.
-            let foresight = (4.0 * (h * omega) * (h * omega) - 0.3).clamp(0.0, 1.0);
-            let resistance = h * omega * (2.0 * damping + foresight * h * omega);
+            let resistance = spring_resistance(h * omega, damping);
             self.spring_rate.0[lane] = h * omega * omega / (1.0 + resistance);
             self.spring_share.0[lane] = resistance / (1.0 + resistance);
             self.motor_speed.0[lane] = settings.motor.map_or(0.0, |motor| motor.speed);

@@ -6,15 +6,17 @@
 
 use std::ops::{Add, Div, Range};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use limpet2d_core::BodyKind;
 
 use super::Rows;
+use super::capstan::{Capstan, Strand};
 use super::stage::Timing;
 use crate::engine::bodies::Body;
 use crate::engine::ropes::{Rope, Span, angle_between};
 
 use crate::engine::storage::NONE;
+use crate::engine::tuning::spring_resistance;
 
 /// The share of a stretch that is taken back in each sub-step.
 pub const RECOVERY: f32 = 0.25;
@@ -42,14 +44,15 @@ pub fn pull_limits(h: f32, metre: f32) -> (f32, f32) {
 
 /// A body that a rope pulls or presses on.
 #[derive(Clone, Copy, Debug)]
-struct Load {
-    row: u32,
-    slot: u32,
-    inv_mass: f32,
-    inv_inertia: f32,
-    /// How fast the path lengthens with the body's velocity and spin.
-    linear: Vec2,
-    angular: f32,
+pub struct Load {
+    pub row: u32,
+    pub slot: u32,
+    pub inv_mass: f32,
+    pub inv_inertia: f32,
+    /// How fast the path lengthens with the body's velocity and spin. With friction, each span counts by
+    /// its share.
+    pub linear: Vec2,
+    pub angular: f32,
 }
 
 /// A span that has a moving end.
@@ -60,7 +63,10 @@ struct MovingSpan {
     arms: [Vec2; 2],
     /// From centre to centre as the step starts.
     apart: Vec2,
-    step: f32,
+    /// The radius of each end, times its side.
+    bends: [f32; 2],
+    /// Its strand, or `NONE`.
+    strand: u32,
     /// As it was when the path was last measured.
     direction: Vec2,
     length: f32,
@@ -70,6 +76,10 @@ struct MovingSpan {
 struct Constraint {
     loads: Range<usize>,
     spans: Range<usize>,
+    /// Empty unless it has friction.
+    strands: Range<usize>,
+    /// In N/m, and the damping ratio, if it is elastic.
+    spring: Option<(f32, f32)>,
     /// The allowed length, less the path's when it was last measured.
     slack: f32,
     /// How much more may be paid out.
@@ -78,6 +88,7 @@ struct Constraint {
     reel: f32,
     reel_impulse: f32,
     mass: f32,
+    least_response: f32,
     max_impulse: f32,
     /// What it may pass on in the whole step before it breaks.
     strength: f32,
@@ -95,6 +106,8 @@ pub struct GeneralRopes {
     ropes: Vec<Constraint>,
     loads: Vec<Load>,
     spans: Vec<MovingSpan>,
+    strands: Vec<Strand>,
+    passes: usize,
     h: f32,
     dt: f32,
     max_push: f32,
@@ -109,6 +122,8 @@ impl GeneralRopes {
         self.ropes.clear();
         self.loads.clear();
         self.spans.clear();
+        self.strands.clear();
+        self.passes = 0;
         (self.h, self.dt, self.max_push) = (timing.h, timing.dt, timing.max_push);
         (self.metre, self.bearable) = (timing.metre, timing.bearable);
         (self.has_arms, self.started) = (false, false);
@@ -125,7 +140,8 @@ impl GeneralRopes {
         body: impl Fn(u32) -> &'a Body,
         mut row: impl FnMut(u32) -> u32,
     ) {
-        let (first_load, first_span) = (self.loads.len(), self.spans.len());
+        let (first_load, first_span, first_strand) =
+            (self.loads.len(), self.spans.len(), self.strands.len());
         let (shortest, most) = pull_limits(self.h, self.metre);
         let slack = (rope.length - rope.path.length) as f32;
         // A pivot is swung by the spans on both its sides.
@@ -173,32 +189,54 @@ impl GeneralRopes {
                 let own = stiffness(ends, (length as f32 + slack.min(0.0)).max(shortest));
                 stiffest = stiffest.max(own + if last.0 == index { last.1 } else { 0.0 });
                 last = (index + 1, own);
-                let (apart, step) =
-                    ((centers[1] - centers[0]).as_vec2(), (nodes[1].bend - nodes[0].bend) as f32);
+                let (apart, bends) =
+                    ((centers[1] - centers[0]).as_vec2(), nodes.map(|node| node.bend as f32));
+                let gripped = rope.anchors.friction > 0.0 && loads[0] != loads[1];
+                let strand = if gripped {
+                    self.add_strand(rope, (index, first_strand), loads, length as f32)
+                } else {
+                    NONE
+                };
                 self.spans.push(MovingSpan {
                     loads,
                     arms,
                     apart,
-                    step,
+                    bends,
+                    strand,
                     direction: direction.as_vec2(),
                     length: length as f32,
                 });
             }
         }
-        let settings = &rope.anchors;
+        let (settings, strands) = (&rope.anchors, &mut self.strands[first_strand..]);
+        // A winch is at the first end, and pulls against the friction of any bends before the first strand.
+        let whole: f32 = strands.iter().map(|strand| strand.portion).sum();
+        for (place, strand) in strands.iter_mut().enumerate() {
+            strand.portion = if settings.reel == 0.0 {
+                strand.portion / whole
+            } else {
+                f32::from(u8::from(place == 0))
+            };
+        }
+        let lead = strands.first().map_or(1.0, |first| rope.grip(0, first.index));
         let lightest =
             self.loads[first_load..].iter().map(|load| load.inv_mass).fold(0.0, f32::max);
         self.ropes.push(Constraint {
             loads: first_load..self.loads.len(),
             spans: first_span..self.spans.len(),
+            strands: first_strand..self.strands.len(),
+            spring: rope.is_elastic().then_some((settings.stiffness, settings.damping)),
             slack,
             spare: (f64::from(settings.max_length) - rope.length).max(0.0) as f32,
-            reel: settings.reel * self.h,
+            // A bungee is wound in between steps.
+            reel: if rope.is_elastic() { settings.reel.max(0.0) } else { settings.reel } * self.h,
             reel_impulse: settings
                 .reel_force
                 .map_or(weight, |force| force.min(self.bearable / lightest + rope.burden))
-                * self.h,
+                * self.h
+                / lead,
             mass: 0.0,
+            least_response: 0.0,
             max_impulse: most / stiffest,
             strength: settings.break_force * self.dt,
             stretch: 0.0,
@@ -206,6 +244,33 @@ impl GeneralRopes {
             impulse: rope.carried * self.h,
             total: 0.0,
         });
+    }
+
+    /// Adds the span at `index` to the strands of its rope, which start at `first`.
+    fn add_strand(
+        &mut self,
+        rope: &Rope,
+        (index, first): (usize, usize),
+        loads: [u32; 2],
+        length: f32,
+    ) -> u32 {
+        let (mut grip, mut share) =
+            (1.0, if rope.carried > 0.0 { rope.path.nodes[index].share } else { 1.0 });
+        if let Some(last) = self.strands[first..].last() {
+            grip = rope.grip(last.index, index);
+            share = share.max(last.share / grip).min(last.share * grip);
+        }
+        let portion = length.max(1e-6 * self.metre);
+        self.strands.push(Strand {
+            index,
+            loads,
+            terms: [Vec3::ZERO; 2],
+            drift: 0.0,
+            portion,
+            grip,
+            share,
+        });
+        self.strands.len() as u32 - 1
     }
 
     /// Measures each path as it now stands, and applies the last sub-step's pull along it.
@@ -216,7 +281,9 @@ impl GeneralRopes {
                 .for_each(|load| (load.linear, load.angular) = (Vec2::ZERO, 0.0));
             let (mut growth, mut drift) = (0.0, 0.0);
             for span in &self.spans[rope.spans.clone()] {
-                let (longer, curving) = span.measure(&mut self.loads, rows, self.h, self.has_arms);
+                let strand = self.strands.get_mut(span.strand as usize);
+                let (longer, curving) =
+                    span.measure((&mut self.loads, strand), rows, self.h, self.has_arms);
                 (growth, drift) = (growth + longer, drift + curving);
             }
             if rope.reel > 0.0 {
@@ -228,6 +295,9 @@ impl GeneralRopes {
             }
             (rope.stretch, rope.drift) = (growth - rope.slack, drift);
 
+            let strands = &self.strands[rope.strands.clone()];
+            let gripped = (!strands.is_empty())
+                .then(|| Capstan { loads: &mut self.loads, rows }.aim(strands));
             let (mut response, mut heaviest) = (0.0, f32::MAX);
             for load in &self.loads[rope.loads.clone()] {
                 response += load.linear.length_squared() * load.inv_mass
@@ -236,47 +306,89 @@ impl GeneralRopes {
                 load.pull(rope.impulse, rows);
             }
             // A body that barely bends a straight rope has almost no effect on its length.
-            rope.mass = 1.0 / f32::max(response, heaviest * 1e-3);
+            rope.least_response = heaviest * 1e-3;
+            rope.mass = 1.0 / gripped.unwrap_or(response).max(rope.least_response);
         }
         self.started = true;
     }
 
     /// Solves each rope once. With `recover`, any stretch is taken back too.
     pub fn pull(&mut self, rows: &mut Rows, recover: bool) {
-        let inverse_h = 1.0 / self.h;
+        self.passes += 1;
+        let limits = (self.h, if recover { self.max_push } else { 0.0 });
         for rope in &mut self.ropes {
-            let loads = &self.loads[rope.loads.clone()];
-            let mut speed = rope.drift;
-            for load in loads {
-                let [x, y, spin, _] = rows.velocity[load.row as usize];
-                speed += load.linear.dot(Vec2::new(x, y)) + load.angular * spin;
-            }
-            let recovery = if recover {
-                (rope.stretch * RECOVERY * inverse_h).min(self.max_push)
+            let strands = &mut self.strands[rope.strands.clone()];
+            if strands.is_empty() {
+                let (loads, mut speed) = (&self.loads[rope.loads.clone()], rope.drift);
+                for load in loads {
+                    let [x, y, spin, _] = rows.velocity[load.row as usize];
+                    speed += load.linear.dot(Vec2::new(x, y)) + load.angular * spin;
+                }
+                let change = rope.settle(speed, [1.0; 2], limits);
+                loads.iter().for_each(|load| load.pull(change, rows));
             } else {
-                0.0
-            };
-            speed += if rope.stretch > 0.0 { recovery } else { rope.stretch * inverse_h };
-            let holding = rope.impulse + rope.mass * speed;
-            let winding =
-                (holding - rope.mass * rope.reel.min(0.0) * inverse_h).min(rope.reel_impulse);
-            let impulse =
-                holding.max(winding).min(rope.max_impulse).min(rope.strength - rope.total).max(0.0);
-            loads.iter().for_each(|load| load.pull(impulse - rope.impulse, rows));
-            rope.impulse = impulse;
-            rope.total += if recover { 0.0 } else { impulse };
+                let mut capstan = Capstan { loads: &mut self.loads, rows };
+                rope.settle_gripped(strands, &mut capstan, limits);
+                if rope.impulse > 0.0 && strands.len() > 1 {
+                    rope.impulse = capstan.grip(strands, rope.impulse, self.passes);
+                    rope.settle_gripped(strands, &mut capstan, limits);
+                }
+            }
+            rope.total += if recover { 0.0 } else { rope.impulse };
         }
     }
 
     pub fn store(&self, index: usize, rope: &mut Rope, dt: f32) {
-        let Constraint { impulse, total, .. } = self.ropes[index];
+        let Constraint { impulse, total, reel_impulse, ref strands, .. } = self.ropes[index];
         rope.carry(impulse / self.h, total / dt);
+        rope.stalled = impulse >= reel_impulse;
+        for strand in self.strands[strands.clone()].iter().filter(|strand| strand.share > 0.0) {
+            rope.path.nodes[strand.index].share = strand.share;
+        }
+    }
+}
+
+impl Constraint {
+    /// Finds its impulse for a path that lengthens at `speed`, and returns the change. The winch bears the
+    /// share `first` of it, and the rope as a whole `mean`. Stretch is taken back at up to `max_push`.
+    #[inline]
+    fn settle(&mut self, speed: f32, [first, mean]: [f32; 2], (h, max_push): (f32, f32)) -> f32 {
+        let (old, stretch) = (self.impulse, self.stretch);
+        let wanted = match self.spring {
+            // A spring is a real force, which the relaxing pass must leave alone.
+            Some(_) if max_push == 0.0 => old,
+            Some(_) if stretch + speed.max(0.0) * h <= 0.0 => 0.0,
+            Some((stiffness, damping)) => {
+                let stiffness = stiffness / mean;
+                let resistance = spring_resistance(h * (stiffness / self.mass).sqrt(), damping);
+                ((old + self.mass * speed) * resistance + stiffness * h * stretch)
+                    / (1.0 + resistance)
+            }
+            None => {
+                let rate = stretch / h;
+                let holding = old
+                    + self.mass
+                        * (speed + if rate > 0.0 { (rate * RECOVERY).min(max_push) } else { rate });
+                holding.max(
+                    (holding - self.mass * self.reel.min(0.0) / h).min(self.reel_impulse / first),
+                )
+            }
+        };
+        self.impulse = wanted.min(self.max_impulse).min(self.strength - self.total).max(0.0);
+        self.impulse - old
+    }
+
+    fn settle_gripped(&mut self, strands: &[Strand], capstan: &mut Capstan, limits: (f32, f32)) {
+        self.mass = 1.0 / capstan.aim(strands).max(self.least_response);
+        let mean = strands.iter().map(|strand| strand.share * strand.portion).sum();
+        let change = self.settle(capstan.speed(strands), [strands[0].share, mean], limits);
+        capstan.loads[self.loads.clone()].iter().for_each(|load| load.pull(change, capstan.rows));
     }
 }
 
 impl Load {
     #[inline]
-    fn pull(&self, impulse: f32, rows: &mut Rows) {
+    pub fn pull(&self, impulse: f32, rows: &mut Rows) {
         let row = &mut rows.velocity[self.row as usize];
         row[0] -= self.linear.x * (impulse * self.inv_mass);
         row[1] -= self.linear.y * (impulse * self.inv_mass);
@@ -288,7 +400,13 @@ impl MovingSpan {
     /// Adds its share to its loads. Returns how much longer it has become, with the arcs at its
     /// ends, and how fast curvature will lengthen it over this sub-step.
     #[inline]
-    fn measure(&self, loads: &mut [Load], rows: &Rows, h: f32, turning: bool) -> (f32, f32) {
+    fn measure(
+        &self,
+        (loads, strand): (&mut [Load], Option<&mut Strand>),
+        rows: &Rows,
+        h: f32,
+        turning: bool,
+    ) -> (f32, f32) {
         let (mut apart, mut relative, mut inward) = (self.apart, Vec2::ZERO, Vec2::ZERO);
         let mut arms = self.arms;
         for (end, sign) in [(0, -1.0), (1, 1.0)] {
@@ -302,7 +420,8 @@ impl MovingSpan {
             relative += (Vec2::new(x, y) + arms[end].perp() * spin) * sign;
             inward -= arms[end] * (spin.abs() * (spin.abs() * h / 2.0).min(1.0) * sign);
         }
-        let span = Span::new(apart.as_dvec2(), self.step.into());
+        let step = self.bends[1] - self.bends[0];
+        let span = Span::new(apart.as_dvec2(), step.into());
         let (direction, length) = (span.direction.as_vec2(), span.length as f32);
         for (end, sign) in [(0, -1.0), (1, 1.0)] {
             if let Some(load) = loads.get_mut(self.loads[end] as usize) {
@@ -311,11 +430,18 @@ impl MovingSpan {
             }
         }
         let mut longer = (span.length - f64::from(self.length)) as f32;
-        if self.step != 0.0 {
-            longer -= self.step * angle_between(self.direction.as_dvec2(), span.direction) as f32;
+        if step != 0.0 {
+            longer -= step * angle_between(self.direction.as_dvec2(), span.direction) as f32;
         }
         let across = direction.perp_dot(relative).abs();
         let swing = across * (across * h / (2.0 * length + 1e-12)).min(1.0);
-        (longer, swing + direction.dot(inward))
+        let drift = swing + direction.dot(inward);
+        if let Some(strand) = strand {
+            // It pulls where it leaves a pivot's rim, and so can turn it.
+            let term =
+                |end: usize| direction.extend(arms[end].perp_dot(direction) + self.bends[end]);
+            (strand.terms, strand.drift) = ([-term(0), term(1)], drift);
+        }
+        (longer, drift)
     }
 }

@@ -7,6 +7,7 @@
 
 mod access;
 mod batch;
+mod capstan;
 mod colouring;
 mod contact;
 mod drive;

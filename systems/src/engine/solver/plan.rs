@@ -263,7 +263,9 @@ impl Plan {
             island.edges.end += len;
         }
         for island in self.islands.iter().filter(|island| {
-            can_jam(island.kinds, island.boost) && island.grounded && !island.demand.is_restless()
+            can_jam(island.kinds, island.boost)
+                && island.grounded
+                && !island.demand.supplies_energy()
         }) {
             self.batches[island.batch as usize]
                 .jams

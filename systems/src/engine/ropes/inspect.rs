@@ -1,0 +1,285 @@
+//! Finds where a path lies inside solids, as the bodies now stand.
+//!
+//! A sweep sees only corners that cross spans. It misses a face that comes over a node, and whatever is
+//! put in the way. A shallow cut is mended with a pivot, and any other is reported and ignored.
+
+use glam::{DVec2, Vec2};
+use limpet2d_collision::{Aabb, Convex, Found, collide};
+use limpet2d_core::math::{Pose, direction_f64};
+use limpet2d_core::{BodyKind, RopeEventKind};
+use smallvec::SmallVec;
+
+use super::Rope;
+use super::obstacles::{Crossing, Movement, Obstacles};
+use super::path::{Node, Path};
+use super::wrap::{Change, Changes};
+use crate::engine::bodies::Bodies;
+use crate::engine::storage::NONE;
+use crate::engine::tuning::Tuning;
+
+/// The most cuts that one inspection acts on.
+const MAX_REPAIRS: usize = 16;
+
+/// A pivot that has been pressed into another body.
+#[derive(Clone, Copy, Debug)]
+pub struct Pinch {
+    /// The pivot's part, and the other.
+    pub parts: [u32; 2],
+    pub point: Vec2,
+    /// Out of the other.
+    pub normal: Vec2,
+    pub depth: f32,
+}
+
+/// How an inspection treats cuts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scrutiny {
+    /// Only those of awake bodies.
+    Moving,
+    All,
+    /// All, and none is mended: the rope has just been laid.
+    Laid,
+}
+
+enum Repair {
+    Wrap(usize, Node),
+    Ignore(Change),
+}
+
+/// Whether two bodies cannot move relative to each other.
+pub fn are_rigid(a: u32, b: u32, bodies: &Bodies) -> bool {
+    a == b || [a, b].iter().all(|&slot| bodies.state[slot as usize].kind == BodyKind::Static)
+}
+
+impl Path {
+    /// Where a span starts and ends.
+    fn chord(&self, index: usize) -> [DVec2; 2] {
+        let direction = self.span(index, 0.0).direction;
+        [index, index + 1].map(|end| self.nodes[end].touch(self.nodes[end].at, direction))
+    }
+
+    /// The parts that a span cuts or touches, each with how far it would have to move to be clear.
+    fn cuts(
+        &self,
+        index: usize,
+        bodies: &Bodies,
+        wanted: impl Fn(u32) -> bool,
+    ) -> SmallVec<[(u32, f32); 4]> {
+        let ([from, to], mut found) = (self.chord(index).map(|end| end.as_vec2()), Found::new());
+        bodies.parts.along(from, to, 0.0, &mut found);
+        found.retain(|id| wanted(*id));
+        found.sort_unstable();
+        let depth = |id: u32| {
+            let (_, piece, body) = bodies.part(id);
+            let span = Convex::capsule(body.pose.localize(from), body.pose.localize(to), 0.0);
+            (id, -collide(piece, &span, Pose::IDENTITY, 0.0).distance)
+        };
+        found.into_iter().map(depth).filter(|cut| cut.1 >= 0.0).collect()
+    }
+
+    /// What to do about a part that a span cuts.
+    fn repair(
+        &self,
+        index: usize,
+        (id, depth): (u32, f32),
+        mend: bool,
+        obstacles: &Obstacles,
+    ) -> Option<Repair> {
+        let (bodies, tuning, (part, piece, body)) =
+            (obstacles.bodies, obstacles.tuning, obstacles.bodies.part(id));
+        let (chord, span) = (self.chord(index), self.span(index, 0.0));
+        let rounding = Aabb::at(chord[0].as_vec2()).rounding();
+        let (least, deep) = (2.0 * tuning.allowance + rounding, 2.0 * tuning.slop + rounding);
+        if depth < least {
+            return None;
+        }
+        let ends = [0, 1].map(|end| {
+            (&self.nodes[index + end], piece.nearest_at(body.pose, chord[end]).distance as f32)
+        });
+        let ignore = |kind, end: usize| {
+            Some(Repair::Ignore(Change { kind, part: id, point: chord[end].as_vec2() }))
+        };
+
+        // 1 if the part belongs on the span's left.
+        let (mut side, mut pinch) = (None, 0.0_f32);
+        for (end, &(node, distance)) in ends.iter().enumerate() {
+            match (node.side, are_rigid(node.slot, part.body, bodies), distance < 0.0) {
+                (0.0, true, true) => return None,
+                (0.0, false, true) => {
+                    return ignore(RopeEventKind::Overrun, end).filter(|_| depth > deep);
+                }
+                (0.0, ..) | (_, false, false) => {}
+                (own, true, _) => (side, pinch) = (side.or(Some(own)), pinch.max(-distance)),
+                (own, false, true) => (side, pinch) = (Some(-own), pinch.max(-distance)),
+            }
+        }
+        let corners = piece.points().iter().zip(0..).map(|(&point, corner)| {
+            let node = Node { corner, ..obstacles.corner(id, point) };
+            (
+                node,
+                span.direction.dot(node.at - chord[0]),
+                span.direction.perp_dot(node.at - chord[0]),
+            )
+        });
+        let (low, high) =
+            corners.clone().fold((f64::MAX, f64::MIN), |(low, high), (.., height)| {
+                (low.min(height), high.max(height))
+            });
+        let side = f64::from(side.unwrap_or(if low + high > 0.0 { 1.0 } else { -1.0 }));
+        let margin = f64::from(tuning.slop);
+        let over = corners.filter(|&(_, along, _)| along > margin && along < span.length - margin);
+        let worst = over
+            .map(|(node, _, height)| (node, node.bend - side * height))
+            .max_by(|a, b| a.1.total_cmp(&b.1));
+        match worst {
+            Some((node, past))
+                if mend
+                    && past > f64::from(least + pinch)
+                    && past < f64::from(10.0 * tuning.speculative) =>
+            {
+                Some(Repair::Wrap(
+                    index,
+                    Node {
+                        bend: node.bend * side,
+                        side: side as f32,
+                        share: ends[0].0.share,
+                        ..node
+                    },
+                ))
+            }
+            _ if depth < deep + 2.0 * pinch || pinch > 0.0 && mend => None,
+            _ => {
+                // A thin part can pass right over an end within a step.
+                let way = |slot: u32| bodies.state[slot as usize].motion.shift.length();
+                let is_passed = |&(node, distance): &(&Node, f32)| {
+                    node.side == 0.0
+                        && distance
+                            < deep
+                                + way(node.slot)
+                                + way(part.body)
+                                + body.motion.turn.abs() * body.reach
+                };
+                match ends.iter().position(is_passed).filter(|_| body.awake) {
+                    Some(end) => ignore(RopeEventKind::Overrun, end),
+                    None => {
+                        let along =
+                            span.direction.dot(obstacles.corner(id, piece.centroid).at - chord[0]);
+                        let point =
+                            (chord[0] + span.direction * along.clamp(0.0, span.length)).as_vec2();
+                        Some(Repair::Ignore(Change {
+                            kind: RopeEventKind::Crossed,
+                            part: id,
+                            point,
+                        }))
+                    }
+                }
+            }
+        }
+    }
+
+    /// The pivots that are pressed deep into other bodies.
+    fn pinches(&self, obstacles: &Obstacles) -> SmallVec<[Pinch; 1]> {
+        let (bodies, mut pinches) = (obstacles.bodies, SmallVec::new());
+        for index in self.live_nodes().filter(|&index| self.nodes[index].side != 0.0) {
+            let node = &self.nodes[index];
+            let mut found = bodies.parts.overlapping(&node.bounds());
+            found.retain(|id| {
+                obstacles.includes(*id)
+                    && !are_rigid(node.slot, bodies.parts.owners[*id as usize], bodies)
+            });
+            found.sort_unstable();
+            for id in found {
+                let (_, piece, body) = bodies.part(id);
+                let nearest = piece.nearest_at(body.pose, node.at);
+                let depth = (node.bend.abs() - nearest.distance) as f32;
+                let is_on_arc = || {
+                    let (side, half) =
+                        (f64::from(node.side), (node.turn / 2.0).min(std::f64::consts::PI));
+                    let middle =
+                        direction_f64(side * half).rotate(self.span(index - 1, 0.0).direction);
+                    middle.perp().dot(nearest.normal) * side >= direction_f64(half).x - 0.05
+                };
+                if depth > 2.0 * obstacles.tuning.slop && (node.bend == 0.0 || is_on_arc()) {
+                    let (point, normal) = (
+                        (node.at - nearest.normal * node.bend.abs()).as_vec2(),
+                        nearest.normal.as_vec2(),
+                    );
+                    pinches.push(Pinch { parts: [node.part, id], point, normal, depth });
+                }
+            }
+        }
+        pinches
+    }
+}
+
+impl Rope {
+    /// Mends or reports the cuts of its live spans, and returns its pinches.
+    pub(super) fn inspect(
+        &mut self,
+        scrutiny: Scrutiny,
+        bodies: &Bodies,
+        tuning: &Tuning,
+        changes: &mut Changes,
+    ) -> SmallVec<[Pinch; 1]> {
+        let (still, path) = (self.obstacles(bodies, tuning, Movement::Still), &mut self.path);
+        self.crossings.retain(|crossing| {
+            let covers = |id: u32| {
+                bodies.parts.info[id as usize].is_hull()
+                    && crossing.covers(id, bodies.parts.owners[id as usize])
+            };
+            (0..path.nodes.len() - 1).any(|index| !path.cuts(index, bodies, covers).is_empty())
+        });
+        for _ in 0..MAX_REPAIRS {
+            let obstacles = Obstacles { crossings: &self.crossings, ..still };
+            let wanted = |id: u32| {
+                (scrutiny != Scrutiny::Moving || bodies.parts.active.contains(id))
+                    && obstacles.includes(id)
+            };
+            let mut spans = path
+                .live_spans()
+                .filter(|&index| path.span(index, 0.0).length > tuning.slop.into());
+            let repair = spans.find_map(|index| {
+                let mut cuts = path.cuts(index, bodies, wanted).into_iter();
+                cuts.find_map(|cut| path.repair(index, cut, scrutiny != Scrutiny::Laid, &obstacles))
+            });
+            let repair = match repair {
+                Some(repair) => repair,
+                None => {
+                    // Nothing can part two bodies that are not dynamic.
+                    let pinches = path.pinches(&obstacles);
+                    let is_forced = |pinch: &&Pinch| {
+                        pinch.parts.iter().all(|&id| !bodies.part(id).2.is_dynamic())
+                    };
+                    let Some(&Pinch { parts, point, .. }) = pinches.iter().find(is_forced) else {
+                        return pinches;
+                    };
+                    Repair::Ignore(Change { kind: RopeEventKind::Crossed, part: parts[1], point })
+                }
+            };
+            path.quiet = 0..0;
+            match repair {
+                Repair::Wrap(index, node) => {
+                    path.nodes.insert(index + 1, node);
+                    changes.push(Change {
+                        kind: RopeEventKind::Wrapped,
+                        part: node.part,
+                        point: node.at.as_vec2(),
+                    });
+                    path.sweep(obstacles, 1, changes, |_| {});
+                }
+                Repair::Ignore(change) => {
+                    let (part, _, body) = bodies.part(change.part);
+                    let whole = body.is_dynamic()
+                        && self.ends.iter().all(|end| end.mount.slot != part.body);
+                    self.crossings.push(Crossing {
+                        part: change.part,
+                        body: if whole { part.body } else { NONE },
+                    });
+                    changes.push(change);
+                    path.free_ignored(Obstacles { crossings: &self.crossings, ..still }, changes);
+                }
+            }
+        }
+        SmallVec::new()
+    }
+}
