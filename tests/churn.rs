@@ -102,8 +102,11 @@ impl Churn {
                 .with_reel(between(rng, -1.0, 1.0))
                 .with_break_force(20_000.0)
                 .with_max_length(25.0),)),
-            17 => world
-                .spawn((RopeAnchors::new(a, b).with_break_force(5000.0).with_max_length(25.0),)),
+            17 => world.spawn((RopeAnchors::new(a, b)
+                .with_break_force(5000.0)
+                .with_max_length(25.0)
+                .with_friction(0.3 * f32::from(rng.u8(..2)))
+                .with_stiffness(rng.choice([f32::INFINITY, f32::INFINITY, 300.0]).unwrap(), 0.2),)),
             18 => {
                 let kinds = [
                     JointKind::Weld,

@@ -260,3 +260,17 @@ fn a_sleeper_that_is_struck_is_held_by_its_rope() {
     assert_near(lab.position(hanging), vec2(0.0, -2.0), 0.005);
     assert_near(lab.velocity(hammer).y, 15.0, 0.3);
 }
+
+#[test]
+fn a_heavy_wheel_does_not_sink_through_a_bouncy_plank() {
+    for speed in [0.6, 1.0, 2.0, 4.0] {
+        let mut lab = Lab::earth();
+        lab.floor();
+        lab.resting([0.0, 0.045], block(0.7, 0.09, 0.3).with_restitution(0.45));
+        let wheel = lab.moving([0.25, 0.4], [0.0, -speed], ball(0.3, 5.0));
+        for _ in 0..30 {
+            lab.run(1);
+            assert!(lab.position(wheel).y > 0.39 - 0.02, "{} at {speed} m/s", lab.position(wheel));
+        }
+    }
+}

@@ -241,3 +241,39 @@ fn a_released_mine_drops_off_its_wall_and_arms_again_on_the_floor() {
     assert_eq!(kinds(&mut lab, 120), [Released, Stuck, Armed]);
     assert_eq!(lab.get::<MineState>(mine).host(), Some(floor));
 }
+
+#[test]
+fn a_solid_mine_that_is_released_flies_on() {
+    let mut lab = Lab::earth();
+    lab.wall([0.0, 0.5], 9.0, 1.0);
+    let mine = lab.throw([0.0, -0.5], [0.0, 9.0], MineState::default().solid());
+    lab.run(9);
+    let start = lab.position(mine).y;
+    lab.edit::<MineState>(mine).release();
+    lab.run(30);
+    assert_near(lab.position(mine).y, start - G / 8.0, 0.01);
+}
+
+#[test]
+fn a_mine_that_was_pressed_through_a_thin_floor_comes_back_when_it_lets_go() {
+    let mut lab = Lab::earth();
+    lab.add([0.0, 0.0], RigidBody::fixed(), Shape::segment(Vec2::X * -9.0, Vec2::X * 9.0));
+    let host = lab.resting([0.0, 2.0], block(1.0, 1.0, 50.0));
+    let mine = lab.throw([0.0, 1.2], [0.0, 9.0], MineState::default());
+    lab.run(90);
+    assert!(lab.position(mine).y < -0.05);
+    lab.world.despawn(host).unwrap();
+    lab.run(60);
+    assert!(lab.position(mine).y > 0.0);
+}
+
+#[test]
+fn a_ricochet_under_a_mine_is_not_pushed_through_the_wall() {
+    let mut lab = Lab::space();
+    lab.add([0.0, 0.0], RigidBody::fixed(), Shape::segment(Vec2::Y * -9.0, Vec2::Y * 9.0));
+    let mine = lab.throw([0.5, 0.0], [-9.0, 0.0], MineState::default().solid());
+    lab.run(9);
+    let shot = lab.shoot(lab.position(mine) * 0.3, Projectile::new(Vec2::Y).ricochet(1.0));
+    lab.run(9);
+    assert!(!lab.world.contains(shot));
+}

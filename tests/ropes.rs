@@ -289,26 +289,22 @@ fn swing_through_a_field(seed: u64, moving: bool) -> usize {
         &mut lab,
         Vec2::ZERO,
         vec2(between(rng, 5.0, 9.0), 0.0),
-        Vec2::Y * between(rng, -25.0, 25.0),
+        Vec2::Y * between(rng, -40.0, 40.0),
         1.0,
     );
     let (start, mut wraps) = (energy(&lab, bob), 0);
-    // A spinning obstacle can wind the rope in until the bob is jammed, and then nothing can give.
     for step in 0..240 {
         wraps += lab.step().ropes().len();
         let (path, anchors) = (lab.sim.rope_path(rope), lab.get::<RopeAnchors>(rope));
         let others = QueryFilter::default().excluding(bob);
-        let touching =
-            lab.sim.queries(&lab.world).nearest(lab.position(bob), 0.125, others).is_some();
-        if touching && moving {
+        // A spinning obstacle can wind the rope in until the bob is jammed, and then nothing can give.
+        let jammed = moving
+            && lab.sim.queries(&lab.world).nearest(lab.position(bob), 0.12, others).is_some();
+        if jammed {
             break;
         }
         let stretch = length(&path) - anchors.length.unwrap();
-        // Contacts have the last word in the moment that the bob strikes something.
-        assert!(
-            stretch < if touching { 0.02 } else { 0.005 },
-            "seed {seed}, step {step}: {stretch} m too long"
-        );
+        assert!(stretch < 0.005, "seed {seed}, step {step}: {stretch} m too long");
         assert!(
             moving || energy(&lab, bob) < start + 0.01 * (start + 9.0 * G),
             "seed {seed}, step {step}: energy grew"

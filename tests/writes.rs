@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, TAU};
 
 use common::*;
 use fastrand::Rng;
@@ -216,6 +216,7 @@ const CASES: &[Case] = &cases! {
     Hanging, link: RopeAnchors, |it| it.length = Some(2.25) => up(-0.25);
     Hanging, link: RopeAnchors, |it| it.reel = 0.5 => up(-0.25);
     Hanging, link: RopeAnchors, |it| it.break_force = 1.0 => breaks(1.0);
+    Hanging, link: RopeAnchors, |it| (it.stiffness, it.damping) = (TAU * TAU, 1.0) => up(-0.204);
     Hanging, link: RopeAnchors, |it| it.cut() => FALLS;
     PaidOut, link: RopeAnchors, |it| it.max_length = 2.25 => up(-0.25);
     Stalled, link: RopeAnchors, |it| it.reel_force = None => up(0.25);

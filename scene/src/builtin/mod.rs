@@ -3,6 +3,7 @@
 mod battle;
 mod minefield;
 mod range;
+mod rigging;
 mod ropes;
 mod set;
 mod stacks;
@@ -67,6 +68,11 @@ pub fn built_in_scenes() -> &'static [BuiltIn] {
             name: "swarm",
             summary: "100,000 projectiles ricochet round an arena",
             build: swarm::build,
+        },
+        BuiltIn {
+            name: "rigging",
+            summary: "A capstan, a pulley, a yo-yo, bungees and ropes to shoot, coloured by their tension",
+            build: rigging::build,
         },
     ]
 }

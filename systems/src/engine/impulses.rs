@@ -61,7 +61,7 @@ pub struct Effort {
     pub rows: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Impulses {
     pub members: Vec<Member>,
     pub rows: Vec<Row>,

@@ -64,10 +64,6 @@ pub struct Linkage {
 }
 
 impl Shock {
-    pub fn is_broken(&self) -> bool {
-        self.broken
-    }
-
     /// Adds it to its tie's readings for the step.
     pub fn record(&self, joints: &mut Joints, ropes: &mut Ropes, tuning: &Tuning) {
         let [force, torque] = self.load.map(|load| load as f32 / tuning.dt);
@@ -217,7 +213,7 @@ impl Linkage {
         self.open(
             Tie::Rope(id),
             self.rows.len() - 1,
-            [rope.anchors.break_force - rope.tension, 0.0],
+            [rope.anchors.break_force - rope.tension, f32::INFINITY],
             tuning,
         );
     }
@@ -274,6 +270,18 @@ impl Linkage {
             }
         }
         impulses.spend();
+        self.slacken_broken(impulses);
+    }
+
+    pub fn can_break(&self) -> bool {
+        self.entries.iter().any(|entry| entry.strength[0].min(entry.strength[1]).is_finite())
+    }
+
+    pub fn has_broken(&self) -> bool {
+        self.entries.iter().any(|entry| entry.shock.broken)
+    }
+
+    pub fn slacken_broken(&self, impulses: &mut Impulses) {
         for entry in self.entries.iter().filter(|entry| entry.shock.broken) {
             self.rows[entry.rows.clone()]
                 .iter()

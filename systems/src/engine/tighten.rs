@@ -259,7 +259,7 @@ impl Tightener {
             }
         }
         self.linkage.shocks().for_each(|shock| shock.record(scene.joints, scene.ropes, tuning));
-        !self.linkage.shocks().any(|shock| shock.is_broken())
+        !self.linkage.has_broken()
     }
 
     fn move_back(&mut self, excess: f32, margin: f32, scene: &mut Scene, tugs: &mut Tugs) {

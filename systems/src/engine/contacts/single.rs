@@ -68,7 +68,8 @@ impl Contact {
         let least = tuning.impact_speed(self.restitution) * tuning.dt;
         let strikes = self.terms.points.iter().any(|&[lever_a, lever_b, gap, _]| {
             let closing = lever_a * a.motion.turn - lever_b * b.motion.turn - normal.dot(slide);
-            closing > least && closing > gap - tuning.touch
+            // What has sunk is bearing on something, which impacts one at a time would not stop.
+            closing > least && closing > gap - tuning.touch && gap > -tuning.slop
         });
         strikes && !any_is(Company::Crowd) && (self.restitution > 0.0 || !any_is(Company::Linked))
     }

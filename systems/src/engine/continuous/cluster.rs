@@ -34,6 +34,8 @@ struct Point {
     normal: Vec2,
     /// 0 unless it strikes hard.
     restitution: f64,
+    /// The speed at which it closes.
+    closing: f32,
     /// How far it is to be pushed out.
     depth: f32,
 }
@@ -221,6 +223,7 @@ impl Cluster {
                 position: center + arms[1],
                 normal,
                 restitution: restitution.into(),
+                closing,
                 depth,
             });
         }
@@ -310,11 +313,7 @@ impl Cluster {
         self.linkage.hold(&mut self.impulses);
         self.linkage.solve(&mut self.impulses, effort);
         if bouncy {
-            for point in &self.points {
-                let row = &mut self.impulses.rows[point.row];
-                row.bounds[0] = row.spent * point.restitution;
-            }
-            self.linkage.solve(&mut self.impulses, effort);
+            self.rebound(effort);
         }
 
         // What is left of the order of the sweeps is dropped, so that a symmetric impact stays so.
@@ -325,6 +324,26 @@ impl Cluster {
             let (total, noise) =
                 (*change + member.velocity, member.inverse * lever * (blow * 2e-6));
             *change = DVec3::select(total.abs().cmplt(noise), DVec3::ZERO, total);
+        }
+    }
+
+    /// Gives back each point's share of its impulse. That would fling a body whose tie has broken and no
+    /// longer takes its part, so then each point only leaves at its share of its speed.
+    fn rebound(&mut self, effort: Effort) {
+        let stopped = self.linkage.can_break().then(|| self.impulses.clone());
+        for point in &self.points {
+            let row = &mut self.impulses.rows[point.row];
+            row.bounds[0] = row.spent * point.restitution;
+        }
+        self.linkage.solve(&mut self.impulses, effort);
+        if let Some(stopped) = stopped.filter(|_| self.linkage.has_broken()) {
+            self.impulses = stopped;
+            self.linkage.slacken_broken(&mut self.impulses);
+            for point in &self.points {
+                self.impulses.rows[point.row].target = f64::from(point.closing) * point.restitution;
+            }
+            self.impulses.solve(effort);
+            self.impulses.spend();
         }
     }
 

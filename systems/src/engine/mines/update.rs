@@ -116,7 +116,8 @@ impl Mine<'_> {
         let MineProgress { hold: grip, detonate, .. } = std::mem::take(self.mine.state_mut());
         self.mine.state_mut().detonate = detonate;
         let Some(rider) = rider else { return };
-        if self.transform.position == grip.placed && rider.slot != NONE {
+        let unmoved = self.transform.position == grip.placed;
+        if unmoved && rider.slot != NONE {
             // Left in touch, it would stick again at the slightest rounding.
             let (_, piece, host) = flight_pass.bodies().part(rider.part);
             let outward = piece.nearest(grip.local.position.as_dvec2()).normal.as_vec2();
@@ -124,6 +125,9 @@ impl Mine<'_> {
             self.transform.position = pose.apply(
                 grip.local.position + outward * (2.0 * flight_pass.context.tuning.allowance),
             );
+        }
+        if unmoved {
+            flight_pass.recall(rider, self.transform);
         }
         log.flights.notes.push(Note::LetGo(self.entity));
         self.announce(MineEventKind::Released, Some(grip.host), log);

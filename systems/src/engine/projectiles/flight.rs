@@ -316,7 +316,8 @@ impl Flight {
         };
         let is_on =
             |body: Option<Entity>| body.is_some_and(|body| body == context.scenery.body_of(id));
-        meets & self.filter.meets(part.filter)
+        // A mine that has just let go would otherwise stick to its own casing.
+        meets & self.filter.meets(part.filter) & !(part.casing & (part.entity == self.entity))
             && !((is_on(self.owner) || is_on(ridden)) && part.role != Role::Sensor)
             && self.passing.iter().all(|passage| passage.part != id)
     }

@@ -1,11 +1,13 @@
 //! Sticks a projectile or a mine to its host.
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use hecs::Entity;
+use limpet2d_collision::{Found, Motion, Path, sweep_disc};
 use limpet2d_core::internal::{Course, Grip, Internal, MineProgress, Perch};
-use limpet2d_core::{MineEventKind, MinePhase, SpentCause, Transform};
+use limpet2d_core::math::direction;
+use limpet2d_core::{BodyKind, MineEventKind, MinePhase, SpentCause, Transform};
 
-use super::{CollisionWorld, Commands, Flight, FlightContext, Log, Note, Strike};
+use super::{CollisionWorld, Commands, Flight, FlightContext, FlightPass, Log, Note, Strike};
 use crate::engine::bodies::Role;
 use crate::engine::events::{Hit, MineEvent, Spent};
 use crate::engine::riders::{Arrival, Build, Rider, carry, foot_on};
@@ -47,6 +49,35 @@ impl Flight {
             arrival,
             hit: hit.map(|hit| (hit, self.hits >= self.max_hits)),
         });
+    }
+}
+
+impl FlightPass<'_> {
+    /// A rider is no obstacle, so its host can press it through thin scenery. This brings one that lets go back.
+    pub fn recall(&self, rider: &Rider, transform: &mut Transform) {
+        let (bodies, tuning) = (self.bodies(), self.context.tuning);
+        let inward = direction(transform.angle - rider.local.angle)
+            .rotate(rider.foot - rider.local.position);
+        let from = transform.position + inward + inward.normalize_or_zero() * tuning.speculative;
+        let (travel, radius) =
+            ((transform.position - from).as_dvec2(), f64::from(tuning.allowance));
+        let (path, mut found) =
+            (Path { from: from.as_dvec2(), travel, radius, start: 0.0, span: 0.0 }, Found::new());
+        if (from - transform.position).is_finite() {
+            bodies.parts.resting.along(from, transform.position, tuning.allowance, &mut found);
+        }
+        let touches =
+            found.into_iter().map(|id| bodies.part(id)).filter_map(|(part, piece, body)| {
+                let blocks = part.kind == BodyKind::Static
+                    && part.is_hull()
+                    && part.entity != rider.host
+                    && part.one_way == Vec2::ZERO;
+                sweep_disc(piece, &Motion::still(body.pose), &path, radius)
+                    .filter(|touch| blocks && touch.depth == 0.0)
+            });
+        if let Some(along) = touches.map(|touch| touch.along).reduce(f64::min) {
+            transform.position = (path.from + travel * along).as_vec2();
+        }
     }
 }
 

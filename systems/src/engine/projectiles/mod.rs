@@ -238,6 +238,9 @@ impl FlightPass<'_> {
         let Some(rider) = rider
             .filter(|rider| rider.slot != NONE && rider.written == motion(transform, projectile))
         else {
+            if let Some(rider) = rider.filter(|rider| rider.written[0] == transform.position) {
+                self.recall(rider, transform);
+            }
             projectile.state_mut().course = Course::default();
             log.notes.push(Note::LetGo(entity));
             return false;

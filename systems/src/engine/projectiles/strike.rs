@@ -1,7 +1,9 @@
 //! What happens when a projectile reaches a solid part.
 
-use glam::DVec2;
-use limpet2d_collision::Path;
+use glam::{DVec2, Vec2};
+use limpet2d_collision::{Found, Path, sweep_disc};
+use limpet2d_core::BodyKind;
+
 use limpet2d_core::SpentCause;
 use limpet2d_core::exhaustive::OnHit;
 
@@ -154,6 +156,10 @@ impl Flight {
         log: &mut Log,
     ) -> Option<Halt> {
         let (normal, creep) = (strike.normal, self.creep(context.tuning));
+        if strike.depth > f64::from(context.tuning.allowance) && self.is_hemmed_in(strike, context)
+        {
+            return Some(Halt::Spent(SpentCause::Crushed));
+        }
         self.position += normal * strike.depth;
         let leaving = (self.velocity - surface).dot(normal);
         // A body that it has knocked away moves off only in the next step.
@@ -217,5 +223,37 @@ impl Flight {
                 (self.position + travel * along, self.time + span * along, strike.part);
         }
         Halt::Spent(SpentCause::Crushed)
+    }
+
+    /// Whether the way out of a body or a mine that has come over it leads into something else.
+    #[inline(never)]
+    fn is_hemmed_in<S: Scenery>(&self, strike: &Strike, context: &FlightContext<S>) -> bool {
+        let (scenery, allowance) = (context.scenery, f64::from(context.tuning.allowance));
+        let (cover, travel, mut found) =
+            (scenery.part(strike.part).0, strike.normal * strike.depth, Found::new());
+        if cover.casing || cover.kind != BodyKind::Static {
+            scenery.along(
+                self.position.as_vec2(),
+                (self.position + travel).as_vec2(),
+                context.tuning.allowance,
+                &mut found,
+            );
+        }
+        let path = Path {
+            from: self.position,
+            travel,
+            radius: allowance * 1e-3,
+            start: self.time,
+            span: 0.0,
+        };
+        found.into_iter().any(|id| {
+            let (part, piece) = scenery.part(id);
+            part.entity != cover.entity
+                && part.is_hull()
+                && part.one_way == Vec2::ZERO
+                && self.meets(id, None, context)
+                && sweep_disc(piece, &scenery.motion(id), &path, allowance)
+                    .is_some_and(|touch| touch.depth == 0.0)
+        })
     }
 }

@@ -3,17 +3,19 @@
 //! A sweep sees only corners that cross spans. It misses a face that comes over a node, and whatever is
 //! put in the way. A shallow cut is mended with a pivot, and any other is reported and ignored.
 
+use std::f64::consts::TAU;
+
 use glam::{DVec2, Vec2};
-use limpet2d_collision::{Aabb, Convex, Found, collide};
-use limpet2d_core::math::{Pose, direction_f64};
+use limpet2d_collision::{Aabb, Convex, Found, Nearest, collide};
+use limpet2d_core::math::Pose;
 use limpet2d_core::{BodyKind, RopeEventKind};
 use smallvec::SmallVec;
 
 use super::Rope;
 use super::obstacles::{Crossing, Movement, Obstacles};
-use super::path::{Node, Path};
+use super::path::{Node, Path, angle_between};
 use super::wrap::{Change, Changes};
-use crate::engine::bodies::Bodies;
+use crate::engine::bodies::{Bodies, Body};
 use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
 
@@ -41,14 +43,33 @@ pub enum Scrutiny {
     Laid,
 }
 
+#[derive(Clone, Copy)]
 enum Repair {
     Wrap(usize, Node),
+    /// A corner has come out through the arc of a pivot, this far round it.
+    Split(usize, Node, f64),
     Ignore(Change),
 }
 
 /// Whether two bodies cannot move relative to each other.
 pub fn are_rigid(a: u32, b: u32, bodies: &Bodies) -> bool {
     a == b || [a, b].iter().all(|&slot| bodies.state[slot as usize].kind == BodyKind::Static)
+}
+
+impl Node {
+    /// Whether it is a pivot that has been pressed right through a thin part, from which it is `distance`
+    /// away. Its span must cut that part.
+    fn is_past(&self, id: u32, distance: f32, bodies: &Bodies, tuning: &Tuning) -> bool {
+        let (_, piece, body) = bodies.part(id);
+        let overlap = || {
+            let (_, own, host) = bodies.part(self.part);
+            -collide(own, piece, host.pose.relative(body.pose), 0.0).distance
+        };
+        self.side != 0.0
+            && piece.inner_radius < 2.0 * tuning.slop
+            && distance > 0.0
+            && distance < overlap() + 2.0 * tuning.allowance
+    }
 }
 
 impl Path {
@@ -94,7 +115,9 @@ impl Path {
             return None;
         }
         let ends = [0, 1].map(|end| {
-            (&self.nodes[index + end], piece.nearest_at(body.pose, chord[end]).distance as f32)
+            let (node, distance) =
+                (&self.nodes[index + end], piece.nearest_at(body.pose, chord[end]).distance as f32);
+            (node, if node.is_past(id, distance, bodies, tuning) { -distance } else { distance })
         });
         let ignore = |kind, end: usize| {
             Some(Repair::Ignore(Change { kind, part: id, point: chord[end].as_vec2() }))
@@ -150,16 +173,16 @@ impl Path {
             _ if depth < deep + 2.0 * pinch || pinch > 0.0 && mend => None,
             _ => {
                 // A thin part can pass right over an end within a step.
-                let way = |slot: u32| bodies.state[slot as usize].motion.shift.length();
+                let way = |slot: u32| {
+                    let Body { motion, reach, .. } = bodies.state[slot as usize];
+                    motion.shift.length() + motion.turn.abs() * reach
+                };
                 let is_passed = |&(node, distance): &(&Node, f32)| {
                     node.side == 0.0
-                        && distance
-                            < deep
-                                + way(node.slot)
-                                + way(part.body)
-                                + body.motion.turn.abs() * body.reach
+                        && !are_rigid(node.slot, part.body, bodies)
+                        && distance < deep + depth + way(node.slot) + way(part.body)
                 };
-                match ends.iter().position(is_passed).filter(|_| body.awake) {
+                match ends.iter().position(is_passed) {
                     Some(end) => ignore(RopeEventKind::Overrun, end),
                     None => {
                         let along =
@@ -177,12 +200,22 @@ impl Path {
         }
     }
 
-    /// The pivots that are pressed deep into other bodies.
-    fn pinches(&self, obstacles: &Obstacles) -> SmallVec<[Pinch; 1]> {
-        let (bodies, mut pinches) = (obstacles.bodies, SmallVec::new());
+    /// How far round a pivot's arc it faces `outward`, unless that is off the arc.
+    fn round_arc(&self, index: usize, outward: DVec2) -> Option<f64> {
+        let (node, arriving) = (&self.nodes[index], self.span(index - 1, 0.0).direction);
+        let side = f64::from(node.side);
+        Some((side * angle_between(-arriving.perp() * side, outward)).rem_euclid(TAU))
+            .filter(|&angle| angle < node.turn)
+    }
+
+    /// Finds the pivots that are pressed deep into other bodies, unless it first finds a corner that has come out
+    /// through an arc.
+    fn pinches(&self, obstacles: &Obstacles, pinches: &mut SmallVec<[Pinch; 1]>) -> Option<Repair> {
+        let (bodies, tuning) = (obstacles.bodies, obstacles.tuning);
         for index in self.live_nodes().filter(|&index| self.nodes[index].side != 0.0) {
-            let node = &self.nodes[index];
-            let mut found = bodies.parts.overlapping(&node.bounds());
+            let (node, radius) = (&self.nodes[index], self.nodes[index].bend.abs());
+            let mut found =
+                bodies.parts.overlapping(&node.bounds().grown(5.0 * tuning.speculative));
             found.retain(|id| {
                 obstacles.includes(*id)
                     && !are_rigid(node.slot, bodies.parts.owners[*id as usize], bodies)
@@ -190,25 +223,45 @@ impl Path {
             found.sort_unstable();
             for id in found {
                 let (_, piece, body) = bodies.part(id);
-                let nearest = piece.nearest_at(body.pose, node.at);
-                let depth = (node.bend.abs() - nearest.distance) as f32;
-                let is_on_arc = || {
-                    let (side, half) =
-                        (f64::from(node.side), (node.turn / 2.0).min(std::f64::consts::PI));
-                    let middle =
-                        direction_f64(side * half).rotate(self.span(index - 1, 0.0).direction);
-                    middle.perp().dot(nearest.normal) * side >= direction_f64(half).x - 0.05
-                };
-                if depth > 2.0 * obstacles.tuning.slop && (node.bend == 0.0 || is_on_arc()) {
-                    let (point, normal) = (
-                        (node.at - nearest.normal * node.bend.abs()).as_vec2(),
-                        nearest.normal.as_vec2(),
-                    );
+                let Nearest { mut distance, mut normal, .. } = piece.nearest_at(body.pose, node.at);
+                if obstacles.corner(id, piece.centroid).at.distance(node.at) < radius {
+                    let corners = piece
+                        .points()
+                        .iter()
+                        .zip(0..)
+                        .map(|(&point, corner)| Node { corner, ..obstacles.corner(id, point) });
+                    for corner in corners.filter(|corner| {
+                        corner.at.distance(node.at) + corner.bend
+                            > radius + f64::from(2.0 * tuning.allowance)
+                    }) {
+                        if let Some(angle) = self.round_arc(index, corner.at - node.at) {
+                            let (side, share) = (node.side, node.share);
+                            return Some(Repair::Split(
+                                index,
+                                Node { bend: corner.bend * f64::from(side), side, share, ..corner },
+                                angle,
+                            ));
+                        }
+                    }
+                    continue;
+                }
+                let is_cut = |span: usize| !self.cuts(span, bodies, |other| other == id).is_empty();
+                if node.is_past(id, distance as f32, bodies, tuning)
+                    && radius < distance
+                    && (is_cut(index - 1) || is_cut(index))
+                {
+                    (distance, normal) = (-distance, -normal);
+                }
+                let depth = (radius - distance) as f32;
+                if depth > 2.0 * tuning.slop
+                    && (radius <= tuning.touch.into() || self.round_arc(index, -normal).is_some())
+                {
+                    let (point, normal) = ((node.at - normal * radius).as_vec2(), normal.as_vec2());
                     pinches.push(Pinch { parts: [node.part, id], point, normal, depth });
                 }
             }
         }
-        pinches
+        None
     }
 }
 
@@ -242,23 +295,30 @@ impl Rope {
                 let mut cuts = path.cuts(index, bodies, wanted).into_iter();
                 cuts.find_map(|cut| path.repair(index, cut, scrutiny != Scrutiny::Laid, &obstacles))
             });
-            let repair = match repair {
-                Some(repair) => repair,
-                None => {
-                    // Nothing can part two bodies that are not dynamic.
-                    let pinches = path.pinches(&obstacles);
-                    let is_forced = |pinch: &&Pinch| {
-                        pinch.parts.iter().all(|&id| !bodies.part(id).2.is_dynamic())
-                    };
-                    let Some(&Pinch { parts, point, .. }) = pinches.iter().find(is_forced) else {
-                        return pinches;
-                    };
-                    Repair::Ignore(Change { kind: RopeEventKind::Crossed, part: parts[1], point })
-                }
+            let mut pinches = SmallVec::new();
+            let repair = repair.or_else(|| {
+                path.pinches(&obstacles, &mut pinches).filter(|_| scrutiny != Scrutiny::Laid)
+            });
+            // Nothing can part two bodies that are not dynamic.
+            let forced = pinches
+                .iter()
+                .find(|pinch| pinch.parts.iter().all(|&id| !bodies.part(id).2.is_dynamic()));
+            let crossed = |pinch: &Pinch| {
+                Repair::Ignore(Change {
+                    kind: RopeEventKind::Crossed,
+                    part: pinch.parts[1],
+                    point: pinch.point,
+                })
             };
+            let Some(repair) = repair.or(forced.map(crossed)) else { return pinches };
             path.quiet = 0..0;
             match repair {
-                Repair::Wrap(index, node) => {
+                Repair::Wrap(index, node) | Repair::Split(index, node, _) => {
+                    if let Repair::Split(.., angle) = repair {
+                        let arc = path.nodes[index];
+                        path.nodes[index].turn = angle;
+                        path.nodes.insert(index + 1, Node { turn: arc.turn - angle, ..arc });
+                    }
                     path.nodes.insert(index + 1, node);
                     changes.push(Change {
                         kind: RopeEventKind::Wrapped,
