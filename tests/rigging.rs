@@ -176,8 +176,8 @@ fn a_rope_on_a_light_spinning_body_keeps_its_length_and_gives_no_energy() {
             };
             [(chip, 0.1 / 12.0), (loose[0], 0.045), (loose[1], 0.045)].map(own).iter().sum::<f32>()
         };
-        lab.sim.prepare(&mut lab.world);
-        let start = energy(&lab);
+        let start =
+            0.02 * (lab.velocity(chip).length_squared() + 0.1 / 12.0 * lab.body(chip).spin.powi(2));
         for step in 0..60 {
             lab.run(1);
             let length: f32 =

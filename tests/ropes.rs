@@ -113,16 +113,18 @@ fn it_never_pushes_and_barely_stretches() {
     assert_near(lab.get::<RopeAnchors>(taut).tension() / G, 10_000.0, 10.0);
 }
 
-/// A winch, however slow, sends a rope to the general constraint. The cap is where (ωh)² = Th²/mL is 2.
+/// A winch, however slow, sends a rope to the general constraint. This pull is more than the sub-steps
+/// can follow, where (ωh)² = Th²/mL passes 2.
 #[test]
-fn both_constraints_swing_alike_and_cap_their_pull_alike() {
+fn both_constraints_swing_alike_and_hold_a_sudden_pull_alike() {
     let swings = [0.0, 1e-12].map(|reel| {
         let mut lab = Lab::space();
         let (bob, rope) = hang(&mut lab, Vec2::ZERO, vec2(0.0, -0.1), Vec2::ZERO, 1.0);
         lab.edit::<RopeAnchors>(rope).reel = reel;
         lab.edit::<RigidBody>(bob).apply_force(vec2(0.0, -30_000.0));
         lab.run(1);
-        assert_near(lab.get::<RopeAnchors>(rope).tension(), 2.0 * 0.1 / (DT / 4.0).powi(2), 1.0);
+        assert_near(lab.get::<RopeAnchors>(rope).tension(), 30_000.0, 1.0);
+        assert_near(lab.position(bob).y, -0.1, 0.005);
 
         let mut lab = awake();
         let (bob, rope) = hang(&mut lab, Vec2::ZERO, vec2(2.0, 0.0), Vec2::ZERO, 1.0);

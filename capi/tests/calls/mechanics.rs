@@ -274,3 +274,18 @@ fn a_joint_of_the_first_size_leaves_the_break_torque_alone() {
     ok(unsafe { l2d_joint_set(space.ptr(), entity, &whole) });
     assert_eq!(first(&space.run(1), L2D_EVENT_BROKE).cause, L2D_CAUSE_OVERLOADED);
 }
+
+#[test]
+fn a_bungee_reports_the_tension_of_its_span() {
+    let mut space = Space::new();
+    let mut rope =
+        L2dRope { length: 1.0, has_length: true, stiffness: 50.0, ..defaults(l2d_rope_init) };
+    rope.to.point.x = 3.0;
+    let entity =
+        output(|out| unsafe { l2d_rope_add(space.ptr(), &rope, std::ptr::null(), 0, out) });
+    space.run(1);
+    let mut tension = 0.0;
+    let count =
+        output(|count| unsafe { l2d_rope_tensions(space.ptr(), entity, &mut tension, 1, count) });
+    assert_eq!((count, tension), (1, 100.0));
+}

@@ -19,6 +19,9 @@ use crate::exec::Executor;
 
 const MAX_ROUNDS: usize = 48;
 
+/// A rope is given up for the step after this many rounds that have not helped it.
+const MAX_FAILURES: u8 = 4;
+
 /// No more bodies than this are moved for one rope.
 const MAX_MEMBERS: usize = 16;
 
@@ -38,8 +41,9 @@ struct Gap {
 pub struct Tightener {
     /// Each body of each rope, with that rope's index, sorted.
     ropes: Vec<(u32, u32)>,
-    /// The ropes that have had a turn in this step, with what they then had to make up.
-    tried: rustc_hash::FxHashMap<u32, f32>,
+    /// The ropes that have had a turn in this step, with the least that they have had to make up, and how
+    /// many turns have not lessened that.
+    tried: rustc_hash::FxHashMap<u32, (f32, u8)>,
 
     impulses: Impulses,
     linkage: Linkage,
@@ -80,18 +84,21 @@ impl Tightener {
             if rope.holds_its_length() { rope.excess(rope.path.length, tuning) } else { 0.0 };
         let need = excess + strain.pinches.iter().map(|pinch| pinch.depth).sum::<f32>();
         // One whose bodies have moved is swept again, and comes back if it must.
-        if need == 0.0
-            || rope.live_slots().any(|slot| tugs.has(slot))
-            || self.tried.get(&id).is_some_and(|last| need > last - tuning.touch)
-        {
+        if need == 0.0 || rope.live_slots().any(|slot| tugs.has(slot)) {
             return;
         }
-        self.tried.insert(id, need);
+        // A move that overshoots is tried again at half the length.
+        let (least, failures) = self.tried.entry(id).or_insert((f32::MAX, 0));
+        (*least, *failures) = (least.min(need), *failures + u8::from(need > *least - tuning.touch));
+        let caution = 1.0 / f32::from(1_u8 << (*failures).min(MAX_FAILURES));
+        if *failures > MAX_FAILURES {
+            return;
+        }
         if self.ropes.is_empty() {
             scene.ropes.list_by_body(scene.bodies, &mut self.ropes);
         }
 
-        let margin = (2.0 * need + tuning.speculative).min(MAX_SHIFT * tuning.metre);
+        let margin = (2.0 * need + tuning.speculative).min(MAX_SHIFT * tuning.metre) * caution;
         self.gather(&strain, margin, scene);
         if self.stop(scene) {
             self.move_back(excess, margin, scene, tugs);

@@ -4,6 +4,7 @@ mod idle;
 mod record;
 mod row;
 mod special;
+mod tangle;
 mod workloads;
 
 use std::io::{self, Write};
@@ -53,6 +54,8 @@ enum Budget {
     IdleMines,
     /// A rope with thousands of static pivots
     Pivots,
+    /// The 99th percentile of 500 ropes tangled with 2,000 bodies
+    Tangle,
     /// Snapshot and restore of 2,000 bodies and 10,000 projectiles
     Snapshot,
     /// Removing one shape of 50,000 from a collider
@@ -80,6 +83,7 @@ impl Budget {
             Self::Sleepers => vec![idle::sleepers(scale)],
             Self::IdleMines => vec![idle::mines(scale)],
             Self::Pivots => vec![special::pivots(scale)],
+            Self::Tangle => vec![tangle::measure(scale)],
             Self::Snapshot => special::snapshot(scale).into(),
             Self::Edit => vec![special::edit(scale)],
             Self::Endless => special::endless(scale).into(),

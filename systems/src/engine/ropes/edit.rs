@@ -99,6 +99,13 @@ impl Ropes {
             rope
         } else {
             let path = Path::lay(nodes[0], via, nodes[1], obstacles, &mut changes);
+            // A rope that is tied inside a shape of its own body leaves that as it can.
+            changes.retain(|change| {
+                let (part, piece, body) = bodies.part(change.part);
+                !nodes.iter().any(|end| {
+                    end.slot == part.body && piece.nearest_at(body.pose, end.at).distance < 0.0
+                })
+            });
             self.remove(entity, bodies);
             let Some(path) = path else {
                 return report.snap(entity, Breakable::Rope, BreakCause::TooManyPivots);
