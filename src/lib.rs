@@ -2,18 +2,21 @@
 
 pub use glam;
 pub use hecs;
+pub use limpet2d_collision::{collider_from_parry, collider_to_parry, shape_to_parry};
 pub use limpet2d_core::{
-    Anchor, Blast, BodyKind, BreakCause, Collider, Emitter, Filter, Geometry, Invalid, Joint,
-    JointKind, MAX_MAGNITUDE, MineEventKind, MinePhase, MineState, Motor, OnHit, Projectile,
-    RigidBody, RopeAnchors, RopeEventKind, Settings, Shape, SimdLevel, SpentCause, Spring,
-    Transform,
+    Anchor, Ballistics, Blast, BodyKind, BreakCause, Collider, Emitter, Explosive, Field, Filter,
+    Geometry, Invalid, Joint, JointKind, MAX_MAGNITUDE, MineEventKind, MinePhase, MineState,
+    MineTimer, Motor, OnHit, Projectile, RigidBody, RopeAnchors, RopeEventKind, Settings, Shape,
+    SimdLevel, SpentCause, Spring, Transform,
 };
 pub use limpet2d_systems::{
-    BlastHit, Broke, ContactEvent, Draw, DrawOptions, DrawnShape, Events, Explosion, Fault, Fired,
-    Hit, Intercept, Mechanic, MineEvent, Preview, Profile, Queries, QueryFilter, QueryHit,
-    RopeEvent, SensorEvent, Simulation, Snapshot, SnapshotError, Span, Spent, Stage, SystemContext,
-    SystemTime, Threads, mass_of,
+    BlastHit, BodyContact, Broke, ContactEvent, Deferred, Draw, DrawOptions, DrawnShape, Events,
+    Explosion, Fault, Fired, Hit, Intercept, Mechanic, MineEvent, Preview, Profile, Queries,
+    QueryFilter, QueryHit, QueryShape, RopeEvent, SensorEvent, Separation, ShapePoint, Simulation,
+    SimulationView, Snapshot, SnapshotError, Span, Spent, Stage, SystemContext, SystemTime,
+    Threads, mass_of, separation,
 };
+pub use parry2d;
 pub use rayon;
 
 /// What most programs need: `use limpet2d::prelude::*;`.
@@ -37,4 +40,5 @@ struct EmbeddingGuide;
 #[doc = include_str!("../docs/projectiles.md")]
 #[doc = include_str!("../docs/mines.md")]
 #[doc = include_str!("../docs/ropes.md")]
+#[doc = include_str!("../docs/fields.md")]
 struct Manual;

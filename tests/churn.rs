@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 use common::*;
 use fastrand::Rng;
 use limpet2d::prelude::*;
-use limpet2d::{JointKind, Mechanic, SimdLevel};
+use limpet2d::{Ballistics, Explosive, Field, JointKind, Mechanic, MineTimer, SimdLevel};
 
 struct Churn {
     lab: Lab,
@@ -58,6 +58,10 @@ impl Churn {
         match rng.u8(..12) {
             0 => shape.sensor(),
             1 => shape.one_way(Vec2::Y),
+            2 => shape.with_surface_speed(2.0).with_rolling_resistance(0.1).with_tag(5),
+            3 if rng.bool() => {
+                Shape::rect(6.0, 4.0).with_field(Field::water(20.0, 2.0).with_flow(heading(rng)))
+            }
             _ => shape,
         }
     }
@@ -120,6 +124,21 @@ impl Churn {
             }
             _ => world.spawn((Emitter::new(a, 10.0, shot.with_lifetime(0.5)).with_spread(3.0),)),
         };
+        match rng.u8(..6) {
+            0 if world.satisfies::<&MineState>(thing) => {
+                _ = world.insert_one(thing, MineTimer::new(rng.f32()))
+            }
+            1 if world.satisfies::<&Projectile>(thing) => {
+                _ = world.insert_one(thing, Explosive::new(1.0, 2.0))
+            }
+            2 if world.satisfies::<&Projectile>(thing) => {
+                _ = world.insert_one(
+                    thing,
+                    Ballistics::default().with_acceleration(heading(rng) * 9.0).with_friction(0.4),
+                )
+            }
+            _ => {}
+        }
         self.things.push(thing);
     }
 

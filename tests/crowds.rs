@@ -4,8 +4,8 @@ mod common;
 
 use common::*;
 use fastrand::Rng;
-use limpet2d::SimdLevel;
 use limpet2d::prelude::*;
+use limpet2d::{Ballistics, Field, SimdLevel};
 
 fn spot(rng: &mut Rng) -> Vec2 {
     vec2(rng.f32(), rng.f32()) * 80.0
@@ -39,11 +39,13 @@ fn field(rng: &mut Rng) -> Lab {
 fn compare(
     count: u64,
     steps: usize,
+    zones: &[Shape],
     spawn: fn(&mut Lab, &mut Rng) -> Entity,
     story: fn(&Lab, Entity) -> String,
 ) -> String {
     let run = |seeds: &[u64], watched: usize| {
         let mut lab = field(&mut Rng::with_seed(0));
+        zones.iter().for_each(|zone| _ = lab.add([40.0, 40.0], RigidBody::fixed(), zone.clone()));
         let entities: Vec<_> =
             seeds.iter().map(|&seed| spawn(&mut lab, &mut Rng::with_seed(seed))).collect();
         let mut stories = vec![String::new(); watched];
@@ -80,19 +82,41 @@ fn projectiles_fly_as_each_would_alone() {
             7 => shot.ricochet(0.5).with_gravity_scale(8.0),
             _ => shot.ricochet(0.9).with_gravity_scale(f32::from(rng.u8(..2))),
         };
-        lab.shoot(spot(rng), shot)
+        let shot = lab.shoot(spot(rng), shot);
+        if rng.u8(..10) == 0 {
+            let own =
+                Ballistics::default().with_acceleration(heading(rng) * 9.0).with_friction(0.3);
+            lab.world.insert_one(shot, own).unwrap();
+        }
+        shot
     };
     let story = |lab: &Lab, entity| {
         let hits = lab.sim.events().hits().filter(|hit| hit.projectile == entity);
         hits.map(|hit| {
             format!(
                 "hit {:?}",
-                (hit.body, hit.point + 0.0, hit.normal + 0.0, hit.impulse + 0.0, hit.time)
+                (
+                    hit.body,
+                    hit.point + 0.0,
+                    hit.normal + 0.0,
+                    hit.impulse + 0.0,
+                    hit.time,
+                    hit.shape.local + 0.0
+                )
             )
         })
         .collect()
     };
-    assert!(compare(3000, 30, spawn, story).matches("hit").count() > 200);
+    let weather = [
+        Shape::rect(70.0, 60.0).with_field(Field::wind(vec2(6.0, 2.0))),
+        Shape::rect(90.0, 30.0)
+            .with_offset(Vec2::Y * -25.0)
+            .with_field(Field::water(1.0, 2.0).with_flow(Vec2::X)),
+        Shape::circle(9.0).with_field(Field::wind(Vec2::Y * 90.0)),
+    ];
+    for zones in [&[], &weather[..1], &weather[..]] {
+        assert!(compare(3000, 30, zones, spawn, story).matches("hit").count() > 200);
+    }
 }
 
 #[test]
@@ -106,7 +130,7 @@ fn mines_stick_ride_and_trigger_as_each_would_alone() {
         let events = lab.sim.events().mines().iter().filter(|event| event.mine == entity);
         events.map(|event| format!("{:?}", (event.kind, event.body, event.position))).collect()
     };
-    let stories = compare(2000, 100, spawn, story);
+    let stories = compare(2000, 100, &[], spawn, story);
     assert!(stories.matches("Armed").count() > 100 && stories.matches("Detonated").count() > 20);
 }
 

@@ -191,3 +191,85 @@ fn a_rope_on_a_light_spinning_body_keeps_its_length_and_gives_no_energy() {
         }
     }
 }
+
+#[test]
+fn a_rope_balanced_over_a_row_of_free_pulleys_stays_still() {
+    for count in [15_u8, 31] {
+        let mut lab = Lab::earth();
+        let spots = (0..count).map(|i| vec2(f32::from(i) * 2.0, -f32::from(i % 2)));
+        let mut via = Vec::new();
+        for spot in spots {
+            let wheel = lab.resting(spot, ball(0.3, 0.2));
+            lab.world.spawn((Joint::revolute(spot, wheel),));
+            via.push(spot + Vec2::Y * (0.6 + 1.2 * spot.y));
+        }
+        let ends = [-0.3, f32::from(count - 1) * 2.0 + 0.3];
+        let [left, right] = ends.map(|x| lab.resting([x, -5.0], ball(0.1, 1.0)));
+        let via = [vec![vec2(ends[0] - 0.1, 0.6)], via, vec![vec2(ends[1] + 0.1, 0.6)]].concat();
+        let rope = lab.world.spawn((RopeAnchors::new(left, right).via(via).with_friction(0.5),));
+        lab.run(25);
+        assert_near(lab.position(left).y, -5.0, 0.01);
+        assert_near(lab.position(right).y, -5.0, 0.01);
+        lab.sim.rope_tensions(rope).iter().for_each(|&tension| assert_near(tension, G, 0.2));
+    }
+}
+
+/// It lifts 9.81 N over one and a half turns, which takes 166 N at the winch.
+#[test]
+fn a_winch_feels_the_friction_that_it_pulls_against() {
+    for (stall, strength) in [(50.0, f32::INFINITY), (1e3, 30.0)] {
+        let mut lab = Lab::earth();
+        lab.add([0.0, 0.0], RigidBody::fixed(), Shape::circle(0.5));
+        let (load, rope) = over_a_post(&mut lab, 3, 0.3, 1.0);
+        let anchors = lab.edit::<RopeAnchors>(rope);
+        (anchors.from, anchors.reel) = (vec2(-0.5, -9.0).into(), -1.0);
+        (anchors.reel_force, anchors.break_force) = (Some(stall), strength);
+        lab.run(20);
+        if strength.is_finite() {
+            assert!(!lab.world.contains(rope));
+        } else {
+            assert_near(lab.get::<RopeAnchors>(rope).tension(), 50.0, 0.5);
+            assert_near(lab.position(load).y, -9.0, 0.005);
+        }
+    }
+}
+
+#[test]
+fn a_shot_cuts_on_an_arc_and_not_by_a_near_miss() {
+    let down = Vec2::NEG_Y * 600.0;
+    let shots = [
+        (0.5, [0.1, 9.0], down, 0.0, true),
+        (5.0, [1.7, 9.0], down, 0.01, true),
+        (0.5, [-5.0, 0.736], Vec2::X * 600.0, 0.1, false),
+    ];
+    for (size, from, velocity, radius, cuts) in shots {
+        let mut lab = Lab::space();
+        lab.add([0.0, 0.0], RigidBody::fixed(), Shape::circle(size));
+        let [left, right] = [-size, size].map(|x| vec2(x, -9.0));
+        let via = [-1.2, 1.2].map(|x| vec2(x, 1.2) * size);
+        let rope = lab.world.spawn((RopeAnchors::new(left, right).via(via).shootable(),));
+        lab.shoot(from, Projectile::new(velocity).with_radius(radius));
+        lab.run(3);
+        assert_eq!(lab.world.contains(rope), !cuts, "{from:?}");
+    }
+}
+
+#[test]
+fn a_stiff_slingshot_gives_back_what_it_was_stretched_by() {
+    let mut lab = Lab::space();
+    let stone = lab.resting([-6.0, 0.0], ball(0.1, 1.0));
+    let sling = RopeAnchors::hook(Vec2::ZERO, stone).with_length(5.0).with_stiffness(1e4, 0.0);
+    lab.world.spawn((sling,));
+    lab.run(3);
+    assert_near(lab.velocity(stone).x, 100.0, 5.0);
+}
+
+#[test]
+fn a_light_pulley_does_not_hold_its_rope_back() {
+    let mut lab = Lab::earth();
+    let wheel = lab.resting([0.0, 0.0], ball(0.5, 0.03));
+    lab.world.spawn((Joint::revolute(Vec2::ZERO, wheel),));
+    let (heavy, _) = over_a_post(&mut lab, 1, 0.8, 2.0);
+    lab.run(60);
+    assert_near(lab.velocity(heavy).y, -G / 3.015, 0.02);
+}

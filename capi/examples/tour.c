@@ -180,6 +180,35 @@ static void a_rollback_repeats_the_run(void) {
     l2d_world_free(&world);
 }
 
+// A system that cancels the weight of the 1 kg body that `user` points to.
+static void hover(L2dWorld *world, void *user) {
+    TRY(l2d_body_apply_force(world, *(L2dEntity *)user, vec(0, 9.81f), NULL));
+}
+
+static void count_corners(void *user, const L2dDrawnShape *shape) {
+    *(size_t *)user += shape->point_count;
+}
+
+static void a_system_holds_a_box_that_is_drawn(void) {
+    L2dWorld *world = new_world();
+    L2dEntity box = add_box(world, L2D_BODY_DYNAMIC, vec(0, 5), vec(1, 1));
+    TRY(l2d_system_add(world, L2D_STAGE_START, "hover", hover, &box));
+    run(world, 60);
+    L2dPose pose;
+    TRY(l2d_pose_get(world, box, &pose));
+    NEAR(pose.position.y, 5, 0.001);
+
+    size_t corners = 0;
+    L2dDraw draw;
+    TRY(l2d_draw_init(&draw, sizeof draw));
+    draw.user = &corners;
+    draw.shape = count_corners;
+    TRY(l2d_draw(world, &draw));
+    CHECK(corners == 8);
+    printf("a system held a box at y = %.3f\n", pose.position.y);
+    l2d_world_free(&world);
+}
+
 int main(void) {
     printf("Limpet2D %s\n", l2d_version());
     a_stack_settles_and_is_found();
@@ -187,5 +216,6 @@ int main(void) {
     a_mine_blows_up_a_falling_box();
     a_rope_and_a_joint_carry_weights();
     a_rollback_repeats_the_run();
+    a_system_holds_a_box_that_is_drawn();
     return 0;
 }

@@ -258,3 +258,42 @@ pub unsafe extern "C" fn l2d_sensor_contents(
         unsafe { memory::list(engine.simulation.inside(sensor).map(handle), out, capacity, count) }
     })
 }
+
+/// A place at which a body touches another. It never grows.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct L2dContact {
+    /// Where on the body that was asked about.
+    pub own: L2dShapePoint,
+    /// Where on the other.
+    pub other: L2dShapePoint,
+    /// In the world.
+    pub point: L2dVec2,
+    /// Out of the other, so that of the ground points up.
+    pub normal: L2dVec2,
+    /// Along the normal in the last step that they were awake, in N s.
+    pub impulse: f32,
+}
+
+/// Lists where a body touches others, asleep or not.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn l2d_body_contacts(
+    world: Option<&mut L2dWorld>,
+    entity: L2dEntity,
+    out: *mut L2dContact,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> L2dStatus {
+    reading(world, |engine| {
+        let (body, _) = engine.get::<RigidBody>("entity", entity)?;
+        let contacts = engine.simulation.contacts(body).into_iter().map(|contact| L2dContact {
+            own: L2dShapePoint::of(body, contact.shape),
+            other: L2dShapePoint::of(contact.other, contact.other_shape),
+            point: contact.point.into(),
+            normal: contact.normal.into(),
+            impulse: contact.impulse,
+        });
+        // SAFETY: the crate's contract.
+        unsafe { memory::list(contacts, out, capacity, count) }
+    })
+}

@@ -33,11 +33,23 @@ pub struct L2dEmitter {
     pub min_speed: f32,
     /// The highest.
     pub max_speed: f32,
-    /// Shots a second, up to a million. 0, the default, holds fire.
+    /// How many times a second it fires, for up to a million shots. 0, the default, holds fire.
     pub rate: f32,
+    /// How many shots it fires at a time, up to 65536. 1 by default.
+    pub pellets: u64,
+    /// Radians that the fan turns by after each firing.
+    pub turn: f32,
+    /// How many times it fires before each `pause`. 1 by default.
+    pub burst: u32,
+    /// Seconds that it waits after each burst, on top of the usual interval.
+    pub pause: f32,
+    /// Spaces the pellets evenly across the fan. Over a full turn, that makes a ring.
+    pub even: bool,
 }
 
-impl memory::Growable for L2dEmitter {}
+impl memory::Growable for L2dEmitter {
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, pellets)];
+}
 
 fn standard(shot: Projectile) -> Emitter {
     Emitter::new(Vec2::ZERO, 0.0, shot)
@@ -58,6 +70,11 @@ impl L2dEmitter {
             min_speed,
             max_speed,
             rate,
+            pellets: emitter.pellets.into(),
+            turn: emitter.turn,
+            burst: emitter.burst,
+            pause: emitter.pause,
+            even: emitter.even,
         }
     }
 
@@ -69,6 +86,9 @@ impl L2dEmitter {
         emitter.spread = self.spread;
         emitter.speed = [self.min_speed, self.max_speed];
         emitter.rate = self.rate;
+        emitter.pellets = self.pellets.try_into().unwrap_or(u32::MAX);
+        (emitter.turn, emitter.burst, emitter.pause, emitter.even) =
+            (self.turn, self.burst, self.pause, self.even);
         Ok(emitter.validate()?)
     }
 }
@@ -101,7 +121,11 @@ pub unsafe extern "C" fn l2d_emitter_add(
         // SAFETY: the crate's contract.
         let (from, shot, mine) = unsafe {
             (
-                memory::read("emitter", emitter)?,
+                memory::read_over(
+                    "emitter",
+                    emitter,
+                    L2dEmitter::of(&standard(Projectile::new(Vec2::ZERO))),
+                )?,
                 memory::read("projectile", projectile)?,
                 memory::read_optional("mine", mine)?,
             )
@@ -136,8 +160,10 @@ pub unsafe extern "C" fn l2d_emitter_set(
     emitter: *const L2dEmitter,
 ) -> L2dStatus {
     writing(world, |engine| {
-        // SAFETY: the crate's contract.
-        let emitter = unsafe { memory::read("emitter", emitter) }?;
-        engine.change(entity, |engine, target| emitter.apply(engine, target))
+        engine.change(entity, |engine, target| {
+            // SAFETY: the crate's contract.
+            unsafe { memory::read_over("emitter", emitter, L2dEmitter::of(target)) }?
+                .apply(engine, target)
+        })
     })
 }

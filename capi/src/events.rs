@@ -14,7 +14,7 @@ use crate::world::*;
 
 /// What happened. Fields that a kind does not name are zero. Skip kinds that you do not know.
 pub type L2dEventKind = u32;
-/// The projectile `entity` struck `other` at `point` and `time`, with `normal` and `impulse`.
+/// The projectile `entity` struck `other` at `point`, `on_other` and `time`, with `normal` and `impulse`.
 pub const L2D_EVENT_HIT: L2dEventKind = 1;
 /// The projectiles `entity` and `other` met at `point` and `time`.
 pub const L2D_EVENT_INTERCEPT: L2dEventKind = 2;
@@ -22,7 +22,7 @@ pub const L2D_EVENT_INTERCEPT: L2dEventKind = 2;
 pub const L2D_EVENT_SPENT: L2dEventKind = 3;
 /// The emitter `entity` spawned `other`.
 pub const L2D_EVENT_FIRED: L2dEventKind = 4;
-/// The mine `entity`, at `point`, stuck to `other`.
+/// The mine `entity`, at `point`, stuck to `other` at `on_other`.
 pub const L2D_EVENT_MINE_STUCK: L2dEventKind = 5;
 /// The mine `entity`, at `point`, left `other`.
 pub const L2D_EVENT_MINE_RELEASED: L2dEventKind = 6;
@@ -32,9 +32,9 @@ pub const L2D_EVENT_MINE_ARMED: L2dEventKind = 7;
 pub const L2D_EVENT_MINE_TRIGGERED: L2dEventKind = 8;
 /// The mine `entity` blew up at `point`.
 pub const L2D_EVENT_MINE_DETONATED: L2dEventKind = 9;
-/// A blast of the radius `value` went off at `point`. `entity` is its mine, if any.
+/// A blast of the radius `value` went off at `point`. `entity` is its mine or projectile, if any.
 pub const L2D_EVENT_EXPLOSION: L2dEventKind = 10;
-/// A blast from `entity` gave `other` `impulse` at `point`. `value` falls from 1 to 0 with range.
+/// A blast from `entity` gave `other` `impulse` at `point` and `on_other`. `value` falls from 1 to 0 with range.
 pub const L2D_EVENT_BLAST_HIT: L2dEventKind = 11;
 /// The rope `entity` bent round `other` at `point`.
 pub const L2D_EVENT_ROPE_WRAPPED: L2dEventKind = 12;
@@ -45,12 +45,13 @@ pub const L2D_EVENT_ROPE_CROSSED: L2dEventKind = 14;
 /// The joint or rope `entity` broke, for `cause`.
 pub const L2D_EVENT_BROKE: L2dEventKind = 15;
 /// `entity` touched `other` at `point`, and gave it `impulse`, of size `value`, along `normal`.
+/// Contacts fill `on_entity` and `on_other` too.
 pub const L2D_EVENT_CONTACT_BEGAN: L2dEventKind = 16;
 /// `entity` ceased to touch `other`, last at `point` with `normal`.
 pub const L2D_EVENT_CONTACT_ENDED: L2dEventKind = 17;
-/// `other` entered the sensor `entity`.
+/// `other` entered the sensor `entity`, at `on_entity`.
 pub const L2D_EVENT_SENSOR_ENTERED: L2dEventKind = 18;
-/// `other` left the sensor `entity`.
+/// `other` left the sensor `entity`, at `on_entity`.
 pub const L2D_EVENT_SENSOR_LEFT: L2dEventKind = 19;
 /// The body `entity` was slowed to `max_speed`.
 pub const L2D_EVENT_SPEED_LIMITED: L2dEventKind = 20;
@@ -106,6 +107,10 @@ pub struct L2dEvent {
     pub impulse: L2dVec2,
     /// See the kind.
     pub value: f32,
+    /// Where on a shape of `entity`.
+    pub on_entity: L2dShapePoint,
+    /// Where on a shape of `other`.
+    pub on_other: L2dShapePoint,
 }
 
 fn event(
@@ -123,6 +128,7 @@ fn of_projectiles(events: &Events) -> impl Iterator<Item = L2dEvent> {
         normal: hit.normal.into(),
         impulse: hit.impulse.into(),
         time: hit.time,
+        on_other: L2dShapePoint::of(hit.body, hit.shape),
         ..event(L2D_EVENT_HIT, hit.projectile, hit.body, hit.point)
     });
     let intercepts = events.intercepts().iter().map(|met| L2dEvent {
@@ -154,16 +160,22 @@ fn of_mines(events: &Events) -> impl Iterator<Item = L2dEvent> {
             MineEventKind::Triggered => L2D_EVENT_MINE_TRIGGERED,
             MineEventKind::Detonated => L2D_EVENT_MINE_DETONATED,
         };
-        event(kind, change.mine, change.body, change.position)
+        let on_other = change
+            .body
+            .zip(change.shape)
+            .map(|(host, shape)| L2dShapePoint::of(host, shape))
+            .unwrap_or_default();
+        L2dEvent { on_other, ..event(kind, change.mine, change.body, change.position) }
     });
     let explosions = events.explosions().iter().map(|source| L2dEvent {
         value: source.blast.radius,
-        ..event(L2D_EVENT_EXPLOSION, source.mine, None, source.blast.center)
+        ..event(L2D_EVENT_EXPLOSION, source.mine.or(source.projectile), None, source.blast.center)
     });
     let hits = events.blast_hits().iter().map(|hit| L2dEvent {
         impulse: hit.impulse.into(),
         value: hit.strength,
-        ..event(L2D_EVENT_BLAST_HIT, hit.source.mine, hit.body, hit.point)
+        on_other: L2dShapePoint::of(hit.body, hit.shape),
+        ..event(L2D_EVENT_BLAST_HIT, hit.source.mine.or(hit.source.projectile), hit.body, hit.point)
     });
     phases.chain(explosions).chain(hits)
 }
@@ -197,12 +209,17 @@ fn of_bodies(events: &Events) -> impl Iterator<Item = L2dEvent> {
             normal: touch.normal.into(),
             impulse: (touch.normal * touch.impulse).into(),
             value: touch.impulse,
+            on_entity: L2dShapePoint::of(touch.a, touch.shape_a),
+            on_other: L2dShapePoint::of(touch.b, touch.shape_b),
             ..event(kind, touch.a, touch.b, touch.point)
         }
     });
     let sensors = events.sensors().iter().map(|sensed| {
         let kind = if sensed.entered { L2D_EVENT_SENSOR_ENTERED } else { L2D_EVENT_SENSOR_LEFT };
-        event(kind, sensed.sensor, sensed.entity, Vec2::ZERO)
+        L2dEvent {
+            on_entity: L2dShapePoint::of(sensed.sensor, sensed.shape),
+            ..event(kind, sensed.sensor, sensed.entity, Vec2::ZERO)
+        }
     });
     let slowed = events
         .speed_limited()
@@ -229,7 +246,11 @@ pub unsafe extern "C" fn l2d_events(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> L2dStatus {
     guard(world, |world| {
-        memory::check_size::<L2dEvent>("L2dEvent", event_size, &[])?;
+        memory::check_size::<L2dEvent>(
+            "L2dEvent",
+            event_size,
+            &[std::mem::offset_of!(L2dEvent, on_entity)],
+        )?;
         let faults = world.engine()?.simulation.events().faults();
         world.fault_messages = faults.iter().map(|fault| c_string(&fault.to_string())).collect();
         let events = world.engine()?.simulation.events();
@@ -239,6 +260,6 @@ pub unsafe extern "C" fn l2d_events(
             .chain(of_bodies(events))
             .chain(of_faults(events, &world.fault_messages));
         // SAFETY: the crate's contract.
-        unsafe { memory::list(all, out, capacity, count) }
+        unsafe { memory::list_of_size(all, (out, event_size), capacity, count) }
     })
 }

@@ -9,12 +9,15 @@
 #![allow(clippy::missing_safety_doc, reason = "the one contract is above")]
 
 mod body;
+mod draw;
 mod emitter;
+mod engine;
 mod entity;
 mod events;
 mod joint;
 mod memory;
 mod mine;
+mod ordnance;
 mod pool;
 mod projectile;
 mod query;
@@ -23,15 +26,18 @@ mod settings;
 mod shape;
 mod snapshot;
 mod status;
+mod systems;
 mod values;
 mod world;
 
 pub use body::*;
+pub use draw::*;
 pub use emitter::*;
 pub use entity::*;
 pub use events::*;
 pub use joint::*;
 pub use mine::*;
+pub use ordnance::*;
 pub use projectile::*;
 pub use query::*;
 pub use rope::*;
@@ -39,5 +45,6 @@ pub use settings::*;
 pub use shape::*;
 pub use snapshot::*;
 pub use status::*;
+pub use systems::*;
 pub use values::*;
 pub use world::*;

@@ -21,7 +21,7 @@ pub(crate) fn check_size<T>(name: &str, size: usize, earlier: &[usize]) -> Outco
 }
 
 /// The size of the caller's struct.
-unsafe fn size_at<T: Growable>(name: &str, pointer: *const T) -> Outcome<usize> {
+pub(crate) unsafe fn size_at<T: Growable>(name: &str, pointer: *const T) -> Outcome<usize> {
     if pointer.is_null() {
         return Err(Failure::null(name));
     }
@@ -121,13 +121,23 @@ pub(crate) unsafe fn list<T>(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> Outcome {
+    // SAFETY: the same contract.
+    unsafe { list_of_size(items, (out, size_of::<T>()), capacity, count) }
+}
+
+/// As [`list`], for a caller whose items are only the first `size` bytes of ours.
+pub(crate) unsafe fn list_of_size<T>(
+    items: impl IntoIterator<Item = T>,
+    (out, size): (*mut T, usize),
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> Outcome {
     let count = count.ok_or_else(|| Failure::null("count"))?;
-    // SAFETY: the crate's contract.
-    let places = unsafe { buffer("out", out, capacity) }?;
-    let mut items = items.into_iter().fuse();
-    let mut total = 0;
-    for (place, item) in places.iter_mut().zip(&mut items) {
-        place.write(item);
+    check_array("out", out, capacity)?;
+    let (mut items, mut total) = (items.into_iter().fuse(), 0);
+    for item in items.by_ref().take(capacity) {
+        // SAFETY: the caller vouches for room for `capacity` of that size, which is no more than ours.
+        unsafe { out.cast::<u8>().add(total * size).copy_from((&raw const item).cast(), size) };
         total += 1;
     }
     total += items.count();

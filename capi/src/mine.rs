@@ -60,19 +60,22 @@ pub struct L2dMine {
 
 impl memory::Growable for L2dMine {}
 
+pub(crate) fn phase_of(mine: &MineState) -> L2dMinePhase {
+    match mine.phase().exhaustive() {
+        MinePhase::Stuck => L2D_MINE_STUCK,
+        MinePhase::Armed => L2D_MINE_ARMED,
+        MinePhase::Triggered => L2D_MINE_TRIGGERED,
+        MinePhase::Flying => L2D_MINE_FLYING,
+    }
+}
+
 impl L2dMine {
     fn of(mine: &MineState) -> Self {
-        let phase = match mine.phase().exhaustive() {
-            MinePhase::Stuck => L2D_MINE_STUCK,
-            MinePhase::Armed => L2D_MINE_ARMED,
-            MinePhase::Triggered => L2D_MINE_TRIGGERED,
-            MinePhase::Flying => L2D_MINE_FLYING,
-        };
         Self {
             size: size_of::<Self>(),
             owner: handle(mine.owner),
             host: handle(mine.host()),
-            phase,
+            phase: phase_of(mine),
             team: mine.team,
             arm_delay: mine.arm_delay,
             trigger_radius: mine.trigger_radius,

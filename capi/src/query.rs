@@ -1,12 +1,14 @@
 //! Questions about the world between steps.
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use limpet2d::QueryHit;
 use limpet2d::prelude::*;
+use limpet2d::{Queries, QueryHit};
 
 use crate::body::{L2dBodyKind, body_kind};
 use crate::memory;
+use crate::ordnance::L2dOrdnance;
 use crate::projectile::L2dProjectile;
 use crate::shape::{L2dShape, read_shape};
 use crate::status::*;
@@ -15,7 +17,7 @@ use crate::world::*;
 
 /// Which shapes a query sees. A null filter sees every solid one.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct L2dQueryFilter {
     /// Set by `l2d_filter_init`.
     pub size: usize,
@@ -29,9 +31,20 @@ pub struct L2dQueryFilter {
     pub has_kind: bool,
     /// Whether it sees sensors too.
     pub sensors: bool,
+    /// Unless it is null, only the shapes that this passes are seen. It is given the middle of a piece of
+    /// one, in no fixed order, and may not use the world.
+    pub predicate: Option<unsafe extern "C" fn(user: *mut c_void, shape: L2dShapePoint) -> bool>,
+    /// Given to `predicate`.
+    pub user: *mut c_void,
+    /// Whether it sees a one-way shape only from outside, on its solid side.
+    pub one_way: bool,
+    /// Sees the bodies as the last step left them, which needs no pass over them.
+    pub stepped: bool,
 }
 
-impl memory::Growable for L2dQueryFilter {}
+impl memory::Growable for L2dQueryFilter {
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, predicate)];
+}
 
 impl L2dQueryFilter {
     fn standard() -> Self {
@@ -43,20 +56,40 @@ impl L2dQueryFilter {
             kind: 0,
             has_kind: false,
             sensors,
+            predicate: None,
+            user: std::ptr::null_mut(),
+            one_way: false,
+            stepped: false,
         }
     }
 }
 
-unsafe fn read_filter(engine: &Engine, from: *const L2dQueryFilter) -> Outcome<QueryFilter> {
-    let mut filter = QueryFilter::default();
+/// Runs `query` under the caller's filter, which may be null.
+unsafe fn ask<R>(
+    world: &mut L2dWorld,
+    from: *const L2dQueryFilter,
+    query: impl FnOnce(&Queries, QueryFilter) -> Outcome<R>,
+) -> Outcome<R> {
+    let standard = L2dQueryFilter::standard();
     // SAFETY: the crate's contract.
-    if let Some(from) = unsafe { memory::read_optional("filter", from) }? {
+    let from = if from.is_null() {
+        standard
+    } else {
+        unsafe { memory::read_over("filter", from, standard) }?
+    };
+    world.ask(from.stepped, |engine, queries| {
+        let (mut filter, user) =
+            (QueryFilter::default().with_mask(from.mask), from.user.expose_provenance());
         engine.refer("exclude", from.exclude, &mut filter.exclude)?;
-        filter.mask = from.mask;
         filter.kind = from.has_kind.then(|| body_kind(from.kind)).transpose()?;
-        filter.sensors = from.sensors;
-    }
-    Ok(filter)
+        (filter.sensors, filter.one_way) = (from.sensors, from.one_way);
+        let Some(predicate) = from.predicate else { return query(queries, filter) };
+        // SAFETY: the contract covers the caller's function, and no query here leaves this thread.
+        let passes = |entity, shape| unsafe {
+            predicate(std::ptr::with_exposed_provenance_mut(user), L2dShapePoint::of(entity, shape))
+        };
+        query(&queries.matching(&passes), filter)
+    })
 }
 
 /// A point on a body's surface that a query found. It never grows.
@@ -73,15 +106,25 @@ pub struct L2dQueryHit {
     pub distance: f32,
 }
 
-impl L2dQueryHit {
-    fn of(hit: QueryHit) -> Self {
-        let QueryHit { entity, point, normal, distance, .. } = hit;
-        Self { entity: handle(entity), point: point.into(), normal: normal.into(), distance }
-    }
+/// Converts hits, and keeps their shapes for `l2d_query_shapes`.
+fn keep(world: &mut L2dWorld, hits: &[QueryHit]) -> Vec<L2dQueryHit> {
+    world.found.clear();
+    world.found.extend(hits.iter().map(|hit| L2dShapePoint::of(hit.entity, hit.shape)));
+    let convert = |&QueryHit { entity, point, normal, distance, .. }| L2dQueryHit {
+        entity: handle(entity),
+        point: point.into(),
+        normal: normal.into(),
+        distance,
+    };
+    hits.iter().map(convert).collect()
 }
 
-fn put_hit(out: Option<&mut MaybeUninit<L2dQueryHit>>, hit: Option<QueryHit>) -> Outcome {
-    memory::put("out", out, hit.map(L2dQueryHit::of).unwrap_or_default())
+fn put_hit(
+    world: &mut L2dWorld,
+    out: Option<&mut MaybeUninit<L2dQueryHit>>,
+    hit: Option<QueryHit>,
+) -> Outcome {
+    memory::put("out", out, keep(world, hit.as_slice()).pop().unwrap_or_default())
 }
 
 /// Fills in a filter that sees every solid shape. `size` is `sizeof *filter`.
@@ -100,10 +143,12 @@ pub unsafe extern "C" fn l2d_query_ray(
     filter: *const L2dQueryFilter,
     out: Option<&mut MaybeUninit<L2dQueryHit>>,
 ) -> L2dStatus {
-    querying(world, |engine, queries| {
+    guard(world, |world| {
         // SAFETY: the crate's contract.
-        let filter = unsafe { read_filter(engine, filter) }?;
-        put_hit(out, queries.ray(from.into(), to.into(), filter))
+        let hit = unsafe {
+            ask(world, filter, |queries, filter| Ok(queries.ray(from.into(), to.into(), filter)))
+        }?;
+        put_hit(world, out, hit)
     })
 }
 
@@ -118,13 +163,15 @@ pub unsafe extern "C" fn l2d_query_ray_all(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> L2dStatus {
-    querying(world, |engine, queries| {
+    guard(world, |world| {
         // SAFETY: the crate's contract.
-        let filter = unsafe { read_filter(engine, filter) }?;
-        let found =
-            queries.ray_all(from.into(), to.into(), filter).into_iter().map(L2dQueryHit::of);
+        let hits = unsafe {
+            ask(world, filter, |queries, filter| {
+                Ok(queries.ray_all(from.into(), to.into(), filter))
+            })
+        }?;
         // SAFETY: the crate's contract.
-        unsafe { memory::list(found, out, capacity, count) }
+        unsafe { memory::list(keep(world, &hits), out, capacity, count) }
     })
 }
 
@@ -138,12 +185,16 @@ pub unsafe extern "C" fn l2d_query_cast(
     filter: *const L2dQueryFilter,
     out: Option<&mut MaybeUninit<L2dQueryHit>>,
 ) -> L2dStatus {
-    querying(world, |engine, queries| {
-        // SAFETY: the crate's contract.
-        let filter = unsafe { read_filter(engine, filter) }?;
+    guard(world, |world| {
         // SAFETY: the crate's contract.
         let shape = unsafe { read_shape("shape", shape) }?;
-        put_hit(out, queries.cast(&shape, start.checked()?, travel.into(), filter)?)
+        // SAFETY: the crate's contract.
+        let hit = unsafe {
+            ask(world, filter, |queries, filter| {
+                Ok(queries.cast(&shape, start.checked()?, travel.into(), filter)?)
+            })
+        }?;
+        put_hit(world, out, hit)
     })
 }
 
@@ -156,10 +207,14 @@ pub unsafe extern "C" fn l2d_query_nearest(
     filter: *const L2dQueryFilter,
     out: Option<&mut MaybeUninit<L2dQueryHit>>,
 ) -> L2dStatus {
-    querying(world, |engine, queries| {
+    guard(world, |world| {
         // SAFETY: the crate's contract.
-        let filter = unsafe { read_filter(engine, filter) }?;
-        put_hit(out, queries.nearest(point.into(), max_distance, filter))
+        let hit = unsafe {
+            ask(world, filter, |queries, filter| {
+                Ok(queries.nearest(point.into(), max_distance, filter))
+            })
+        }?;
+        put_hit(world, out, hit)
     })
 }
 
@@ -173,12 +228,13 @@ pub unsafe extern "C" fn l2d_query_point(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> L2dStatus {
-    querying(world, |engine, queries| {
+    guard(world, |world| {
         // SAFETY: the crate's contract.
-        let filter = unsafe { read_filter(engine, filter) }?;
-        let found = queries.at_point(point.into(), filter).into_iter().map(handle);
+        let found = unsafe {
+            ask(world, filter, |queries, filter| Ok(queries.at_point(point.into(), filter)))
+        }?;
         // SAFETY: the crate's contract.
-        unsafe { memory::list(found, out, capacity, count) }
+        unsafe { memory::list(found.into_iter().map(handle), out, capacity, count) }
     })
 }
 
@@ -193,14 +249,17 @@ pub unsafe extern "C" fn l2d_query_overlap(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> L2dStatus {
-    querying(world, |engine, queries| {
-        // SAFETY: the crate's contract.
-        let filter = unsafe { read_filter(engine, filter) }?;
+    guard(world, |world| {
         // SAFETY: the crate's contract.
         let shape = unsafe { read_shape("shape", shape) }?;
-        let found = queries.overlapping(&shape, pose.checked()?, filter)?.into_iter().map(handle);
         // SAFETY: the crate's contract.
-        unsafe { memory::list(found, out, capacity, count) }
+        let found = unsafe {
+            ask(world, filter, |queries, filter| {
+                Ok(queries.overlapping(&shape, pose.checked()?, filter)?)
+            })
+        }?;
+        // SAFETY: the crate's contract.
+        unsafe { memory::list(found.into_iter().map(handle), out, capacity, count) }
     })
 }
 
@@ -215,12 +274,116 @@ pub unsafe extern "C" fn l2d_query_preview(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> L2dStatus {
-    querying(world, |engine, queries| {
+    // SAFETY: the crate's contract.
+    unsafe {
+        l2d_query_preview_with(
+            world,
+            position,
+            projectile,
+            std::ptr::null(),
+            seconds,
+            out,
+            capacity,
+            count,
+        )
+    }
+}
+
+/// As `l2d_query_preview`, with the acceleration and friction of `ordnance` unless that is null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn l2d_query_preview_with(
+    world: Option<&mut L2dWorld>,
+    position: L2dVec2,
+    projectile: *const L2dProjectile,
+    ordnance: *const L2dOrdnance,
+    seconds: f32,
+    out: *mut L2dVec2,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> L2dStatus {
+    guard(world, |world| {
         // SAFETY: the crate's contract.
-        let shot = unsafe { memory::read("projectile", projectile) }?.build(engine)?;
-        let preview = queries.preview(position.into(), &shot, seconds)?;
-        let found = preview.path.into_iter().map(L2dVec2::from);
+        let (shot, ordnance) = unsafe {
+            (memory::read("projectile", projectile)?, memory::read_optional("ordnance", ordnance)?)
+        };
+        let (ballistics, ..) = ordnance.map(L2dOrdnance::build).transpose()?.unwrap_or_default();
+        let preview = world.ask(false, |engine, queries| {
+            Ok(queries.preview_with(
+                position.into(),
+                &shot.build(engine)?,
+                ballistics.as_ref(),
+                seconds,
+            )?)
+        })?;
         // SAFETY: the crate's contract.
-        unsafe { memory::list(found, out, capacity, count) }
+        unsafe { memory::list(preview.path.into_iter().map(L2dVec2::from), out, capacity, count) }
     })
+}
+
+/// Lists each shape of a body that is within `max_distance` of `shape` at `pose`, nearest first. With 0, those
+/// are its contacts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn l2d_query_near(
+    world: Option<&mut L2dWorld>,
+    shape: *const L2dShape,
+    pose: L2dPose,
+    max_distance: f32,
+    filter: *const L2dQueryFilter,
+    out: *mut L2dQueryHit,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> L2dStatus {
+    guard(world, |world| {
+        // SAFETY: the crate's contract.
+        let shape = unsafe { read_shape("shape", shape) }?;
+        // SAFETY: the crate's contract.
+        let hits = unsafe {
+            ask(world, filter, |queries, filter| {
+                Ok(queries.near(&shape, pose.checked()?, max_distance, filter)?)
+            })
+        }?;
+        // SAFETY: the crate's contract.
+        unsafe { memory::list(keep(world, &hits), out, capacity, count) }
+    })
+}
+
+/// Finds the point of `a` that is nearest to `b`, or deepest in it. That of `b` is `distance` along `normal`
+/// from there. The hit has no entity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn l2d_query_separation(
+    world: Option<&mut L2dWorld>,
+    a: *const L2dShape,
+    pose_a: L2dPose,
+    b: *const L2dShape,
+    pose_b: L2dPose,
+    out: Option<&mut MaybeUninit<L2dQueryHit>>,
+) -> L2dStatus {
+    guard(world, |_| {
+        // SAFETY: the crate's contract.
+        let (a, b) = unsafe { (read_shape("a", a)?, read_shape("b", b)?) };
+        let limpet2d::Separation { distance, normal, points, .. } =
+            limpet2d::separation(&a, pose_a.checked()?, &b, pose_b.checked()?)?;
+        memory::put(
+            "out",
+            out,
+            L2dQueryHit {
+                entity: L2D_NO_ENTITY,
+                point: points[0].into(),
+                normal: normal.into(),
+                distance,
+            },
+        )
+    })
+}
+
+/// Lists the shape, tag and local point of each hit of the last ray, cast, nearest or near query, in their order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn l2d_query_shapes(
+    world: Option<&mut L2dWorld>,
+    out: *mut L2dShapePoint,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> L2dStatus {
+    // SAFETY: the crate's contract.
+    guard(world, |world| unsafe { memory::list(world.found.iter().copied(), out, capacity, count) })
 }

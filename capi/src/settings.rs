@@ -76,6 +76,6 @@ pub unsafe extern "C" fn l2d_settings_set(
             .with_max_speed(new.max_speed)
             .with_sleep(new.sleep);
         settings.length_unit = new.length_unit;
-        Ok(engine.simulation.set_settings(settings)?)
+        Ok(engine.simulation.owned()?.set_settings(settings)?)
     })
 }

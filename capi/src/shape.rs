@@ -1,7 +1,7 @@
 //! Outlines and their materials.
 
-use limpet2d::Geometry;
 use limpet2d::prelude::*;
+use limpet2d::{Field, Geometry};
 
 use crate::memory;
 use crate::status::*;
@@ -62,9 +62,25 @@ pub struct L2dShape {
     pub mask: u32,
     /// Reports what enters and leaves, and stops nothing.
     pub sensor: bool,
+    /// A number of yours, which events and queries give back.
+    pub tag: u32,
+    /// m/s at which its surface runs clockwise, as a belt does.
+    pub surface_speed: f32,
+    /// Resists a round shape's rolling by at most this times the normal force times its radius.
+    pub rolling_resistance: f32,
+    /// Of a sensor's field: added to gravity, in the world's axes.
+    pub field_acceleration: L2dVec2,
+    /// Of its field: the rate, per second, at which velocity is drawn towards `field_flow`.
+    pub field_drag: f32,
+    /// Of its field: the velocity of the air or water.
+    pub field_flow: L2dVec2,
+    /// Of its field: kilograms per square metre. It buoys bodies.
+    pub field_density: f32,
 }
 
-impl memory::Growable for L2dShape {}
+impl memory::Growable for L2dShape {
+    const EARLIER_SIZES: &[usize] = &[std::mem::offset_of!(Self, tag)];
+}
 
 impl L2dShape {
     fn standard() -> Self {
@@ -90,6 +106,13 @@ impl L2dShape {
             layers: filter.layers,
             mask: filter.mask,
             sensor,
+            tag: 0,
+            surface_speed: 0.0,
+            rolling_resistance: 0.0,
+            field_acceleration: zero,
+            field_drag: 0.0,
+            field_flow: zero,
+            field_density: 0.0,
         }
     }
 
@@ -114,7 +137,7 @@ impl L2dShape {
 
 pub(crate) unsafe fn read_shape(name: &str, shape: *const L2dShape) -> Outcome<Shape> {
     // SAFETY: the crate's contract.
-    let from = unsafe { memory::read(name, shape) }?;
+    let from = unsafe { memory::read_over(name, shape, L2dShape::standard()) }?;
     // SAFETY: the contract covers the pointers inside a struct too.
     let mut shape = Shape::new(unsafe { from.geometry() }?)
         .with_offset(from.offset.into())
@@ -123,15 +146,24 @@ pub(crate) unsafe fn read_shape(name: &str, shape: *const L2dShape) -> Outcome<S
         .with_density(from.density)
         .with_friction(from.friction)
         .with_restitution(from.restitution)
-        .with_filter(Filter::new(from.layers, from.mask));
+        .with_filter(Filter::new(from.layers, from.mask))
+        .with_tag(from.tag)
+        .with_surface_speed(from.surface_speed)
+        .with_rolling_resistance(from.rolling_resistance);
+    let mut field =
+        Field::water(from.field_density, from.field_drag).with_flow(from.field_flow.into());
+    field.acceleration = from.field_acceleration.into();
+    shape.field = Some(field).filter(|field| *field != Field::default());
     shape.sensor = from.sensor;
     shape.one_way = Some(from.one_way.into()).filter(|&side| side != Vec2::ZERO);
     Ok(shape)
 }
 
 pub(crate) unsafe fn read_collider(shapes: *const L2dShape, count: usize) -> Outcome<Collider> {
-    // SAFETY: each shape is reached only after the one before it proved to be of our size.
-    let read = |index| unsafe { read_shape("shapes", shapes.add(index)) };
+    // SAFETY: the crate's contract.
+    let size = if count == 0 { 0 } else { unsafe { memory::size_at("shapes", shapes) }? };
+    // SAFETY: the shapes of an array are all of one size, which each is checked for.
+    let read = |index: usize| unsafe { read_shape("shapes", shapes.byte_add(index * size)) };
     let collider = Collider::new((0..count).map(read).collect::<Outcome<Vec<_>>>()?);
     collider.validate()?;
     Ok(collider)

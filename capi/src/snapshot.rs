@@ -39,7 +39,7 @@ pub extern "C" fn l2d_restore(
 ) -> L2dStatus {
     writing(world, |engine| {
         let snapshot = snapshot.ok_or_else(|| Failure::null("snapshot"))?;
-        engine.simulation.restore(&mut engine.world, &snapshot.0);
+        engine.simulation.owned()?.restore(&mut engine.world, &snapshot.0);
         Ok(())
     })
 }
@@ -69,6 +69,6 @@ pub unsafe extern "C" fn l2d_load(
     writing(world, |engine| {
         // SAFETY: the crate's contract.
         let bytes = unsafe { memory::slice("bytes", bytes, count) }?;
-        Ok(engine.simulation.load(&mut engine.world, bytes)?)
+        Ok(engine.simulation.owned()?.load(&mut engine.world, bytes)?)
     })
 }

@@ -26,6 +26,8 @@ pub const L2D_BAD_SNAPSHOT: L2dStatus = 7;
 pub const L2D_SYSTEM: L2dStatus = 8;
 /// A fault in Limpet2D was caught. The world can now only be freed.
 pub const L2D_PANIC: L2dStatus = 9;
+/// The call cannot be made from inside a system or another callback.
+pub const L2D_BUSY: L2dStatus = 10;
 
 #[derive(Debug)]
 pub(crate) struct Failure {

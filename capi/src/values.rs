@@ -61,6 +61,29 @@ impl L2dPose {
     }
 }
 
+/// A point on one of a body's shapes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct L2dShapePoint {
+    /// The body, or `L2D_NO_ENTITY` if there is no such point.
+    pub entity: L2dEntity,
+    /// The shape's place among the body's. 0 on a stuck mine.
+    pub index: u32,
+    /// The shape's `tag`.
+    pub tag: u32,
+    /// In the body's own frame, as that stood at the moment. On a stuck mine it is in the host's.
+    pub local: L2dVec2,
+}
+
+impl L2dShapePoint {
+    pub(crate) fn of(
+        entity: Entity,
+        limpet2d::ShapePoint { index, tag, local, .. }: limpet2d::ShapePoint,
+    ) -> Self {
+        Self { entity: handle(entity), index, tag, local: local.into() }
+    }
+}
+
 /// Where a rope, joint or emitter is fastened.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -3,82 +3,20 @@
 use std::any::Any;
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use limpet2d::Queries;
-use limpet2d::hecs::{Component, DynamicBundle};
 use limpet2d::prelude::*;
+use limpet2d::{Queries, SimulationView};
 
+pub(crate) use crate::engine::Engine;
+use crate::engine::Simulated;
 use crate::memory::{put, put_if_wanted};
 use crate::pool::Workers;
 use crate::status::*;
-use crate::values::{L2D_NO_ENTITY, L2dEntity, handle};
+use crate::values::L2dShapePoint;
 
 const MAX_THREADS: u32 = 256;
-
-pub(crate) struct Engine {
-    pub simulation: Simulation,
-    pub world: World,
-    /// After `simulation`, which holds their pool, so that it is dropped later.
-    workers: Workers,
-}
-
-impl Engine {
-    pub fn find(&self, name: &str, handle: L2dEntity) -> Outcome<Entity> {
-        if handle == L2D_NO_ENTITY {
-            return Err(Failure::null(name));
-        }
-        Entity::from_bits(handle).filter(|&entity| self.world.contains(entity)).ok_or_else(|| {
-            Failure::new(
-                L2D_STALE,
-                format_args!("`{name}` is {handle:#x}, which is not in the world"),
-            )
-        })
-    }
-
-    /// Finds an entity that has a `T`, and copies that.
-    pub fn get<T: Component + Clone>(&self, name: &str, handle: L2dEntity) -> Outcome<(Entity, T)> {
-        let entity = self.find(name, handle)?;
-        let component = self.world.get::<&T>(entity).map_err(|_| {
-            let kind = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
-            Failure::new(
-                L2D_WRONG_KIND,
-                format_args!("`{name}` is {handle:#x}, which has no {kind}"),
-            )
-        })?;
-        Ok((entity, T::clone(&component)))
-    }
-
-    /// Changes a copy of a component, so that a failure leaves the real one as it was.
-    pub fn change<T: Component + Clone>(
-        &mut self,
-        handle: L2dEntity,
-        change: impl FnOnce(&Self, &mut T) -> Outcome,
-    ) -> Outcome {
-        let (entity, mut copy) = self.get::<T>("entity", handle)?;
-        change(self, &mut copy)?;
-        if let Ok(component) = self.world.query_one_mut::<&mut T>(entity) {
-            *component = copy;
-        }
-        Ok(())
-    }
-
-    /// Points an optional field at an entity with a pose. What it already names may be gone, so
-    /// that whatever was read can be written back.
-    pub fn refer(&self, name: &str, new: L2dEntity, field: &mut Option<Entity>) -> Outcome {
-        if new == L2D_NO_ENTITY {
-            *field = None;
-        } else if new != handle(*field) {
-            *field = Some(self.get::<Transform>(name, new)?.0);
-        }
-        Ok(())
-    }
-
-    pub fn spawn(&mut self, bundle: impl DynamicBundle, out: Option<&mut MaybeUninit<L2dEntity>>) {
-        put_if_wanted(out, handle(self.world.spawn(bundle)));
-    }
-}
 
 self_cell::self_cell!(
     struct Surveyed {
@@ -92,6 +30,8 @@ self_cell::self_cell!(
 enum Held {
     Plain(Box<Engine>),
     Surveyed(Surveyed),
+    /// A call that may call back is under way.
+    Busy,
     /// A panic may have left the engine half changed.
     Lost,
 }
@@ -102,26 +42,93 @@ pub struct L2dWorld {
     message: CString,
     /// What the last list of events points into.
     pub(crate) fault_messages: Vec<CString>,
+    /// Those of the hits of the last query.
+    pub(crate) found: Vec<L2dShapePoint>,
+    /// It is the handle that a system is given.
+    lent: bool,
 }
 
-fn lost() -> Failure {
-    Failure::new(L2D_PANIC, "the world was lost to an earlier fault in Limpet2D; free it")
+impl Held {
+    fn absence(&self) -> Failure {
+        match self {
+            Self::Busy => Failure::new(
+                L2D_BUSY,
+                "the world is in the middle of a call; a system must use the handle that it is given",
+            ),
+            _ => Failure::new(
+                L2D_PANIC,
+                "the world was lost to an earlier fault in Limpet2D; free it",
+            ),
+        }
+    }
 }
 
 impl L2dWorld {
+    fn new(simulation: Simulated, world: World) -> Box<Self> {
+        let (lent, held) = (
+            matches!(simulation, Simulated::Lent(_)),
+            Held::Plain(Box::new(Engine::new(simulation, world))),
+        );
+        Box::new(Self {
+            held,
+            message: CString::default(),
+            fault_messages: Vec::new(),
+            found: Vec::new(),
+            lent,
+        })
+    }
+
+    /// Gives `system` a handle to a world that is being stepped.
+    pub(crate) fn lend(
+        view: SimulationView<'static>,
+        world: &mut World,
+        system: impl FnOnce(*mut Self),
+    ) {
+        let handle = Box::into_raw(Self::new(Simulated::Lent(view), std::mem::take(world)));
+        system(handle);
+        // SAFETY: it was made from a box, and `l2d_world_free` leaves it alone.
+        let mut handle = unsafe { Box::from_raw(handle) };
+        match handle.take() {
+            Ok(engine) => *world = engine.world,
+            Err(_) => resume_unwind(Box::new("it came in a call that a system made")),
+        }
+    }
+
     pub(crate) fn engine(&self) -> Outcome<&Engine> {
         match &self.held {
             Held::Plain(engine) => Ok(engine),
             Held::Surveyed(surveyed) => Ok(surveyed.borrow_owner()),
-            Held::Lost => Err(lost()),
+            absent => Err(absent.absence()),
         }
     }
 
     fn take(&mut self) -> Outcome<Box<Engine>> {
-        match std::mem::replace(&mut self.held, Held::Lost) {
+        self.engine()?;
+        match std::mem::replace(&mut self.held, Held::Busy) {
             Held::Plain(engine) => Ok(engine),
             Held::Surveyed(surveyed) => Ok(surveyed.into_owner()),
-            Held::Lost => Err(lost()),
+            absent => Err(absent.absence()),
+        }
+    }
+
+    /// Answers a query. One that is `stepped` does not look at what has changed since the last step.
+    pub(crate) fn ask<R>(
+        &mut self,
+        stepped: bool,
+        call: impl FnOnce(&Engine, &Queries) -> Outcome<R>,
+    ) -> Outcome<R> {
+        if !stepped && !matches!(self.held, Held::Surveyed(_)) {
+            self.held = Held::Surveyed(Surveyed::new(self.take()?, |engine| {
+                engine.simulation.queries(&engine.world)
+            }));
+        }
+        match &self.held {
+            Held::Surveyed(surveyed) if !stepped => {
+                surveyed.with_dependent(|engine, queries| call(engine, queries))
+            }
+            _ => {
+                self.engine().and_then(|engine| call(engine, &engine.simulation.stepped_queries()))
+            }
         }
     }
 }
@@ -143,7 +150,7 @@ pub(crate) fn guard(
 ) -> L2dStatus {
     let Some(world) = world else { return L2D_NULL };
     let outcome = catch_unwind(AssertUnwindSafe(|| call(world))).unwrap_or_else(|payload| {
-        _ = catch_unwind(AssertUnwindSafe(|| drop(world.take())));
+        _ = catch_unwind(AssertUnwindSafe(|| drop(std::mem::replace(&mut world.held, Held::Lost))));
         Err(panic_failure(&*payload))
     });
     if let Err(failure) = &outcome {
@@ -171,24 +178,6 @@ pub(crate) fn writing(
     })
 }
 
-pub(crate) fn querying(
-    world: Option<&mut L2dWorld>,
-    call: impl FnOnce(&Engine, &Queries) -> Outcome,
-) -> L2dStatus {
-    guard(world, |world| {
-        let surveyed = match std::mem::replace(&mut world.held, Held::Lost) {
-            Held::Plain(engine) => {
-                Surveyed::new(engine, |engine| engine.simulation.queries(&engine.world))
-            }
-            Held::Surveyed(surveyed) => surveyed,
-            Held::Lost => return Err(lost()),
-        };
-        let outcome = surveyed.with_dependent(|engine, queries| call(engine, queries));
-        world.held = Held::Surveyed(surveyed);
-        outcome
-    })
-}
-
 /// The library's version, such as "0.1.0".
 #[unsafe(no_mangle)]
 pub extern "C" fn l2d_version() -> *const c_char {
@@ -201,22 +190,19 @@ pub extern "C" fn l2d_world_new(out: Option<&mut MaybeUninit<*mut L2dWorld>>) ->
     let Some(out) = out else { return L2D_NULL };
     let made = catch_unwind(|| {
         let simulation = Simulation::default().with_threads(Threads::None);
-        let held = Held::Plain(Box::new(Engine {
-            simulation,
-            world: World::new(),
-            workers: Workers::default(),
-        }));
-        Box::new(L2dWorld { held, message: CString::default(), fault_messages: Vec::new() })
+        L2dWorld::new(Simulated::Owned(Box::new(simulation)), World::new())
     });
     let world = out.write(made.map_or(std::ptr::null_mut(), Box::into_raw));
     if world.is_null() { L2D_PANIC } else { L2D_OK }
 }
 
 /// Frees `*world` and sets it to null, so that a later use is refused. Its threads have ended when
-/// this returns. Null is ignored.
+/// this returns. Null is ignored, and so is the handle that a system is given.
 #[unsafe(no_mangle)]
 pub extern "C" fn l2d_world_free(world: Option<&mut Option<Box<L2dWorld>>>) {
-    _ = catch_unwind(AssertUnwindSafe(|| drop(world.and_then(Option::take))));
+    _ = catch_unwind(AssertUnwindSafe(|| {
+        drop(world.and_then(|world| world.take_if(|world| !world.lent)))
+    }));
 }
 
 /// Why the last call that failed on this world did so, in UTF-8. It is never null, and lasts until
@@ -234,10 +220,10 @@ pub extern "C" fn l2d_set_threads(world: Option<&mut L2dWorld>, count: u32) -> L
             let message = format!("`count` is {count}, but must be at most {MAX_THREADS}");
             return Err(Failure::new(L2D_INVALID, message));
         }
-        let mut workers = Workers::default();
+        let (simulation, mut workers) = (engine.simulation.owned()?, Workers::default());
         let threads =
             workers.start(count as usize).map_err(|error| Failure::new(L2D_SYSTEM, error))?;
-        engine.simulation.set_threads(threads);
+        simulation.set_threads(threads);
         engine.workers = workers;
         Ok(())
     })
@@ -247,7 +233,7 @@ pub extern "C" fn l2d_set_threads(world: Option<&mut L2dWorld>, count: u32) -> L
 #[unsafe(no_mangle)]
 pub extern "C" fn l2d_step(world: Option<&mut L2dWorld>) -> L2dStatus {
     writing(world, |engine| {
-        engine.simulation.step(&mut engine.world);
+        engine.simulation.owned()?.step(&mut engine.world);
         Ok(())
     })
 }
@@ -257,7 +243,7 @@ pub extern "C" fn l2d_step(world: Option<&mut L2dWorld>) -> L2dStatus {
 #[unsafe(no_mangle)]
 pub extern "C" fn l2d_prepare(world: Option<&mut L2dWorld>) -> L2dStatus {
     writing(world, |engine| {
-        engine.simulation.prepare(&mut engine.world);
+        engine.simulation.owned()?.prepare(&mut engine.world);
         Ok(())
     })
 }
@@ -282,8 +268,8 @@ pub extern "C" fn l2d_advance(
         if max_steps == 0 {
             return Err(Failure::new(L2D_INVALID, "`max_steps` is 0, but must be at least 1"));
         }
-        engine.simulation.set_max_catch_up(max_steps);
-        put_if_wanted(steps, engine.simulation.advance(&mut engine.world, elapsed));
+        engine.simulation.owned()?.set_max_catch_up(max_steps);
+        put_if_wanted(steps, engine.simulation.owned()?.advance(&mut engine.world, elapsed));
         Ok(())
     })
 }
@@ -319,7 +305,10 @@ mod tests {
             unsafe { Box::from_raw(out.assume_init()) }
         });
         writing(Some(&mut broken), |engine| {
-            engine.simulation.add_system(Stage::End, "faulty", |_| panic!("out of\0range"));
+            engine
+                .simulation
+                .owned()?
+                .add_system(Stage::End, "faulty", |_| panic!("out of\0range"));
             Ok(())
         });
         assert_eq!(l2d_step(Some(&mut broken)), L2D_PANIC);

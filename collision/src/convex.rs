@@ -124,6 +124,12 @@ impl Convex {
         &self.normals[..usize::from(self.count)]
     }
 
+    /// The core, if that is a rectangle, a line or a point.
+    #[inline]
+    pub fn core_box(&self) -> Option<Obb> {
+        self.boxy.then_some(self.frame)
+    }
+
     /// Whether the core is a single point.
     #[inline]
     pub fn is_disc(&self) -> bool {
@@ -176,6 +182,12 @@ impl Convex {
         let rotation = pose.rotation.as_dvec2();
         let local = self.nearest(unrotate_f64(rotation, point - pose.position.as_dvec2()));
         Nearest { normal: rotation.rotate(local.normal), ..local }
+    }
+
+    /// The point of the shape, surface or inside, that is nearest to `point`.
+    pub fn clamp(&self, point: Vec2) -> Vec2 {
+        let nearest = self.nearest(point.as_dvec2());
+        (point.as_dvec2() - nearest.normal * nearest.distance.max(0.0)).as_vec2()
     }
 
     /// How far the surface reaches along the unit vector `direction`, when turned by `rotation`.

@@ -1,5 +1,5 @@
 use glam::Vec2;
-use limpet2d_core::math::{Pose, direction_f64, unrotate};
+use limpet2d_core::math::{Pose, direction, direction_f64, unrotate};
 use serde::{Deserialize, Serialize};
 
 /// A body's way through one step: its centre of mass moves in a line while it turns evenly.
@@ -50,6 +50,15 @@ impl Motion {
                 + (self.shift * time + (self.arm - turned.rotate(self.arm))),
             rotation: turned.rotate(self.start.rotation),
         }
+    }
+
+    /// The point of the body that is at the world's `point` after the share `time` of the step.
+    #[inline]
+    pub fn localize_at(&self, point: Vec2, time: f32) -> Vec2 {
+        let offset = (point - self.start.position) - (self.arm + self.shift * time);
+        let turned =
+            if self.turn == 0.0 { offset } else { unrotate(direction(self.turn * time), offset) };
+        unrotate(self.start.rotation, turned + self.arm)
     }
 
     /// How far the body's point at `point` would go in a whole step, at its speed at `time`.

@@ -17,8 +17,10 @@ pub struct Obb {
 }
 
 impl Obb {
+    /// The same box, moved by `pose`.
     #[inline]
-    pub(crate) fn moved(&self, pose: Pose) -> Self {
+    #[must_use]
+    pub fn moved(&self, pose: Pose) -> Self {
         Self { center: pose.apply(self.center), axis: pose.rotation.rotate(self.axis), ..*self }
     }
 

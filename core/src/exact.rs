@@ -7,7 +7,7 @@ use hecs::Entity;
 
 use crate::internal::LinkState;
 use crate::{
-    Anchor, Collider, Filter, Geometry, Joint, JointKind, Motor, RopeAnchors, Shape, Spring,
+    Anchor, Collider, Field, Filter, Geometry, Joint, JointKind, Motor, RopeAnchors, Shape, Spring,
     Transform,
 };
 
@@ -52,10 +52,11 @@ exact!(Geometry: |a, b| match a {
 });
 exact! {
     Anchor { entity, point }
+    Field { acceleration, drag, flow, density }
     Joint { kind, a, b, axis, rest_angle, length, limits, motor, spring, max_force, collide, break_force, break_torque, state }
     Motor { speed, max_force }
     RopeAnchors { from, to, via, length, max_length, reel, reel_force, break_force, mask, friction, stiffness, damping, shootable, wraps_ends, state }
-    Shape { geometry, offset, angle, rounding, density, friction, restitution, sensor, one_way, filter }
+    Shape { geometry, offset, angle, rounding, density, friction, restitution, sensor, one_way, filter, tag, surface_speed, rolling_resistance, field }
     Spring { hz, damping }
     Transform { position, angle }
 }

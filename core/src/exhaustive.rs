@@ -68,11 +68,16 @@ views! {
 
 views! {
     struct Anchor { entity: Option<Entity>, point: Vec2 }
+    struct Ballistics { acceleration: Vec2, friction: f32 }
     struct Blast { center: Vec2, radius: f32, impulse: f32, occlusion: bool }
     struct Emitter {
         muzzle: crate::Anchor, angle: f32, spread: f32, speed: [f32; 2], rate: f32, seed: u64,
-        count: u64, projectile: crate::Projectile, mine: Option<crate::MineState>, state: EmitterState,
+        count: u64, projectile: crate::Projectile, mine: Option<crate::MineState>, pellets: u32,
+        even: bool, turn: f32, burst: u32, pause: f32, explosive: Option<crate::Explosive>,
+        ballistics: Option<crate::Ballistics>, timer: Option<crate::MineTimer>, state: EmitterState,
     }
+    struct Explosive { radius: f32, impulse: f32, occlusion: bool }
+    struct Field { acceleration: Vec2, drag: f32, flow: Vec2, density: f32 }
     struct Filter { layers: u32, mask: u32 }
     struct Joint {
         kind: crate::JointKind, a: crate::Anchor, b: crate::Anchor, axis: Vec2,
@@ -85,6 +90,7 @@ views! {
         team: u32, trigger_mask: u32, solid: bool, shootable: bool, chain: bool, occlusion: bool,
         owner: Option<Entity>, state: MineProgress,
     }
+    struct MineTimer { seconds: f32, waits_to_stick: bool }
     struct Motor { speed: f32, max_force: f32 }
     struct Projectile {
         velocity: Vec2, radius: f32, mass: f32, gravity_scale: f32, drag: f32, lifetime: f32,
@@ -107,6 +113,7 @@ views! {
     struct Shape {
         geometry: crate::Geometry, offset: Vec2, angle: f32, rounding: f32, density: f32,
         friction: f32, restitution: f32, sensor: bool, one_way: Option<Vec2>, filter: crate::Filter,
+        tag: u32, surface_speed: f32, rolling_resistance: f32, field: Option<crate::Field>,
     }
     struct Spring { hz: f32, damping: f32 }
     struct Transform { position: Vec2, angle: f32 }

@@ -15,7 +15,7 @@ pub enum OnHit {
     Destroy,
     /// Gives its momentum to the body and rides on it.
     Stick,
-    /// Bounces without friction and flies the rest of the step.
+    /// Bounces and flies the rest of the step, with no friction unless it has [`Ballistics`](crate::Ballistics).
     Ricochet {
         /// The share of its closing speed that it leaves with, from 0 to 1.
         restitution: f32,

@@ -1,7 +1,10 @@
 mod validate;
+mod wire;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
+
+use crate::Field;
 
 /// Decides what meets what: two things meet when each one's `layers` overlap the other's `mask`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +62,7 @@ pub enum Geometry {
 
 /// One outline of a body, with its material.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "wire::Shape", into = "wire::Shape")]
 #[non_exhaustive]
 pub struct Shape {
     /// The outline.
@@ -81,6 +85,14 @@ pub struct Shape {
     pub one_way: Option<Vec2>,
     /// What it meets.
     pub filter: Filter,
+    /// A number of yours, which events and queries give back.
+    pub tag: u32,
+    /// m/s at which its surface runs clockwise, as a belt does. A top face carries things to +x.
+    pub surface_speed: f32,
+    /// Resists a round shape's rolling by at most this × the normal force × its radius. A pair uses the larger.
+    pub rolling_resistance: f32,
+    /// What a sensor does to the things in it.
+    pub field: Option<Field>,
 }
 
 impl Shape {
@@ -97,6 +109,10 @@ impl Shape {
             sensor: false,
             one_way: None,
             filter: Filter::default(),
+            tag: 0,
+            surface_speed: 0.0,
+            rolling_resistance: 0.0,
+            field: None,
         }
     }
 
@@ -170,6 +186,30 @@ impl Shape {
     #[must_use]
     pub fn with_filter(self, filter: Filter) -> Self {
         Self { filter, ..self }
+    }
+
+    /// Sets [`tag`](Self::tag).
+    #[must_use]
+    pub fn with_tag(self, tag: u32) -> Self {
+        Self { tag, ..self }
+    }
+
+    /// Sets [`surface_speed`](Self::surface_speed).
+    #[must_use]
+    pub fn with_surface_speed(self, surface_speed: f32) -> Self {
+        Self { surface_speed, ..self }
+    }
+
+    /// Sets [`rolling_resistance`](Self::rolling_resistance).
+    #[must_use]
+    pub fn with_rolling_resistance(self, rolling_resistance: f32) -> Self {
+        Self { rolling_resistance, ..self }
+    }
+
+    /// Makes it a sensor with a [`field`](Self::field).
+    #[must_use]
+    pub fn with_field(self, field: Field) -> Self {
+        Self { field: Some(field), sensor: true, ..self }
     }
 
     /// Makes it a [`sensor`](Self::sensor).

@@ -102,6 +102,30 @@ fn errors_give_the_line_the_place_and_the_cause() {
 }
 
 #[test]
+fn bad_fields_surfaces_and_ordnance_are_refused_by_name() {
+    let shape = |key: &str, value: Value| json!({"bodies": [{"shapes": [{"circle": 1, "sensor": true, key: value}]}]});
+    let thing = |list: &str, key: &str, value: Value| json!({list: [{"position": [0, 0], "velocity": [1, 0], key: value}]});
+    let gun = |key: &str, value: Value| json!({"emitters": [{"position": [0, 0], "rate": 1, "speed": 1, key: value}]});
+    let cases = [
+        (shape("field", json!({"drag": -1})), "shapes[0].field.drag"),
+        (shape("tag", json!(-1)), "shapes[0].tag"),
+        (shape("rolling_resistance", json!(-1)), "shapes[0].rolling_resistance"),
+        (shape("surface_speed", json!(1e30)), "shapes[0].surface_speed"),
+        (thing("projectiles", "blast", json!({"radius": -1, "impulse": 1})), "[0].blast.radius"),
+        (thing("projectiles", "friction", json!(-1)), "[0].friction"),
+        (thing("mines", "acceleration", json!([1e30, 0])), "[0].acceleration"),
+        (thing("mines", "timer", json!(-1)), "[0].timer"),
+        (gun("pellets", json!(0)), "[0].pellets"),
+        (gun("burst", json!(0)), "[0].burst"),
+        (gun("pause", json!(-1)), "[0].pause"),
+    ];
+    for (scene, place) in cases {
+        let error = Scene::from_json(&scene.to_string()).err().expect(place).to_string();
+        assert!(error.contains(&format!("{place}:")), "{error}");
+    }
+}
+
+#[test]
 fn columns_count_characters() {
     let column = |name: &str| {
         let text = format!(r#"{{"mines": [{{"name": "{name}", "x": 1}}]}}"#);

@@ -8,14 +8,18 @@ mod exec;
 mod format;
 mod sync;
 
+pub use api::deferred::Deferred;
 pub use api::draw::{Draw, DrawOptions, DrawnShape};
-pub use api::queries::{Preview, Queries, QueryFilter, QueryHit};
-pub use api::simulation::{Mechanic, Simulation, Stage, SystemContext};
+pub use api::queries::{
+    Preview, Queries, QueryFilter, QueryHit, QueryShape, Separation, separation,
+};
+pub use api::simulation::{Mechanic, Simulation};
+pub use api::systems::{SimulationView, Stage, SystemContext};
 pub use api::testing;
 pub use engine::bodies::mass_of;
 pub use engine::events::{
-    BlastHit, Broke, ContactEvent, Events, Explosion, Fault, Fired, Hit, Intercept, MineEvent,
-    RopeEvent, SensorEvent, Spent,
+    BlastHit, BodyContact, Broke, ContactEvent, Events, Explosion, Fault, Fired, Hit, Intercept,
+    MineEvent, RopeEvent, SensorEvent, ShapePoint, Spent,
 };
 pub use exec::{Profile, Span, SystemTime, Threads};
 pub use format::{Snapshot, SnapshotError};

@@ -5,7 +5,10 @@ use std::fmt::Debug;
 
 use limpet2d::hecs::Component;
 use limpet2d::prelude::*;
-use limpet2d::{Geometry, JointKind, Mechanic, Motor, SimdLevel, Spring};
+use limpet2d::{
+    Ballistics, Explosive, Field, Geometry, JointKind, Mechanic, MineTimer, Motor, SimdLevel,
+    Spring,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -99,8 +102,9 @@ fn one_of_each() -> Lab {
     lab.world.spawn((Joint::revolute(Vec2::ZERO, body),));
     lab.world.spawn((RopeAnchors::hook(vec2(0.0, 5.0), body),));
     lab.world.spawn((Emitter::new(vec2(9.0, 0.0), 0.0, Projectile::new(Vec2::X)),));
-    lab.world.spawn((Transform::at(20.0, 0.0), MineState::default()));
-    lab.shoot([30.0, 0.0], Projectile::new(Vec2::X));
+    lab.world.spawn((Transform::at(20.0, 0.0), MineState::default(), MineTimer::new(9.0)));
+    let shot = lab.shoot([30.0, 0.0], Projectile::new(Vec2::X));
+    lab.world.insert(shot, (Explosive::new(1.0, 1.0), Ballistics::default())).unwrap();
     lab.run(60);
     lab
 }
@@ -170,6 +174,11 @@ fn the_hash_covers_shapes_and_materials() {
         shapes[0].density = 0.5; shapes[0].friction = 0.5; shapes[0].restitution = 0.5;
         shapes[0].sensor = true; shapes[0].one_way = Some(Vec2::Y);
         shapes[0].filter.layers = 2; shapes[0].filter.mask = 2;
+        shapes[0].tag = 2; shapes[0].surface_speed = 0.5; shapes[0].rolling_resistance = 0.5;
+        shapes[0].field = Some(Field::default()); shapes[0].field = Some(Field::wind(Vec2::X));
+        shapes[0].field = Some(Field::water(1.0, 0.0));
+        shapes[0].field = Some(Field::water(0.0, 1.0));
+        shapes[0].field = Some(Field::default().with_flow(Vec2::X));
     });
 }
 
@@ -181,6 +190,7 @@ fn the_hash_covers_joints() {
         joint.rest_angle = Some(1.0); joint.length = Some(1.0); joint.limits = Some([1.0, 2.0]);
         joint.motor = Some(Motor::new(1.0, 2.0)); joint.spring = Some(Spring::new(1.0, 2.0));
         joint.max_force = 1.0; joint.collide = true; joint.break_force = 1.0;
+        joint.break_torque = 1.0;
     });
 }
 
@@ -190,6 +200,8 @@ fn the_hash_covers_ropes() {
         rope.from.point.x = 1.0; rope.to.point.x = 1.0; rope.to.entity = None;
         rope.via.push(Vec2::X); rope.length = Some(1.0); rope.max_length = 1.0; rope.reel = 1.0;
         rope.reel_force = Some(1.0); rope.break_force = 1.0; rope.mask = 1; rope.cut();
+        rope.friction = 1.0; rope.stiffness = 1.0; rope.damping = 0.7; rope.shootable = true;
+        rope.wraps_ends = true;
     });
 }
 
@@ -221,7 +233,44 @@ fn the_hash_covers_emitters() {
         gun.spread = 2.0; gun.speed[0] = 0.5; gun.speed[1] = 2.0; gun.rate = 2.0; gun.count = 2;
         gun.projectile.mass = 2.0; gun.mine = Some(MineState::default());
         gun.mine = Some(MineState::default().with_fuse(2.0));
+        gun.pellets = 2; gun.even = true; gun.turn = 2.0; gun.burst = 2; gun.pause = 2.0;
+        gun.explosive = Some(Explosive::new(1.0, 1.0)); gun.timer = Some(MineTimer::new(1.0));
+        gun.ballistics = Some(Ballistics::default());
     });
+}
+
+#[test]
+fn the_hash_covers_ordnance() {
+    assert_hashed(changes! { it = first::<Explosive>;
+        it.radius = 2.0; it.impulse = 2.0; it.occlusion = true;
+    });
+    assert_hashed(
+        changes! { it = first::<Ballistics>; it.acceleration.x = 2.0; it.friction = 2.0; },
+    );
+    assert_hashed(
+        changes! { it = first::<MineTimer>; it.seconds = 2.0; it.waits_to_stick = true; },
+    );
+}
+
+/// `Some(None)` makes a component be stored by position, where no field may be skipped.
+#[test]
+fn built_in_types_inside_a_users_component_are_kept_by_name_and_by_position() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Prefab(Shape, Emitter, RopeAnchors, Joint, Option<Option<u8>>);
+    let gun = Emitter::new(Vec2::ZERO, 1.0, Projectile::new(Vec2::X));
+    let (rope, joint) =
+        (RopeAnchors::new(Vec2::X, Vec2::Y), Joint::new(JointKind::Weld, Vec2::X, Vec2::Y));
+    for last in [None, Some(None)] {
+        let plain = Prefab(Shape::circle(1.0), gun.clone(), rope.clone(), joint.clone(), last);
+        let rich = Prefab(
+            Shape::circle(1.0).with_tag(3).with_field(Field::wind(Vec2::X)),
+            gun.clone().with_ring(9).with_explosive(Explosive::new(1.0, 2.0)),
+            rope.clone().with_friction(0.2).shootable(),
+            joint.clone().with_break_torque(2.0),
+            last,
+        );
+        assert_saved_and_loaded(&[plain, rich]);
+    }
 }
 
 #[test]

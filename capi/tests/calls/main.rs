@@ -6,6 +6,7 @@
 mod mechanics;
 mod queries;
 mod refusals;
+mod systems;
 
 use std::ffi::CStr;
 use std::mem::MaybeUninit;

@@ -1,7 +1,7 @@
 //! A step's events, counted and as JSON.
 
 use limpet2d::hecs::Entity;
-use limpet2d::{ContactEvent, SensorEvent, SpentCause};
+use limpet2d::{ContactEvent, SensorEvent, ShapePoint, SpentCause};
 use limpet2d_core::exhaustive::{BreakCause, Exhaustive, MineEventKind, RopeEventKind};
 use limpet2d_scene::Scene;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use super::state::{label, point};
 use crate::output;
 
 /// Every kind, in the order of the report.
-const KINDS: [&str; 18] = [
+const KINDS: [&str; 20] = [
     "hit",
     "intercept",
     "crushed",
@@ -29,6 +29,8 @@ const KINDS: [&str; 18] = [
     "sensor_left",
     "speed_limited",
     "set_aside",
+    "overrun",
+    "exploded",
 ];
 const MAX_WARNINGS: usize = 10;
 
@@ -69,6 +71,17 @@ fn break_cause(cause: limpet2d::BreakCause) -> &'static str {
     }
 }
 
+/// `keys`, with those that name a place on a shape. Each of those ends in `suffix`.
+fn on_shape(mut keys: Value, shape: Option<ShapePoint>, suffix: &str) -> Value {
+    if let Some(ShapePoint { index, tag, local, .. }) = shape {
+        for (key, value) in [("shape", index.into()), ("tag", tag.into()), ("local", point(local))]
+        {
+            keys[format!("{key}{suffix}")] = value;
+        }
+    }
+    keys
+}
+
 /// How many events of each kind a run has had.
 #[derive(Default)]
 pub struct Tally {
@@ -97,6 +110,10 @@ impl Tally {
             "crushed",
             events.spent().iter().filter(|spent| spent.cause == SpentCause::Crushed).count(),
         );
+        count(
+            "exploded",
+            events.explosions().iter().filter(|source| source.projectile.is_some()).count(),
+        );
         count("broke", events.broken().len());
         count("speed_limited", events.speed_limited().len());
         count("set_aside", events.faults().len());
@@ -109,12 +126,13 @@ impl Tally {
         let crossed =
             events.ropes().iter().filter(|event| event.kind.exhaustive() == RopeEventKind::Crossed);
         let crossed = crossed.map(|event| {
-            format!(
-                "rope {} starts through body {} at {}; use `via` to lead it round",
-                name(event.rope),
-                name(event.body),
-                event.point
-            )
+            let (rope, body, at) = (name(event.rope), name(event.body), event.point);
+            match scene.simulation.steps() {
+                1 => format!(
+                    "rope {rope} starts through body {body} at {at}; use `via` to lead it round"
+                ),
+                _ => format!("rope {rope} has come to run through body {body} at {at}"),
+            }
         });
         let faults = events
             .faults()
@@ -153,9 +171,10 @@ pub fn describe(scene: &Scene) -> Vec<Value> {
     {
         let (at, normal, impulse) =
             (point(contact.point), point(contact.normal), super::state::number(contact.impulse));
+        let keys = json!({"a": name(contact.a), "b": name(contact.b), "point": at, "normal": normal, "impulse": impulse});
         add(
             contact_kind(contact),
-            json!({"a": name(contact.a), "b": name(contact.b), "point": at, "normal": normal, "impulse": impulse}),
+            on_shape(on_shape(keys, Some(contact.shape_a), "_a"), Some(contact.shape_b), "_b"),
         );
     }
     events
@@ -169,19 +188,15 @@ pub fn describe(scene: &Scene) -> Vec<Value> {
         );
     }
     for crossing in events.sensors() {
-        add(
-            sensor_kind(crossing),
-            json!({"sensor": name(crossing.sensor), "entity": name(crossing.entity)}),
-        );
+        let keys = json!({"sensor": name(crossing.sensor), "entity": name(crossing.entity)});
+        add(sensor_kind(crossing), on_shape(keys, Some(crossing.shape), ""));
     }
     let mut hits: Vec<_> = events.hits().collect();
     hits.sort_by(|a, b| a.time.total_cmp(&b.time));
     for hit in hits {
         let (at, normal, impulse) = (point(hit.point), point(hit.normal), point(hit.impulse));
-        add(
-            "hit",
-            json!({"projectile": name(hit.projectile), "body": name(hit.body), "point": at, "normal": normal, "time": hit.time, "impulse": impulse}),
-        );
+        let keys = json!({"projectile": name(hit.projectile), "body": name(hit.body), "point": at, "normal": normal, "time": hit.time, "impulse": impulse});
+        add("hit", on_shape(keys, Some(hit.shape), ""));
     }
     for meeting in events.intercepts() {
         add(
@@ -195,9 +210,15 @@ pub fn describe(scene: &Scene) -> Vec<Value> {
             json!({"projectile": name(spent.projectile), "point": point(spent.position)}),
         );
     }
-    events.mines().iter().for_each(|event| {
-        add(mine_kind(event.kind), json!({"mine": name(event.mine), "body": event.body.map(name)}))
-    });
+    for (projectile, blast) in
+        events.explosions().iter().filter_map(|source| Some((source.projectile?, source.blast)))
+    {
+        add("exploded", json!({"projectile": name(projectile), "point": point(blast.center)}));
+    }
+    for event in events.mines() {
+        let keys = json!({"mine": name(event.mine), "body": event.body.map(name)});
+        add(mine_kind(event.kind), on_shape(keys, event.shape, ""));
+    }
     events.broken().iter().for_each(|broke| {
         add("broke", json!({"entity": name(broke.entity), "cause": break_cause(broke.cause)}))
     });

@@ -1,5 +1,7 @@
 //! The state of a scene's things, as JSON.
 
+use std::collections::BTreeSet;
+
 use limpet2d::prelude::*;
 use limpet2d_core::exhaustive::{Exhaustive, MinePhase};
 use limpet2d_scene::Scene;
@@ -49,6 +51,11 @@ fn describe(scene: &Scene, entity: Entity) -> Option<Value> {
         state["spin"] = number(body.spin);
         state["mass"] = number(body.mass());
         state["awake"] = body.is_awake().into();
+        let contacts = scene.simulation.contacts(entity);
+        let bodies =
+            contacts.iter().filter(|contact| scene.world.satisfies::<&RigidBody>(contact.other));
+        state["touching"] =
+            json!(BTreeSet::from_iter(bodies.filter_map(|contact| scene.name(contact.other))));
     } else if let Some(projectile) = found.get::<&Projectile>() {
         state["velocity"] = point(projectile.velocity);
     }

@@ -19,6 +19,15 @@ impl Shape {
         invalid::non_negative("friction", self.friction)?;
         invalid::within("restitution", self.restitution, 0.0, 1.0)?;
         self.one_way.map_or(Ok(()), |side| invalid::heading("one_way", side))?;
+        invalid::finite("surface_speed", self.surface_speed)?;
+        invalid::non_negative("rolling_resistance", self.rolling_resistance)?;
+        match self.field {
+            Some(field) if self.sensor => {
+                field.validate().map_err(|error| error.within("field"))?
+            }
+            Some(_) => return Err(Invalid::new("field", "is set, but the shape is no `sensor`")),
+            None => {}
+        }
         match &self.geometry {
             Geometry::Circle(radius) => size("circle", *radius),
             Geometry::Rect(extent) => size("box", extent.x).and(size("box", extent.y)),

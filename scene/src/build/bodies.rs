@@ -56,7 +56,13 @@ fn shape(table: &format::Shape) -> Built<Shape> {
 
 /// Gives `shape` all of the table's keys but its geometry.
 pub fn material(table: &format::Shape, mut shape: Shape) -> Shape {
-    copy_keys!(table => shape; offset, angle, rounding, density, friction, restitution, sensor);
+    copy_keys!(table => shape; offset, angle, rounding, density, friction, restitution, sensor, surface_speed, rolling_resistance);
+    shape.tag = whole(table.tag, 0);
+    shape.field = table.field.as_ref().map(|table| {
+        let mut field = limpet2d::Field::default();
+        copy_keys!(table => field; acceleration, drag, flow, density);
+        field
+    });
     shape.one_way = table.one_way.map(Vec2::from);
     shape.with_filter(filter(table.layers, table.mask))
 }

@@ -1,22 +1,45 @@
 //! Projectiles, mines, and the emitters that fire them.
 
+use limpet2d::hecs::EntityBuilder;
 use limpet2d::prelude::*;
+use limpet2d::{Ballistics, Explosive, MineTimer};
 
 use super::{Builder, Built, copy_keys, filter, needed, needed_point, refuse, whole};
-use crate::format::{self, Speed};
+use crate::SceneError;
+use crate::format::{self, Point, Speed};
+
+/// The components of a projectile or a mine.
+struct Shot {
+    projectile: Projectile,
+    mine: Option<MineState>,
+    explosive: Option<Explosive>,
+    ballistics: Option<Ballistics>,
+    timer: Option<MineTimer>,
+}
 
 impl Builder {
     pub fn projectile(&mut self, table: &format::Projectile) -> Built<()> {
         let transform = Transform::new(needed_point("position", &table.position)?, 0.0);
         needed("velocity", &table.velocity)?;
         let shot = self.shot(table)?;
-        self.spawn(&table.name, (transform, shot))
+        self.place_shot(&table.name, transform, shot)
     }
 
     pub fn mine(&mut self, table: &format::Mine) -> Built<()> {
         let transform = Transform::new(needed_point("position", &table.position)?, 0.0);
-        let (casing, mine) = self.charge(table)?;
-        self.spawn(&table.name, (transform, casing, mine))
+        let shot = self.charge(table)?;
+        self.place_shot(&table.name, transform, shot)
+    }
+
+    fn place_shot(&mut self, name: &Option<String>, transform: Transform, shot: Shot) -> Built<()> {
+        let (Shot { projectile, mine, explosive, ballistics, timer }, mut builder) =
+            (shot, EntityBuilder::new());
+        builder.add_bundle((transform, projectile));
+        mine.into_iter().for_each(|mine| _ = builder.add(mine));
+        explosive.into_iter().for_each(|explosive| _ = builder.add(explosive));
+        ballistics.into_iter().for_each(|ballistics| _ = builder.add(ballistics));
+        timer.into_iter().for_each(|timer| _ = builder.add(timer));
+        self.spawn(name, builder.build())
     }
 
     pub fn emitter(&mut self, table: &format::Emitter) -> Built<()> {
@@ -26,24 +49,29 @@ impl Builder {
                 "to what an emitter fires",
             )
         };
-        let (projectile, mine) = match (&table.projectile, &table.mine) {
-            (shot, Some(mine)) => {
-                refuse(&[("projectile", shot.is_some())], "to an emitter that fires a `mine`")?;
-                let charge =
-                    unplaced(mine.name.is_some(), mine.position.is_some(), mine.velocity.is_some())
-                        .and_then(|()| self.charge(mine));
-                charge
-                    .map(|(casing, mine)| (casing, Some(mine)))
-                    .map_err(|error| error.within("mine"))?
-            }
-            (shot, None) => {
-                let shot = shot.clone().unwrap_or_default();
-                let built =
-                    unplaced(shot.name.is_some(), shot.position.is_some(), shot.velocity.is_some())
-                        .and_then(|()| self.shot(&shot));
-                (built.map_err(|error| error.within("projectile"))?, None)
-            }
-        };
+        let Shot { projectile, mine, explosive, ballistics, timer } =
+            match (&table.projectile, &table.mine) {
+                (shot, Some(mine)) => {
+                    refuse(&[("projectile", shot.is_some())], "to an emitter that fires a `mine`")?;
+                    let charge = unplaced(
+                        mine.name.is_some(),
+                        mine.position.is_some(),
+                        mine.velocity.is_some(),
+                    )
+                    .and_then(|()| self.charge(mine));
+                    charge.map_err(|error| error.within("mine"))?
+                }
+                (shot, None) => {
+                    let shot = shot.clone().unwrap_or_default();
+                    let built = unplaced(
+                        shot.name.is_some(),
+                        shot.position.is_some(),
+                        shot.velocity.is_some(),
+                    )
+                    .and_then(|()| self.shot(&shot));
+                    built.map_err(|error| error.within("projectile"))?
+                }
+            };
         let carrier = self.find_body("body", &table.body)?;
         let muzzle = self.anchor(carrier, needed_point("position", &table.position)?);
         let mut emitter = Emitter::new(muzzle, *needed("rate", &table.rate)?, projectile);
@@ -52,14 +80,16 @@ impl Builder {
             Speed::Fixed(speed) => [speed; 2],
             Speed::Range(range) => range.0,
         };
-        copy_keys!(table => emitter; spread);
+        copy_keys!(table => emitter; spread, even, turn, pause);
+        (emitter.pellets, emitter.burst) = (whole(table.pellets, 1), whole(table.burst, 1));
+        (emitter.explosive, emitter.ballistics, emitter.timer) = (explosive, ballistics, timer);
         (emitter.seed, emitter.count, emitter.mine) =
             (whole(table.seed, 0), whole(table.count, u64::MAX), mine);
         emitter.validate()?;
         self.spawn(&table.name, (emitter,))
     }
 
-    fn shot(&mut self, table: &format::Projectile) -> Built<Projectile> {
+    fn shot(&mut self, table: &format::Projectile) -> Built<Shot> {
         let mut shot = Projectile::new(Vec2::ZERO).with_filter(filter(table.layers, table.mask));
         copy_keys!(table => shot; velocity, radius, mass, gravity_scale, drag, lifetime, intercept);
         shot.owner = self.find_body("owner", &table.owner)?;
@@ -78,11 +108,26 @@ impl Builder {
         if table.retain.is_some() && table.on_hit != Some(format::OnHit::Pierce) {
             self.warnings.add("", "`retain` does nothing unless `on_hit` is `pierce`");
         }
+        if table.friction.is_some() && table.on_hit != Some(format::OnHit::Ricochet) {
+            self.warnings.add("", "`friction` does nothing unless `on_hit` is `ricochet`");
+        }
         shot.validate()?;
-        Ok(shot)
+        let explosive = table
+            .blast
+            .as_ref()
+            .map(explosive)
+            .transpose()
+            .map_err(|error| error.within("blast"))?;
+        Ok(Shot {
+            projectile: shot,
+            mine: None,
+            explosive,
+            ballistics: ballistics(table.acceleration, table.friction)?,
+            timer: None,
+        })
     }
 
-    fn charge(&self, table: &format::Mine) -> Built<(Projectile, MineState)> {
+    fn charge(&self, table: &format::Mine) -> Built<Shot> {
         let mut casing = Projectile::mine(Vec2::ZERO).with_filter(filter(table.layers, table.mask));
         copy_keys!(table => casing; velocity, radius, mass, gravity_scale, lifetime);
         let mut mine = MineState::default().with_team(whole(table.team, 0));
@@ -92,6 +137,41 @@ impl Builder {
         mine.owner = self.find_body("owner", &table.owner)?;
         casing.validate()?;
         mine.validate()?;
-        Ok((casing, mine))
+        refuse(
+            &[(
+                "timer_waits_to_stick",
+                table.timer_waits_to_stick.is_some() && table.timer.is_none(),
+            )],
+            "to a mine with no `timer`",
+        )?;
+        let waits = table.timer_waits_to_stick == Some(true);
+        let timer = table.timer.map(if waits { MineTimer::after_sticking } else { MineTimer::new });
+        timer
+            .as_ref()
+            .map_or(Ok(()), MineTimer::validate)
+            .map_err(|error| SceneError::new("timer", error.reason))?;
+        Ok(Shot {
+            projectile: casing,
+            mine: Some(mine),
+            explosive: None,
+            ballistics: ballistics(table.acceleration, None)?,
+            timer,
+        })
     }
+}
+
+fn explosive(table: &format::Blast) -> Built<Explosive> {
+    let mut explosive =
+        Explosive::new(*needed("radius", &table.radius)?, *needed("impulse", &table.impulse)?);
+    copy_keys!(table => explosive; occlusion);
+    explosive.validate()?;
+    Ok(explosive)
+}
+
+fn ballistics(acceleration: Option<Point>, friction: Option<f32>) -> Built<Option<Ballistics>> {
+    let ballistics = Ballistics::default()
+        .with_acceleration(acceleration.unwrap_or_default().into())
+        .with_friction(friction.unwrap_or(0.0));
+    ballistics.validate()?;
+    Ok(Some(ballistics).filter(|ballistics| *ballistics != Ballistics::default()))
 }

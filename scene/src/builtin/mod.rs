@@ -1,6 +1,7 @@
 //! Scenes that are made by code.
 
 mod battle;
+mod elements;
 mod minefield;
 mod range;
 mod rigging;
@@ -73,6 +74,11 @@ pub fn built_in_scenes() -> &'static [BuiltIn] {
             name: "rigging",
             summary: "A capstan, a pulley, a yo-yo, bungees and ropes to shoot, coloured by their tension",
             build: rigging::build,
+        },
+        BuiltIn {
+            name: "elements",
+            summary: "A belt, a pool, an updraught, grenades, timed mines and a spiral of shots",
+            build: elements::build,
         },
     ]
 }

@@ -174,6 +174,26 @@ tables! {
         layers: Whole<u32>,
         /// The layers that it meets. Default: all.
         mask: Whole<u32>,
+        /// A number of yours, which events give back.
+        tag: Whole<u32>,
+        /// m/s at which its surface runs clockwise, as a belt does.
+        surface_speed: f32,
+        /// Resists a round shape's rolling by at most this × the normal force × its radius.
+        rolling_resistance: f32,
+        /// What a sensor does to the things in it.
+        field: Field,
+    }
+
+    /// Wind, drag, current and buoyancy. Its vectors are in the world's axes.
+    Field {
+        /// Added to gravity.
+        acceleration: Point,
+        /// The rate, per second, at which velocity is drawn towards `flow` and spin towards 0.
+        drag: f32,
+        /// The velocity of the air or water.
+        flow: Point,
+        /// kg/m². It buoys a body by the weight of the area that that displaces.
+        density: f32,
     }
 
     /// Everything within `radius` of the line from `a` to `b`.
@@ -279,6 +299,24 @@ tables! {
         retain: f32,
         /// Two projectiles that both set this destroy each other when they meet.
         intercept: bool,
+        /// Added to gravity.
+        acceleration: Point,
+        /// For a ricochet. Default: 0.
+        friction: f32,
+        /// It blows up where it is spent.
+        blast: Blast,
+    }
+
+    /// The blast of an explosive projectile.
+    Blast {
+        /// How far it reaches.
+        #[schemars(required)]
+        radius: f32,
+        /// N·s at no distance.
+        #[schemars(required)]
+        impulse: f32,
+        /// Static shapes block it.
+        occlusion: bool,
     }
 
     /// A sticky proximity mine.
@@ -325,6 +363,12 @@ tables! {
         chain: bool,
         /// A projectile's hit sets it off.
         shootable: bool,
+        /// Added to gravity while it flies.
+        acceleration: Point,
+        /// Seconds until it goes off by itself.
+        timer: f32,
+        /// That timer does not count while it flies.
+        timer_waits_to_stick: bool,
     }
 
     /// A massless rope that pulls and never pushes.
@@ -343,7 +387,7 @@ tables! {
         length: f32,
         /// Paying out stops at this length.
         max_length: f32,
-        /// m/s. Negative winds in.
+        /// m/s, at the `from` end. Negative winds in.
         reel: f32,
         /// Winding in stalls at this tension. Default: ten times the weight on the rope.
         reel_force: f32,
@@ -388,13 +432,23 @@ tables! {
         /// m/s, or [low, high].
         #[schemars(required)]
         speed: Speed,
-        /// Shots a second.
+        /// How many times a second it fires.
         #[schemars(required)]
         rate: f32,
         /// Picks the sequence of angles and speeds.
         seed: Whole<u64>,
-        /// It stops after this many.
+        /// It stops after this many shots.
         count: Whole<u64>,
+        /// How many shots it fires at a time. Default: 1.
+        pellets: Whole<u32>,
+        /// Spaces those evenly across the fan, and not at random. Over a full turn, that makes a ring.
+        even: bool,
+        /// Radians that the fan turns by after each firing.
+        turn: f32,
+        /// How many times it fires before each `pause`. Default: 1.
+        burst: Whole<u32>,
+        /// Seconds that it waits after each burst, on top of the usual interval.
+        pause: f32,
         /// What it fires. Default: a plain projectile.
         projectile: Box<Projectile>,
         /// Fires this mine instead.

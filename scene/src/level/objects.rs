@@ -142,10 +142,13 @@ impl Importer<'_> {
         let mut size = outline::size(&object.shape);
         let (mut tile, mut centre, mut properties) =
             (None, size / 2.0, inherited.properties.clone());
-        if class == Some(Class::Mine) {
-            // A mine's own `solid` means something else.
-            properties.remove("solid");
-        }
+        // A layer's keys of these names are meant for its shapes and its mines.
+        let foreign: &[&str] = match class {
+            Some(Class::Mine) => &["solid"],
+            Some(Class::Rope | Class::Projectile) => &["friction", "shootable"],
+            _ => &[],
+        };
+        foreign.iter().for_each(|key| _ = properties.remove(key));
         if let Some(shown) = object.get_tile() {
             let found = tiles::find(shown.get_tileset(), shown.id())?;
             let image = tiles::image_size(&found);

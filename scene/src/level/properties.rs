@@ -31,6 +31,23 @@ const DRAWN: [&str; 12] = [
 ];
 /// Keys whose values are names.
 const REFERENCES: [&str; 4] = ["owner", "body", "from", "to"];
+/// Keys that came after the first release, and that a game may have its own use for. Their properties are
+/// written with [`PREFIX`].
+const PREFIXED: [&str; 12] = [
+    "tag",
+    "field",
+    "acceleration",
+    "blast",
+    "timer",
+    "even",
+    "turn",
+    "burst",
+    "pause",
+    "pellets",
+    "stiffness",
+    "damping",
+];
+const PREFIX: &str = "limpet2d.";
 const MAX_VALUE_BYTES: usize = 1000;
 
 fn settable(fields: &'static [&'static str]) -> impl Iterator<Item = &'static str> {
@@ -89,9 +106,15 @@ impl Importer<'_> {
         let mut properties = Map::new();
         for (name, value) in sorted(given) {
             // `mine.fuse` is the key `fuse` in the table `mine`.
-            let (key, member) =
-                name.split_once('.').map_or((&name[..], None), |(a, b)| (a, Some(b)));
-            if !known().any(|known| known == key) {
+            let bare = name.strip_prefix(PREFIX).unwrap_or(name);
+            let (key, member) = bare.split_once('.').map_or((bare, None), |(a, b)| (a, Some(b)));
+            if PREFIXED.contains(&key) && bare == name && known().any(|known| known == key) {
+                let name = brief(name);
+                self.warn(&format!(
+                    "the property `{name}` is not used; for the scene key, write `{PREFIX}{name}`"
+                ));
+                continue;
+            } else if !known().any(|known| known == key) {
                 let near = nearest(key, known())
                     .filter(|near| strsim::jaro_winkler(&brief(key).to_lowercase(), near) > 0.85);
                 let hint = near.map(|near| format!("; the nearest key is `{near}`"));

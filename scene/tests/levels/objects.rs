@@ -172,3 +172,16 @@ fn whatever_is_left_out_is_named() {
     assert_warns(&scene, &["`sky`", "parallax"]);
     assert_eq!(scene.named().map(|(name, _)| name).collect::<Vec<_>>(), ["wall"]);
 }
+
+#[test]
+fn a_key_that_a_game_may_have_its_own_use_for_needs_the_prefix() {
+    let own = properties(&[["tag", "string", "door"]]);
+    let ours = properties(&[["limpet2d.tag", "int", "7"], ["limpet2d.field.drag", "float", "2"]]);
+    let scene = load(&objects(&format!(
+        r#"<object id="1" name="own" width="5" height="5">{own}</object>
+        <object id="2" name="ours" type="sensor" width="5" height="5">{ours}</object>"#
+    )));
+    assert_warns(&scene, &["`tag`", "`limpet2d.tag`"]);
+    let [own, ours] = ["own", "ours"].map(|name| shapes(&scene, name).remove(0));
+    assert_eq!((own.tag, ours.tag, ours.field.map(|field| field.drag)), (0, 7, Some(2.0)));
+}

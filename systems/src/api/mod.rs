@@ -1,9 +1,11 @@
 //! What users call.
 
+pub mod deferred;
 pub mod draw;
 
 pub mod pacing;
 pub mod queries;
 pub mod simulation;
 mod snapshots;
+pub mod systems;
 pub mod testing;

@@ -8,7 +8,8 @@ use hecs::{Entity, World};
 use limpet2d_collision::lanes::level_name;
 use limpet2d_core::{Blast, Invalid, Settings};
 
-use crate::engine::events::Events;
+use super::systems::{Stage, UserSystem};
+use crate::engine::events::{BodyContact, Events};
 use crate::engine::report::Report;
 use crate::engine::schedule::{Mechanics, Scratch, State, Step};
 use crate::engine::tuning::Tuning;
@@ -17,19 +18,6 @@ use crate::sync::{self, Exchange, SyncScratch};
 
 /// A world with fewer entities is stepped faster than a second thread can be woken.
 pub(crate) const MIN_SHARED_ENTITIES: u32 = 400;
-
-/// A point of the step at which a user's system can run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Before anything is read: the place to apply forces and input. There are no events yet.
-    Start,
-    /// Components and events are up to date, but what was spent, blown up or broken has not been
-    /// despawned: the place to read a projectile's own components and deal damage.
-    BeforeCleanup,
-    /// After everything else.
-    End,
-}
 
 /// A part of the simulation that can be switched off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,23 +31,6 @@ pub enum Mechanic {
     Ropes,
     /// While off, emitters hold fire.
     Emitters,
-}
-
-/// What a user's system is given.
-#[non_exhaustive]
-pub struct SystemContext<'a> {
-    /// The world that is being stepped.
-    pub world: &'a mut World,
-    /// The events of one step, even within [`Simulation::advance`].
-    pub events: &'a Events,
-    /// Seconds per step.
-    pub dt: f32,
-}
-
-struct UserSystem {
-    stage: Stage,
-    name: &'static str,
-    run: Box<dyn FnMut(SystemContext) + Send + Sync>,
 }
 
 /// Advances the components in a [`World`] by fixed steps.
@@ -77,8 +48,8 @@ pub struct Simulation {
     pub(crate) pacing: crate::api::pacing::Pacing,
     pub(crate) registry: crate::format::Registry,
     sync: SyncScratch,
-    systems: Vec<UserSystem>,
-    profile: Profile,
+    pub(super) systems: Vec<UserSystem>,
+    pub(super) profile: Profile,
     queue: JobQueue,
 }
 
@@ -172,17 +143,6 @@ impl Simulation {
         } = enabled;
     }
 
-    /// Runs `system` at `stage` of every step, after those added earlier, on the thread that calls
-    /// the step. It shows in the [`profile`](Self::profile) under `name`.
-    pub fn add_system(
-        &mut self,
-        stage: Stage,
-        name: &'static str,
-        system: impl FnMut(SystemContext) + Send + Sync + 'static,
-    ) {
-        self.systems.push(UserSystem { stage, name, run: Box::new(system) });
-    }
-
     /// Takes in the bodies and joints that were spawned or changed, and finds their neighbours,
     /// without advancing time. A step does this itself: call it after loading a large level, so
     /// that the first frame does not pay for it.
@@ -225,19 +185,6 @@ impl Simulation {
             .with_executor(&mut self.queue, worthwhile, |exec| work(&mut exchange, exec, profile));
     }
 
-    fn run_systems(&mut self, stage: Stage, world: &mut World) {
-        for system in self.systems.iter_mut().filter(|system| system.stage == stage) {
-            self.profile.time(&Executor::solo(), system.name, || {
-                (system.run)(SystemContext {
-                    world,
-                    events: &self.report.events,
-                    dt: self.tuning.dt,
-                });
-                0
-            });
-        }
-    }
-
     /// Sets off a blast in the next step, as a mine would.
     pub fn blast(&mut self, blast: Blast) -> Result<(), Invalid> {
         blast.validate().map(|()| self.state.blasts.push(blast))
@@ -277,6 +224,12 @@ impl Simulation {
     /// The bodies and flying projectiles that are inside the sensor shapes of `sensor`.
     pub fn inside(&self, sensor: Entity) -> impl Iterator<Item = Entity> {
         self.state.contacts.sensors.contents(sensor)
+    }
+
+    /// Where a body, or a solid mine, touches others, asleep or not: once for each pair of convex pieces. They are
+    /// the touches that have begun and not ended, in the order of the others' entities.
+    pub fn contacts(&self, body: Entity) -> Vec<BodyContact> {
+        self.state.contacts.of(body, &self.state.bodies)
     }
 
     /// A rope's tight path from `from` to `to`, with arcs as points at most 0.2 rad apart. It is

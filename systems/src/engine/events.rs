@@ -3,9 +3,22 @@
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_core::{Blast, BreakCause, Invalid, MineEventKind, RopeEventKind, SpentCause};
+use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 
 use crate::exec::Pages;
+
+/// A point on one of a body's shapes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ShapePoint {
+    /// The shape's place in the body's `Collider`, or its last one if it has been removed. 0 on a stuck mine.
+    pub index: u32,
+    /// The shape's `tag`.
+    pub tag: u32,
+    /// In the body's own frame, as that stood at the moment. On a stuck mine it is in the host's.
+    pub local: Vec2,
+}
 
 /// A projectile struck a solid shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +36,8 @@ pub struct Hit {
     pub impulse: Vec2,
     /// Simulated seconds since the start.
     pub time: f64,
+    /// Where on the body.
+    pub shape: ShapePoint,
 }
 
 /// Two projectiles met, and both were despawned.
@@ -73,14 +88,18 @@ pub struct MineEvent {
     pub body: Option<Entity>,
     /// Its centre.
     pub position: Vec2,
+    /// Where on its host it touches, if it has just stuck.
+    pub shape: Option<ShapePoint>,
 }
 
 /// A blast went off.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explosion {
-    /// The mine, unless it came from [`Simulation::blast`](crate::Simulation::blast).
+    /// The mine that blew up, if one did.
     pub mine: Option<Entity>,
+    /// The explosive projectile that did, if one did.
+    pub projectile: Option<Entity>,
     /// Where, and how strong.
     pub blast: Blast,
 }
@@ -95,6 +114,8 @@ pub struct BlastHit {
     pub body: Entity,
     /// The body's nearest point.
     pub point: Vec2,
+    /// The same, on the body.
+    pub shape: ShapePoint,
     /// 1 at the centre, falling to 0 at the blast's radius.
     pub strength: f32,
     /// What a dynamic body was given, in N·s.
@@ -142,6 +163,28 @@ pub struct ContactEvent {
     pub normal: Vec2,
     /// The impulse along the normal in the first step, in N·s. 0 at the end.
     pub impulse: f32,
+    /// Where on `a`.
+    pub shape_a: ShapePoint,
+    /// Where on `b`.
+    pub shape_b: ShapePoint,
+}
+
+/// A place at which a body touches another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyContact {
+    /// The other body, or a solid mine.
+    pub other: Entity,
+    /// The middle of the touch.
+    pub point: Vec2,
+    /// Out of the other, so that of the ground points up.
+    pub normal: Vec2,
+    /// The impulse along the normal in the last step that they were awake, in N·s.
+    pub impulse: f32,
+    /// Where on this body.
+    pub shape: ShapePoint,
+    /// Where on the other.
+    pub other_shape: ShapePoint,
 }
 
 /// A body or a flying projectile entered or left the sensor shapes of a body. Every entry is
@@ -155,6 +198,8 @@ pub struct SensorEvent {
     pub sensor: Entity,
     /// What entered or left.
     pub entity: Entity,
+    /// The sensor's shape that it entered first or left last, at the point nearest to it.
+    pub shape: ShapePoint,
 }
 
 /// An entity holds a value that cannot be simulated. It is set aside until that is put right, and

@@ -13,6 +13,7 @@ pub mod report;
 pub mod bodies;
 
 pub mod edge;
+pub mod fields;
 pub mod riders;
 
 pub mod contacts;

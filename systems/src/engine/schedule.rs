@@ -8,6 +8,7 @@ use crate::engine::bodies::{Bodies, BodyScratch};
 use crate::engine::contacts::{ContactScratch, Contacts};
 use crate::engine::continuous::{Continuous, Scene};
 use crate::engine::edge::EdgeList;
+use crate::engine::fields::Fields;
 use crate::engine::joints::Joints;
 use crate::engine::mines::{MinePass, MineScratch};
 use crate::engine::projectiles::{
@@ -103,12 +104,17 @@ impl State {
         FlightPass {
             context: FlightContext { scenery, tuning, clock: self.clock },
             riders: &self.riders,
-            passages: &self.passages,
         }
     }
 
-    fn scenery<'a>(&'a self, grid: &'a Grid) -> CollisionWorld<'a> {
-        CollisionWorld { bodies: &self.bodies, joints: &self.joints, grid }
+    fn scenery<'a>(&'a self, grid: &'a Grid, fields: &'a Fields) -> CollisionWorld<'a> {
+        CollisionWorld {
+            bodies: &self.bodies,
+            joints: &self.joints,
+            passages: &self.passages,
+            grid,
+            fields,
+        }
     }
 
     fn commands<'a>(
@@ -139,8 +145,9 @@ pub struct Scratch {
     pub contacts: ContactScratch,
     continuous: Continuous,
     solver: Solver,
+    fields: Fields,
     flights: FlightScratch,
-    mines: MineScratch,
+    pub mines: MineScratch,
     offers: Pages<EdgeList>,
     ropes: RopeScratch,
     tightener: Tightener,
@@ -173,6 +180,10 @@ impl Step<'_> {
         let (mut predicted, mut updated) = ((0, 0), 0);
         self.scratch.contacts.findings.clear();
         loop {
+            if !self.scratch.fields.is_empty() {
+                let (bodies, fields) = (&mut self.state.bodies, &mut self.scratch.fields);
+                profile.time(exec, "fields", || fields.act(exec, bodies, predicted.0, self.tuning));
+            }
             profile.time(exec, "broad_phase", || self.find_pairs(exec, &mut predicted));
             profile.time(exec, "contacts", || self.find_constraints(exec, &mut updated));
             if predicted.0 == self.state.bodies.awake.len() {
@@ -209,6 +220,7 @@ impl Step<'_> {
         self.state.commands(store, self.report, self.tuning).follow_passages();
         self.state.ropes.follow_edits(&self.state.bodies);
         self.state.bodies.parts.dirty.clear_edits();
+        self.scratch.fields.look_ahead(&mut self.state.bodies, self.tuning);
         0
     }
 
@@ -289,6 +301,7 @@ impl Step<'_> {
             std::mem::swap(&mut log.hits, hits);
         }
         outputs.logs.clear();
+        self.scratch.fields.look_back(&self.state.bodies, self.tuning);
         self.scratch.shooting.prepare(&self.state.ropes, store);
         store.lend(&mut |chunks| {
             grid.lay(exec, (chunks, &self.state.riders), &self.state.bodies, self.tuning)
@@ -297,12 +310,12 @@ impl Step<'_> {
     }
 
     fn update_mines(&mut self, exec: &Executor, store: &mut dyn Store) -> usize {
-        let (Scratch { flights, mines, .. }, mut count) = (&mut *self.scratch, 0);
+        let (Scratch { fields, flights, mines, .. }, mut count) = (&mut *self.scratch, 0);
         mines.logs.clear();
         mines.targets.rebuild(mines.demand, &mut self.state.bodies, self.tuning);
         let updated = std::mem::replace(&mut mines.updated, self.mechanics.mines);
         if self.mechanics.mines {
-            let scenery = &self.state.scenery(&flights.grid);
+            let scenery = &self.state.scenery(&flights.grid, fields);
             let pass = MinePass {
                 flight_pass: &self.state.flight_pass(scenery, self.tuning),
                 targets: &mines.targets,
@@ -318,9 +331,9 @@ impl Step<'_> {
 
     #[allow(unsafe_code)]
     fn fly_projectiles(&mut self, exec: &Executor, store: &mut dyn Store) -> usize {
-        let (flights, mut count) = (&mut self.scratch.flights, 0);
+        let (Scratch { fields, flights, .. }, mut count) = (&mut *self.scratch, 0);
         if self.mechanics.projectiles {
-            let scenery = &self.state.scenery(&flights.grid);
+            let scenery = &self.state.scenery(&flights.grid, fields);
             store.lend(&mut |chunks| {
                 self.state.flight_pass(scenery, self.tuning).fly_all(
                     exec,
@@ -336,7 +349,9 @@ impl Step<'_> {
         }
         // SAFETY: the logs were cleared before the passes over mines and projectiles, which share no row.
         unsafe {
-            self.state.commands(store, self.report, self.tuning).finish_flights(exec, flights)
+            self.state
+                .commands(store, self.report, self.tuning)
+                .finish_flights(exec, fields, flights)
         };
         let State { joints, ropes, .. } = self.state;
         for shock in flights.outputs.logs.iter_mut().flat_map(|log| log.shocks.drain()) {

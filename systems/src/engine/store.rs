@@ -1,7 +1,7 @@
 //! Projectiles and mines are stepped where they lie in the user's columns, which `sync` lends.
 
 use hecs::Entity;
-use limpet2d_core::{Collider, MineState, Projectile, RigidBody, Transform};
+use limpet2d_core::{Ballistics, Collider, Explosive, MineState, Projectile, RigidBody, Transform};
 
 use crate::exec::Entities;
 
@@ -11,6 +11,8 @@ pub trait Store {
     /// that of their rows.
     fn lend(&mut self, work: &mut dyn FnMut(&mut [Chunk]));
     fn get(&mut self, entity: Entity) -> Option<Row<'_>>;
+    fn contains(&self, entity: Entity) -> bool;
+    fn explosive(&mut self, entity: Entity) -> Option<&Explosive>;
 }
 
 /// One entity's components.
@@ -32,6 +34,7 @@ pub struct Chunk<'a> {
     pub mines: &'a mut [MineState],
     pub rigids: &'a mut [RigidBody],
     pub colliders: &'a [Collider],
+    pub ballistics: &'a [Ballistics],
 }
 
 impl Chunk<'_> {
@@ -45,7 +48,7 @@ impl Chunk<'_> {
         let mut mines = self.mines.chunks_mut(grain);
         let mut rigids = self.rigids.chunks_mut(grain);
         let mut colliders = self.colliders.chunks(grain);
-        let first = self.first;
+        let (first, mut ballistics) = (self.first, self.ballistics.chunks(grain));
         let runs = self.entities.runs(grain).zip(self.transforms.chunks_mut(grain));
         runs.enumerate().map(move |(run, (entities, transforms))| Chunk {
             first: first + (run * grain) as u32,
@@ -55,6 +58,7 @@ impl Chunk<'_> {
             mines: mines.next().unwrap_or_default(),
             rigids: rigids.next().unwrap_or_default(),
             colliders: colliders.next().unwrap_or_default(),
+            ballistics: ballistics.next().unwrap_or_default(),
         })
     }
 }

@@ -16,7 +16,7 @@ pub use entities::{Entities, Liveness};
 pub use executor::{Executor, grain_for};
 pub use members::{Members, Octet, pick};
 pub use pages::{Padded, Page, Pages, clear_with_room};
-pub use profile::{Profile, Span, SystemTime};
+pub use profile::{Profile, SharedWork, Span, SystemTime, timed};
 pub use queue::JobQueue;
 pub use shared::Shared;
 pub use slots::{NONE, SlotSet, Sparse};

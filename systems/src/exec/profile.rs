@@ -12,7 +12,8 @@ pub struct SystemTime {
     pub name: &'static str,
     /// How long it took.
     pub time: Duration,
-    /// How many things it worked on: bodies, pairs, constraints, ropes, projectiles or mines.
+    /// How many things it worked on: bodies, pairs, constraints, ropes, projectiles or mines, or the
+    /// entities of a user's parallel loops.
     pub items: usize,
 }
 
@@ -38,6 +39,25 @@ pub struct Profile {
     pub(crate) divisible: Duration,
     spans: Vec<Span>,
     pub(crate) recording: bool,
+}
+
+/// What a system gave its threads.
+#[derive(Default)]
+pub struct SharedWork {
+    pub items: usize,
+    pub divisible: Duration,
+    /// Each helper's number, with when it started and stopped.
+    pub spans: Vec<(usize, Instant, Instant)>,
+}
+
+/// Runs a system, and returns when it started and ended.
+#[cfg_attr(not(feature = "tracing"), allow(unused_variables))]
+pub fn timed<R>(name: &'static str, system: impl FnOnce() -> R) -> ([Instant; 2], R) {
+    #[cfg(feature = "tracing")]
+    let _span = tracing::info_span!("system", name).entered();
+    let start = Instant::now();
+    let result = system();
+    ([start, Instant::now()], result)
 }
 
 impl Profile {
@@ -75,20 +95,27 @@ impl Profile {
         name: &'static str,
         system: impl FnOnce() -> usize,
     ) {
-        #[cfg(feature = "tracing")]
-        let _span = tracing::info_span!("system", name).entered();
-        let start = Instant::now();
-        let items = system();
-        let end = Instant::now();
+        let (times, items) = timed(name, system);
+        let work =
+            SharedWork { items, divisible: exec.take_divisible_time(), spans: exec.take_spans() };
+        self.add(name, times, work);
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        name: &'static str,
+        [start, end]: [Instant; 2],
+        SharedWork { items, divisible, spans }: SharedWork,
+    ) {
         match self.systems.iter_mut().find(|system| system.name == name) {
             Some(system) => {
                 (system.time, system.items) = (system.time + (end - start), system.items.max(items))
             }
             None => self.systems.push(SystemTime { name, time: end - start, items }),
         }
-        self.divisible += exec.take_divisible_time();
+        self.divisible += divisible;
         if self.recording {
-            let spans = [(0, start, end)].into_iter().chain(exec.take_spans());
+            let spans = [(0, start, end)].into_iter().chain(spans);
             self.spans.extend(spans.map(|(thread, start, end)| Span { name, thread, start, end }));
         }
     }

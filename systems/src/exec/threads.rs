@@ -72,9 +72,11 @@ impl Threads {
     pub(crate) fn with_brief_executor<R>(
         &self,
         worthwhile: bool,
+        recording: bool,
         work: impl FnOnce(&Executor) -> R,
     ) -> R {
         let mut queue = (worthwhile && self.count() > 1).then(JobQueue::default);
+        queue.iter_mut().for_each(|queue| queue.recording = recording);
         work(&Executor::new(queue.as_mut().map(|queue| queue.lead(self, false))))
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::records::{self, Stored};
 use crate::engine::bodies::Bodies;
 use crate::engine::contacts::SavedContact;
+use crate::engine::events::ShapePoint;
 use crate::engine::riders;
 use crate::engine::ropes::Bend;
 use crate::engine::schedule::{Mechanics, State};
@@ -73,6 +74,11 @@ pub struct Contact {
     pub forces: [f32; 2],
     pub friction: f32,
     pub touching: bool,
+    /// On each entity: the index of the shape, its tag, and the local point.
+    #[serde(default)]
+    pub shapes: [(u32, u32, Point); 2],
+    #[serde(default)]
+    pub impulse: f32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -158,15 +164,25 @@ impl Durable {
             faults,
         } = state;
         let Mechanics { projectiles, mines, ropes: roped, emitters } = mechanics;
-        let contact =
-            |SavedContact { entities, points, normal, forces, friction, touching }| Contact {
-                entities,
-                points: points.canonical(),
-                normal: normal.canonical(),
-                forces: forces.canonical(),
-                friction: friction.canonical(),
-                touching,
-            };
+        let contact = |SavedContact {
+                           entities,
+                           points,
+                           normal,
+                           forces,
+                           friction,
+                           touching,
+                           shapes,
+                           impulse,
+                       }| Contact {
+            impulse: impulse.canonical(),
+            shapes: shapes.map(|ShapePoint { index, tag, local }| (index, tag, local.canonical())),
+            entities,
+            points: points.canonical(),
+            normal: normal.canonical(),
+            forces: forces.canonical(),
+            friction: friction.canonical(),
+            touching,
+        };
         let joints = joints.table.iter().map(|(entity, link)| Joint {
             entity,
             seen: seen(entity, &link.detail.joint, world),

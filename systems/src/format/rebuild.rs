@@ -14,10 +14,10 @@ use super::durable::{self, Durable};
 use super::records::Stored;
 use crate::engine::bodies::PartBuilder;
 use crate::engine::contacts::SavedContact;
-use crate::engine::events::Events;
+use crate::engine::events::ShapePoint;
 use crate::engine::projectiles::Passage;
 use crate::engine::report::Report;
-use crate::engine::riders::{Build, Mount, Rider, find_footing, foot_on};
+use crate::engine::riders::{Build, Mount, Rider, find_footing};
 use crate::engine::ropes::{Bend, End};
 use crate::engine::schedule::{Mechanics, Scratch, State, Step};
 use crate::engine::storage::NONE;
@@ -43,15 +43,25 @@ pub fn rebuild(
     durable.joints.into_iter().for_each(|joint| _ = put_joint(joint, world, &mut state));
     durable.ropes.into_iter().for_each(|rope| _ = put_rope(rope, world, &mut state, tuning));
 
-    let saved =
-        |durable::Contact { entities, points, normal, forces, friction, touching }| SavedContact {
-            entities,
-            points: Stored::load(points),
-            normal: normal.into(),
-            forces,
-            friction,
-            touching,
-        };
+    let saved = |durable::Contact {
+                     entities,
+                     points,
+                     normal,
+                     forces,
+                     friction,
+                     touching,
+                     shapes,
+                     impulse,
+                 }| SavedContact {
+        impulse,
+        shapes: shapes.map(|(index, tag, local)| ShapePoint { index, tag, local: local.into() }),
+        entities,
+        points: Stored::load(points),
+        normal: normal.into(),
+        forces,
+        friction,
+        touching,
+    };
     state.contacts.expect(durable.contacts.into_iter().map(saved), &mut scratch.contacts);
     Step {
         state: &mut state,
@@ -70,10 +80,11 @@ pub fn rebuild(
         passages.push(Passage { entity: body, part: NONE, sensor });
         state.passages.insert(projectile, passages);
         if sensor {
-            state.contacts.sensors.cross(body, projectile, true, &mut Events::default());
+            state.contacts.sensors.count([body, projectile], true);
         }
     }
     state.bodies.parts.dirty.clear_edits();
+    state.bodies.parts.dirty.retired = true;
     state.bodies.disturbed = durable
         .disturbed
         .iter()
@@ -161,7 +172,7 @@ fn put_riders(riders: Vec<durable::Rider>, world: &mut World, state: &mut State,
             };
             let (slot, piece) =
                 (bodies.parts.owners[part as usize], &bodies.parts.pieces[part as usize]);
-            let foot = if reach == tuning.slop { rider.foot } else { foot_on(piece, rider.foot) };
+            let foot = if reach == tuning.slop { rider.foot } else { piece.clamp(rider.foot) };
             table.insert(entity, Rider { slot, part, foot, ..rider }, bodies, tuning);
             // The velocity that was saved is that of the centre of mass with every rider on.
             bodies.set_fields(slot, tuning);
@@ -220,7 +231,7 @@ fn put_rope(saved: durable::Rope, world: &World, state: &mut State, tuning: &Tun
         .nodes
         .iter_mut()
         .zip(shares)
-        .for_each(|(node, share)| node.share = share.max(1e-20).min(1.0));
+        .for_each(|(node, share)| node.share = if share > 1e-20 { share.min(1.0) } else { 1e-20 });
     let ends = [(anchors.from, points[0]), (anchors.to, points[1])].map(|(anchor, point)| {
         let mount = Mount::resolve(anchor, &state.bodies, &state.riders);
         mount.map_or(End::flying(point), |mount| End::on(mount, anchor, &state.bodies))

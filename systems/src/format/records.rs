@@ -162,11 +162,18 @@ macro_rules! public {
 
 public! {
     Anchor = Vec2::ZERO.into() => { entity: Option<Entity>, point: Vec2 };
+    Ballistics = Self::default() => { acceleration: Vec2, friction: f32 };
     Blast = Self::new(Vec2::ZERO, 0.0, 0.0) => { center: Vec2, radius: f32, impulse: f32, occlusion: bool };
     Emitter = Self::new(Vec2::ZERO, 0.0, live::Projectile::new(Vec2::ZERO)) => {
         muzzle: live::Anchor, angle: f32, spread: f32, speed: [f32; 2], rate: f32, seed: u64, count: u64,
-        projectile: live::Projectile, mine: Option<live::MineState>; state: EmitterState
+        projectile: live::Projectile, mine: Option<live::MineState>, #[serde(default = "one")] pellets: u32,
+        #[serde(default)] even: bool, #[serde(default)] turn: f32, #[serde(default = "one")] burst: u32,
+        #[serde(default)] pause: f32, #[serde(default)] explosive: Option<live::Explosive>,
+        #[serde(default)] ballistics: Option<live::Ballistics>, #[serde(default)] timer: Option<live::MineTimer>;
+        state: EmitterState
     };
+    Explosive = Self::new(0.0, 0.0) => { radius: f32, impulse: f32, occlusion: bool };
+    Field = Self::default() => { acceleration: Vec2, drag: f32, flow: Vec2, density: f32 };
     Filter = Self::default() => { layers: u32, mask: u32 };
     Joint = Self::weld(Vec2::ZERO, Vec2::ZERO) => {
         kind: live::JointKind, a: live::Anchor, b: live::Anchor, axis: Vec2, rest_angle: Option<f32>,
@@ -179,6 +186,7 @@ public! {
         trigger_mask: u32, solid: bool, shootable: bool, chain: bool, occlusion: bool,
         owner: Option<Entity>; state: MineProgress
     };
+    MineTimer = Self::new(0.0) => { seconds: f32, waits_to_stick: bool };
     Motor = Self::new(0.0, 0.0) => { speed: f32, max_force: f32 };
     Projectile = Self::new(Vec2::ZERO) => {
         velocity: Vec2, radius: f32, mass: f32, gravity_scale: f32, drag: f32, lifetime: f32,
@@ -202,7 +210,9 @@ public! {
     } omits simd;
     Shape = Self::circle(0.0) => {
         geometry: live::Geometry, offset: Vec2, angle: f32, rounding: f32, density: f32, friction: f32,
-        restitution: f32, sensor: bool, one_way: Option<Vec2>, filter: live::Filter
+        restitution: f32, sensor: bool, one_way: Option<Vec2>, filter: live::Filter, #[serde(default)] tag: u32,
+        #[serde(default)] surface_speed: f32, #[serde(default)] rolling_resistance: f32,
+        #[serde(default)] field: Option<live::Field>
     };
     Spring = Self::new(0.0, 0.0) => { hz: f32, damping: f32 };
     Transform = Self::default() => { position: Vec2, angle: f32 };
@@ -239,4 +249,8 @@ private! {
 
 fn unlimited() -> f32 {
     f32::INFINITY
+}
+
+fn one() -> u32 {
+    1
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, Component, Entity, World};
 use limpet2d_core::{
-    Collider, Emitter, Joint, MineState, Projectile, RigidBody, RopeAnchors, Transform,
+    Ballistics, Collider, Emitter, Explosive, Joint, MineState, MineTimer, Projectile, RigidBody,
+    RopeAnchors, Transform,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -92,6 +93,9 @@ impl Default for Registry {
         registry.add_built_in::<RopeAnchors>("limpet2d.RopeAnchors");
         registry.add_built_in::<Joint>("limpet2d.Joint");
         registry.add_built_in::<Emitter>("limpet2d.Emitter");
+        registry.add_built_in::<Explosive>("limpet2d.Explosive");
+        registry.add_built_in::<Ballistics>("limpet2d.Ballistics");
+        registry.add_built_in::<MineTimer>("limpet2d.MineTimer");
         registry
     }
 }

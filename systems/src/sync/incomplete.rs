@@ -1,7 +1,10 @@
 //! Finds components that do nothing without another one, or with it.
 
 use hecs::{Entity, Query, With, Without, World};
-use limpet2d_core::{Collider, Invalid, MineState, Projectile, RigidBody, Transform};
+use limpet2d_core::{
+    Ballistics, Collider, Explosive, Invalid, MineState, MineTimer, Projectile, RigidBody,
+    Transform,
+};
 
 use crate::engine::events::Fault;
 
@@ -12,6 +15,13 @@ pub fn find(world: &World, faults: &mut Vec<Fault>) {
     report::<Without<&Collider, &RigidBody>>(world, ["Collider", "RigidBody", MISSING], faults);
     report::<Without<&Projectile, &Transform>>(world, ["Projectile", "Transform", MISSING], faults);
     report::<Without<&MineState, &Transform>>(world, ["MineState", "Transform", MISSING], faults);
+    report::<Without<&Explosive, &Projectile>>(world, ["Explosive", "Projectile", MISSING], faults);
+    report::<Without<&Ballistics, &Projectile>>(
+        world,
+        ["Ballistics", "Projectile", MISSING],
+        faults,
+    );
+    report::<Without<&MineTimer, &MineState>>(world, ["MineTimer", "MineState", MISSING], faults);
     let both = "is there too, but an entity can be only one of the two";
     report::<(&Projectile, &RigidBody)>(world, ["Projectile", "RigidBody", both], faults);
 }

@@ -8,6 +8,7 @@ mod diff;
 mod emitters;
 mod incomplete;
 mod links;
+mod ordnance;
 mod scan;
 mod store;
 
@@ -68,6 +69,7 @@ impl Exchange<'_> {
         self.read_riders(exec);
         self.read_joints(exec);
         self.read_ropes(exec);
+        self.read_ordnance();
         let state = &mut *self.step.state;
         self.step.report.faults.extend(state.bodies.flaws.drain(..).map(
             |(entity, field, reason)| Fault {

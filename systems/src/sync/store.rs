@@ -1,7 +1,7 @@
 //! Lends the engine the world's projectiles and mines.
 
 use hecs::{Entity, World};
-use limpet2d_core::{Collider, MineState, Projectile, RigidBody, Transform};
+use limpet2d_core::{Ballistics, Collider, Explosive, MineState, Projectile, RigidBody, Transform};
 use smallvec::SmallVec;
 
 use crate::engine::store::{Chunk, Row, Store};
@@ -14,8 +14,11 @@ impl Store for World {
         });
         let mut borrows: SmallVec<[_; 8]> = wanted
             .filter_map(|archetype| {
-                let flying =
-                    (archetype.get::<&mut Projectile>(), archetype.get::<&mut MineState>());
+                let flying = (
+                    archetype.get::<&mut Projectile>(),
+                    archetype.get::<&mut MineState>(),
+                    archetype.get::<&Ballistics>(),
+                );
                 let solid = (archetype.get::<&mut RigidBody>(), archetype.get::<&Collider>());
                 Some((
                     Entities::of(self, archetype),
@@ -27,7 +30,7 @@ impl Store for World {
             .collect();
         let mut rows = 0;
         let chunks = borrows.iter_mut().map(
-            |(entities, transforms, (projectiles, mines), (rigids, colliders))| {
+            |(entities, transforms, (projectiles, mines, ballistics), (rigids, colliders))| {
                 rows += transforms.len() as u32;
                 Chunk {
                     first: rows - transforms.len() as u32,
@@ -37,10 +40,19 @@ impl Store for World {
                     mines: mines.as_deref_mut().unwrap_or_default(),
                     rigids: rigids.as_deref_mut().unwrap_or_default(),
                     colliders: colliders.as_deref().unwrap_or_default(),
+                    ballistics: ballistics.as_deref().unwrap_or_default(),
                 }
             },
         );
         work(&mut chunks.collect::<SmallVec<[Chunk; 8]>>());
+    }
+
+    fn contains(&self, entity: Entity) -> bool {
+        World::contains(self, entity)
+    }
+
+    fn explosive(&mut self, entity: Entity) -> Option<&Explosive> {
+        self.query_one_mut::<&Explosive>(entity).ok()
     }
 
     fn get(&mut self, entity: Entity) -> Option<Row<'_>> {

@@ -4,7 +4,7 @@ use limpet2d::prelude::*;
 use limpet2d::{DrawnShape, Geometry};
 use limpet2d_core::exhaustive::{BodyKind, Exhaustive};
 
-use super::Painter;
+use super::{Painter, currents};
 use crate::camera::Area;
 use crate::palette::{self, Style};
 
@@ -53,6 +53,11 @@ impl Painter<'_> {
                 }
             }
         }
+        if let Some(field) = &shape.shape.field {
+            self.paint_field(shape, field);
+        } else if shape.shape.surface_speed != 0.0 && !shape.shape.sensor {
+            self.paint_belt(shape);
+        }
         if let [a, b] = self.points[..]
             && style == palette::PLAYER
         {
@@ -75,7 +80,9 @@ impl Painter<'_> {
             self.liveries[id] = livery;
         }
         match (body.kind.exhaustive(), livery) {
-            _ if shape.shape.sensor => Style::tinted(livery.unwrap_or(palette::LIME)),
+            _ if shape.shape.sensor => Style::tinted(
+                livery.unwrap_or(shape.shape.field.as_ref().map_or(palette::LIME, currents::tint)),
+            ),
             (BodyKind::Dynamic, _) if self.show_sleep && !body.is_awake() => palette::ASLEEP,
             _ if self.player == Some(shape.entity) => palette::PLAYER,
             (_, Some(color)) => Style::tinted(color),

@@ -1,6 +1,7 @@
 //! How each thing in a world looks.
 
 mod bodies;
+mod currents;
 mod effects;
 mod flyers;
 mod ties;

@@ -17,8 +17,8 @@ const ZOOM: f32 = 1.2;
 const GRAB_REACH: f32 = 8.0;
 
 pub const THROW: Key = Key::Q;
-const SCENE_KEYS: [Key; 7] =
-    [Key::Key1, Key::Key2, Key::Key3, Key::Key4, Key::Key5, Key::Key6, Key::Key7];
+const SCENE_KEYS: [Key; 8] =
+    [Key::Key1, Key::Key2, Key::Key3, Key::Key4, Key::Key5, Key::Key6, Key::Key7, Key::Key8];
 
 /// Each overlay, with its key and their names.
 pub const TOGGLES: [(Overlay, Key, &str, &str); 5] = [

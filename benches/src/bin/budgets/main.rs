@@ -5,6 +5,7 @@ mod record;
 mod row;
 mod special;
 mod tangle;
+mod wind;
 mod workloads;
 
 use std::io::{self, Write};
@@ -56,6 +57,8 @@ enum Budget {
     Pivots,
     /// The 99th percentile of 500 ropes tangled with 2,000 bodies
     Tangle,
+    /// 100,000 projectiles in a wind field, against none
+    Wind,
     /// Snapshot and restore of 2,000 bodies and 10,000 projectiles
     Snapshot,
     /// Removing one shape of 50,000 from a collider
@@ -84,6 +87,7 @@ impl Budget {
             Self::IdleMines => vec![idle::mines(scale)],
             Self::Pivots => vec![special::pivots(scale)],
             Self::Tangle => vec![tangle::measure(scale)],
+            Self::Wind => vec![wind::measure(scale)],
             Self::Snapshot => special::snapshot(scale).into(),
             Self::Edit => vec![special::edit(scale)],
             Self::Endless => special::endless(scale).into(),

@@ -1,68 +1,26 @@
 //! Questions about the world between steps. They change nothing.
 
+mod casts;
+mod filter;
 mod overlay;
 mod preview;
+mod proximity;
+mod shapes;
 
-use glam::{DVec2, Vec2};
+use glam::Vec2;
 use hecs::{Entity, World};
-use limpet2d_collision::{
-    Aabb, Convex, Found, Motion, Path, Touch, collide, convex_pieces, sweep_disc, time_of_impact,
-};
-use limpet2d_core::math::{Pose, direction};
-use limpet2d_core::{BodyKind, Invalid, Shape, Transform};
+use limpet2d_collision::Found;
+
+pub use filter::QueryFilter;
 use overlay::Overlay;
 pub use preview::Preview;
+pub use proximity::{Separation, separation};
+pub use shapes::QueryShape;
 
-use crate::api::simulation::MIN_SHARED_ENTITIES;
-use crate::api::simulation::Simulation;
+use crate::api::simulation::{MIN_SHARED_ENTITIES, Simulation};
 use crate::engine::bodies::Role;
+use crate::engine::events::ShapePoint;
 use crate::engine::projectiles::Scenery;
-
-/// Which shapes a query sees. By default, every solid one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct QueryFilter {
-    /// The layers that it sees.
-    pub mask: u32,
-    /// A body that it does not see, such as the one that asks.
-    pub exclude: Option<Entity>,
-    /// Whether it sees sensors too.
-    pub sensors: bool,
-    /// Sees only bodies of this kind.
-    pub kind: Option<BodyKind>,
-}
-
-impl Default for QueryFilter {
-    fn default() -> Self {
-        Self { mask: u32::MAX, exclude: None, sensors: false, kind: None }
-    }
-}
-
-impl QueryFilter {
-    /// Sets [`mask`](Self::mask).
-    #[must_use]
-    pub fn with_mask(self, mask: u32) -> Self {
-        Self { mask, ..self }
-    }
-
-    /// Sets [`exclude`](Self::exclude).
-    #[must_use]
-    pub fn excluding(self, body: Entity) -> Self {
-        Self { exclude: Some(body), ..self }
-    }
-
-    /// Turns on [`sensors`](Self::sensors).
-    #[must_use]
-    pub fn with_sensors(self) -> Self {
-        Self { sensors: true, ..self }
-    }
-
-    /// Sets [`kind`](Self::kind).
-    #[must_use]
-    pub fn only(self, kind: BodyKind) -> Self {
-        Self { kind: Some(kind), ..self }
-    }
-}
 
 /// A point on a body's surface that a query found.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,138 +34,53 @@ pub struct QueryHit {
     pub normal: Vec2,
     /// How far the ray or shape went, or how far the surface is: negative inside.
     pub distance: f32,
+    /// Where on the body.
+    pub shape: ShapePoint,
 }
 
-/// The bodies as their components now have them, even if they were spawned, moved or removed since
-/// the last step. Share it between threads. A point that is not finite finds nothing.
+/// A hit, with the id of its part.
+type Finding = (u32, QueryHit);
+
+type Predicate<'a> = &'a (dyn Fn(Entity, ShapePoint) -> bool + Sync);
+
+/// The bodies as they stood when it was made. Share it between threads. A point that is not finite finds
+/// nothing.
 pub struct Queries<'a> {
     scene: Overlay<'a>,
     simulation: &'a Simulation,
+    predicate: Option<Predicate<'a>>,
 }
 
 impl Simulation {
-    /// Looks at what has changed in `world`, which takes a pass over its bodies: make one
-    /// [`Queries`] and ask it many things.
+    /// The bodies as their components now have them, even if they were spawned, moved or removed since the
+    /// last step. Finding that out takes a pass over them, so make one [`Queries`] and ask it many things.
     pub fn queries<'a>(&'a self, world: &World) -> Queries<'a> {
         let (bodies, tuning) = (&self.state.bodies, &self.tuning);
         let worthwhile = bodies.len() >= 16 * MIN_SHARED_ENTITIES as usize;
-        let scene = self
-            .threads
-            .with_brief_executor(worthwhile, |exec| Overlay::new(exec, world, bodies, tuning));
-        Queries { scene, simulation: self }
+        let scene = self.threads.with_brief_executor(worthwhile, false, |exec| {
+            Overlay::new(exec, world, bodies, tuning)
+        });
+        Queries { scene, simulation: self, predicate: None }
+    }
+
+    /// The bodies as the last step, or [`prepare`](Self::prepare), left them. It costs nothing to make, and
+    /// knows of no write, spawn or despawn since then.
+    pub fn stepped_queries(&self) -> Queries<'_> {
+        Queries { scene: Overlay::unchanged(&self.state.bodies), simulation: self, predicate: None }
     }
 }
 
 impl Queries<'_> {
-    /// The first thing on the line from `from` to `to`.
-    pub fn ray(&self, from: Vec2, to: Vec2, filter: QueryFilter) -> Option<QueryHit> {
-        // A long ray is searched in growing stretches, since most of it may lie behind the first hit.
-        let (length, mut stretch) = (from.distance(to), 16.0 * self.simulation.tuning.metre);
-        let mut searched = 0.0;
-        while length.is_finite() {
-            let ends = [searched, searched + stretch].map(|distance| {
-                if distance < length { from.lerp(to, distance / length) } else { to }
-            });
-            searched += stretch;
-            let first = nearest_of(self.ray_hits(from, to, ends, filter));
-            if searched >= length || first.is_some_and(|hit| hit.distance <= searched) {
-                return first;
-            }
-            stretch *= 4.0;
-        }
-        None
-    }
-
-    /// Where the line from `from` to `to` first meets each body on it, nearest first.
-    pub fn ray_all(&self, from: Vec2, to: Vec2, filter: QueryFilter) -> Vec<QueryHit> {
-        let mut hits: Vec<_> = self.ray_hits(from, to, [from, to], filter).collect();
-        hits.sort_by(|a, b| a.1.entity.cmp(&b.1.entity).then(order(a, b)));
-        hits.dedup_by_key(|(_, hit)| hit.entity);
-        hits.sort_by(order);
-        hits.into_iter().map(|(_, hit)| hit).collect()
-    }
-
-    /// The first thing that `shape` touches as it moves from `start` by `travel`, without turning.
-    pub fn cast(
-        &self,
-        shape: &Shape,
-        start: Transform,
-        travel: Vec2,
-        filter: QueryFilter,
-    ) -> Result<Option<QueryHit>, Invalid> {
-        let (pieces, pose) = pieces_of(shape, start)?;
-        Transform::new(travel, 0.0)
-            .validate()
-            .map_err(|error| Invalid::new("travel", error.reason))?;
-        let motion = Motion { shift: travel, ..Motion::still(pose) };
-        let touch = self.simulation.tuning.touch;
-        let hits = pieces.iter().flat_map(|piece| {
-            self.seen(
-                self.scene.overlapping(&piece.bounds(pose).swept(travel).grown(touch)),
-                filter,
-            )
-            .filter_map(move |id| {
-                let ((part, target), still) = (self.scene.part(id), self.scene.motion(id));
-                let impact = time_of_impact((target, &still), (piece, &motion), touch)?;
-                let manifold = impact.manifold;
-                let normal = still.start.rotation.rotate(manifold.normal);
-                // A shape that starts in touch can slide along the surface, or leave it.
-                let blocked = normal.dot(travel) < -touch || manifold.distance < -10.0 * touch;
-                let point = still
-                    .start
-                    .apply(manifold.points[usize::from(manifold.gaps[1] < manifold.gaps[0])]);
-                blocked.then_some((
-                    id,
-                    QueryHit {
-                        entity: part.entity,
-                        point,
-                        normal,
-                        distance: impact.time * travel.length(),
-                    },
-                ))
-            })
-        });
-        Ok(nearest_of(hits))
-    }
-
-    /// The bodies that `point` is inside.
-    pub fn at_point(&self, point: Vec2, filter: QueryFilter) -> Vec<Entity> {
-        distinct(self.surfaces(point, 0.0, filter).map(|(_, hit)| hit.entity))
-    }
-
-    /// The bodies that `shape` overlaps when it is at `transform`.
-    pub fn overlapping(
-        &self,
-        shape: &Shape,
-        transform: Transform,
-        filter: QueryFilter,
-    ) -> Result<Vec<Entity>, Invalid> {
-        let (pieces, pose) = pieces_of(shape, transform)?;
-        Ok(distinct(pieces.iter().flat_map(|piece| {
-            let near = self.seen(self.scene.overlapping(&piece.bounds(pose)), filter);
-            let overlaps = move |&id: &u32| {
-                collide(
-                    self.scene.part(id).1,
-                    piece,
-                    self.scene.motion(id).start.relative(pose),
-                    0.0,
-                )
-                .count
-                    > 0
-            };
-            near.filter(overlaps).map(|id| self.scene.part(id).0.entity)
-        })))
-    }
-
-    /// The surface that is closest to `point`, within `max_distance`, which may be infinite.
-    pub fn nearest(&self, point: Vec2, max_distance: f32, filter: QueryFilter) -> Option<QueryHit> {
-        let (mut range, most) = (self.simulation.tuning.metre, max_distance.clamp(0.0, 4e9));
-        loop {
-            let found = nearest_of(self.surfaces(point, range.min(most), filter));
-            if found.is_some() || range >= most || most.is_nan() {
-                return found;
-            }
-            range *= 4.0;
+    /// The same, but seeing only the shapes that also pass `predicate`, in place of any earlier one. That is
+    /// given a body and the middle of a piece of its shape, in no fixed order. Previews do not ask it.
+    pub fn matching<'b>(
+        &'b self,
+        predicate: &'b (dyn Fn(Entity, ShapePoint) -> bool + Sync),
+    ) -> Queries<'b> {
+        Queries {
+            scene: self.scene.clone(),
+            simulation: self.simulation,
+            predicate: Some(predicate),
         }
     }
 
@@ -219,7 +92,7 @@ impl Queries<'_> {
         query: impl Fn(&Self, &T) -> R + Sync,
     ) -> Vec<R> {
         let mut answers = crate::exec::Pages::<Vec<R>>::default();
-        self.simulation.threads.with_brief_executor(items.len() > 256, |exec| {
+        self.simulation.threads.with_brief_executor(items.len() > 256, false, |exec| {
             exec.ranges_into((items.len(), 64), &mut answers, |range, answers| {
                 answers.extend(items[range].iter().map(|item| query(self, item)));
             });
@@ -229,7 +102,7 @@ impl Queries<'_> {
 
     fn seen(&self, found: Found, filter: QueryFilter) -> impl Iterator<Item = u32> {
         found.into_iter().filter(move |&id| {
-            let part = self.scene.part(id).0;
+            let (part, piece) = self.scene.part(id);
             (matches!(part.role, Role::Solid | Role::Sticky)
                 || part.role == Role::Sensor && filter.sensors)
                 && part.filter.layers & filter.mask != 0
@@ -237,114 +110,45 @@ impl Queries<'_> {
                 && filter
                     .exclude
                     .is_none_or(|body| body != part.entity && body != self.scene.body_of(id))
+                && self.predicate.is_none_or(|accepts| {
+                    accepts(part.entity, self.scene.shape_point(id, piece.centroid))
+                })
         })
     }
 
-    /// The hits of a ray on the parts near the stretch of it between `ends`.
-    fn ray_hits(
+    /// A hit on a part from `depth` inside it, unless the filter lets that pass through.
+    fn finding(
         &self,
-        from: Vec2,
-        to: Vec2,
-        ends: [Vec2; 2],
+        id: u32,
+        [point, normal]: [Vec2; 2],
+        [distance, depth]: [f32; 2],
         filter: QueryFilter,
-    ) -> impl Iterator<Item = (u32, QueryHit)> {
-        let mut found = Found::new();
-        if (to - from).is_finite() {
-            self.scene.along(ends[0], ends[1], 0.0, &mut found);
-        }
-        let allowance = f64::from(self.simulation.tuning.allowance);
-        let path = Path {
-            from: from.as_dvec2(),
-            travel: to.as_dvec2() - from.as_dvec2(),
-            radius: allowance * 1e-4,
-            start: 0.0,
-            span: 1.0,
-        };
-        self.seen(found, filter).filter_map(move |id| {
-            let (part, piece) = self.scene.part(id);
-            let motion = self.scene.motion(id);
-            let touch = sweep_disc(piece, &motion, &path, allowance);
-            let start = part.seamed.then(|| piece.nearest_at(motion.start, path.from));
-            let touch =
-                match start.filter(|start| (-allowance..=path.radius).contains(&start.distance)) {
-                    Some(start) if self.is_buried(from, id, filter) => {
-                        Touch { along: 0.0, normal: start.normal, depth: allowance }
-                    }
-                    _ => touch?,
-                };
-            let (point, distance) =
-                (path.from + path.travel * touch.along, path.travel.length() * touch.along);
-            Some((
-                id,
-                QueryHit {
-                    entity: part.entity,
-                    point: point.as_vec2(),
-                    normal: touch.normal.as_vec2(),
-                    distance: distance as f32,
-                },
-            ))
-        })
-    }
-
-    /// Whether a point at the rim of a part is deep inside what that makes with its neighbours.
-    fn is_buried(&self, point: Vec2, id: u32, filter: QueryFilter) -> bool {
-        let (part, reach) = (self.scene.part(id).0, self.simulation.tuning.allowance);
-        let is_neighbour = |other: u32| {
-            let other = self.scene.part(other).0;
-            other.entity == part.entity
-                || (other.kind, part.kind) == (BodyKind::Static, BodyKind::Static)
-        };
-        (0..9).map(|i| direction(0.7 * i as f32)).all(|way| {
-            self.surfaces(point + way * reach, 0.01 * reach, filter)
-                .any(|(other, _)| is_neighbour(other))
-        })
-    }
-
-    fn surfaces(
-        &self,
-        point: Vec2,
-        range: f32,
-        filter: QueryFilter,
-    ) -> impl Iterator<Item = (u32, QueryHit)> {
-        let found = if point.is_finite() {
-            self.scene.overlapping(&Aabb::at(point).grown(range))
-        } else {
-            Found::new()
-        };
-        self.seen(found, filter).filter_map(move |id| {
-            let (part, piece) = self.scene.part(id);
-            let nearest = piece.nearest_at(self.scene.motion(id).start, point.as_dvec2());
-            let surface = (DVec2::from(point) - nearest.normal * nearest.distance).as_vec2();
-            let hit = QueryHit {
-                entity: part.entity,
-                point: surface,
-                normal: nearest.normal.as_vec2(),
-                distance: nearest.distance as f32,
-            };
-            (hit.distance <= range).then_some((id, hit))
-        })
+    ) -> Option<Finding> {
+        let (part, pose) = (self.scene.part(id).0, self.scene.motion(id).start);
+        let passes = filter.one_way
+            && part.one_way != Vec2::ZERO
+            && (depth > 2.0 * self.simulation.tuning.slop || !part.blocks(pose.rotation, normal));
+        let shape = self.scene.shape_point(id, pose.localize(point));
+        (!passes).then_some((id, QueryHit { entity: part.entity, point, normal, distance, shape }))
     }
 }
 
-fn order(a: &(u32, QueryHit), b: &(u32, QueryHit)) -> std::cmp::Ordering {
+fn order(a: &Finding, b: &Finding) -> std::cmp::Ordering {
     a.1.distance.total_cmp(&b.1.distance).then(a.0.cmp(&b.0))
 }
 
-fn nearest_of(hits: impl Iterator<Item = (u32, QueryHit)>) -> Option<QueryHit> {
-    hits.min_by(order).map(|(_, hit)| hit)
+fn nearest_of(findings: impl Iterator<Item = Finding>) -> Option<QueryHit> {
+    findings.min_by(order).map(|(_, hit)| hit)
 }
 
-fn distinct(entities: impl Iterator<Item = Entity>) -> Vec<Entity> {
-    let mut entities: Vec<_> = entities.collect();
-    entities.sort_unstable();
-    entities.dedup();
-    entities
-}
-
-fn pieces_of(shape: &Shape, transform: Transform) -> Result<(Vec<Convex>, Pose), Invalid> {
-    shape.validate()?;
-    transform.validate()?;
-    let mut pieces = Vec::new();
-    convex_pieces(shape, &mut pieces)?;
-    Ok((pieces, Pose::new(transform.position, transform.angle)))
+/// The nearest of each `key`, nearest first.
+fn nearest_of_each<K: Ord>(
+    findings: impl Iterator<Item = Finding>,
+    key: impl Fn(&QueryHit) -> K,
+) -> Vec<QueryHit> {
+    let mut findings: Vec<_> = findings.collect();
+    findings.sort_by(|a, b| key(&a.1).cmp(&key(&b.1)).then(order(a, b)));
+    findings.dedup_by_key(|(_, hit)| key(hit));
+    findings.sort_by(order);
+    findings.into_iter().map(|(_, hit)| hit).collect()
 }

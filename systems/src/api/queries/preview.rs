@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 use hecs::Entity;
-use limpet2d_core::{Invalid, Projectile, Transform};
+use limpet2d_core::{Ballistics, Invalid, Projectile, Transform};
 
 use super::Queries;
 use crate::engine::events::Hit;
@@ -29,7 +29,19 @@ impl Queries<'_> {
         projectile: &Projectile,
         seconds: f32,
     ) -> Result<Preview, Invalid> {
+        self.preview_with(position, projectile, None, seconds)
+    }
+
+    /// As [`preview`](Self::preview), for a projectile that may have [`Ballistics`].
+    pub fn preview_with(
+        &self,
+        position: Vec2,
+        projectile: &Projectile,
+        ballistics: Option<&Ballistics>,
+        seconds: f32,
+    ) -> Result<Preview, Invalid> {
         Transform::new(position, 0.0).validate()?;
+        ballistics.map_or(Ok(()), Ballistics::validate)?;
         projectile.validate()?;
         let tuning = &self.simulation.tuning;
         let (mut projectile, mut path) = (projectile.clone(), vec![position]);
@@ -42,7 +54,8 @@ impl Queries<'_> {
                 clock: f64::from(step) * f64::from(tuning.dt),
             };
             let start = last.as_ref().map_or(position, |last| last.position.as_vec2());
-            let mut flight = Flight::new((Entity::DANGLING, 0), start, &projectile, tuning);
+            let mut flight =
+                Flight::new((Entity::DANGLING, 0), start, (&projectile, ballistics), tuning);
             (flight.hits, flight.passing) =
                 last.take().map(|last| (last.hits, last.passing)).unwrap_or_default();
             let halt = flight.fly(&context, &mut log);

@@ -33,7 +33,7 @@ pub struct Body {
     pub center: Vec2,
     pub local_center: Vec2,
     pub angle: f32,
-    /// Gravity and the user's force.
+    /// Gravity, fields and the user's force.
     pub acceleration: Vec2,
     pub angular_acceleration: f32,
     pub linear_damping: f32,
@@ -42,6 +42,14 @@ pub struct Body {
     pub still_time: f32,
     /// The thinnest of its parts, from the middle to the surface.
     pub inner_radius: f32,
+}
+
+/// What fields add to a body for one step.
+pub struct Exposure {
+    pub acceleration: Vec2,
+    pub angular_acceleration: f32,
+    /// Linear and angular.
+    pub damping: [f32; 2],
 }
 
 /// What has become of a body's motion in this step.

@@ -92,7 +92,7 @@ impl PartBuilder {
 }
 
 fn part_of(entity: Entity, shape: &Shape) -> Part {
-    // What is passed over goes into the pieces and the mass.
+    // What is passed over goes into the pieces, the mass and the table of fields.
     let exhaustive::Shape {
         geometry: _,
         offset: _,
@@ -104,11 +104,18 @@ fn part_of(entity: Entity, shape: &Shape) -> Part {
         sensor,
         one_way,
         filter,
+        tag,
+        surface_speed,
+        rolling_resistance,
+        field: _,
     } = shape.exhaustive();
     Part {
         role: if *sensor { Role::Sensor } else { Role::Solid },
         root_friction: friction.sqrt(),
         restitution: *restitution,
+        tag: *tag,
+        surface_speed: *surface_speed,
+        rolling_resistance: *rolling_resistance,
         one_way: one_way.map_or(Vec2::ZERO, |side| direction(*angle).rotate(side.normalize())),
         ..Part::plain(entity, *filter)
     }

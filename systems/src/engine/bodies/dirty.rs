@@ -16,6 +16,8 @@ pub struct Dirty {
     /// New solid parts, and whether any has gone. For the pivots of ropes.
     pub added: SlotSet,
     pub removed: bool,
+    /// Any part has gone. For the projectiles that were inside it.
+    pub retired: bool,
     /// A part that something is stuck to has gone. For riders.
     pub shed: bool,
     /// Round the solid parts that have come to rest. For the ropes' caches of corners.
@@ -43,6 +45,6 @@ impl Dirty {
     pub fn clear_edits(&mut self) {
         self.moved.clear();
         self.added.clear();
-        self.removed = false;
+        (self.removed, self.retired) = (false, false);
     }
 }

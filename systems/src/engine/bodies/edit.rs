@@ -8,7 +8,7 @@ use limpet2d_core::exact::Exact;
 use limpet2d_core::internal::{Internal, Loads};
 use limpet2d_core::{BodyKind, Collider, Invalid, Transform};
 
-use super::{Bodies, Body, Mirror, Part, PartBuilder, Record, Role};
+use super::{Bodies, Body, Exposure, Mirror, Part, PartBuilder, Record, Role};
 use crate::engine::storage::{NONE, occupy};
 use crate::engine::tuning::Tuning;
 
@@ -231,9 +231,10 @@ impl Bodies {
             if *shape == NONE {
                 return true;
             }
-            *shape = splice.follow(*shape);
-            let kept = *shape != NONE;
-            if !kept {
+            let kept = splice.follow(*shape) != NONE;
+            if kept {
+                *shape = splice.follow(*shape);
+            } else {
                 self.disturb_neighbours(id, tuning);
                 self.parts.retire(id);
             }
@@ -263,15 +264,13 @@ impl Bodies {
         self.flaws.extend(builder.flaws.drain(..).map(|flaw| (entity, flaw.field, flaw.reason)));
     }
 
-    /// Gives a body the velocity and damping of its mirror.
+    /// Gives a body the velocity, gravity and damping of its mirror.
     pub fn set_fields(&mut self, slot: u32, tuning: &Tuning) {
         let (body, rigid) = (&mut self.state[slot as usize], self.mirrors[slot as usize].rigid());
         let locked = body.is_dynamic() && rigid.lock_rotation;
         body.velocity = if body.awake { rigid.velocity } else { Vec2::ZERO };
         body.spin = if body.awake && !locked { rigid.spin } else { 0.0 };
-        let damping = f32::from(u8::from(body.is_dynamic()));
-        body.linear_damping = rigid.linear_damping * damping;
-        body.angular_damping = rigid.angular_damping * damping;
+
         body.hold_still();
         self.drop_force(slot, tuning);
     }
@@ -287,6 +286,16 @@ impl Bodies {
         }
     }
 
+    /// Lets fields act on a dynamic body for this step.
+    pub fn expose(&mut self, slot: u32, exposure: &Exposure) {
+        let body = &mut self.state[slot as usize];
+        body.acceleration += exposure.acceleration;
+        body.angular_acceleration += exposure.angular_acceleration;
+        body.linear_damping += exposure.damping[0];
+        body.angular_damping += exposure.damping[1];
+        self.forced.push(slot);
+    }
+
     /// Ends the forces of this step.
     pub fn drop_forces(&mut self, tuning: &Tuning) {
         while let Some(slot) = self.forced.pop() {
@@ -294,10 +303,12 @@ impl Bodies {
         }
     }
 
-    /// Leaves gravity as the only force on a body.
+    /// Leaves gravity and its own damping as the only forces on a body.
     pub(super) fn drop_force(&mut self, slot: u32, tuning: &Tuning) {
-        let body = &mut self.state[slot as usize];
-        let weight = tuning.gravity * self.mirrors[slot as usize].gravity_scale;
+        let (body, mirror) = (&mut self.state[slot as usize], &self.mirrors[slot as usize]);
+        let weight = tuning.gravity * mirror.gravity_scale;
+        [body.linear_damping, body.angular_damping] =
+            if body.is_dynamic() { mirror.damping() } else { [0.0; 2] };
         body.acceleration = if body.is_dynamic() { weight } else { Vec2::ZERO };
         body.angular_acceleration = 0.0;
     }

@@ -97,6 +97,12 @@ impl Mirror {
         (self.transform, self.rates) = (transform, [velocity.x, velocity.y, spin, self.rates[3]]);
     }
 
+    /// Linear and angular.
+    #[inline]
+    pub fn damping(&self) -> [f32; 2] {
+        [self.rates[3], self.angular_damping]
+    }
+
     /// The component that it stands for, with no readings.
     pub fn rigid(&self) -> RigidBody {
         let [x, y, spin, damping] = self.rates;

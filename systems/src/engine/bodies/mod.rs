@@ -12,7 +12,7 @@ mod routes;
 mod sleep;
 mod validate;
 
-pub use body::{Body, Company, LastIsland, Progress, Record};
+pub use body::{Body, Company, Exposure, LastIsland, Progress, Record};
 pub use build::{PartBuilder, mass_of};
 pub use edit::{Change, Splice};
 use fearless_simd::Level;
@@ -26,6 +26,7 @@ pub use routes::Routes;
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::events::ShapePoint;
 use crate::engine::storage::{SlotSet, Sparse};
 use crate::engine::tuning::Tuning;
 use crate::exec::Pages;
@@ -133,6 +134,12 @@ impl Bodies {
         (&parts.info[id], &parts.pieces[id], &self.state[parts.owners[id] as usize])
     }
 
+    /// The point of a part that is nearest to the world's `point`.
+    pub fn nearest_on(&self, id: u32, point: Vec2) -> ShapePoint {
+        let (_, piece, body) = self.part(id);
+        self.parts.shape_point(id, piece.clamp(body.pose.localize(point)))
+    }
+
     /// Starts to load what a loop over parts will soon need, given the ids that it has yet to visit.
     #[inline]
     pub fn prefetch_parts(&self, ahead: &[u32]) {
@@ -190,7 +197,11 @@ impl Bodies {
             tuning,
         );
         record.parts.push(id);
-        if !body.awake {
+        let shapes =
+            self.mirrors[slot as usize].shapes.as_ref().filter(|_| part.role == Role::Sensor);
+        let field = shapes.and_then(|shapes| shapes.get(shape as usize)?.field);
+        self.parts.fields.extend(field.map(|field| (id, field)));
+        if !body.awake || field.is_some() {
             self.disturb_neighbours(id, tuning);
         }
     }

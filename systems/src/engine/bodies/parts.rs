@@ -1,15 +1,18 @@
 //! The convex pieces of all bodies, and the two trees that find them.
 
+use std::collections::BTreeMap;
+
 use fearless_simd::Level;
 use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::{Aabb, Convex, Found, Tree};
 use limpet2d_core::math::Pose;
-use limpet2d_core::{BodyKind, Filter, Shape};
+use limpet2d_core::{BodyKind, Field, Filter, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::Body;
 use super::dirty::Dirty;
+use crate::engine::events::ShapePoint;
 use crate::engine::storage::{NONE, SlotSet, occupy};
 use crate::engine::tuning::{ONE_WAY_COSINE, Tuning};
 
@@ -43,6 +46,9 @@ pub struct Part {
     pub restitution: f32,
     /// The solid side, local to the body. Zero if it is solid from all sides.
     pub one_way: Vec2,
+    pub tag: u32,
+    pub surface_speed: f32,
+    pub rolling_resistance: f32,
 }
 
 impl Part {
@@ -59,6 +65,9 @@ impl Part {
             root_friction: Shape::circle(0.0).friction.sqrt(),
             restitution: 0.0,
             one_way: Vec2::ZERO,
+            tag: 0,
+            surface_speed: 0.0,
+            rolling_resistance: 0.0,
         }
     }
 
@@ -66,6 +75,12 @@ impl Part {
     #[inline]
     pub fn blocks(&self, rotation: Vec2, normal: Vec2) -> bool {
         self.one_way == Vec2::ZERO || rotation.rotate(self.one_way).dot(normal) > ONE_WAY_COSINE
+    }
+
+    /// Whether it is a belt, or resists rolling.
+    #[inline]
+    pub fn has_traction(&self) -> bool {
+        (self.surface_speed != 0.0) | (self.rolling_resistance > 0.0)
     }
 
     /// Whether it is a solid shape of the body itself.
@@ -101,6 +116,10 @@ pub struct Parts {
     pub riders: Vec<u32>,
     /// How many are sensors.
     pub sensors: u32,
+    /// How many [have traction](Part::has_traction).
+    pub tractive: u32,
+    /// Those of the sensors that have one.
+    pub fields: BTreeMap<u32, Field>,
     /// The parts of awake bodies.
     pub active: SlotSet,
     #[serde(skip)]
@@ -141,6 +160,8 @@ impl Parts {
             pieces: Vec::new(),
             bounds: Vec::new(),
             sensors: 0,
+            tractive: 0,
+            fields: BTreeMap::new(),
             active: SlotSet::default(),
             moving: Tree::new(level),
             resting: Tree::new(level),
@@ -174,10 +195,22 @@ impl Parts {
         self.file(id, body.awake);
         self.refresh(id);
         self.sensors += u32::from(part.role == Role::Sensor);
+        self.tractive += u32::from(part.has_traction());
         if part.is_hull() {
             self.dirty.added.insert(id);
         }
         id
+    }
+
+    /// The point `local` of a part, which may have been retired.
+    #[inline]
+    pub fn shape_point(&self, id: u32, local: Vec2) -> ShapePoint {
+        let index = self.shapes[id as usize];
+        ShapePoint {
+            index: if index == NONE { 0 } else { index },
+            tag: self.info[id as usize].tag,
+            local,
+        }
     }
 
     /// Puts a part's boxes round its body's new pose. It must be [filed](Self::file) again.
@@ -214,8 +247,11 @@ impl Parts {
     pub fn retire(&mut self, id: u32) {
         self.dirty.removed |= self.info[id as usize].is_hull();
         self.dirty.shed |= self.riders[id as usize] > 0;
+        self.dirty.retired = true;
         self.dirty.added.remove(id);
         self.sensors -= u32::from(self.info[id as usize].role == Role::Sensor);
+        self.tractive -= u32::from(self.info[id as usize].has_traction());
+        self.fields.remove(&id);
         self.info[id as usize].role = Role::Retired;
         self.bounds[id as usize].paired = Aabb::EMPTY;
         self.moving.remove(id);

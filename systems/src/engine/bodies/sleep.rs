@@ -57,7 +57,7 @@ impl Bodies {
 
     /// Notes that whatever sleeps against a part must wake, because it has come, gone or moved.
     pub fn disturb_neighbours(&mut self, id: u32, tuning: &Tuning) {
-        if self.parts.info[id as usize].role == Role::Solid {
+        if self.parts.info[id as usize].role == Role::Solid || self.parts.fields.contains_key(&id) {
             self.disturbed
                 .push(self.parts.bounds[id as usize].tight.grown(2.0 * tuning.speculative));
         }

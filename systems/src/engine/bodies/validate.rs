@@ -58,6 +58,10 @@ impl Parts {
     fn validate(&self, in_use: usize) {
         let sensors = self.info.iter().filter(|part| part.role == Role::Sensor);
         assert_eq!(sensors.count(), self.sensors as usize);
+        let tractive =
+            self.info.iter().filter(|part| part.role != Role::Retired && part.has_traction());
+        assert_eq!(tractive.count(), self.tractive as usize);
+        assert!(self.fields.keys().all(|&id| self.info[id as usize].role == Role::Sensor));
         assert_eq!(in_use + self.retired.len() + self.free.len(), self.info.len());
         assert_eq!(
             (self.moving.len(), self.resting.len()),

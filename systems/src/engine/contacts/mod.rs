@@ -1,6 +1,7 @@
 //! Pairs of parts that are near each other, and the contacts between them.
 
 mod group;
+mod listing;
 mod narrow;
 mod one_way;
 mod pairs;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use touches::{PairCounts, Touch};
 
 use crate::engine::bodies::Bodies;
+use crate::engine::events::ShapePoint;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Padded, Pages};
 
@@ -49,8 +51,8 @@ pub struct Contact {
     pub loaded: bool,
     /// Its beginning has been reported, and its end has not.
     pub touching: bool,
-    /// A part is one-way.
-    one_way: bool,
+    /// Bits for what is unusual about its parts' surfaces.
+    surfaces: u8,
     /// A part may have hidden faces.
     seamed: bool,
     /// Its manifold is of two faces, and can be reused while the bodies drift a little.
@@ -168,6 +170,8 @@ pub struct Contacts {
     pub muted: PairCounts,
     /// A pair was muted, and may still have contacts.
     pub newly_muted: bool,
+    #[serde(skip)]
+    index: listing::Index,
 }
 
 /// Memory that the contact systems reuse from step to step.
@@ -212,6 +216,7 @@ impl Contacts {
         bodies: &mut Bodies,
         scratch: &mut ContactScratch,
     ) {
+        self.index = Default::default();
         let island = bodies.put_island_to_sleep(members) as usize;
         self.parked.resize_with(self.parked.len().max(island + 1), Vec::new);
         for id in contacts {
@@ -234,23 +239,45 @@ impl Contacts {
 }
 
 impl Contact {
+    const ONE_WAY: u8 = 1;
+    const BELT: u8 = 2;
+    const ROLLING: u8 = 4;
+
+    #[inline(always)]
+    fn is_one_way(&self) -> bool {
+        self.surfaces & Self::ONE_WAY != 0
+    }
+
+    /// Whether a part is a belt, or resists rolling.
+    #[inline(always)]
+    pub fn has_traction(&self) -> bool {
+        self.surfaces & (Self::BELT | Self::ROLLING) != 0
+    }
+
     /// How deep it may sink before its parts are swept, lest they pass through each other.
     #[inline]
     pub fn safe_depth(&self) -> f32 {
         f32::from_bits(u32::from(self.depth_exponent) << 23)
     }
 
-    /// The middle of its points in the world, and its normal.
-    pub fn place(&self, bodies: &Bodies) -> (Vec2, Vec2) {
-        let pose = bodies.state[self.bodies[0] as usize].pose;
+    /// The middle of those of `points`, which go with the manifold's, that touch.
+    fn middle(&self, [first, second]: [Vec2; 2]) -> Vec2 {
         let Manifold { points, gaps, .. } = self.manifold;
         // A face that lands at a slant touches with one end.
         let level = (gaps[0] - gaps[1]).abs() <= 0.01 * points[0].distance(points[1]);
-        let point = if level {
-            points[0].midpoint(points[1])
-        } else {
-            points[usize::from(gaps[1] < gaps[0])]
-        };
+        if level { first.midpoint(second) } else { [first, second][usize::from(gaps[1] < gaps[0])] }
+    }
+
+    /// Where it is on each of its parts.
+    fn shapes(&self, bodies: &Bodies) -> [ShapePoint; 2] {
+        let points = [self.manifold.points, self.far_points];
+        [0, 1].map(|side| bodies.parts.shape_point(self.parts[side], self.middle(points[side])))
+    }
+
+    /// The middle of its points in the world, and its normal.
+    pub fn place(&self, bodies: &Bodies) -> (Vec2, Vec2) {
+        let (pose, point) =
+            (bodies.state[self.bodies[0] as usize].pose, self.middle(self.manifold.points));
         (pose.apply(point), Vec2::new(self.terms.frame[0], self.terms.frame[1]))
     }
 }

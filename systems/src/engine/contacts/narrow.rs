@@ -225,6 +225,7 @@ impl Contact {
     #[inline(always)]
     fn edge(&self, index: u32, (a, b): (&Body, &Body), tuning: &Tuning) -> Edge {
         let mut edge = Edge::new(EdgeKind::Contact, index, self.bodies, (a, b));
+        edge.demand |= Demand::restless(self.surfaces & Self::BELT != 0);
         let (heavy, light) = inverse_masses((a, b));
         let force = || self.terms.points[0][3] + self.terms.points[1][3];
         if !is_crowded((a, b)) & (heavy > 0.0) {

@@ -72,6 +72,7 @@ impl Contacts {
         tuning: &Tuning,
         scratch: &mut ContactScratch,
     ) {
+        self.index.forget(!bodies.woken_islands.is_empty());
         for island in bodies.woken_islands.drain(..) {
             for contact in self.parked[island as usize].drain(..) {
                 let spare = (self.pairs.len() < self.list.len()).then_some(self.pairs.len() as u32);
@@ -195,6 +196,9 @@ impl Contact {
         let [a, b] = parts.map(|id| &bodies.parts.info[id as usize]);
         let (restitution, one_way) =
             (a.restitution.max(b.restitution), a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO);
+        let surfaces = (u8::from(one_way) * Self::ONE_WAY)
+            | (u8::from(a.surface_speed + b.surface_speed != 0.0) * Self::BELT)
+            | (u8::from(a.rolling_resistance + b.rolling_resistance > 0.0) * Self::ROLLING);
         let [first, second] = parts.map(|id| &bodies.parts.pieces[id as usize]);
         // A power of two, from a third to two thirds of the way to the thinner dynamic part's middle.
         let depths = [(a, first), (b, second)].map(|(part, piece)| match part.kind {
@@ -216,7 +220,7 @@ impl Contact {
             active: false,
             loaded: false,
             touching: false,
-            one_way,
+            surfaces,
             seamed: a.seamed || b.seamed,
             impulse: 0.0,
             terms: Terms {

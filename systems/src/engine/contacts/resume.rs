@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Contact, ContactScratch, Contacts};
 use crate::engine::bodies::{Bodies, Role};
+use crate::engine::events::ShapePoint;
 use crate::engine::tuning::Tuning;
 
 /// A contact in the world's terms, with no word of parts.
@@ -22,6 +23,9 @@ pub struct SavedContact {
     pub forces: [f32; 2],
     pub friction: f32,
     pub touching: bool,
+    pub shapes: [ShapePoint; 2],
+    /// Along the normal in the last step, in N·s.
+    pub impulse: f32,
 }
 
 impl Contact {
@@ -30,7 +34,7 @@ impl Contact {
         let pose = bodies.state[self.bodies[0] as usize].pose;
         let [a, b] = self.parts.map(|id| bodies.parts.info[id as usize].entity);
         let normal = pose.rotation.rotate(self.manifold.normal);
-        let load = f32::from(u8::from(self.loaded));
+        let (load, [on_a, on_b]) = (f32::from(u8::from(self.loaded)), self.shapes(bodies));
         SavedContact {
             entities: [a.min(b), a.max(b)],
             points: self.manifold.points.map(|point| pose.apply(point)),
@@ -38,6 +42,8 @@ impl Contact {
             forces: self.terms.points.map(|point| point[3] * load),
             friction: self.terms.friction[1] * load,
             touching: self.touching,
+            shapes: if a < b { [on_a, on_b] } else { [on_b, on_a] },
+            impulse: self.impulse,
         }
     }
 
@@ -79,7 +85,8 @@ impl Contact {
             self.terms.points[usize::from(second)][3] += force;
             self.loaded |= force > 0.0;
         }
-        self.terms.friction[1] = std::mem::take(&mut old.friction);
+        (self.terms.friction[1], self.impulse) =
+            (std::mem::take(&mut old.friction), std::mem::take(&mut old.impulse));
         self.terms.frame[..2].copy_from_slice(&a.pose.rotation.rotate(manifold.normal).to_array());
         // Not `flat`, so that the next step collides it afresh, and judges a one-way side again.
         (self.active, self.touching, self.flat) = (true, old.touching, false);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::ContactScratch;
 use super::pairs::can_pair;
 use crate::engine::bodies::{Bodies, Role};
-use crate::engine::events::{Events, SensorEvent};
+use crate::engine::events::{Events, SensorEvent, ShapePoint};
 use crate::engine::tuning::Tuning;
 use crate::exec::Executor;
 
@@ -27,6 +27,7 @@ struct SensorPair {
 /// A pair whose parts began or ceased to overlap, or both.
 pub struct Crossing {
     entities: [Entity; 2],
+    shape: ShapePoint,
     entered: bool,
     left: bool,
 }
@@ -38,7 +39,7 @@ pub struct Sensors {
     inside: BTreeMap<(u64, u64), u32>,
     /// Overlaps that are counted without a pair: of a body that changed course in the last step, or of a
     /// rebuilt state. They end in the next step, unless others go on.
-    lapsed: Vec<[Entity; 2]>,
+    lapsed: Vec<([Entity; 2], ShapePoint)>,
 }
 
 impl Sensors {
@@ -64,44 +65,57 @@ impl Sensors {
             .iter()
             .filter(|pair| pair.inside)
             .map(|pair| pair.entities)
-            .chain(self.lapsed.iter().copied())
+            .chain(self.lapsed.iter().map(|lapsed| lapsed.0))
     }
 
     /// Takes over the `overlaps` of a state that is being rebuilt, once the pairs have been found.
     pub fn resume(&mut self, overlaps: &[[Entity; 2]], bodies: &Bodies, tuning: &Tuning) {
-        self.lapsed.extend(overlaps);
-        self.lapsed.sort_unstable();
-        for pair in
-            self.pairs.iter_mut().filter(|pair| self.lapsed.binary_search(&pair.entities).is_ok())
-        {
+        self.lapsed.extend(overlaps.iter().map(|&pair| (pair, ShapePoint::default())));
+        self.lapsed.sort_unstable_by_key(|lapsed| lapsed.0);
+        for pair in &mut self.pairs {
             let [(_, sensor, a), (_, visitor, b)] = pair.parts.map(|id| bodies.part(id));
-            pair.inside = collide(sensor, visitor, a.pose.relative(b.pose), tuning.touch).count > 0;
+            let first = self.lapsed.partition_point(|lapsed| lapsed.0 < pair.entities);
+            for (_, shape) in
+                self.lapsed[first..].iter_mut().take_while(|lapsed| lapsed.0 == pair.entities)
+            {
+                pair.inside =
+                    collide(sensor, visitor, a.pose.relative(b.pose), tuning.touch).count > 0;
+                *shape = if pair.inside { place_of(pair.parts, bodies) } else { *shape };
+            }
         }
-        for [sensor, entity] in self.overlaps().collect::<Vec<_>>() {
-            self.cross(sensor, entity, true, &mut Events::default());
-        }
+        self.overlaps().collect::<Vec<_>>().into_iter().for_each(|pair| _ = self.count(pair, true));
     }
 
     /// Panics unless the counts are those of the pairs, and of the projectiles' `passages`.
     pub fn validate(&self, passages: impl Iterator<Item = [Entity; 2]>) {
         let mut counted = Self::default();
-        for [sensor, entity] in self.overlaps().chain(passages) {
-            counted.cross(sensor, entity, true, &mut Events::default());
-        }
+        self.overlaps().chain(passages).for_each(|pair| _ = counted.count(pair, true));
         assert_eq!(counted.inside, self.inside);
     }
 
-    /// Counts one overlap more or fewer, and reports the first and the last.
-    pub fn cross(&mut self, sensor: Entity, entity: Entity, entered: bool, events: &mut Events) {
+    /// Counts one overlap more or fewer, and says whether it is the first or the last.
+    pub fn count(&mut self, [sensor, entity]: [Entity; 2], entered: bool) -> bool {
         let key = (sensor.to_bits().get(), entity.to_bits().get());
         let count = self.inside.entry(key).or_default();
         let before = *count;
         *count = if entered { before + 1 } else { before.saturating_sub(1) };
-        if (before == 0) != (*count == 0) {
-            events.sensors.push(SensorEvent { entered, sensor, entity });
-        }
-        if *count == 0 {
+        let empty = *count == 0;
+        if empty {
             self.inside.remove(&key);
+        }
+        (before == 0) != empty
+    }
+
+    /// [Counts](Self::count) an overlap, and reports the first and the last.
+    pub fn cross(
+        &mut self,
+        [sensor, entity]: [Entity; 2],
+        shape: ShapePoint,
+        entered: bool,
+        events: &mut Events,
+    ) {
+        if self.count([sensor, entity], entered) {
+            events.sensors.push(SensorEvent { entered, sensor, entity, shape });
         }
     }
 
@@ -124,13 +138,13 @@ impl Sensors {
         for entering in [true, false] {
             for crossing in scratch.crossings.iter().flatten() {
                 if if entering { crossing.entered } else { crossing.left } {
-                    self.cross(crossing.entities[0], crossing.entities[1], entering, events);
+                    self.cross(crossing.entities, crossing.shape, entering, events);
                 }
             }
         }
         for index in 0..old {
-            let [sensor, entity] = self.lapsed[index];
-            self.cross(sensor, entity, false, events);
+            let (pair, shape) = self.lapsed[index];
+            self.cross(pair, shape, false, events);
         }
         self.lapsed.drain(..old);
         self.pairs.retain(|pair| pair.is_near(bodies));
@@ -162,15 +176,22 @@ impl Sensors {
                         })
                     })
                 };
-                let (sensor, visitor) =
-                    if part.role == Role::Sensor { (part, other) } else { (other, part) };
+                let ids = if part.role == Role::Sensor { [id, other_id] } else { [other_id, id] };
+                let [sensor, visitor] = ids.map(|id| &parts.info[id as usize]);
                 if sensor.role == Role::Sensor && can_pair(sensor, visitor) && enters() {
-                    self.lapsed.push([sensor.entity, visitor.entity]);
-                    self.cross(sensor.entity, visitor.entity, true, events);
+                    let (pair, shape) = ([sensor.entity, visitor.entity], place_of(ids, bodies));
+                    self.lapsed.push((pair, shape));
+                    self.cross(pair, shape, true, events);
                 }
             }
         }
     }
+}
+
+/// The point of a sensor's part that is nearest to the middle of a visitor's.
+fn place_of([sensor, visitor]: [u32; 2], bodies: &Bodies) -> ShapePoint {
+    let (_, piece, body) = bodies.part(visitor);
+    bodies.nearest_on(sensor, body.pose.apply(piece.centroid))
 }
 
 impl SensorPair {
@@ -203,6 +224,11 @@ impl SensorPair {
         };
         let (entered, left) =
             (passed || self.inside && !was_inside, passed || was_inside && !self.inside);
-        (entered || left).then_some(Crossing { entities: self.entities, entered, left })
+        (entered || left).then(|| Crossing {
+            entities: self.entities,
+            shape: place_of(self.parts, bodies),
+            entered,
+            left,
+        })
     }
 }

@@ -123,12 +123,12 @@ impl Contact {
         if manifold.count == 0 {
             return Verdict::Apart;
         }
-        if self.one_way || self.seamed && !self.is_steady(&manifold, poses[0].rotation) {
+        if self.is_one_way() || self.seamed && !self.is_steady(&manifold, poses[0].rotation) {
             match world.effective(self.parts, &manifold, poses, self.active) {
                 Some(effective) => manifold = effective,
                 // A surface that is hidden where they first meet may be bare further on.
                 None if (time > 0.0 || manifold.distance < -tuning.speculative)
-                    && !self.one_way =>
+                    && !self.is_one_way() =>
                 {
                     return Verdict::Sweep;
                 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ContactScratch, Contacts, SavedContact};
 use crate::engine::bodies::Bodies;
-use crate::engine::events::{ContactEvent, Events};
+use crate::engine::events::{ContactEvent, Events, ShapePoint};
 use crate::exec::Executor;
 
 /// A count for each unordered pair of entities.
@@ -22,6 +22,7 @@ pub struct Touch {
     /// From the first entity towards the second.
     pub normal: Vec2,
     pub impulse: f32,
+    pub shapes: [ShapePoint; 2],
 }
 
 impl PairCounts {
@@ -67,19 +68,23 @@ impl Contacts {
         changed.extend(began);
         let (beginnings, first) = (changed.len(), events.contacts.len());
         events.contacts.extend(impacts.iter().map(
-            |&Touch { entities: [a, b], point, normal, impulse }| ContactEvent {
-                began: true,
-                a,
-                b,
-                point,
-                normal,
-                impulse,
+            |&Touch { entities: [a, b], point, normal, impulse, shapes: [shape_a, shape_b] }| {
+                ContactEvent { shape_a, shape_b, began: true, a, b, point, normal, impulse }
             },
         ));
         findings.iter().for_each(|found| changed.extend_from_slice(&found.parted));
 
-        let (a, point) = (Entity::DANGLING, Vec2::ZERO);
-        let blank = ContactEvent { began: false, a, b: a, point, normal: point, impulse: 0.0 };
+        let (a, point, [shape_a, shape_b]) = (Entity::DANGLING, Vec2::ZERO, Default::default());
+        let blank = ContactEvent {
+            began: false,
+            a,
+            b: a,
+            point,
+            normal: point,
+            impulse: 0.0,
+            shape_a,
+            shape_b,
+        };
         events.contacts.resize(first + impacts.len() + changed.len(), blank);
         exec.chunks(&mut events.contacts[first + impacts.len()..], 64, |start, events| {
             for (event, place) in events.iter_mut().zip(start..) {
@@ -87,11 +92,16 @@ impl Contacts {
                 let [a, b] = contact.parts.map(|id| bodies.parts.info[id as usize].entity);
                 let (point, normal) = contact.place(bodies);
                 let impulse = if began { contact.impulse } else { 0.0 };
-                *event = ContactEvent { began, a, b, point, normal, impulse };
+                let [shape_a, shape_b] = contact.shapes(bodies);
+                *event = ContactEvent { began, a, b, point, normal, impulse, shape_a, shape_b };
             }
         });
         events.contacts.extend(self.lapsed.drain(..).map(
-            |SavedContact { entities: [a, b], points, normal, .. }| ContactEvent {
+            |SavedContact {
+                 entities: [a, b], points, normal, shapes: [shape_a, shape_b], ..
+             }| ContactEvent {
+                shape_a,
+                shape_b,
                 a,
                 b,
                 point: points[0].midpoint(points[1]),
@@ -99,10 +109,21 @@ impl Contacts {
                 ..blank
             },
         ));
-        self.lapsed.extend(impacts.iter().map(|&Touch { entities, point, normal, .. }| {
-            let (points, forces) = ([point; 2], [0.0; 2]);
-            SavedContact { entities, points, normal, forces, friction: 0.0, touching: true }
-        }));
+        self.lapsed.extend(impacts.iter().map(
+            |&Touch { entities, point, normal, impulse, shapes }| {
+                let (points, forces) = ([point; 2], [0.0; 2]);
+                SavedContact {
+                    entities,
+                    points,
+                    normal,
+                    forces,
+                    friction: 0.0,
+                    touching: true,
+                    shapes,
+                    impulse,
+                }
+            },
+        ));
 
         self.touches.0.reserve(beginnings);
         let is_repeat = |&mut ContactEvent { began, a, b, .. }: &mut ContactEvent| {

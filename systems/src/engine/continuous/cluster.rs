@@ -215,6 +215,7 @@ impl Cluster {
             let friction = self.impulses.add(terms(normal.perp()), HOLD);
             self.impulses.rows[friction].grip =
                 Some((row, (a.root_friction * b.root_friction).into()));
+            self.impulses.rows[friction].target = (-a.surface_speed - b.surface_speed).into();
             let restitution =
                 if closing > tuning.bounce_speed { a.restitution.max(b.restitution) } else { 0.0 };
             self.points.push(Point {
@@ -251,8 +252,7 @@ impl Cluster {
             // The two that met are always swept again, as their next collision has not been looked for.
             let stirred =
                 place < 2 && member.inverse != DVec3::ZERO || deviation > 0.01 * tuning.touch;
-            if !body.is_dynamic()
-                || !(change.is_finite() && pace.is_finite())
+            if !(body.is_dynamic() && change.is_finite() && pace.is_finite())
                 || !stirred && *change == DVec3::ZERO
             {
                 continue;
@@ -356,13 +356,26 @@ impl Cluster {
         for &Point { row, parts, position: point, normal, .. } in &self.points {
             let entities = parts.map(|id| scene.bodies.parts.info[id as usize].entity);
             let impulse = self.impulses.rows[row].spent as f32;
+            let shapes = parts.map(|id| {
+                let motion = scene.bodies.last_leg(scene.bodies.parts.owners[id as usize]).motion;
+                scene.bodies.parts.shape_point(id, motion.localize_at(point, self.time))
+            });
             match own.iter_mut().find(|touch| touch.entities == entities) {
                 _ if !(impulse > 0.0 && impulse.is_finite()) => {}
                 Some(touch) => {
                     touch.impulse += impulse;
-                    touch.point = touch.point.lerp(point, impulse / touch.impulse);
+                    let share = impulse / touch.impulse;
+                    touch.point = touch.point.lerp(point, share);
+                    for (known, new) in touch
+                        .shapes
+                        .iter_mut()
+                        .zip(shapes)
+                        .filter(|(known, new)| known.index == new.index)
+                    {
+                        known.local = known.local.lerp(new.local, share);
+                    }
                 }
-                None => own.push(Touch { entities, point, normal, impulse }),
+                None => own.push(Touch { entities, point, normal, impulse, shapes }),
             }
         }
         touches.extend(own);

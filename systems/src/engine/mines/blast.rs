@@ -64,14 +64,22 @@ pub fn find_victims(
         bodies.entity(a.0).cmp(&bodies.entity(b.0)).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2))
     });
     reached.dedup_by_key(|entry| entry.0);
-    for (slot, distance, _, normal) in reached {
+    for (slot, distance, id, normal) in reached {
         let strength = 1.0 - distance as f32 / radius;
         let dynamic = bodies.state[slot as usize].is_dynamic();
         let impulse = if dynamic { normal.as_vec2() * -(impulse * strength) } else { Vec2::ZERO };
         let point = (center.as_dvec2() - normal * distance).as_vec2();
+        let shape = bodies.parts.shape_point(id, bodies.state[slot as usize].pose.localize(point));
         victims.push((
             slot,
-            BlastHit { source: *source, body: bodies.entity(slot), point, strength, impulse },
+            BlastHit {
+                source: *source,
+                body: bodies.entity(slot),
+                point,
+                shape,
+                strength,
+                impulse,
+            },
         ));
     }
 }
@@ -89,7 +97,7 @@ pub fn explosion_of(
         .map_or(transform.position, |slot| bodies.state[slot as usize].pose.position);
     let mut blast = Blast::new(center, mine.blast_radius, mine.blast_impulse);
     blast.occlusion = mine.occlusion;
-    Explosion { mine: Some(entity), blast }
+    Explosion { mine: Some(entity), projectile: None, blast }
 }
 
 /// Runs chain reactions to their end within the step.

@@ -95,10 +95,23 @@ impl Commands<'_> {
 
         due.sort_unstable();
         due.dedup();
-        explosions.extend(ordered.drain(..).map(|blast| Explosion { mine: None, blast }));
+        explosions.extend(ordered.drain(..).map(|blast| Explosion {
+            mine: None,
+            projectile: None,
+            blast,
+        }));
+        explosions.extend(self.report.events.spent.iter().filter_map(|spent| {
+            let blast = self.store.explosive(spent.projectile)?.blast_at(spent.position);
+            blast.validate().is_ok().then_some(Explosion {
+                mine: None,
+                projectile: Some(spent.projectile),
+                blast,
+            })
+        }));
         explosions.extend(due.iter().filter_map(|&entity| {
             let row = self.store.get(entity)?;
-            let mine = row.mine.filter(|mine| mine.validate().is_ok())?;
+            let mine =
+                row.mine.filter(|mine| mine.validate().and(row.transform.validate()).is_ok())?;
             Some(blast::explosion_of(entity, mine, row.transform, self.bodies))
         }));
         if chained && !explosions.is_empty() {
@@ -114,7 +127,13 @@ impl Commands<'_> {
             self.riders.detach(mine, self.bodies, self.tuning);
             self.report.removals.push(mine);
             let (kind, position) = (MineEventKind::Detonated, explosion.blast.center);
-            self.report.events.mines.push(MineEvent { kind, mine, body: None, position });
+            self.report.events.mines.push(MineEvent {
+                kind,
+                mine,
+                body: None,
+                position,
+                shape: None,
+            });
         }
         self.bodies.parts.commit();
         let (bodies, tuning) = (&*self.bodies, self.tuning);

@@ -6,7 +6,7 @@ use limpet2d_collision::time_of_impact;
 use limpet2d_core::Transform;
 
 use crate::engine::bodies::{Bodies, Role};
-use crate::engine::riders::{Arrival, foot_on};
+use crate::engine::riders::Arrival;
 use crate::engine::tuning::Tuning;
 
 /// Where a mine that is a rigid body first touched something in this step.
@@ -58,7 +58,7 @@ pub fn find_landing(
     Some(Arrival {
         part: id,
         local,
-        foot: foot_on(piece, position),
+        foot: piece.clamp(position),
         velocity: body.velocity,
         spin: body.spin,
         time,

@@ -55,6 +55,7 @@ impl Mine<'_> {
             mine: self.entity,
             body,
             position: self.transform.position,
+            shape: None,
         });
     }
 

@@ -37,23 +37,22 @@ pub(super) struct Gathered {
 }
 
 impl Commands<'_> {
-    /// Takes the projectiles that the user has removed or replaced out of their sensors. Those inside a
-    /// part that has gone are now inside any of its body's that is in its place.
+    /// Projectiles that were inside a part that has gone are now inside any of its body's that is in its place.
     pub fn follow_passages(&mut self) {
-        for index in (0..self.passages.len()).rev() {
+        let count = if self.bodies.parts.dirty.retired { self.passages.len() } else { 0 };
+        for index in (0..count).rev() {
             let (entity, parts) = (self.passages.entities()[index], &self.bodies.parts);
+            let is_there = |passage: &Passage| {
+                parts.info.get(passage.part as usize).is_some_and(|part| part.role != Role::Retired)
+            };
+            if self.passages.values()[index].iter().all(is_there) {
+                continue;
+            }
             let disc = self.store.get(entity).and_then(|row| {
                 let projectile =
                     row.projectile.filter(|projectile| projectile.state().is_passing())?;
                 Some((row.transform.position, projectile.radius + self.tuning.allowance))
             });
-            let is_there = |passage: &Passage| {
-                disc.is_some()
-                    && parts
-                        .info
-                        .get(passage.part as usize)
-                        .is_some_and(|part| part.role != Role::Retired)
-            };
             let passages = &mut self.passages.values_mut()[index];
             while let Some(place) = passages.iter().position(|passage| !is_there(passage)) {
                 let old = passages.remove(place);
@@ -77,16 +76,68 @@ impl Commands<'_> {
                     {
                         passages.push(new);
                         if new.sensor {
-                            self.sensors.cross(new.entity, entity, true, &mut self.report.events);
+                            self.sensors.count([new.entity, entity], true);
                         }
                     }
                 }
                 if old.sensor {
-                    self.sensors.cross(old.entity, entity, false, &mut self.report.events);
+                    self.sensors.cross(
+                        [old.entity, entity],
+                        old.middle(self.bodies),
+                        false,
+                        &mut self.report.events,
+                    );
                 }
             }
             if passages.is_empty() {
                 self.passages.remove(entity);
+            }
+        }
+    }
+
+    /// Takes the projectiles that the user has removed or replaced out of their sensors, given how many of those
+    /// with passages have been `seen`, and the flights' sorted `notes`.
+    fn drop_lost_passages(&mut self, seen: usize, notes: &[(Note, u32)]) {
+        // Nearly always they were despawned, which is much quicker to tell.
+        for thorough in [false, true] {
+            let count = if self.passages.len() == seen { 0 } else { self.passages.len() };
+            for index in (0..count).rev() {
+                let entity = self.passages.entities()[index];
+                let own = || {
+                    notes[notes.partition_point(|(note, _)| note.entity().id() < entity.id())..]
+                        .iter()
+                };
+                let noted = || {
+                    own().take_while(|(note, _)| note.entity() == entity).find_map(|(note, _)| {
+                        match note {
+                            Note::Passing(.., began_inside) => Some(*began_inside),
+                            _ => None,
+                        }
+                    })
+                };
+                let mut is_passing = || {
+                    self.store
+                        .get(entity)
+                        .and_then(|row| row.projectile)
+                        .is_some_and(|shot| shot.state().is_passing())
+                };
+                if if thorough {
+                    noted().unwrap_or_else(&mut is_passing)
+                } else {
+                    self.store.contains(entity)
+                } {
+                    continue;
+                }
+                for old in
+                    self.passages.remove(entity).into_iter().flatten().filter(|old| old.sensor)
+                {
+                    self.sensors.cross(
+                        [old.entity, entity],
+                        old.middle(self.bodies),
+                        false,
+                        &mut self.report.events,
+                    );
+                }
             }
         }
     }
@@ -96,7 +147,7 @@ impl Commands<'_> {
     pub fn act(&mut self, scratch: &mut FlightScratch, shot: &mut Vec<Entity>) {
         let (logs, Gathered { woken, notes, landings }) =
             (&mut scratch.outputs.logs, &mut scratch.gathered);
-        let mut riders = 0;
+        let (mut riders, mut passing) = (0, 0);
         for log in logs.iter_mut() {
             woken.extend_from_slice(&log.pushed);
             let first = notes.len() as u32;
@@ -109,13 +160,14 @@ impl Commands<'_> {
                     .into_iter()
                     .for_each(|rider| rider.written = motion);
             }
-            riders += log.riders;
+            (riders, passing) = (riders + log.riders, passing + log.passing);
         }
         woken.sort_unstable();
         notes.sort_unstable_by_key(|(note, place)| (note.entity().id(), *place));
         // Mines come last, since one that is a body stops being something to stick to.
         landings.sort_unstable_by_key(|landing| (landing.hit.is_none(), landing.entity.id()));
 
+        self.drop_lost_passages(passing, notes);
         woken.drain(..).for_each(|slot| self.bodies.wake(slot));
         for (note, _) in notes.extract_if(.., |(note, _)| matches!(note, Note::LetGo(_))) {
             self.note(note, shot);
@@ -168,13 +220,13 @@ impl Commands<'_> {
             }
             Note::LetGo(entity) => drop(self.riders.detach(entity, self.bodies, self.tuning)),
             Note::Refit(entity) => self.refit(entity),
-            Note::Crossed { sensor, entity, entered } => {
-                self.sensors.cross(sensor, entity, entered, &mut self.report.events)
+            Note::Crossed { sensor, entity, shape, entered } => {
+                self.sensors.cross([sensor, entity], shape, entered, &mut self.report.events)
             }
-            Note::Passing(entity, passages) if passages.is_empty() => {
+            Note::Passing(entity, passages, _) if passages.is_empty() => {
                 drop(self.passages.remove(entity))
             }
-            Note::Passing(entity, passages) => _ = self.passages.insert(entity, passages),
+            Note::Passing(entity, passages, _) => _ = self.passages.insert(entity, passages),
             Note::Shot(entity) => {
                 let mine = self.store.get(entity).and_then(|row| row.mine);
                 shot.extend(mine.filter(|mine| mine.shootable).map(|_| entity));

@@ -5,9 +5,10 @@ use hecs::Entity;
 use limpet2d_collision::{Found, Path, Touch, sweep_disc};
 use limpet2d_core::exhaustive::{self, Exhaustive, OnHit};
 use limpet2d_core::internal::Course;
-use limpet2d_core::{BodyKind, Filter, MAX_MAGNITUDE, MineState, Projectile, SpentCause};
+use limpet2d_core::{Ballistics, BodyKind, Filter, MineState, Projectile, SpentCause};
 use smallvec::SmallVec;
 
+use super::medium::{MAX_DECAY, Medium, drift};
 use super::passage::Passages;
 use super::recoil::Struck;
 use super::scenery::Scenery;
@@ -17,9 +18,12 @@ use crate::engine::bodies::Role;
 use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
 
-/// A leg strays from the true parabola by at most this, in metres.
-const MAX_SAGITTA: f64 = 0.0004;
+/// A leg strays from the true parabola by at most this, in metres: under gravity alone, and with ballistics or
+/// in a field.
+const MAX_SAGITTA: [f64; 2] = [0.0004, 0.001];
+/// The most legs that a step is cut into for that, and for a field's drag.
 const MAX_LEGS: f64 = 16.0;
+const MAX_DRAGGED_LEGS: f64 = 64.0;
 
 /// What a flight is flown in.
 pub struct FlightContext<'a, S> {
@@ -64,7 +68,18 @@ pub struct Flight {
     pub end: f64,
     /// What becomes of it at `end`, if it does not fly on.
     pub fate: Option<SpentCause>,
+    /// Where it was as the step began.
+    pub start: Vec2,
+    /// Its whole acceleration but for drag: its `weight`, its ballistics' and its medium's, and what a
+    /// surface that it slides on adds.
     pub gravity: DVec2,
+    pub weight: Vec2,
+    pub ballistics: Option<Ballistics>,
+    pub medium: Medium,
+    /// The part of `gravity` that is friction.
+    pub braking: DVec2,
+    /// How many surfaces of fields it has crossed in this step.
+    pub crossings: u32,
     pub radius: f32,
     pub mass: f32,
     pub drag: f32,
@@ -86,17 +101,17 @@ pub struct Flight {
     pub passing: Passages,
 }
 
-/// The largest gravity scale under which a whole step is one leg. The margin covers rounding.
-pub fn flat_gravity_scale(tuning: &Tuning) -> f32 {
-    let sagitta = tuning.gravity.abs().element_sum() * (tuning.dt * tuning.dt / 8.0);
-    (0.999 * MAX_SAGITTA as f32 * tuning.metre / sagitta).min(MAX_MAGNITUDE)
+/// The largest acceleration, summed over the axes, under which a whole step is one leg. It is more for a
+/// flight that is `pushed`, by its ballistics or a field. The margin covers rounding.
+pub fn flat_acceleration(pushed: bool, tuning: &Tuning) -> f32 {
+    0.999 * MAX_SAGITTA[usize::from(pushed)] as f32 * tuning.metre * 8.0 / (tuning.dt * tuning.dt)
 }
 
 impl Flight {
     pub fn new(
         (entity, row): (Entity, u32),
         position: Vec2,
-        projectile: &Projectile,
+        (projectile, ballistics): (&Projectile, Option<&Ballistics>),
         tuning: &Tuning,
     ) -> Self {
         let exhaustive::Projectile {
@@ -114,7 +129,7 @@ impl Flight {
             state,
         } = projectile.exhaustive();
         let delay = if let Course::Delayed(delay) = state.course { delay } else { 0.0 };
-        let dt = tuning.dt;
+        let (dt, weight) = (tuning.dt, tuning.gravity * gravity_scale);
         // The slack absorbs the rounding of a lifetime that has been counted down.
         let expires = *lifetime <= dt * 1.01;
         Self {
@@ -125,7 +140,13 @@ impl Flight {
             time: if delay > 0.0 { f64::from(delay / dt) } else { 0.0 },
             end: if expires { f64::from(lifetime / dt).min(1.0) } else { 1.0 },
             fate: expires.then_some(SpentCause::Expired),
-            gravity: (tuning.gravity * gravity_scale).as_dvec2(),
+            start: position,
+            gravity: ballistics.map_or(weight, |own| weight + own.acceleration).as_dvec2(),
+            weight,
+            ballistics: ballistics.copied(),
+            medium: Medium::default(),
+            braking: DVec2::ZERO,
+            crossings: 0,
             radius,
             mass,
             drag,
@@ -154,7 +175,11 @@ impl Flight {
     /// Flies until the step ends, or until something that cannot be settled on this thread.
     #[inline]
     pub fn fly<S: Scenery>(&mut self, context: &FlightContext<S>, log: &mut Log) -> Halt {
-        while let Some(path) = self.next_leg(context.tuning) {
+        while !self.is_over() {
+            let path = match context.scenery.has_fields() {
+                true => self.leg_among_fields(context),
+                false => self.leg(self.leg_span(context.tuning), context.tuning),
+            };
             let first = self.search(&path, None, context, log);
             if let Some(halt) = self.fly_leg(&path, first, context, log) {
                 return halt;
@@ -210,34 +235,34 @@ impl Flight {
     #[inline(always)]
     pub fn coast(&self, seconds: f64) -> (DVec2, DVec2) {
         let fall = self.gravity * seconds;
-        if self.drag == 0.0 {
+        if (self.drag == 0.0) & (self.medium.drag == 0.0) {
             return ((self.velocity + fall * 0.5) * seconds, self.velocity + fall);
         }
         let slowing = f64::from(self.drag) * self.velocity.length() * seconds;
         let mean = if slowing > 1e-9 { libm::log1p(slowing) / slowing } else { 1.0 };
-        ((self.velocity * mean + fall * 0.5) * seconds, self.velocity / (1.0 + slowing) + fall)
+        let decay = f64::from(self.medium.drag) * seconds;
+        let (drift, kept) = (drift(decay), 1.0 - decay * drift(decay));
+        (
+            (self.velocity * (mean * kept) + fall * drift) * seconds,
+            self.velocity / (1.0 + slowing) * (1.0 - decay * kept) + fall * kept,
+        )
     }
 
     /// The share of the step that the next leg takes.
     #[inline(always)]
-    fn leg_span(&self, tuning: &Tuning) -> f64 {
+    pub(super) fn leg_span(&self, tuning: &Tuning) -> f64 {
         let (left, dt) = (self.end - self.time, f64::from(tuning.dt));
         let sagitta = self.gravity.abs().element_sum() * (left * dt) * (left * dt) / 8.0;
-        let most = MAX_SAGITTA * f64::from(tuning.metre);
-        if sagitta <= most {
-            left
-        } else {
-            (left / (sagitta / most).sqrt().ceil()).max(left.min(1.0 / MAX_LEGS))
+        let pushed = self.ballistics.is_some() | (self.medium != Medium::default());
+        let (most, decay) = (
+            MAX_SAGITTA[usize::from(pushed)] * f64::from(tuning.metre),
+            f64::from(self.medium.drag) * left * dt,
+        );
+        if (sagitta <= most) & (decay <= MAX_DECAY) {
+            return left;
         }
-    }
-
-    /// The straight stretch that it flies next, unless its step is over.
-    #[inline(always)]
-    fn next_leg(&self, tuning: &Tuning) -> Option<Path> {
-        (!self.is_over()).then(
-            #[inline(always)]
-            || self.leg(self.leg_span(tuning), tuning),
-        )
+        let share = |legs: f64, most: f64| (left / legs.ceil().max(1.0)).max(left.min(1.0 / most));
+        share((sagitta / most).sqrt(), MAX_LEGS).min(share(decay / MAX_DECAY, MAX_DRAGGED_LEGS))
     }
 
     /// The straight stretch that takes the next `span` of the step.

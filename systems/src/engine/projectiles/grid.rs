@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use limpet2d_collision::{Aabb, CellGrid, Found, prefetch};
 
 use super::targets::{TargetId, Targets};
+use super::zones::Zones;
 use crate::engine::bodies::Bodies;
 use crate::engine::riders::Riders;
 use crate::engine::store::Chunk;
@@ -28,6 +29,7 @@ pub struct Grid {
     /// Its ids are [`TargetId`]s.
     pub cell_grid: CellGrid,
     pub targets: Targets,
+    pub zones: Zones,
     level: Option<Level>,
     /// How many steps it has served, if it is laid to last.
     age: Option<usize>,
@@ -42,7 +44,9 @@ impl Grid {
     pub fn along(&self, line: (Vec2, Vec2, f32), found: &mut Found) -> bool {
         self.level.filter(|_| self.cell_grid.is_on()).is_some_and(|level| {
             let add = |id| found.push(self.targets.get(TargetId(id)).part);
-            dispatch!(level, simd => self.cell_grid.along(simd, line, add))
+            let served = dispatch!(level, simd => self.cell_grid.along(simd, line, add));
+            found.extend(self.zones.parts().filter(|_| served));
+            served
         })
     }
 
@@ -103,6 +107,13 @@ impl Grid {
         }
         (self.level, self.age) = (Some(tuning.level), lasting.then_some(1));
         self.targets.gather(exec, (self.cell_grid.bounds(), lasting), bodies);
+        self.zones.choose(
+            self.targets.sensors().filter(|_| !lasting),
+            self.cell_grid.bounds(),
+            bodies,
+            tuning,
+        );
+        self.targets.withhold(|part| self.zones.parts().any(|zone| zone == part));
         let targets = &self.targets;
         exec.each(
             self.cell_grid.bands(),

@@ -9,7 +9,7 @@ use limpet2d_collision::{Aabb, Found, Tree};
 use super::flight::{Flight, FlightContext};
 use super::scenery::Scenery;
 use super::{Leg, Log};
-use crate::engine::events::{Events, Hit, Intercept};
+use crate::engine::events::{Events, Hit, Intercept, ShapePoint};
 use crate::exec::{Executor, Pages};
 use limpet2d_core::SpentCause;
 
@@ -83,6 +83,7 @@ impl Interceptor {
                     normal,
                     impulse,
                     time: clock,
+                    shape: ShapePoint { local: normal * b.radius, ..ShapePoint::default() },
                 });
             } else {
                 events.intercepts.push(Intercept { a: a.entity, b: b.entity, point, time: clock });

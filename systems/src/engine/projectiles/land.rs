@@ -10,7 +10,7 @@ use limpet2d_core::{BodyKind, MineEventKind, MinePhase, SpentCause, Transform};
 use super::{CollisionWorld, Commands, Flight, FlightContext, FlightPass, Log, Note, Strike};
 use crate::engine::bodies::Role;
 use crate::engine::events::{Hit, MineEvent, Spent};
-use crate::engine::riders::{Arrival, Build, Rider, carry, foot_on};
+use crate::engine::riders::{Arrival, Build, Rider, carry};
 
 /// A projectile or mine that is about to be stuck.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl Flight {
             .localize((self.position - origin.as_dvec2()).as_vec2());
         let local =
             Transform::new(position, angle - (host.angle - host.motion.turn * (1.0 - time)));
-        let (foot, velocity) = (foot_on(piece, position), self.velocity.as_vec2());
+        let (foot, velocity) = (piece.clamp(position), self.velocity.as_vec2());
         let arrival = Arrival { part: strike.part, local, foot, velocity, spin: 0.0, time };
         let hit = (!self.is_mine)
             .then(|| self.report(strike, DVec2::ZERO, context, log))
@@ -110,6 +110,7 @@ impl Commands<'_> {
                 mine: entity,
                 body: Some(host),
                 position,
+                shape: Some(self.bodies.parts.shape_point(arrival.part, arrival.foot)),
             });
         }
         if let Some(projectile) = row.projectile {

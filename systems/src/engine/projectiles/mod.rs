@@ -6,10 +6,12 @@
 
 mod commands;
 mod flight;
+mod friction;
 mod grid;
 mod intercept;
 mod land;
 mod launch;
+mod medium;
 mod passage;
 mod prefetcher;
 mod pushes;
@@ -23,6 +25,7 @@ mod strike;
 mod targets;
 mod waiting;
 mod wide_batch;
+mod zones;
 
 pub use flight::{Flight, FlightContext, Halt, Strike};
 use glam::{DVec2, Vec2};
@@ -43,11 +46,11 @@ pub use scenery::{CollisionWorld, Scenery};
 
 use crate::engine::bodies::Bodies;
 use crate::engine::bodies::GROUND;
-use crate::engine::events::{Fault, Hit, Spent};
+use crate::engine::events::{Fault, Hit, ShapePoint, Spent};
 use crate::engine::linkage::Shocks;
 use crate::engine::report::blame;
 use crate::engine::riders::{Riders, carry};
-use crate::engine::storage::{NONE, Table};
+use crate::engine::storage::NONE;
 use crate::engine::store::Chunk;
 use crate::exec::{Executor, Padded, Page, Pages, clear_with_room};
 
@@ -79,10 +82,11 @@ pub enum Note {
     Crossed {
         sensor: Entity,
         entity: Entity,
+        shape: ShapePoint,
         entered: bool,
     },
-    /// What a projectile is inside at the end of the step.
-    Passing(Entity, Passages),
+    /// What a projectile is inside at the end of the step, and whether it began that inside anything.
+    Passing(Entity, Passages, bool),
     /// A mine was hit, which sets it off if it is shootable.
     Shot(Entity),
     Fault(Fault),
@@ -105,6 +109,8 @@ pub struct Log {
     pushed: Vec<u32>,
     /// How many riders were seen.
     pub riders: usize,
+    /// And how many projectiles with passages.
+    passing: usize,
     /// The new positions and velocities of stuck projectiles.
     carried: Vec<(Entity, [Vec2; 2])>,
     /// The flight is a trial: it pushes nothing, and its legs are recorded.
@@ -126,7 +132,7 @@ impl Note {
             | Self::LetGo(entity)
             | Self::Refit(entity)
             | Self::Crossed { entity, .. }
-            | Self::Passing(entity, _)
+            | Self::Passing(entity, ..)
             | Self::Shot(entity)
             | Self::Fault(Fault { entity, .. }) => entity,
         }
@@ -146,7 +152,7 @@ impl Page for Log {
         self.carried.clear();
         self.legs.clear();
         self.leg_owners.clear();
-        (self.riders, self.is_trial) = (0, false);
+        (self.riders, self.passing, self.is_trial) = (0, 0, false);
     }
 }
 
@@ -175,7 +181,6 @@ pub struct Outputs {
 pub struct FlightPass<'a> {
     pub context: FlightContext<'a, CollisionWorld<'a>>,
     pub riders: &'a Riders,
-    pub passages: &'a Table<Passages>,
 }
 
 impl FlightPass<'_> {
@@ -317,13 +322,17 @@ impl Flight {
             return;
         }
         if !matches!(halt, Halt::Arrived) {
-            self.leave_all(log);
+            self.leave_all(context, log);
         }
         if !self.passing.is_empty() {
             projectile.state_mut().course = Course::Passing(travel);
         }
         if was_passing || !self.passing.is_empty() {
-            log.notes.push(Note::Passing(self.entity, std::mem::take(&mut self.passing)));
+            log.notes.push(Note::Passing(
+                self.entity,
+                std::mem::take(&mut self.passing),
+                was_passing,
+            ));
         }
         match halt {
             Halt::Spent(SpentCause::Hit) if self.shootable => {

@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use super::flight::{Flight, FlightContext};
 use super::scenery::Scenery;
 use super::{Log, Note};
-use crate::engine::bodies::Role;
+use crate::engine::bodies::{Bodies, Role};
+use crate::engine::events::ShapePoint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Passage {
@@ -19,6 +20,28 @@ pub struct Passage {
 }
 
 pub type Passages = SmallVec<[Passage; 1]>;
+
+impl Passage {
+    /// The middle of its part, if that is known.
+    pub fn middle(&self, bodies: &Bodies) -> ShapePoint {
+        let piece = bodies.parts.pieces.get(self.part as usize);
+        piece.map(|piece| bodies.parts.shape_point(self.part, piece.centroid)).unwrap_or_default()
+    }
+
+    /// The note that a projectile has entered or left its sensor, at a position and a share of the step.
+    fn crossing<S: Scenery>(
+        &self,
+        entity: Entity,
+        (position, time): (DVec2, f64),
+        entered: bool,
+        context: &FlightContext<S>,
+    ) -> Note {
+        let local = context.scenery.motion(self.part).localize_at(position.as_vec2(), time as f32);
+        let shape =
+            context.scenery.shape_point(self.part, context.scenery.part(self.part).1.clamp(local));
+        Note::Crossed { sensor: self.entity, entity, shape, entered }
+    }
+}
 
 impl Flight {
     /// Enters the sensors that it meets in the first `flown` of `path`, and leaves what it is then
@@ -61,11 +84,7 @@ impl Flight {
             .any(|other| (other.entity, other.sensor) == (passage.entity, passage.sensor));
         self.passing.push(passage);
         if passage.sensor {
-            log.notes.push(Note::Crossed {
-                sensor: part.entity,
-                entity: self.entity,
-                entered: true,
-            });
+            log.notes.push(passage.crossing(self.entity, (position, time), true, context));
         }
         first
     }
@@ -89,20 +108,21 @@ impl Flight {
                     .distance
                     <= reach;
             if !stays && passage.sensor {
-                log.notes.push(Note::Crossed { sensor: passage.entity, entity, entered: false });
+                log.notes.push(passage.crossing(entity, (position, time), false, context));
             }
             stays
         });
     }
 
     /// Leaves everything, as it does when it stops flying.
-    pub fn leave_all(&mut self, log: &mut Log) {
+    pub fn leave_all<S: Scenery>(&mut self, context: &FlightContext<S>, log: &mut Log) {
         for passage in self.passing.drain(..).filter(|passage| passage.sensor) {
-            log.notes.push(Note::Crossed {
-                sensor: passage.entity,
-                entity: self.entity,
-                entered: false,
-            });
+            log.notes.push(passage.crossing(
+                self.entity,
+                (self.position, self.time),
+                false,
+                context,
+            ));
         }
     }
 }

@@ -6,7 +6,7 @@ use limpet2d_collision::Motion;
 use super::pushes::{Push, Pusher};
 use super::{CollisionWorld, FlightContext, Log};
 use crate::engine::bodies::Body;
-use crate::engine::impulses::{Effort, HOLD, Impulses, Member, PUSH, push_at};
+use crate::engine::impulses::{Effort, HOLD, Impulses, Member, PUSH, SLACK, push_at};
 use crate::engine::linkage::{Linkage, Tie};
 use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
@@ -195,6 +195,7 @@ impl Assembly {
             self.impulses.rows[first].bounds[0] = self.impulses.rows[first].spent * restitution;
             self.linkage.solve(&mut self.impulses, effort);
         }
+        self.impulses.rows[first..].iter_mut().for_each(|row| row.bounds = SLACK);
         (velocity - self.impulses.members[shot].velocity).truncate()
     }
 }

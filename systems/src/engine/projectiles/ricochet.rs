@@ -3,8 +3,8 @@
 use fearless_simd::{Simd, mask64x8, prelude::*};
 use glam::{DVec2, Vec2};
 use limpet2d_collision::lanes::{
-    LANES, Precise, PreciseVec, WideVec, gather, gather_vectors, scatter, scatter_vectors,
-    set_bits, widen,
+    LANES, Precise, PreciseVec, WideVec, direction, gather, gather_vectors, narrow, scatter,
+    scatter_vectors, set_bits, widen,
 };
 use limpet2d_collision::{Segments, each_lane};
 use limpet2d_core::exhaustive::{Exhaustive, OnHit};
@@ -17,7 +17,7 @@ use super::strike::MAX_BOUNCES;
 use super::targets::TargetId;
 use super::{CollisionWorld, FlightContext, Log};
 use crate::engine::bodies::Body;
-use crate::engine::events::Hit;
+use crate::engine::events::{Hit, ShapePoint};
 
 /// Simple flights that have reached their first targets, which are all walls or all dynamic bodies.
 pub struct Ricochets<S: Simd> {
@@ -26,6 +26,8 @@ pub struct Ricochets<S: Simd> {
     /// As they leave.
     simples: WideFlights<S>,
     point: PreciseVec<S>,
+    /// The same, on its body.
+    local: WideVec<S>,
     normal: PreciseVec<S>,
     /// The speed that each gains along the normal.
     gain: Precise<S>,
@@ -66,7 +68,7 @@ impl<S: Simd> Ricochets<S> {
                 }
             }),
         ));
-        let mut simples = WideFlights::gather(simd, members, context.tuning);
+        let mut simples = WideFlights::gather(simd, members, context);
         let normal = PreciseVec::gather(
             simd,
             #[inline(always)]
@@ -82,7 +84,18 @@ impl<S: Simd> Ricochets<S> {
             (restitution + 1.0) * speed,
             Surface { approach: zero, turn: zero, reach: zero, shift: zero },
         );
-        let mut ricochets = Self { clean: used, simples, point, normal, gain, surface };
+        let targets = &context.scenery.grid.targets;
+        let [origin, rotation] = gather_vectors(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let start = targets.get(members[lane].target).start;
+                [start.position, start.rotation]
+            },
+        );
+        // A wall's only lacks its rotation.
+        let local = point.narrow() - origin;
+        let mut ricochets = Self { clean: used, simples, point, local, normal, gain, surface };
 
         // Well over the distances in a step at which it would rest, creep or slide.
         let brisk = simples.from.taxicab() * 2.4e-7
@@ -99,6 +112,7 @@ impl<S: Simd> Ricochets<S> {
             }
         }
         ricochets.simples.velocity = simples.velocity + normal * ricochets.gain;
+        ricochets.local = rotation.unrotate(ricochets.local);
         ricochets
     }
 
@@ -126,6 +140,10 @@ impl<S: Simd> Ricochets<S> {
             let body = bodies[lane];
             [body.spin, body.inv_mass, body.inv_inertia, body.motion.turn]
         });
+        // As `Motion::localize_at`.
+        let time = narrow(simples.time);
+        self.local = direction(turn * time).unrotate(self.local - (offset + shift * time)) + offset;
+        self.clean &= turn.abs().simd_le(std::f32::consts::PI).to_bitmask();
         let (shift, turn, mass) = (shift.widen(), widen(turn), widen(simples.mass));
         let arm = self.point - (origin.widen() + offset.widen() + shift * simples.time);
         let lever = arm.cross(normal);
@@ -168,22 +186,23 @@ impl<S: Simd> Ricochets<S> {
     ) {
         let (simd, simples) = (self.gain.simd, &self.simples);
         let impulse = (-self.normal * self.gain * widen(simples.mass)).narrow();
-        let (mut places, mut impulses) = ([[Vec2::ZERO; 2]; LANES], [Vec2::ZERO; LANES]);
+        let (mut places, mut impulses) = ([[Vec2::ZERO; 2]; LANES], [[Vec2::ZERO; 2]; LANES]);
         scatter_vectors(simd, [self.point.narrow(), self.normal.narrow()], |lane, pair| {
             places[lane] = pair
         });
-        scatter_vectors(simd, [impulse; 2], |lane, [impulse, _]| impulses[lane] = impulse);
+        scatter_vectors(simd, [impulse, self.local], |lane, pair| impulses[lane] = pair);
         let times = *(simples.time * simples.dt + context.clock);
         for lane in set_bits(self.clean).map(|lane| lane % LANES) {
             let (simple, [point, normal]) = (members[lane], places[lane]);
-            let (projectile, body) =
-                (simple.entity, context.scenery.grid.targets.get(simple.target).entity);
+            let (target, [impulse, local]) =
+                (context.scenery.grid.targets.get(simple.target), impulses[lane]);
             log.hits.push(Hit {
-                projectile,
-                body,
+                projectile: simple.entity,
+                body: target.entity,
                 point,
                 normal,
-                impulse: impulses[lane],
+                impulse,
+                shape: ShapePoint { index: target.shape[0], tag: target.shape[1], local },
                 time: times[lane],
             });
             view.get_mut(simple.row).1.state_mut().hits += 1;

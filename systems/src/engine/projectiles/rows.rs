@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use limpet2d_collision::{Lines, prefetch, prefetch_far};
-use limpet2d_core::{MineState, OnHit, Projectile, Transform};
+use limpet2d_core::{Ballistics, MineState, OnHit, Projectile, Transform};
 use smallvec::SmallVec;
 
 use super::targets::Target;
@@ -25,6 +25,7 @@ pub struct Columns<'a> {
     first: u32,
     transforms: Shared<'a, Transform>,
     projectiles: Shared<'a, Projectile>,
+    ballistics: &'a [Ballistics],
 }
 
 impl<'a> Columns<'a> {
@@ -52,7 +53,12 @@ impl<'a> RowView<'a> {
         let (transforms, projectiles) =
             (Shared::new(chunk.transforms), Shared::new(chunk.projectiles));
         Self {
-            main: Columns { first: chunk.first, transforms, projectiles },
+            main: Columns {
+                first: chunk.first,
+                transforms,
+                projectiles,
+                ballistics: chunk.ballistics,
+            },
             others: &[],
             mines: chunk.mines,
         }
@@ -93,6 +99,12 @@ impl<'a> RowView<'a> {
     #[inline(always)]
     pub fn mine(&self, row: u32) -> Option<&'a MineState> {
         self.mines.get(row.wrapping_sub(self.main.first) as usize)
+    }
+
+    #[inline(always)]
+    pub fn ballistics(&self, row: u32) -> Option<&'a Ballistics> {
+        let (columns, place) = self.locate(row);
+        columns.ballistics.get(place)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use fearless_simd::{Simd, prelude::*};
 use glam::{DVec2, Vec2};
 use hecs::Entity;
 use limpet2d_collision::lanes::{LANES, Precise, PreciseVec, Quad, Wide, WideVec, gather, widen};
-use limpet2d_collision::{Aabb, Paths, prefetch};
+use limpet2d_collision::{Aabb, Paths, each_lane, prefetch};
 use limpet2d_core::internal::{Course, Internal};
 use limpet2d_core::{Projectile, Transform};
 
@@ -25,7 +25,7 @@ pub struct SimpleFlight {
     pub time: f64,
     /// The share of the leg before the first thing found on it.
     pub along: f64,
-    /// Its radius, mass, gravity scale and drag, which is 0.
+    /// Its radius, its mass and its acceleration.
     traits: Quad,
     /// The position and the velocity that the leg ends with, if nothing is on it.
     pub end: Quad,
@@ -37,6 +37,8 @@ pub struct SimpleFlight {
     /// The number of its row.
     pub row: u32,
     pub entity: Entity,
+    /// The set of [zones](super::zones) that it is in.
+    pub zones: u32,
 }
 
 impl SimpleFlight {
@@ -52,6 +54,7 @@ impl SimpleFlight {
         stops: 0,
         row: 0,
         entity: Entity::DANGLING,
+        zones: 0,
     };
 
     /// Makes it the first leg of a projectile's step.
@@ -60,12 +63,13 @@ impl SimpleFlight {
         &mut self,
         (row, entity): (u32, Entity),
         (position, projectile): (Vec2, &Projectile),
+        (gravity, zones): (Vec2, u32),
         end: Quad,
     ) {
-        let Projectile { velocity, radius, mass, gravity_scale, drag, .. } = *projectile;
+        let Projectile { velocity, radius, mass, .. } = *projectile;
         (self.from, self.velocity) = (position.as_dvec2(), velocity.as_dvec2());
         (self.time, self.along, self.target) = (0.0, f64::INFINITY, TargetId::NONE);
-        (self.traits, self.end) = ([radius, mass, gravity_scale, drag], end);
+        (self.traits, self.zones, self.end) = ([radius, mass, gravity.x, gravity.y], zones, end);
         (self.stops, self.row, self.entity) = (0, row, entity);
     }
 
@@ -98,10 +102,18 @@ impl SimpleFlight {
         context: &FlightContext<CollisionWorld>,
         log: &mut Log,
     ) {
-        let mine = view.mine(self.row);
+        let (mine, ballistics) = (view.mine(self.row), view.ballistics(self.row));
         let (transform, projectile) = view.get_mut(self.row);
-        let mut flight =
-            Flight::new((self.entity, self.row), transform.position, projectile, context.tuning);
+        let mut flight = Flight::new(
+            (self.entity, self.row),
+            transform.position,
+            (projectile, ballistics),
+            context.tuning,
+        );
+        if self.zones != 0 {
+            flight.passing = context.scenery.passages.get(self.entity).cloned().unwrap_or_default();
+            flight.enter_medium(context.scenery.grid.zones.medium(self.zones));
+        }
         mine.inspect(|mine| flight.carry_mine(mine));
         (flight.position, flight.velocity) = (self.from, self.velocity);
         (flight.time, flight.stops) = (self.time, self.stops);
@@ -119,7 +131,9 @@ impl SimpleFlight {
 #[inline(always)]
 pub fn arrive((transform, projectile): (&mut Transform, &mut Projectile), end: Quad, dt: f32) {
     let (position, velocity) = (Vec2::new(end[0], end[1]), Vec2::new(end[2], end[3]));
-    projectile.state_mut().course = Course::Free(position - transform.position);
+    if let Course::Free(travel) | Course::Passing(travel) = &mut projectile.state_mut().course {
+        *travel = position - transform.position;
+    }
     (transform.position, projectile.velocity) = (position, velocity);
     projectile.lifetime -= dt;
 }
@@ -130,6 +144,8 @@ pub struct WideFlights<S: Simd> {
     pub from: PreciseVec<S>,
     pub velocity: PreciseVec<S>,
     pub gravity: PreciseVec<S>,
+    /// That of their zones, if any has some.
+    pub drag: Option<Precise<S>>,
     pub time: Precise<S>,
     pub along: Precise<S>,
     pub radius: Wide<S>,
@@ -139,8 +155,21 @@ pub struct WideFlights<S: Simd> {
 
 impl<S: Simd> WideFlights<S> {
     #[inline(always)]
-    pub fn gather(simd: S, simples: [&SimpleFlight; LANES], tuning: &Tuning) -> Self {
-        let [radius, mass, scale, _] = gather(
+    pub fn gather(
+        simd: S,
+        simples: [&SimpleFlight; LANES],
+        context: &FlightContext<CollisionWorld>,
+    ) -> Self {
+        let (tuning, zones) = (context.tuning, &context.scenery.grid.zones);
+        let drag = if zones.has_drag {
+            Some(widen(Wide::load_array(
+                simd,
+                each_lane!(|lane| zones.medium(simples[lane].zones).drag),
+            )))
+        } else {
+            None
+        };
+        let [radius, mass, x, y] = gather(
             simd,
             #[inline(always)]
             |lane| simples[lane].traits,
@@ -161,7 +190,8 @@ impl<S: Simd> WideFlights<S> {
                 #[inline(always)]
                 |lane| simples[lane].velocity,
             ),
-            gravity: (WideVec::splat(simd, tuning.gravity) * scale).widen(),
+            gravity: WideVec::new(x, y).widen(),
+            drag,
             time: shares.x,
             along: shares.y,
             radius,
@@ -173,14 +203,31 @@ impl<S: Simd> WideFlights<S> {
     /// Their legs.
     #[inline(always)]
     pub fn paths(&self) -> Paths<S> {
-        let (span, half) = (-self.time + 1.0, Precise::splat(self.dt.simd, 0.5));
-        let travel = (self.velocity + self.gravity * (span * self.dt) * half) * (span * self.dt);
+        let span = -self.time + 1.0;
+        let (travel, _) = coast([self.velocity, self.gravity], self.drag, span * self.dt);
         Paths { from: self.from, travel, radius: widen(self.radius), start: self.time, span }
     }
 
     /// After the share `span` of the step.
     #[inline(always)]
     pub fn velocity_after(&self, span: Precise<S>) -> PreciseVec<S> {
-        self.velocity + self.gravity * (span * self.dt)
+        coast([self.velocity, self.gravity], self.drag, span * self.dt).1
     }
+}
+
+/// [`Flight::coast`] in lanes, for no drag but a field's, of at most `MAX_DECAY`.
+#[inline(always)]
+pub fn coast<S: Simd>(
+    [velocity, gravity]: [PreciseVec<S>; 2],
+    drag: Option<Precise<S>>,
+    seconds: Precise<S>,
+) -> (PreciseVec<S>, PreciseVec<S>) {
+    let fall = gravity * seconds;
+    let Some(drag) = drag else {
+        return ((velocity + fall * Precise::splat(seconds.simd, 0.5)) * seconds, velocity + fall);
+    };
+    let decay = drag * seconds;
+    let drift = -decay * (-decay * (-decay * (1.0 / 120.0) + 1.0 / 24.0) + 1.0 / 6.0) + 0.5;
+    let kept = -decay * drift + 1.0;
+    ((velocity * kept + fall * drift) * seconds, velocity * (-decay * kept + 1.0) + fall * kept)
 }

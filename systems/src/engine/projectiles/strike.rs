@@ -74,6 +74,11 @@ impl Flight {
         match self.on_hit {
             OnHit::Ricochet { restitution } => {
                 loss = struck.repel(mass, (arm, relative), -normal, restitution.into());
+                if self.ballistics.is_some() {
+                    self.gravity -= std::mem::take(&mut self.braking);
+                    loss +=
+                        self.rub((context.scenery.part(strike.part).0, normal), struck, arm, loss);
+                }
                 reported = strike.depth > f64::from(context.tuning.allowance)
                     || !self.is_resting(normal, surface, context.tuning);
             }
@@ -116,12 +121,14 @@ impl Flight {
         context: &FlightContext<S>,
         log: &mut Log,
     ) {
-        let part = context.scenery.part(strike.part).0;
+        let (part, point) = (context.scenery.part(strike.part).0, self.point_of(strike).as_vec2());
+        let local = context.scenery.motion(strike.part).localize_at(point, self.time as f32);
         self.hits = self.hits.saturating_add(1);
         log.hits.push(Hit {
             projectile: self.entity,
             body: part.entity,
-            point: self.point_of(strike).as_vec2(),
+            point,
+            shape: context.scenery.shape_point(strike.part, local),
             normal: strike.normal.as_vec2(),
             impulse: impulse.as_vec2(),
             time: context.clock + self.time * f64::from(context.tuning.dt),
@@ -134,7 +141,7 @@ impl Flight {
     /// The speed at which a projectile leaves a surface however dead the bounce: enough that it
     /// gains more in a step than rounding can take away.
     #[inline]
-    fn creep(&self, tuning: &Tuning) -> f64 {
+    pub(super) fn creep(&self, tuning: &Tuning) -> f64 {
         (f64::from(tuning.allowance) * 0.01 + self.position.abs().max_element() * 1.2e-7)
             / f64::from(tuning.dt)
     }
@@ -185,6 +192,9 @@ impl Flight {
         if leaving < pressing * (self.end - self.time) * f64::from(context.tuning.dt) * 0.5 {
             self.gravity += normal * pressing;
             self.velocity -= normal * (leaving - creep).max(0.0);
+            if self.friction_on(context.scenery.part(strike.part).0) > 0.0 {
+                self.slide(strike, surface, pressing, context);
+            }
         }
         None
     }

@@ -52,6 +52,10 @@ pub struct Target {
     pub part: u32,
     /// The slot of its body if that is dynamic, or else `NONE`.
     pub loose: u32,
+    /// The index and the tag of its shape.
+    pub shape: [u32; 2],
+    /// Of its body, as the step starts.
+    pub start: Pose,
 }
 
 /// Those of the resting parts, and then those of the moving ones.
@@ -64,6 +68,8 @@ pub struct Targets {
     /// The lowest y of that and minus its highest, padded to whole runs.
     heights: Vec<[f32; 2]>,
     resting: Found,
+    /// The indices of the static sensors among those.
+    sensors: Vec<usize>,
     /// Where the resting ones were gathered from, and when.
     gathered: Option<(Aabb, (u64, usize))>,
     /// On a lasting grid, the box that each moving part is listed with, the count of arrivals
@@ -111,6 +117,23 @@ impl Targets {
             self.boxes[first..].iter().take_while(|_| lasting).map(|(_, obb)| obb.bounds()),
         );
         (self.arrivals, self.mended) = (parts.odometer.arrivals, 0);
+    }
+
+    /// The static sensors.
+    pub fn sensors(&self) -> impl Iterator<Item = u32> {
+        self.sensors.iter().map(|&index| self.resting[index])
+    }
+
+    /// Keeps just these [`sensors`](Self::sensors) off the grid.
+    pub fn withhold(&mut self, is_withheld: impl Fn(u32) -> bool) {
+        for &index in &self.sensors {
+            let bounds = if is_withheld(self.resting[index]) {
+                Aabb::EMPTY
+            } else {
+                self.boxes[index].1.bounds()
+            };
+            self.heights[index] = [bounds.min.y, -bounds.max.y];
+        }
     }
 
     /// Lists again the moving parts that have left their boxes on a lasting grid. Returns false
@@ -178,6 +201,13 @@ impl Targets {
         parts.resting.overlapping(&area, &mut found);
         found.sort_unstable();
         self.list(exec, (0, &found, false), bodies);
+        let is_static_sensor = |&index: &usize| {
+            let part = &parts.info[found[index] as usize];
+            (part.role, part.kind) == (Role::Sensor, BodyKind::Static)
+        };
+        self.sensors.clear();
+        self.sensors
+            .extend((0..if parts.sensors > 0 { found.len() } else { 0 }).filter(is_static_sensor));
         (self.resting, self.gathered) = (found, Some((area, now)));
     }
 
@@ -191,7 +221,17 @@ impl Targets {
         let (Self { targets, obstacles, boxes, heights, .. }, count) = (self, first + parts.len());
         let (piece, still) = (Convex::disc(Vec2::ZERO, 0.0), Motion::still(Pose::IDENTITY));
         let filter = Filter::default();
-        targets.resize(count, Target { entity: Entity::DANGLING, filter, part: NONE, loose: NONE });
+        targets.resize(
+            count,
+            Target {
+                entity: Entity::DANGLING,
+                filter,
+                part: NONE,
+                loose: NONE,
+                shape: [0; 2],
+                start: still.start,
+            },
+        );
         obstacles.resize(count, Obstacle::new(&piece, &still).0);
         boxes.resize(count, (0, piece.obb(still.start)));
         heights.resize(count.next_multiple_of(RUN), [0.0; 2]);
@@ -215,8 +255,16 @@ impl Targets {
                 let obb =
                     if lasting { roomy_box(id, bodies) } else { swept_box(piece, &body.motion) };
                 let bounds = obb.bounds();
-                targets[index] =
-                    Target { entity: part.entity, filter: part.filter, part: id, loose };
+                let (shape, start) =
+                    ([bodies.parts.shapes[id as usize], part.tag], body.motion.start);
+                targets[index] = Target {
+                    entity: part.entity,
+                    filter: part.filter,
+                    part: id,
+                    loose,
+                    shape,
+                    start,
+                };
                 obstacles[index] = obstacle;
                 boxes[index] = (class | (first + run * GRAIN + index) as u32, obb);
                 heights[index] = [bounds.min.y, -bounds.max.y];

@@ -9,6 +9,7 @@ use super::pushes::Pusher;
 use super::queue::Waiting;
 use super::rows::{Columns, RowView};
 use super::{CollisionWorld, Commands, FlightContext, FlightScratch, Outputs, Pending};
+use crate::engine::fields::Fields;
 use crate::exec::Executor;
 use hecs::Entity;
 
@@ -30,7 +31,12 @@ impl Commands<'_> {
     ///
     /// # Safety
     /// The logs must hold only what one pass over the store's rows has left in them.
-    pub unsafe fn finish_flights(&mut self, exec: &Executor, scratch: &mut FlightScratch) {
+    pub unsafe fn finish_flights(
+        &mut self,
+        exec: &Executor,
+        fields: &Fields,
+        scratch: &mut FlightScratch,
+    ) {
         let FlightScratch {
             grid,
             outputs: Outputs { workspaces, logs },
@@ -41,7 +47,13 @@ impl Commands<'_> {
             interceptor,
             ..
         } = scratch;
-        let scenery = &CollisionWorld { bodies: self.bodies, joints: self.joints, grid };
+        let scenery = &CollisionWorld {
+            bodies: self.bodies,
+            joints: self.joints,
+            passages: self.passages,
+            grid,
+            fields,
+        };
         let context = &FlightContext { scenery, tuning: self.tuning, clock: self.clock };
 
         logs.iter_mut().for_each(|log| held.append(&mut log.held));

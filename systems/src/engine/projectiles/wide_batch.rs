@@ -3,7 +3,7 @@
 //! Each round takes every simple flight through one leg. What each meets is a toss-up, so they are sorted
 //! into lists before anything branches on that.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Simd, dispatch, prelude::*, u32x8};
 use limpet2d_collision::lanes::{LANES, set_bits};
 use limpet2d_collision::{CellGrid, Lines, each_lane, prefetch, sweep_discs};
 
@@ -137,7 +137,7 @@ impl WideBatch {
             for (candidates, count) in self.candidates.octets(class) {
                 prefetcher.load_some(view);
                 let members = each_lane!(|lane| &simples[usize::from(candidates[lane].simple)]);
-                let paths = WideFlights::gather(simd, members, context.tuning).paths();
+                let paths = WideFlights::gather(simd, members, context).paths();
                 let obstacles = each_lane!(|lane| targets.obstacle(candidates[lane].target));
                 let number_of = |lane: usize| usize::from(candidates[lane % LANES].simple);
                 prefetcher.load_some(view);
@@ -255,6 +255,11 @@ impl WideBatch {
                 prefetcher.load_some(view);
                 ricochets.report(members, view, context, log);
                 let targets = each_lane!(|lane| members[lane].target);
+                let sets = if grid.zones.is_empty() {
+                    None
+                } else {
+                    Some(u32x8::load_array(simd, each_lane!(|lane| members[lane].zones)))
+                };
                 for lane in set_bits(!ricochets.clean & ((1 << used) - 1)) {
                     simples[usize::from(numbers[lane % LANES])].fly_alone(view, context, log);
                 }
@@ -265,7 +270,9 @@ impl WideBatch {
                 *left = targets;
                 set_bits(!escapes & ricochets.clean)
                     .for_each(|lane| left[lane % LANES] = TargetId::NONE);
-                served |= grid.cell_grid.locate((lines, octet), segments) << first;
+                let admitted =
+                    if let Some(sets) = sets { grid.zones.admit(segments, sets) } else { u64::MAX };
+                served |= (grid.cell_grid.locate((lines, octet), segments) & admitted) << first;
                 prefetcher.load_some(view);
                 flying |= ricochets.clean << first;
             }

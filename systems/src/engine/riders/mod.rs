@@ -9,7 +9,7 @@ mod mount;
 pub use build::Build;
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_collision::{Aabb, Convex, Mass, prefetch};
+use limpet2d_collision::{Aabb, Mass, prefetch};
 use limpet2d_core::Transform;
 use limpet2d_core::math::{Pose, wrap_angle};
 pub use mount::Mount;
@@ -72,12 +72,6 @@ pub struct Riders {
     pub holds: Vec<Hold>,
     /// That of the latest attachment.
     pub serial: u32,
-}
-
-/// The point of a piece that is nearest to a rider at `center`.
-pub fn foot_on(piece: &Convex, center: Vec2) -> Vec2 {
-    let nearest = piece.nearest(center.as_dvec2());
-    (center.as_dvec2() - nearest.normal * nearest.distance.max(0.0)).as_vec2()
 }
 
 impl Riders {

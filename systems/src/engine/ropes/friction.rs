@@ -24,6 +24,7 @@ impl Rope {
         if self.anchors.friction == 0.0 {
             return tensions;
         }
+        let lead = libm::log(self.lead.into());
         let bends =
             (0..count).map(|index| self.path.bend_angle(index) * f64::from(self.anchors.friction));
         let grips = Vec::from_iter(bends.scan(0.0, |sum, grip| {
@@ -34,7 +35,7 @@ impl Rope {
             (0..count)
                 .filter(|&index| !are_rigid(nodes[index].slot, nodes[index + 1].slot, bodies)),
         );
-        let level = |index: usize| libm::log(nodes[index].share.into());
+        let level = |index: usize| libm::log(nodes[index].share.into()) - lead;
         for (index, tension) in tensions.iter_mut().enumerate() {
             let next = free.partition_point(|&other| other < index);
             let way = |other: usize| (grips[index] - grips[other]).abs();
@@ -42,7 +43,7 @@ impl Rope {
                 (Some(&a), Some(&b)) => {
                     level(b) + (level(a) - level(b)) * way(b) / (way(a) + way(b)).max(1e-12)
                 }
-                (None, Some(&b)) if self.anchors.reel < 0.0 => level(b) + way(b).min(MAX_GRIP),
+                (None, Some(&b)) if self.anchors.reel < 0.0 => (level(b) + way(b)).min(0.0),
                 (Some(&other), None) | (None, Some(&other)) => level(other) - way(other),
                 (None, None) => 0.0,
             }) as f32;

@@ -66,7 +66,7 @@ impl Node {
             -collide(own, piece, host.pose.relative(body.pose), 0.0).distance
         };
         self.side != 0.0
-            && piece.inner_radius < 2.0 * tuning.slop
+            && (piece.inner_radius < 2.0 * tuning.slop || distance < tuning.speculative)
             && distance > 0.0
             && distance < overlap() + 2.0 * tuning.allowance
     }
@@ -132,33 +132,53 @@ impl Path {
                     return ignore(RopeEventKind::Overrun, end).filter(|_| depth > deep);
                 }
                 (0.0, ..) | (_, false, false) => {}
-                (own, true, _) => (side, pinch) = (side.or(Some(own)), pinch.max(-distance)),
+                // A pivot that is buried in its own body excuses nothing.
+                (own, true, _) => {
+                    (side, pinch) = (
+                        side.or(Some(own)),
+                        pinch.max(if -distance < deep { -distance } else { 0.0 }),
+                    )
+                }
                 (own, false, true) => (side, pinch) = (Some(-own), pinch.max(-distance)),
             }
         }
         let corners = piece.points().iter().zip(0..).map(|(&point, corner)| {
             let node = Node { corner, ..obstacles.corner(id, point) };
-            (
-                node,
-                span.direction.dot(node.at - chord[0]),
-                span.direction.perp_dot(node.at - chord[0]),
-            )
+            (node, span.direction.perp_dot(node.at - chord[0]))
         });
-        let (low, high) =
-            corners.clone().fold((f64::MAX, f64::MIN), |(low, high), (.., height)| {
-                (low.min(height), high.max(height))
-            });
+        let (low, high) = corners.clone().fold((f64::MAX, f64::MIN), |(low, high), (_, height)| {
+            (low.min(height), high.max(height))
+        });
         let side = f64::from(side.unwrap_or(if low + high > 0.0 { 1.0 } else { -1.0 }));
         let margin = f64::from(tuning.slop);
-        let over = corners.filter(|&(_, along, _)| along > margin && along < span.length - margin);
-        let worst = over
-            .map(|(node, _, height)| (node, node.bend - side * height))
-            .max_by(|a, b| a.1.total_cmp(&b.1));
+        let is_over = |node: &Node| {
+            (margin..span.length - margin).contains(&span.direction.dot(node.at - chord[0]))
+        };
+        let past = |node: &Node| node.bend - side * span.direction.perp_dot(node.at - chord[0]);
+        let own = corners
+            .map(|(node, _)| node)
+            .filter(is_over)
+            .max_by(|a, b| past(a).total_cmp(&past(b)));
+        let outwards = |node: &Node| {
+            obstacles.corner_beyond(node, |other| {
+                if is_over(other) { past(other) - past(node) } else { 0.0 }
+            })
+        };
+        // Between bodies that interlock, each corner would call for the other again, without end.
+        let near = &self.nodes[index.saturating_sub(1)..self.nodes.len().min(index + 3)];
+        let is_new =
+            |node: &Node| near.iter().all(|old| (old.part, old.corner) != (node.part, node.corner));
+        let worst = std::iter::successors(own, outwards)
+            .take(8)
+            .last()
+            .filter(is_new)
+            .map(|node| (node, past(&node)));
+        // A body that the rope is already round has not been put across it.
+        let is_held = ends.iter().any(|(node, _)| node.side != 0.0 && node.slot == part.body);
+        let most = (10.0 * tuning.speculative).max(if is_held { body.reach } else { 0.0 });
         match worst {
             Some((node, past))
-                if mend
-                    && past > f64::from(least + pinch)
-                    && past < f64::from(10.0 * tuning.speculative) =>
+                if mend && past > f64::from(least + pinch) && past < f64::from(most) =>
             {
                 Some(Repair::Wrap(
                     index,
@@ -210,7 +230,12 @@ impl Path {
 
     /// Finds the pivots that are pressed deep into other bodies, unless it first finds a corner that has come out
     /// through an arc.
-    fn pinches(&self, obstacles: &Obstacles, pinches: &mut SmallVec<[Pinch; 1]>) -> Option<Repair> {
+    fn pinches(
+        &self,
+        obstacles: &Obstacles,
+        splits: bool,
+        pinches: &mut SmallVec<[Pinch; 1]>,
+    ) -> Option<Repair> {
         let (bodies, tuning) = (obstacles.bodies, obstacles.tuning);
         for index in self.live_nodes().filter(|&index| self.nodes[index].side != 0.0) {
             let (node, radius) = (&self.nodes[index], self.nodes[index].bend.abs());
@@ -234,7 +259,9 @@ impl Path {
                         corner.at.distance(node.at) + corner.bend
                             > radius + f64::from(2.0 * tuning.allowance)
                     }) {
-                        if let Some(angle) = self.round_arc(index, corner.at - node.at) {
+                        if let Some(angle) =
+                            self.round_arc(index, corner.at - node.at).filter(|_| splits)
+                        {
                             let (side, share) = (node.side, node.share);
                             return Some(Repair::Split(
                                 index,
@@ -282,6 +309,7 @@ impl Rope {
             };
             (0..path.nodes.len() - 1).any(|index| !path.cuts(index, bodies, covers).is_empty())
         });
+        let mut splits = scrutiny != Scrutiny::Laid;
         for _ in 0..MAX_REPAIRS {
             let obstacles = Obstacles { crossings: &self.crossings, ..still };
             let wanted = |id: u32| {
@@ -296,9 +324,7 @@ impl Rope {
                 cuts.find_map(|cut| path.repair(index, cut, scrutiny != Scrutiny::Laid, &obstacles))
             });
             let mut pinches = SmallVec::new();
-            let repair = repair.or_else(|| {
-                path.pinches(&obstacles, &mut pinches).filter(|_| scrutiny != Scrutiny::Laid)
-            });
+            let repair = repair.or_else(|| path.pinches(&obstacles, splits, &mut pinches));
             // Nothing can part two bodies that are not dynamic.
             let forced = pinches
                 .iter()
@@ -326,6 +352,10 @@ impl Rope {
                         point: node.at.as_vec2(),
                     });
                     path.sweep(obstacles, 1, changes, |_| {});
+                    // A split that is undone at once would be made again and again.
+                    splits &= path
+                        .pivots()
+                        .any(|pivot| (pivot.part, pivot.corner) == (node.part, node.corner));
                 }
                 Repair::Ignore(change) => {
                     let (part, _, body) = bodies.part(change.part);

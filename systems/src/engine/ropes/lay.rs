@@ -79,6 +79,7 @@ impl Path {
         let last = self.nodes.len() - 1;
         if let Some(index) = (1..last).find(|&index| self.nodes[index].side == 0.0) {
             self.nodes.remove(index);
+            self.merge_twins(index - 1);
         }
         self.sweep(obstacles, 1, changes, |_| {});
     }

@@ -101,6 +101,8 @@ pub struct Rope {
     pub burden: f32,
     /// Its winch could not wind in at the end of the last step.
     pub stalled: bool,
+    /// How many times tighter than any other its winch's span was, through friction.
+    pub lead: f32,
     crossings: Vec<Crossing>,
     /// Something may have been put across any of its spans.
     suspect: bool,
@@ -380,6 +382,7 @@ impl Rope {
             indirect: true,
             burden: 0.0,
             stalled: false,
+            lead: 1.0,
             crossings: Vec::new(),
             suspect: false,
             overstretch: 0.0,

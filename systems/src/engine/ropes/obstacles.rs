@@ -116,6 +116,33 @@ impl Obstacles<'_> {
         poses.map(|pose| pose.position.as_dvec2() + pose.rotation.rotate(local).as_dvec2())
     }
 
+    /// The corner that is furthest `across` a rope, of the other pieces of its body that a sharp `corner` lies on.
+    /// A rope that took the first instead would settle into the seam between the two.
+    #[inline(never)]
+    pub fn corner_beyond(&self, corner: &Node, across: impl Fn(&Node) -> f64) -> Option<Node> {
+        let ((part, piece, body), parts, tuning) =
+            (self.bodies.part(corner.part), &self.bodies.parts, self.tuning);
+        if piece.radius > 0.0 || self.bodies.records[part.body as usize].parts.len() == 1 {
+            return None;
+        }
+        let mut near =
+            parts.overlapping(&Aabb::at(body.pose.apply(corner.local)).grown(tuning.touch));
+        near.retain(|&mut id| {
+            (id != corner.part && parts.owners[id as usize] == part.body && self.includes(id))
+                && parts.pieces[id as usize].nearest(corner.local.as_dvec2()).distance
+                    < tuning.touch.into()
+        });
+        near.sort_unstable();
+        let corners = near.into_iter().flat_map(|id| {
+            let points = parts.pieces[id as usize].points().iter().zip(0..);
+            points.map(move |(&point, corner)| Node { corner, ..self.corner(id, point) })
+        });
+        let beyond = corners.filter(|other| {
+            across(other) > f64::from(tuning.slop + 0.02 * other.local.distance(corner.local))
+        });
+        beyond.max_by(|a, b| across(a).total_cmp(&across(b)))
+    }
+
     /// A corner of a part as a node with no side yet.
     #[inline]
     pub fn corner(&self, id: u32, local: Vec2) -> Node {

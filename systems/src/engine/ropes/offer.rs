@@ -29,6 +29,21 @@ impl Rope {
         if square > 0.25 { Demand::wish(square.sqrt(), (body, body)) } else { Demand::default() }
     }
 
+    /// The boost that takes a bungee through no more than 0.05 rad of a swing in a sub-step. Going taut and
+    /// slack then changes its energy little.
+    fn springiness(&self, body: &Body, node: &Node, tuning: &Tuning) -> Demand {
+        if !self.is_elastic() {
+            return Demand::default();
+        }
+        let response =
+            body.inv_mass + body.inv_inertia * node.local.distance_squared(body.local_center);
+        let spans = if node.side == 0.0 { 1.0 } else { 2.0 };
+        Demand::wish(
+            spans * (self.anchors.stiffness * response).sqrt() * tuning.h() / 0.05,
+            (body, body),
+        )
+    }
+
     #[inline]
     pub(super) fn offer(
         &mut self,
@@ -135,6 +150,7 @@ impl Rope {
                 let body = body(node.slot);
                 edge.demand |=
                     self.tautness(body, node.local - body.local_center, span.length(), tuning);
+                edge.demand |= self.springiness(body, node, tuning);
             }
         }
         offers.edges.push(edge);

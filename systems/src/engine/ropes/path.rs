@@ -197,6 +197,18 @@ impl Path {
         }
     }
 
+    /// Makes one pivot of the two at the ends of a span, if they are the same corner. That is left when whatever
+    /// held the rope out between them has gone.
+    pub fn merge_twins(&mut self, span: usize) {
+        let (a, b) = (self.nodes[span], self.nodes[span + 1]);
+        if a.side * b.side != 0.0 && (a.part, a.corner) == (b.part, b.corner) {
+            let turn = a.turn + b.turn * f64::from(a.side * b.side);
+            self.nodes[span] = Node { turn: turn.abs(), ..if turn < 0.0 { b } else { a } };
+            self.nodes.remove(span + 1);
+            self.quiet = 0..0;
+        }
+    }
+
     /// Finds the quiet run afresh. A flying end is on the ground's slot, but is not `fixed`.
     pub fn find_quiet(&mut self, bodies: &Bodies, fixed_ends: [bool; 2]) {
         let last = self.nodes.len() - 1;

@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_collision::{Aabb, Found, Tree};
+use limpet2d_collision::{Aabb, Convex, Found, Tree, gap_between, gap_to_point};
 use limpet2d_core::BreakCause;
-use limpet2d_core::math::unrotate;
+use limpet2d_core::math::{Pose, unrotate};
 
 use super::Ropes;
 use crate::engine::bodies::Bodies;
@@ -23,12 +23,14 @@ struct Shot {
     way: [Vec2; 2],
 }
 
-/// A straight piece of a rope.
+/// A span of a rope, or a chord of one of its arcs.
 struct Segment {
     rope: u32,
     /// As the step ends, and how far each has come in it.
     ends: [Vec2; 2],
     shifts: [Vec2; 2],
+    /// The centre and the radius of its arc, as the step ends.
+    arc: Option<(Vec2, f32)>,
 }
 
 /// A place on a flight, and the share of the step that has passed there.
@@ -44,17 +46,28 @@ pub struct Shooting {
 }
 
 impl Segment {
+    /// How far its arc lies outside it, with a little to spare.
+    fn bulge(&self) -> f32 {
+        self.arc
+            .map_or(0.0, |(_, radius)| self.ends[0].distance_squared(self.ends[1]) / (7.0 * radius))
+    }
+
     /// Whether a disc touches it on a straight way.
     fn meets(&self, way: [Waypoint; 2], radius: f32) -> bool {
-        // In these units the disc touches it while its centre is in the square from -1 to 1.
-        let [from, to] = way.map(|(point, time)| {
+        // The way as it sees that, about its middle.
+        let seen = |(point, time): Waypoint| {
             let [a, b] = [0, 1].map(|end| self.ends[end] - self.shifts[end] * (1.0 - time));
-            let local = unrotate((b - a).normalize_or(Vec2::X), point - a.midpoint(b));
-            local / Vec2::new(a.distance(b) / 2.0 + radius, radius)
-        });
-        let pace = (to - from).recip();
-        let (low, high) = ((-1.0 - from) * pace, (1.0 - from) * pace);
-        low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(1.0)
+            unrotate((b - a).normalize_or(Vec2::X), point - a.midpoint(b))
+        };
+        let (way, half) = (
+            Convex::capsule(seen(way[0]), seen(way[1]), radius),
+            Vec2::X * self.ends[0].distance(self.ends[1]) / 2.0,
+        );
+        gap_between(&way, &Convex::capsule(-half, half, self.bulge()), Pose::IDENTITY, 0.0)
+            .is_some()
+            && self.arc.is_none_or(|(center, radius)| {
+                gap_to_point(&way, seen((center, 1.0))).distance <= radius
+            })
     }
 }
 
@@ -107,9 +120,11 @@ impl Shooting {
         self.hits.sort_by(|a, b| a.projectile.cmp(&b.projectile).then(a.time.total_cmp(&b.time)));
         self.list_segments(ropes, bodies);
         let tree = self.tree.get_or_insert_with(|| Tree::new(tuning.level));
-        tree.refill(self.segments.iter().map(|&Segment { ends: [a, b], shifts, .. }| {
-            Aabb::between(a, b).swept(-shifts[0]).swept(-shifts[1])
-        }));
+        tree.refill(self.segments.iter().map(
+            |segment @ &Segment { ends: [a, b], shifts, .. }| {
+                Aabb::between(a, b).swept(-shifts[0]).swept(-shifts[1]).grown(segment.bulge())
+            },
+        ));
 
         let (shots, segments, hits) = (&self.shots, &self.segments, &self.hits);
         exec.ranges_into((shots.len(), 512), &mut self.cut, |range, cut| {
@@ -122,7 +137,7 @@ impl Shooting {
                 let turns = own.take_while(|hit| hit.projectile == shot.entity).map(|hit| {
                     (hit.point + hit.normal * shot.radius, (hit.time - clock) as f32 / tuning.dt)
                 });
-                let (mut from, radius) = ((shot.way[0], 0.0), shot.radius.max(tuning.touch));
+                let (mut from, radius) = ((shot.way[0], 0.0), shot.radius + tuning.touch);
                 for to in turns.chain([(shot.way[1], 1.0)]) {
                     tree.along(from.0, to.0, radius, &mut found);
                     for segment in found.drain(..).map(|index| &segments[index as usize]) {
@@ -162,6 +177,8 @@ impl Shooting {
                         rope: id as u32,
                         ends: [from, point],
                         shifts: [first, shift],
+                        arc: (!straight)
+                            .then(|| (body.pose.apply(node.local), node.bend.abs() as f32)),
                     });
                 }
             });

@@ -4,6 +4,7 @@
 //! crosses a span, or a pivot's turn falls to nothing, is found and acted on, and the search goes on
 //! from there. So thin pegs are never skipped, and corners wrap in the order that they are met.
 
+use std::f64::consts::{PI, TAU};
 use std::ops::Range;
 
 use glam::{DVec2, Vec2};
@@ -114,7 +115,12 @@ impl Sweep<'_> {
     fn advance(&mut self, time: f64) {
         for index in self.path.live_nodes() {
             if self.path.nodes[index].bend != 0.0 {
-                self.path.nodes[index].turn = self.path.turn_at(index, time);
+                let (turn, part) = (self.path.turn_at(index, time), self.path.nodes[index].part);
+                // Only a disc can be wound round. On a corner that comes of a pinch, which leaves no true tangent.
+                let false_turn =
+                    turn > 1.5 * PI && !self.obstacles.bodies.parts.pieces[part as usize].is_disc();
+                self.path.nodes[index].turn =
+                    if false_turn { (turn + PI / 2.0) % TAU - PI / 2.0 } else { turn };
             }
         }
         self.now = time;
@@ -283,7 +289,10 @@ impl Sweep<'_> {
             let drop = side * (height(&node, &span, time) - height(&other, &span, time));
             drop > 4.0 * tolerance + 0.02 * other.goal.distance(node.goal)
         };
-        if !reaches_across(corner + 1) && !reaches_across(corner + count - 1) {
+        let across =
+            |point: &Node| side * (height(&node, &span, time) - height(point, &span, time));
+        let is_hidden = || obstacles.corner_beyond(&node, across).is_some();
+        if !reaches_across(corner + 1) && !reaches_across(corner + count - 1) && !is_hidden() {
             self.offer(
                 time,
                 Event::Wrap(
@@ -343,6 +352,7 @@ impl Sweep<'_> {
                 start..end.min(index - 1)
             };
             path.quiet = if kept.is_empty() { 0..0 } else { kept };
+            path.merge_twins(index - 1);
         }
         Change { kind, part: node.part, point }
     }

@@ -16,7 +16,7 @@ use super::rows::Repeat;
 use super::stage::{Pass, Stage, Sweep, Timing};
 use super::wide_rope::RopeBundle;
 use super::{Edge, EdgeKind, Rows};
-use crate::engine::bodies::{Body, Company, GROUND, LastIsland};
+use crate::engine::bodies::{Body, Company, GROUND, LastIsland, Parts};
 use crate::engine::contacts::{Contact, News};
 use crate::engine::joints::Link;
 use crate::engine::ropes::Rope;
@@ -27,6 +27,7 @@ use crate::exec::{Executor, Pages, Shared};
 /// besides only bodies that are not dynamic, which none writes.
 pub struct Job<'a> {
     pub tuning: &'a Tuning,
+    pub parts: &'a Parts,
     pub row_of: &'a [AtomicU32],
     pub bodies: Shared<'a, Body>,
     pub contacts: Shared<'a, Contact>,
@@ -77,7 +78,7 @@ pub struct Batch {
 pub fn can_jam(kinds: u8, boost: u8) -> bool {
     let has = |kind: EdgeKind| kinds >> kind as u8 & 1 != 0;
     (has(EdgeKind::WideRope) || has(EdgeKind::Rope))
-        && (has(EdgeKind::Contact) || boost > 0)
+        && (has(EdgeKind::Contact) || boost > 0 && !has(EdgeKind::Pin))
         && !has(EdgeKind::Joint)
 }
 
@@ -242,14 +243,34 @@ impl Batch {
         });
         // SAFETY: the colourings were dealt for these rows, from constraints of this batch.
         unsafe {
-            let turning =
-                work.wide_ropes.prepare(exec, &self.wide_ropes, job.ropes, &mut work.rows, timing)
-                    | work.joints.prepare(exec, &self.joints, job.joints, &mut work.rows, timing)
-                    | work.pins.prepare(exec, &self.pins, job.joints, &mut work.rows, timing)
-                    | work.general_ropes.has_arms();
+            let turning = work.wide_ropes.prepare(
+                exec,
+                &self.wide_ropes,
+                (job.ropes, job.parts),
+                &mut work.rows,
+                timing,
+            ) | work.joints.prepare(
+                exec,
+                &self.joints,
+                (job.joints, job.parts),
+                &mut work.rows,
+                timing,
+            ) | work.pins.prepare(
+                exec,
+                &self.pins,
+                (job.joints, job.parts),
+                &mut work.rows,
+                timing,
+            ) | work.general_ropes.has_arms();
             (
                 turning,
-                work.contacts.prepare(exec, &self.contacts, job.contacts, &mut work.rows, timing),
+                work.contacts.prepare(
+                    exec,
+                    &self.contacts,
+                    (job.contacts, job.parts),
+                    &mut work.rows,
+                    timing,
+                ),
             )
         }
     }

@@ -9,7 +9,7 @@ use super::Rows;
 use super::general_rope::Load;
 
 /// The most bends that one pass adjusts. A longer rope's take turns.
-const BENDS_PER_PASS: usize = 8;
+const BENDS_PER_PASS: usize = 64;
 
 /// A span whose ends can move relative to each other.
 #[derive(Clone, Copy, Debug)]
@@ -88,13 +88,20 @@ impl Capstan<'_> {
     pub fn grip(&mut self, strands: &mut [Strand], impulse: f32, turn: usize) -> f32 {
         let (bends, total) = (strands.len().saturating_sub(1), self.speed(strands));
         let mut impulse = impulse;
-        for place in 0..bends.min(BENDS_PER_PASS) {
-            let (near, far) = strands.split_at_mut(1 + (turn * BENDS_PER_PASS + place) % bends);
+        let (count, backwards) = (bends.min(BENDS_PER_PASS), turn % 2 == 1);
+        for place in 0..count {
+            // Always in one order, they would pass an error round a row of pulleys and make it grow.
+            let place = if backwards { count - 1 - place } else { place };
+            let (near, far) = strands.split_at_mut(
+                1 + (turn / 2 * BENDS_PER_PASS * usize::from(count < bends) + place) % bends,
+            );
             let (last, grip) = (near.len() - 1, far[0].grip);
-            let balance = far[0].share / near[last].share;
-            self.scale(near, impulse, total, [balance / grip, balance * grip]);
-            let balance = near[last].share / far[0].share;
-            self.scale(far, impulse, total, [balance / grip, balance * grip]);
+            for is_near in [!backwards, backwards] {
+                let balance = far[0].share / near[last].share;
+                let (side, balance) =
+                    if is_near { (&mut *near, balance) } else { (&mut *far, 1.0 / balance) };
+                self.scale(side, impulse, total, [balance / grip, balance * grip]);
+            }
 
             let most = strands.iter().map(|strand| strand.share).fold(0.0, f32::max);
             strands.iter_mut().for_each(|strand| strand.share = (strand.share / most).max(1e-20));

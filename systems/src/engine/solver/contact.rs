@@ -1,10 +1,12 @@
 //! Contacts in lanes. A contact's two points are solved together, so that a box lands flat.
 
 use fearless_simd::{Simd, prelude::*};
-use limpet2d_collision::lanes::{Column, Wide, WideVec, gather, max, min};
+use limpet2d_collision::lanes::{Column, LANES, Wide, WideVec, gather, max, min};
 
 use super::access::{Axis, BodyPair, Masses};
 use super::stage::{Bundle, Context, Pass, Timing};
+use super::traction::Traction;
+use crate::engine::bodies::Parts;
 use crate::engine::contacts::{Contact, NO_POINT, News};
 
 #[derive(Clone, Default)]
@@ -29,6 +31,9 @@ pub struct ContactBundle {
     rebounds: [Column; 2],
     /// What the gaps leave out, in a boosted island.
     slack: [Column; 2],
+    /// Set if any lane is on a belt, or has rolling resistance. Its memory is kept for the next that is.
+    tractive: bool,
+    traction: Option<Box<Traction>>,
 }
 
 impl Bundle for ContactBundle {
@@ -49,7 +54,7 @@ impl Bundle for ContactBundle {
         self.tangent_levers = [tangent_a.into(), tangent_b.into()];
         (self.friction, self.grip, self.total) =
             (friction.into(), (grip * h).into(), Column::default());
-        self.rebounds = [rebound_0.into(), rebound_1.into()];
+        (self.rebounds, self.tractive) = ([rebound_0.into(), rebound_1.into()], false);
         for point in 0..2 {
             let [lever_a, lever_b, gap, force] = gather(simd, |lane| terms[lane].points[point]);
             self.levers[point] = [lever_a.into(), lever_b.into()];
@@ -71,6 +76,24 @@ impl Bundle for ContactBundle {
             self.find_slack(context, &pair);
         }
         (rebound_0 + rebound_1).simd_gt(0.0).any_true()
+    }
+
+    #[inline(never)]
+    fn prepare_traction<'a>(&mut self, parts: &Parts, source: impl Fn(usize) -> &'a Contact) {
+        self.tractive = (0..LANES).any(|lane| source(lane).has_traction());
+        if self.tractive {
+            let traction = self.traction.get_or_insert_default();
+            for lane in 0..LANES {
+                let levers = self.tangent_levers.each_ref().map(|lever| lever.0[lane]);
+                let pressure = self.impulses[0].0[lane] + self.impulses[1].0[lane];
+                traction.set(
+                    lane,
+                    (source(lane).parts, parts),
+                    levers,
+                    [pressure, self.grip.0[lane]],
+                );
+            }
+        }
     }
 
     #[inline(always)]
@@ -160,6 +183,11 @@ impl ContactBundle {
     fn warm<S: Simd>(&self, simd: S, pair: &mut BodyPair<S>) {
         self.apply(simd, pair, [self.impulses[0].load(simd), self.impulses[1].load(simd)]);
         pair.push(self.tangent(simd), self.grip.load(simd));
+        if self.tractive
+            && let Some(traction) = &self.traction
+        {
+            traction.warm(simd, pair);
+        }
     }
 
     /// Finds the impulses, no less than 0, that leave each point's speed plus its `bias` plus its
@@ -248,7 +276,16 @@ impl ContactBundle {
 
         let (tangent, old) = (self.tangent(simd), self.grip.load(simd));
         let most = (first + second) * self.friction.load(simd);
-        let grip = max(min(old - pair.speed(tangent) * self.tangent_mass.load(simd), most), -most);
+        let slip = match (self.tractive, &mut self.traction) {
+            (true, Some(traction)) => traction.relax(
+                context,
+                pair,
+                (tangent, self.tangent_mass.load(simd)),
+                (first + second, [-most - old, most - old]),
+            ),
+            _ => pair.speed(tangent),
+        };
+        let grip = max(min(old - slip * self.tangent_mass.load(simd), most), -most);
         pair.push(tangent, grip - old);
         self.grip = grip.into();
     }

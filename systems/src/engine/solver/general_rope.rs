@@ -92,6 +92,10 @@ struct Constraint {
     max_impulse: f32,
     /// What it may pass on in the whole step before it breaks.
     strength: f32,
+    /// How many times tighter than any strand its winch's own span is while that draws it in, and the most
+    /// that the winch pulls with.
+    lead: f32,
+    winch: f32,
     /// The path's length, less the allowed one.
     stretch: f32,
     /// The speed at which the curvature of the bodies' ways lengthens the path.
@@ -221,6 +225,14 @@ impl GeneralRopes {
         let lead = strands.first().map_or(1.0, |first| rope.grip(0, first.index));
         let lightest =
             self.loads[first_load..].iter().map(|load| load.inv_mass).fold(0.0, f32::max);
+        let winch = settings
+            .reel_force
+            .map_or(weight, |force| force.min(self.bearable / lightest + rope.burden));
+        let sliding = self
+            .strands
+            .get(first_strand)
+            .filter(|_| settings.reel < 0.0)
+            .map_or(1.0, |first| first.share * lead);
         self.ropes.push(Constraint {
             loads: first_load..self.loads.len(),
             spans: first_span..self.spans.len(),
@@ -230,15 +242,14 @@ impl GeneralRopes {
             spare: (f64::from(settings.max_length) - rope.length).max(0.0) as f32,
             // A bungee is wound in between steps.
             reel: if rope.is_elastic() { settings.reel.max(0.0) } else { settings.reel } * self.h,
-            reel_impulse: settings
-                .reel_force
-                .map_or(weight, |force| force.min(self.bearable / lightest + rope.burden))
-                * self.h
-                / lead,
+            reel_impulse: winch * self.h / lead,
+            lead: sliding.max(1.0),
+            winch,
             mass: 0.0,
             least_response: 0.0,
             max_impulse: most / stiffest,
-            strength: settings.break_force * self.dt,
+            strength: settings.break_force * self.dt
+                / if winch > settings.break_force { sliding.max(1.0) } else { 1.0 },
             stretch: 0.0,
             drift: 0.0,
             impulse: rope.carried * self.h,
@@ -339,9 +350,11 @@ impl GeneralRopes {
     }
 
     pub fn store(&self, index: usize, rope: &mut Rope, dt: f32) {
-        let Constraint { impulse, total, reel_impulse, ref strands, .. } = self.ropes[index];
-        rope.carry(impulse / self.h, total / dt);
-        rope.stalled = impulse >= reel_impulse;
+        let Constraint { impulse, total, lead, winch, reel_impulse, ref strands, .. } =
+            self.ropes[index];
+        let lead = lead.min(winch * dt / total).max(1.0);
+        rope.carry(impulse / self.h, total * lead / dt);
+        (rope.stalled, rope.lead) = (impulse >= reel_impulse, lead);
         for strand in self.strands[strands.clone()].iter().filter(|strand| strand.share > 0.0) {
             rope.path.nodes[strand.index].share = strand.share;
         }

@@ -19,6 +19,7 @@ mod plan;
 mod prefetcher;
 mod rows;
 mod stage;
+mod traction;
 mod wide_rope;
 
 use batch::{Batch, Job, Workspace};
@@ -93,6 +94,7 @@ impl Solver {
     ) {
         let job = Job {
             tuning,
+            parts: &bodies.parts,
             row_of: &self.plan.row_of,
             bodies: Shared::new(&mut bodies.state),
             contacts: Shared::new(&mut contacts.list),

@@ -10,6 +10,7 @@ use super::access::Access;
 use super::colouring::{Colouring, Lanes};
 use super::prefetcher::BatchPrefetcher;
 use super::rows::Rows;
+use crate::engine::bodies::Parts;
 use crate::engine::contacts::News;
 use crate::engine::tuning::{CONTACT_CYCLES, Softness, Tuning};
 use crate::exec::{Executor, Pages, Shared};
@@ -100,6 +101,13 @@ pub trait Bundle: Default + Clone + Send + Sync {
 
     fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass);
 
+    /// Follows [`prepare`](Self::prepare) if any part has traction.
+    fn prepare_traction<'a>(&mut self, _parts: &Parts, _source: impl Fn(usize) -> &'a Self::Source)
+    where
+        Self::Source: 'a,
+    {
+    }
+
     /// Saves a lane's results.
     fn store(&self, lane: usize, source: &mut Self::Source, timing: &Timing) -> News;
 }
@@ -171,7 +179,7 @@ impl<B: Bundle> Stage<B> {
         &mut self,
         exec: &Executor,
         colouring: &Colouring,
-        sources: Shared<B::Source>,
+        (sources, parts): (Shared<B::Source>, &Parts),
         rows: &mut Rows,
         timing: &Timing,
     ) -> bool {
@@ -195,6 +203,9 @@ impl<B: Bundle> Stage<B> {
                 let source = |lane: usize| unsafe { sources.read(lanes.ids[lane] as usize) };
                 if bundle.prepare(Context { simd, lanes, rows, timing }, source) && demands.is_empty() {
                     demands.push(());
+                }
+                if parts.tractive > 0 {
+                    bundle.prepare_traction(parts, source);
                 }
             });
         });
