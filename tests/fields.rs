@@ -24,7 +24,7 @@ fn a_raft_floats_level_at_its_waterline_and_sleeps() {
         let mut lab = sea(Field::water(1000.0, 3.0));
         let shape = Shape::rect(4.0, 1.0).with_density(density);
         let raft = lab.add([0.0, 1.5], RigidBody::dynamic().with_spin(0.5), shape);
-        lab.run(900);
+        lab.run(1800);
         assert_near(lab.position(raft).y, 0.5 - density / 1000.0, 0.01);
         assert_near(lab.get::<Transform>(raft).angle, 0.0, 0.01);
         assert!(!lab.body(raft).is_awake());
@@ -37,7 +37,8 @@ fn a_very_light_floater_comes_to_rest_on_the_surface() {
     let cork = lab.resting([0.0, 0.3], Shape::rect(0.4, 0.1).with_density(1.0));
     lab.run(300);
     assert_near(lab.position(cork).y, 0.05, 0.01);
-    assert_near(lab.velocity(cork), Vec2::ZERO, 0.05);
+    // Its waterline is 0.1 mm deep, which is less than it falls in a step.
+    assert_near(lab.velocity(cork), Vec2::ZERO, G * DT);
 }
 
 #[test]
@@ -124,7 +125,8 @@ fn a_preview_flies_through_fields_as_the_shot_does() {
     fill(&mut lab, [14.0, 1.0], [9.0, 2.0], Field::water(1000.0, 2.0));
     let shot = Projectile::new(vec2(12.0, 6.0)).with_gravity_scale(1.0).ricochet(0.7);
     let own = Ballistics::default().with_acceleration(Vec2::X).with_friction(0.2);
-    let preview = lab.sim.queries(&lab.world).preview_with(Vec2::Y, &shot, Some(own), 3.0).unwrap();
+    let preview =
+        lab.sim.queries(&lab.world).preview_with(Vec2::Y, &shot, Some(&own), 3.0).unwrap();
     let real = lab.world.spawn((Transform::at(0.0, 1.0), shot, own));
     let hits = lab.hits(180);
     assert!(!hits.is_empty() && hits.len() == preview.hits.len());

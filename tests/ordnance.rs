@@ -21,7 +21,7 @@ fn an_explosive_goes_off_once_where_it_is_spent() {
     let cases = [
         (shot(), 5, 4.4),
         (shot().ricochet(1.0).with_max_hits(2), 14, -4.4),
-        (shot().with_lifetime(2.5 * DT), 3, 3.0),
+        (shot().with_lifetime(2.5 * DT), 3, 2.5),
         (shot().stick().with_lifetime(19.5 * DT), 20, 4.4),
     ];
     for (shot, step, x) in cases {

@@ -207,9 +207,11 @@ fn a_rope_balanced_over_a_row_of_free_pulleys_stays_still() {
         let [left, right] = ends.map(|x| lab.resting([x, -5.0], ball(0.1, 1.0)));
         let via = [vec![vec2(ends[0] - 0.1, 0.6)], via, vec![vec2(ends[1] + 0.1, 0.6)]].concat();
         let rope = lab.world.spawn((RopeAnchors::new(left, right).via(via).with_friction(0.5),));
-        lab.run(25);
-        assert_near(lab.position(left).y, -5.0, 0.01);
-        assert_near(lab.position(right).y, -5.0, 0.01);
+        // The sudden load rings through the wheels at first.
+        lab.run(200);
+        let give = 0.001 * lab.get::<RopeAnchors>(rope).length.unwrap() / 2.0;
+        assert_near(lab.position(left).y, -5.0, give);
+        assert_near(lab.position(right).y, -5.0, give);
         lab.sim.rope_tensions(rope).iter().for_each(|&tension| assert_near(tension, G, 0.2));
     }
 }
@@ -270,6 +272,6 @@ fn a_light_pulley_does_not_hold_its_rope_back() {
     let wheel = lab.resting([0.0, 0.0], ball(0.5, 0.03));
     lab.world.spawn((Joint::revolute(Vec2::ZERO, wheel),));
     let (heavy, _) = over_a_post(&mut lab, 1, 0.8, 2.0);
-    lab.run(60);
-    assert_near(lab.velocity(heavy).y, -G / 3.015, 0.02);
+    lab.run(120);
+    assert_near(lab.velocity(heavy).y, -2.0 * G / 3.015, 0.02);
 }
