@@ -4,17 +4,17 @@ pub use glam;
 pub use hecs;
 pub use limpet2d_collision::{collider_from_parry, collider_to_parry, shape_to_parry};
 pub use limpet2d_core::{
-    Anchor, Ballistics, Blast, BodyKind, BreakCause, Collider, Emitter, Explosive, Field, Filter,
-    Geometry, Invalid, Joint, JointKind, MAX_MAGNITUDE, MineEventKind, MinePhase, MineState,
-    MineTimer, Motor, OnHit, Projectile, RigidBody, RopeAnchors, RopeEventKind, Settings, Shape,
-    SimdLevel, SpentCause, Spring, Transform,
+    Anchor, Ballistics, Blast, BodyKind, BreakCause, Character, Chunk, Collider, Crater, Debris,
+    Emitter, Explosive, Field, Filter, Geometry, Invalid, Joint, JointKind, MAX_MAGNITUDE,
+    MineEventKind, MinePhase, MineState, MineTimer, Motor, OnHit, Projectile, Region, RigidBody,
+    RopeAnchors, RopeEventKind, Settings, Shape, SimdLevel, SpentCause, Spring, Surface, Transform,
 };
 pub use limpet2d_systems::{
-    BlastHit, BodyContact, Broke, ContactEvent, Deferred, Draw, DrawOptions, DrawnShape, Events,
-    Explosion, Fault, Fired, Hit, Intercept, Mechanic, MineEvent, Preview, Profile, Queries,
-    QueryFilter, QueryHit, QueryShape, RopeEvent, SensorEvent, Separation, ShapePoint, Simulation,
-    SimulationView, Snapshot, SnapshotError, Span, Spent, Stage, SystemContext, SystemTime,
-    Threads, mass_of, separation,
+    BlastHit, BodyContact, Broke, Carved, ContactEvent, Deferred, Draw, DrawOptions, DrawnRegion,
+    DrawnShape, Events, Explosion, Fault, Fired, Hit, Intercept, Mechanic, MineEvent, Preview,
+    Profile, Queries, QueryFilter, QueryHit, QueryShape, RopeEvent, SensorEvent, Separation,
+    ShapePoint, Simulation, SimulationView, Slide, Snapshot, SnapshotError, Span, Spent, Split,
+    Stage, SystemContext, SystemTime, Threads, area_of, mass_of, separation,
 };
 pub use parry2d;
 pub use rayon;

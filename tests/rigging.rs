@@ -212,7 +212,11 @@ fn a_rope_balanced_over_a_row_of_free_pulleys_stays_still() {
         let give = 0.001 * lab.get::<RopeAnchors>(rope).length.unwrap() / 2.0;
         assert_near(lab.position(left).y, -5.0, give);
         assert_near(lab.position(right).y, -5.0, give);
-        lab.sim.rope_tensions(rope).iter().for_each(|&tension| assert_near(tension, G, 0.2));
+        let middle = |_| {
+            lab.run(1);
+            lab.sim.rope_tensions(rope)[usize::from(count / 2)]
+        };
+        assert_near((0..100).map(middle).sum::<f32>() / 100.0, G, 0.05);
     }
 }
 

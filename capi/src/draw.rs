@@ -35,6 +35,8 @@ pub struct L2dDrawnShape {
     pub sensor: bool,
     /// Whether the body is awake.
     pub awake: bool,
+    /// Whether it is left out of the simulation, for a bad value.
+    pub set_aside: bool,
 }
 
 /// A renderer. Any function may be null. What they are pointed to lasts only for the call, and they may
@@ -46,7 +48,7 @@ pub struct L2dDraw {
     pub size: usize,
     /// Given to each function.
     pub user: *mut c_void,
-    /// A shape of a body.
+    /// A shape of a body. A region comes as convex polygons.
     pub shape: Option<unsafe extern "C" fn(user: *mut c_void, shape: *const L2dDrawnShape)>,
     /// A joint, with its two anchors.
     pub joint:
@@ -131,6 +133,7 @@ impl Draw for Renderer {
             closed: drawn.closed,
             sensor: drawn.shape.sensor,
             awake: drawn.body.is_awake(),
+            set_aside: drawn.set_aside,
         };
         call!(self.shape(&shape));
     }

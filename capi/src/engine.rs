@@ -38,6 +38,20 @@ impl Simulated {
         }
     }
 
+    pub fn carve(&mut self, body: Option<Entity>, shape: &Shape) -> Result<(), Invalid> {
+        match self {
+            Self::Owned(simulation) => simulation.carve(body, shape),
+            Self::Lent(view) => view.carve(body, shape),
+        }
+    }
+
+    pub fn fill(&mut self, body: Entity, shape: &Shape) -> Result<(), Invalid> {
+        match self {
+            Self::Owned(simulation) => simulation.fill(body, shape),
+            Self::Lent(view) => view.fill(body, shape),
+        }
+    }
+
     pub fn blast(&mut self, blast: Blast) -> Result<(), Invalid> {
         match self {
             Self::Owned(simulation) => simulation.blast(blast),

@@ -59,6 +59,10 @@ pub const L2D_EVENT_SPEED_LIMITED: L2dEventKind = 20;
 pub const L2D_EVENT_FAULT: L2dEventKind = 21;
 /// `other` ran over an end of the rope `entity` at `point`.
 pub const L2D_EVENT_ROPE_OVERRUN: L2dEventKind = 22;
+/// Craters or cuts took the area `value` from the body `entity`.
+pub const L2D_EVENT_CARVED: L2dEventKind = 23;
+/// A cut parted the new body `other` from `entity`.
+pub const L2D_EVENT_SPLIT: L2dEventKind = 24;
 
 /// Why a projectile was spent, or a joint or rope broke.
 pub type L2dCause = u32;
@@ -225,7 +229,15 @@ fn of_bodies(events: &Events) -> impl Iterator<Item = L2dEvent> {
         .speed_limited()
         .iter()
         .map(|&body| event(L2D_EVENT_SPEED_LIMITED, body, None, Vec2::ZERO));
-    contacts.chain(sensors).chain(slowed)
+    let carved = events.carved().iter().map(|cut| L2dEvent {
+        value: cut.area,
+        ..event(L2D_EVENT_CARVED, cut.body, None, Vec2::ZERO)
+    });
+    let splits = events
+        .splits()
+        .iter()
+        .map(|split| event(L2D_EVENT_SPLIT, split.body, split.piece, Vec2::ZERO));
+    contacts.chain(sensors).chain(slowed).chain(carved).chain(splits)
 }
 
 fn of_faults(events: &Events, messages: &[CString]) -> impl Iterator<Item = L2dEvent> {

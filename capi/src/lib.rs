@@ -9,6 +9,7 @@
 #![allow(clippy::missing_safety_doc, reason = "the one contract is above")]
 
 mod body;
+mod character;
 mod draw;
 mod emitter;
 mod engine;
@@ -27,10 +28,12 @@ mod shape;
 mod snapshot;
 mod status;
 mod systems;
+mod terrain;
 mod values;
 mod world;
 
 pub use body::*;
+pub use character::*;
 pub use draw::*;
 pub use emitter::*;
 pub use entity::*;
@@ -46,5 +49,6 @@ pub use shape::*;
 pub use snapshot::*;
 pub use status::*;
 pub use systems::*;
+pub use terrain::*;
 pub use values::*;
 pub use world::*;

@@ -2,7 +2,7 @@
 
 use limpet2d::hecs::Component;
 use limpet2d::prelude::*;
-use limpet2d::{Ballistics, Explosive, MineTimer};
+use limpet2d::{Ballistics, Crater, Explosive, MineTimer};
 
 use crate::memory;
 use crate::status::*;
@@ -25,6 +25,8 @@ pub struct L2dOrdnance {
     pub blast_impulse: f32,
     /// Seconds left until a mine goes off by itself. Infinite by default.
     pub timer: f32,
+    /// Unless this is 0, the blast takes a disc of this radius from every destructible shape.
+    pub crater: f32,
     /// Static shapes block the projectile's blast.
     pub blast_occlusion: bool,
     /// The timer does not count while the mine flies.
@@ -33,10 +35,10 @@ pub struct L2dOrdnance {
 
 impl memory::Growable for L2dOrdnance {}
 
-type Extras = (Option<Ballistics>, Option<Explosive>, Option<MineTimer>);
+type Extras = (Option<Ballistics>, Option<Explosive>, Option<MineTimer>, Option<Crater>);
 
 impl L2dOrdnance {
-    fn of((ballistics, explosive, timer): Extras) -> Self {
+    fn of((ballistics, explosive, timer, crater): Extras) -> Self {
         let (ballistics, explosive) =
             (ballistics.unwrap_or_default(), explosive.unwrap_or(Explosive::new(0.0, 0.0)));
         let timer = timer.unwrap_or(MineTimer::new(f32::INFINITY));
@@ -47,6 +49,7 @@ impl L2dOrdnance {
             blast_radius: explosive.radius,
             blast_impulse: explosive.impulse,
             timer: timer.seconds,
+            crater: crater.map_or(0.0, |crater| crater.radius),
             blast_occlusion: explosive.occlusion,
             timer_waits_to_stick: timer.waits_to_stick,
         }
@@ -63,10 +66,12 @@ impl L2dOrdnance {
         ballistics.validate()?;
         explosive.validate().map_err(|error| error.within("blast"))?;
         timer.validate().map_err(|error| error.within("timer"))?;
+        Crater::new(self.crater).validate().map_err(|error| error.within("crater"))?;
         Ok((
             (ballistics != Ballistics::default()).then_some(ballistics),
             (explosive.radius > 0.0).then_some(explosive),
             timer.seconds.is_finite().then_some(timer),
+            (self.crater > 0.0).then_some(Crater::new(self.crater)),
         ))
     }
 }
@@ -92,13 +97,18 @@ pub unsafe extern "C" fn l2d_ordnance_get(
     }
     reading(world, |engine| {
         let extras = match copy::<Emitter>(engine, entity) {
-            Some(emitter) => (emitter.ballistics, emitter.explosive, emitter.timer),
+            Some(emitter) => (emitter.ballistics, emitter.explosive, emitter.timer, emitter.crater),
             None => {
                 engine
                     .get::<MineState>("entity", entity)
                     .map(drop)
                     .or_else(|_| engine.get::<Projectile>("entity", entity).map(drop))?;
-                (copy(engine, entity), copy(engine, entity), copy(engine, entity))
+                (
+                    copy(engine, entity),
+                    copy(engine, entity),
+                    copy(engine, entity),
+                    copy(engine, entity),
+                )
             }
         };
         // SAFETY: the crate's contract.
@@ -121,17 +131,17 @@ pub unsafe extern "C" fn l2d_ordnance_set(
     }
     writing(world, |engine| {
         // SAFETY: the crate's contract.
-        let (ballistics, explosive, timer) =
+        let (ballistics, explosive, timer, crater) =
             unsafe { memory::read("ordnance", ordnance) }?.build()?;
         let found = engine.find("entity", entity)?;
         if engine.world.satisfies::<&Emitter>(found) {
             return engine.change(entity, |_, emitter: &mut Emitter| {
-                (emitter.ballistics, emitter.explosive, emitter.timer) =
-                    (ballistics, explosive, timer);
+                (emitter.ballistics, emitter.explosive, emitter.timer, emitter.crater) =
+                    (ballistics, explosive, timer, crater);
                 Ok(emitter.validate()?)
             });
         }
-        if timer.is_some() {
+        if timer.is_some() || crater.is_some() && explosive.is_none() {
             engine.get::<MineState>("entity", entity)?;
         }
         if ballistics.is_some()
@@ -143,6 +153,7 @@ pub unsafe extern "C" fn l2d_ordnance_set(
         replace(&mut engine.world, found, ballistics);
         replace(&mut engine.world, found, explosive);
         replace(&mut engine.world, found, timer);
+        replace(&mut engine.world, found, crater);
         Ok(())
     })
 }

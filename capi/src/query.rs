@@ -7,6 +7,7 @@ use limpet2d::prelude::*;
 use limpet2d::{Queries, QueryHit};
 
 use crate::body::{L2dBodyKind, body_kind};
+use crate::character::L2dCharacter;
 use crate::memory;
 use crate::ordnance::L2dOrdnance;
 use crate::projectile::L2dProjectile;
@@ -71,10 +72,11 @@ unsafe fn ask<R>(
     query: impl FnOnce(&Queries, QueryFilter) -> Outcome<R>,
 ) -> Outcome<R> {
     let standard = L2dQueryFilter::standard();
-    // SAFETY: the crate's contract.
     let from = if from.is_null() {
         standard
     } else {
+        // SAFETY: the crate's contract.
+
         unsafe { memory::read_over("filter", from, standard) }?
     };
     world.ask(from.stepped, |engine, queries| {
@@ -344,6 +346,42 @@ pub unsafe extern "C" fn l2d_query_near(
         }?;
         // SAFETY: the crate's contract.
         unsafe { memory::list(keep(world, &hits), out, capacity, count) }
+    })
+}
+
+/// Moves `shape` from `*pose` by `travel`, sliding along what it meets, and writes where it got to. It climbs and keeps
+/// its feet by the `max_slope`, `step_height` and `up` of `rules`. `ground` gets what it then stands on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn l2d_query_move_and_slide(
+    world: Option<&mut L2dWorld>,
+    shape: *const L2dShape,
+    pose: Option<&mut L2dPose>,
+    travel: L2dVec2,
+    rules: *const L2dCharacter,
+    filter: *const L2dQueryFilter,
+    ground: Option<&mut MaybeUninit<L2dQueryHit>>,
+) -> L2dStatus {
+    guard(world, |world| {
+        // SAFETY: the crate's contract.
+        let (shape, rules) = unsafe {
+            (read_shape("shape", shape)?, memory::read("rules", rules)?.onto(Default::default())?)
+        };
+        let pose = pose.ok_or_else(|| Failure::null("pose"))?;
+        // SAFETY: the crate's contract.
+        let slide = unsafe {
+            ask(world, filter, |queries, filter| {
+                Ok(queries.move_and_slide(
+                    &shape,
+                    pose.checked()?,
+                    travel.into(),
+                    &rules,
+                    filter,
+                )?)
+            })
+        }?;
+        put_hit(world, ground, slide.ground)?;
+        pose.position = slide.position.into();
+        Ok(())
     })
 }
 

@@ -1,7 +1,7 @@
 //! Outlines and their materials.
 
 use limpet2d::prelude::*;
-use limpet2d::{Field, Geometry};
+use limpet2d::{Field, Geometry, Region};
 
 use crate::memory;
 use crate::status::*;
@@ -21,6 +21,12 @@ pub const L2D_SHAPE_POLYGON: L2dShapeKind = 3;
 pub const L2D_SHAPE_SEGMENT: L2dShapeKind = 4;
 /// Segments from each of `points` to the next.
 pub const L2D_SHAPE_CHAIN: L2dShapeKind = 5;
+
+/// What lies inside an odd number of outlines of any size, whose `points` follow each other.
+pub const L2D_SHAPE_REGION: L2dShapeKind = 6;
+/// The pixels of `alpha` that are 128 or more. `extent` is its columns and rows, each `radius` wide, and its top
+/// left corner is the origin.
+pub const L2D_SHAPE_MASK: L2dShapeKind = 7;
 
 /// One outline of a body, with its material.
 #[repr(C)]
@@ -76,6 +82,14 @@ pub struct L2dShape {
     pub field_flow: L2dVec2,
     /// Of its field: kilograms per square metre. It buoys bodies.
     pub field_density: f32,
+    /// Craters and `l2d_carve` take area from it.
+    pub destructible: bool,
+    /// Of a region: how many of the `points` each of its outlines has. They are copied.
+    pub outline_sizes: *const usize,
+    /// How many outlines there are.
+    pub outline_count: usize,
+    /// Of a mask: a byte for each pixel, row by row from the top. It is not kept.
+    pub alpha: *const u8,
 }
 
 impl memory::Growable for L2dShape {
@@ -113,6 +127,10 @@ impl L2dShape {
             field_drag: 0.0,
             field_flow: zero,
             field_density: 0.0,
+            destructible: false,
+            outline_sizes: std::ptr::null(),
+            outline_count: 0,
+            alpha: std::ptr::null(),
         }
     }
 
@@ -130,6 +148,37 @@ impl L2dShape {
             L2D_SHAPE_POLYGON => Geometry::Polygon(points()?),
             L2D_SHAPE_SEGMENT => Geometry::Segment(a, b),
             L2D_SHAPE_CHAIN => Geometry::Chain(points()?),
+            L2D_SHAPE_REGION => {
+                // SAFETY: the crate's contract.
+                let (sizes, points) = (
+                    unsafe {
+                        memory::slice("outline_sizes", self.outline_sizes, self.outline_count)
+                    }?,
+                    points()?,
+                );
+                let mut rest = &points[..];
+                let outlines: Option<Vec<_>> =
+                    sizes.iter().map(|&size| rest.split_off(..size)).collect();
+                let outlines = outlines.filter(|_| rest.is_empty()).ok_or_else(|| {
+                    Failure::new(L2D_INVALID, "`outline_sizes` must add up to `point_count`")
+                })?;
+                Geometry::Region(Region::new(&outlines)?)
+            }
+            L2D_SHAPE_MASK => {
+                let size = [self.extent.x as u16, self.extent.y as u16];
+                if size.map(f32::from) != [self.extent.x, self.extent.y] {
+                    return Err(Failure::new(
+                        L2D_INVALID,
+                        "the `extent` of a mask must be whole numbers up to 65535",
+                    ));
+                }
+                let [columns, rows] = size.map(usize::from);
+                // SAFETY: the crate's contract.
+                let alpha = unsafe { memory::slice("alpha", self.alpha, columns * rows) }?;
+                Geometry::Region(Region::from_mask(size, self.radius, |x, y| {
+                    alpha[usize::from(y) * columns + usize::from(x)] >= 128
+                })?)
+            }
             other => return Err(Failure::unknown("kind", other)),
         })
     }
@@ -154,7 +203,7 @@ pub(crate) unsafe fn read_shape(name: &str, shape: *const L2dShape) -> Outcome<S
         Field::water(from.field_density, from.field_drag).with_flow(from.field_flow.into());
     field.acceleration = from.field_acceleration.into();
     shape.field = Some(field).filter(|field| *field != Field::default());
-    shape.sensor = from.sensor;
+    (shape.sensor, shape.destructible) = (from.sensor, from.destructible);
     shape.one_way = Some(from.one_way.into()).filter(|&side| side != Vec2::ZERO);
     Ok(shape)
 }

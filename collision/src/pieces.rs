@@ -1,15 +1,16 @@
 //! Turns a user's shape into convex pieces, and those into a mass with parry2d's help.
 
 use glam::{DVec2, Vec2};
+use limpet2d_core::decompose::convex_outlines;
 use limpet2d_core::exhaustive::{Exhaustive, Geometry};
 use limpet2d_core::math::Pose;
-use limpet2d_core::{Invalid, Shape};
+use limpet2d_core::region::Patch;
+use limpet2d_core::{Invalid, Region, Shape};
 use parry2d::mass_properties::MassProperties;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Convex;
-use crate::decompose::convex_outlines;
 
 /// Appends the convex pieces of a shape that has passed [`Shape::validate`].
 pub fn convex_pieces(shape: &Shape, pieces: &mut Vec<Convex>) -> Result<(), Invalid> {
@@ -35,8 +36,28 @@ pub fn convex_pieces(shape: &Shape, pieces: &mut Vec<Convex>) -> Result<(), Inva
                 push_in_eights(without_straight_corners(outline), shape.rounding, pieces);
             }
         }
+        Geometry::Region(region) => {
+            region.patches().for_each(|(_, patch)| patch_pieces(shape, patch, pieces))
+        }
     }
     Ok(())
+}
+
+/// Appends the convex pieces of one patch of a shape's region.
+pub fn patch_pieces(shape: &Shape, patch: &Patch, pieces: &mut Vec<Convex>) {
+    let pose = Pose::new(shape.offset, shape.angle);
+    for piece in patch.pieces() {
+        let mut ring = Vec::from_iter(piece.iter().map(|&point| pose.apply(point)));
+        // The grid leaves an edge this short with no true normal, and rounding can dent a corner.
+        let is_flawed = |ring: &[Vec2], i: usize| {
+            turn_at(ring, i) < 1e-7
+                || ring[i].distance(ring[(i + 1) % ring.len()]) < 3.0 * Region::GRAIN
+        };
+        while let Some(i) = (0..ring.len()).find(|&i| is_flawed(&ring, i)) {
+            ring.remove(i);
+        }
+        push_in_eights(ring, shape.rounding, pieces);
+    }
 }
 
 fn turn_at(ring: &[Vec2], i: usize) -> f64 {
@@ -63,7 +84,7 @@ fn split(points: &[Vec2]) -> Option<Vec<Vec<Vec2>>> {
     if (0..ring.len()).all(|i| turn_at(&ring, i) > 0.0) {
         return Some(vec![ring]);
     }
-    convex_outlines(&[&ring])
+    convex_outlines(&[ring.iter().map(|point| point.as_dvec2()).collect()])
 }
 
 /// Cuts a convex outline into caps round its rim, and then what is left of it in the same way.

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use crate::internal::{EmitterState, expose_state};
 use crate::invalid::{self, Invalid};
-use crate::{Anchor, Ballistics, Explosive, MineState, MineTimer, Projectile};
+use crate::{Anchor, Ballistics, Crater, Explosive, MineState, MineTimer, Projectile};
 
 /// Fires projectiles or mines at a steady rate, from a point or a body.
 ///
@@ -46,6 +46,8 @@ pub struct Emitter {
     pub explosive: Option<Explosive>,
     /// And of this.
     pub ballistics: Option<Ballistics>,
+    /// And of this.
+    pub crater: Option<Crater>,
     /// Each mine gets a copy of this.
     pub timer: Option<MineTimer>,
     pub(crate) state: EmitterState,
@@ -73,6 +75,7 @@ impl Emitter {
             pause: 0.0,
             explosive: None,
             ballistics: None,
+            crater: None,
             timer: None,
             state: EmitterState::default(),
         }
@@ -144,6 +147,12 @@ impl Emitter {
         Self { ballistics: Some(ballistics), ..self }
     }
 
+    /// Sets [`crater`](Self::crater).
+    #[must_use]
+    pub fn with_crater(self, crater: Crater) -> Self {
+        Self { crater: Some(crater), ..self }
+    }
+
     /// Sets [`timer`](Self::timer).
     #[must_use]
     pub fn with_timer(self, timer: MineTimer) -> Self {
@@ -176,6 +185,7 @@ impl Emitter {
             ("mine", self.mine.as_ref().map(MineState::validate)),
             ("explosive", self.explosive.as_ref().map(Explosive::validate)),
             ("ballistics", self.ballistics.as_ref().map(Ballistics::validate)),
+            ("crater", self.crater.as_ref().map(Crater::validate)),
             ("timer", self.timer.as_ref().map(MineTimer::validate)),
         ];
         parts.into_iter().try_for_each(|(name, checked)| {

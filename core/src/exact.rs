@@ -49,6 +49,7 @@ exact!(Geometry: |a, b| match a {
     Geometry::Polygon(x) => matches!(b, Geometry::Polygon(y) if x.same(y)),
     Geometry::Segment(p, q) => matches!(b, Geometry::Segment(a, b) if p.same(a) & q.same(b)),
     Geometry::Chain(x) => matches!(b, Geometry::Chain(y) if x.same(y)),
+    Geometry::Region(x) => matches!(b, Geometry::Region(y) if x == y),
 });
 exact! {
     Anchor { entity, point }
@@ -56,7 +57,7 @@ exact! {
     Joint { kind, a, b, axis, rest_angle, length, limits, motor, spring, max_force, collide, break_force, break_torque, state }
     Motor { speed, max_force }
     RopeAnchors { from, to, via, length, max_length, reel, reel_force, break_force, mask, friction, stiffness, damping, shootable, wraps_ends, state }
-    Shape { geometry, offset, angle, rounding, density, friction, restitution, sensor, one_way, filter, tag, surface_speed, rolling_resistance, field }
+    Shape { geometry, offset, angle, rounding, density, friction, restitution, sensor, one_way, filter, tag, surface_speed, rolling_resistance, field, destructible }
     Spring { hz, damping }
     Transform { position, angle }
 }

@@ -8,7 +8,9 @@
 use glam::Vec2;
 use hecs::Entity;
 
-use crate::internal::{BodyState, EmitterState, LinkState, MineProgress, ProjectileState};
+use crate::internal::{
+    BodyState, CharacterState, EmitterState, LinkState, MineProgress, ProjectileState,
+};
 
 /// A type that has a view in this module, under the same name.
 pub trait Exhaustive {
@@ -70,11 +72,17 @@ views! {
     struct Anchor { entity: Option<Entity>, point: Vec2 }
     struct Ballistics { acceleration: Vec2, friction: f32 }
     struct Blast { center: Vec2, radius: f32, impulse: f32, occlusion: bool }
+    struct Character {
+        walk: f32, max_slope: f32, step_height: f32, acceleration: f32, air_acceleration: f32,
+        coyote_time: f32, jump_buffer: f32, up: Option<Vec2>, state: CharacterState,
+    }
+    struct Crater { radius: f32 }
     struct Emitter {
         muzzle: crate::Anchor, angle: f32, spread: f32, speed: [f32; 2], rate: f32, seed: u64,
         count: u64, projectile: crate::Projectile, mine: Option<crate::MineState>, pellets: u32,
         even: bool, turn: f32, burst: u32, pause: f32, explosive: Option<crate::Explosive>,
-        ballistics: Option<crate::Ballistics>, timer: Option<crate::MineTimer>, state: EmitterState,
+        ballistics: Option<crate::Ballistics>, timer: Option<crate::MineTimer>,
+        crater: Option<crate::Crater>, state: EmitterState,
     }
     struct Explosive { radius: f32, impulse: f32, occlusion: bool }
     struct Field { acceleration: Vec2, drag: f32, flow: Vec2, density: f32 }
@@ -114,8 +122,10 @@ views! {
         geometry: crate::Geometry, offset: Vec2, angle: f32, rounding: f32, density: f32,
         friction: f32, restitution: f32, sensor: bool, one_way: Option<Vec2>, filter: crate::Filter,
         tag: u32, surface_speed: f32, rolling_resistance: f32, field: Option<crate::Field>,
+        destructible: bool,
     }
     struct Spring { hz: f32, damping: f32 }
+    struct Surface { body: Entity, point: Vec2, normal: Vec2, velocity: Vec2, tag: u32, one_way: bool }
     struct Transform { position: Vec2, angle: f32 }
 }
 
@@ -127,6 +137,7 @@ pub enum Geometry<'a> {
     Polygon(&'a [Vec2]),
     Segment(Vec2, Vec2),
     Chain(&'a [Vec2]),
+    Region(&'a crate::Region),
 }
 
 impl Exhaustive for crate::Geometry {
@@ -141,6 +152,7 @@ impl Exhaustive for crate::Geometry {
             Self::Polygon(ref points) => Geometry::Polygon(points),
             Self::Segment(a, b) => Geometry::Segment(a, b),
             Self::Chain(ref points) => Geometry::Chain(points),
+            Self::Region(ref region) => Geometry::Region(region),
         }
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
-use crate::{MinePhase, MineState, Transform};
+use crate::{MinePhase, MineState, Surface, Transform};
 
 /// Opens a component's private state to the systems.
 pub trait Internal {
@@ -233,4 +233,40 @@ pub struct EmitterState {
     pub fired: u64,
     /// The share of an interval that must pass before the next shot.
     pub wait: f64,
+}
+
+/// The private part of a `Character`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CharacterState {
+    /// What it stands on.
+    pub ground: Option<Surface>,
+    /// What it leans on, to its left and its right.
+    pub walls: [Option<Surface>; 2],
+    /// It stands on the edge of a step, which its round foot meets at a slant.
+    pub perched: bool,
+    /// As the last step left it, to tell an impulse by.
+    pub velocity: Vec2,
+    /// The speed of a jump that was asked for, and the seconds that that will still wait.
+    pub jump: Option<[f32; 2]>,
+    /// Seconds for which it can still jump in the air.
+    pub coyote: f32,
+    /// The velocity of the ground that it last stood on.
+    pub ground_velocity: Vec2,
+    /// The user asked it to drop through its ground.
+    pub drop: bool,
+    /// Seconds for which it still ignores one-way shapes.
+    pub dropping: f32,
+}
+
+impl Surface {
+    /// A public type that only the simulation makes.
+    #[doc(hidden)]
+    pub fn new(
+        body: Entity,
+        [point, normal, velocity]: [Vec2; 3],
+        tag: u32,
+        one_way: bool,
+    ) -> Self {
+        Self { body, point, normal, velocity, tag, one_way }
+    }
 }

@@ -5,7 +5,9 @@
 
 mod anchor;
 mod body;
+mod character;
 mod collider;
+pub mod decompose;
 mod emitter;
 mod event_kinds;
 pub mod exact;
@@ -18,6 +20,7 @@ pub mod math;
 mod mine;
 mod ordnance;
 mod projectile;
+pub mod region;
 mod rope;
 mod settings;
 mod shape;
@@ -25,6 +28,7 @@ mod transform;
 
 pub use anchor::Anchor;
 pub use body::{BodyKind, RigidBody};
+pub use character::{Character, Surface};
 pub use collider::Collider;
 pub use emitter::Emitter;
 pub use event_kinds::{BreakCause, MineEventKind, RopeEventKind, SpentCause};
@@ -32,8 +36,9 @@ pub use field::Field;
 pub use invalid::{Invalid, MAX_MAGNITUDE};
 pub use joint::{Joint, JointKind, Motor, Spring};
 pub use mine::{Blast, MinePhase, MineState};
-pub use ordnance::{Ballistics, Explosive, MineTimer};
+pub use ordnance::{Ballistics, Crater, Explosive, MineTimer};
 pub use projectile::{OnHit, Projectile};
+pub use region::{Chunk, Debris, Region};
 pub use rope::RopeAnchors;
 pub use settings::{Settings, SimdLevel};
 pub use shape::{Filter, Geometry, Shape};

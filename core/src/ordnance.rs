@@ -44,6 +44,26 @@ impl Explosive {
     }
 }
 
+/// Makes a mine or an [`Explosive`] take a disc from every destructible shape as it blows up.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Crater {
+    /// Of the disc.
+    pub radius: f32,
+}
+
+impl Crater {
+    /// One of this radius.
+    pub const fn new(radius: f32) -> Self {
+        Self { radius }
+    }
+
+    /// Finds the first field that cannot be simulated.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        invalid::non_negative("radius", self.radius)
+    }
+}
+
 /// Gives a [`Projectile`](crate::Projectile) an acceleration of its own, or friction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

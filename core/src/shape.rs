@@ -4,7 +4,7 @@ mod wire;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::Field;
+use crate::{Field, Region};
 
 /// Decides what meets what: two things meet when each one's `layers` overlap the other's `mask`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +58,8 @@ pub enum Geometry {
     Segment(Vec2, Vec2),
     /// Segments from each point to the next.
     Chain(Vec<Vec2>),
+    /// An area of any size, which may have holes and islands.
+    Region(Region),
 }
 
 /// One outline of a body, with its material.
@@ -93,6 +95,8 @@ pub struct Shape {
     pub rolling_resistance: f32,
     /// What a sensor does to the things in it.
     pub field: Option<Field>,
+    /// Craters and cuts take area from it. The first makes its `geometry` a [`Region`].
+    pub destructible: bool,
 }
 
 impl Shape {
@@ -113,6 +117,7 @@ impl Shape {
             surface_speed: 0.0,
             rolling_resistance: 0.0,
             field: None,
+            destructible: false,
         }
     }
 
@@ -144,6 +149,17 @@ impl Shape {
     /// A [`Geometry::Chain`].
     pub fn chain(points: impl IntoIterator<Item = Vec2>) -> Self {
         Self::new(Geometry::Chain(points.into_iter().collect()))
+    }
+
+    /// A [`Geometry::Region`].
+    pub fn region(region: Region) -> Self {
+        Self::new(Geometry::Region(region))
+    }
+
+    /// Makes it [`destructible`](Self::destructible).
+    #[must_use]
+    pub fn destructible(self) -> Self {
+        Self { destructible: true, ..self }
     }
 
     /// Sets [`offset`](Self::offset).

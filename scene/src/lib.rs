@@ -24,6 +24,8 @@ mod script;
 mod text;
 mod warnings;
 
+#[doc(hidden)]
+pub use builtin::hills;
 pub use builtin::{BuiltIn, built_in_scenes};
 pub use error::SceneError;
 pub use scene::Scene;

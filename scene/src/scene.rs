@@ -8,6 +8,7 @@ use std::sync::Arc;
 use limpet2d::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::builtin::hills;
 use crate::parse::{Source, Syntax};
 use crate::script::Cue;
 use crate::{SceneError, build, level, text};
@@ -124,12 +125,14 @@ impl Scene {
     pub fn resume(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let resume = || {
             let mut scene = Self::new(World::new(), Simulation::default());
+            hills::register(&mut scene.simulation);
             let file = text::open(path.as_ref(), MAX_SNAPSHOT_BYTES)?.take(MAX_SNAPSHOT_BYTES);
             let loaded = scene.simulation.load_from(&mut scene.world, file);
             loaded.map_err(|error| SceneError::new("", format!("cannot be resumed: {error}")))?;
             if let Some(stored) = scene.world.query_mut::<&StoredInfo>().into_iter().next() {
                 scene.info = stored.0.clone();
             }
+            hills::resume(&mut scene);
             Ok(scene)
         };
         resume().map_err(|error: SceneError| error.in_file(path.as_ref()))
@@ -152,7 +155,7 @@ impl Scene {
         let due = cues[cues.partition_point(|cue| cue.step < step)..]
             .iter()
             .take_while(|cue| cue.step == step);
-        due.for_each(|cue| cue.run(&mut self.world));
+        due.for_each(|cue| cue.run(&mut self.world, &mut self.simulation));
         self.simulation.step(&mut self.world);
     }
 

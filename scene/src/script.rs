@@ -1,10 +1,11 @@
 //! What a scene does at given steps.
 
+use limpet2d::Character;
 use limpet2d::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// Saved files hold these by their order, so new ones go at the end.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Action {
     Despawn,
     Detonate,
@@ -15,9 +16,14 @@ pub enum Action {
     Spin(f32),
     Reel(f32),
     Impulse { value: Vec2, point: Option<Vec2> },
+    Carve(Box<Shape>),
+    Fill(Box<Shape>),
+    Walk(f32),
+    Jump(f32),
+    Drop,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cue {
     /// It runs before this step. The first is 1.
     pub step: u64,
@@ -27,7 +33,7 @@ pub struct Cue {
 
 impl Cue {
     /// Does nothing if the entity has already gone.
-    pub fn run(&self, world: &mut World) {
+    pub fn run(&self, world: &mut World, simulation: &mut Simulation) {
         fn edit<T: limpet2d::hecs::Component>(
             world: &mut World,
             entity: Entity,
@@ -37,6 +43,16 @@ impl Cue {
         }
         let entity = self.entity;
         match self.action {
+            // Their shapes were checked as the scene was loaded.
+            Action::Carve(ref shape) => _ = simulation.carve(entity, shape),
+            Action::Fill(ref shape) => _ = simulation.fill(entity, shape),
+            Action::Walk(walk) => {
+                edit(world, entity, |character: &mut Character| character.walk = walk)
+            }
+            Action::Jump(speed) => {
+                edit(world, entity, |character: &mut Character| character.jump(speed))
+            }
+            Action::Drop => edit(world, entity, Character::drop_through),
             Action::Despawn => _ = world.despawn(entity),
             Action::Detonate => edit(world, entity, MineState::detonate),
             Action::Release => edit(world, entity, MineState::release),

@@ -25,5 +25,5 @@ mod play;
 mod renderer;
 
 pub use encode::Gif;
-pub use play::{Playground, WindowError};
+pub use play::{Controls, Game, Pen, Playground, WindowError};
 pub use renderer::{Overlay, Renderer};

@@ -19,6 +19,10 @@ pub const SKY: Color = 0x62aeff;
 pub const PINK: Color = 0xff8ad0;
 
 pub const SCENERY: Style = Style { fill: 0x212b3d, rim: 0x43536f };
+pub const EARTH: Style = Style { fill: 0x3d3229, rim: 0x8a7150 };
+/// The edge of earth that faces up.
+pub const TURF: Color = 0x7fb85a;
+pub const SET_ASIDE: Style = Style { fill: 0x3a1418, rim: 0xff4438 };
 pub const MACHINE: Style = Style { fill: 0x3a4668, rim: 0x8494c8 };
 pub const ASLEEP: Style = Style { fill: 0x262a32, rim: 0x565c68 };
 pub const PLAYER: Style = Style { fill: 0xf6f2e4, rim: WHITE };

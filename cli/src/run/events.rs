@@ -6,11 +6,11 @@ use limpet2d_core::exhaustive::{BreakCause, Exhaustive, MineEventKind, RopeEvent
 use limpet2d_scene::Scene;
 use serde_json::{Value, json};
 
-use super::state::{label, point};
+use super::state::{label, number, point};
 use crate::output;
 
 /// Every kind, in the order of the report.
-const KINDS: [&str; 20] = [
+const KINDS: [&str; 22] = [
     "hit",
     "intercept",
     "crushed",
@@ -31,6 +31,8 @@ const KINDS: [&str; 20] = [
     "set_aside",
     "overrun",
     "exploded",
+    "carved",
+    "split",
 ];
 const MAX_WARNINGS: usize = 10;
 
@@ -114,6 +116,8 @@ impl Tally {
             "exploded",
             events.explosions().iter().filter(|source| source.projectile.is_some()).count(),
         );
+        count("carved", events.carved().len());
+        count("split", events.splits().len());
         count("broke", events.broken().len());
         count("speed_limited", events.speed_limited().len());
         count("set_aside", events.faults().len());
@@ -214,6 +218,12 @@ pub fn describe(scene: &Scene) -> Vec<Value> {
         events.explosions().iter().filter_map(|source| Some((source.projectile?, source.blast)))
     {
         add("exploded", json!({"projectile": name(projectile), "point": point(blast.center)}));
+    }
+    for carved in events.carved() {
+        add("carved", json!({"body": name(carved.body), "area": number(carved.area)}));
+    }
+    for split in events.splits() {
+        add("split", json!({"body": name(split.body), "piece": name(split.piece)}));
     }
     for event in events.mines() {
         let keys = json!({"mine": name(event.mine), "body": event.body.map(name)});

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use limpet2d::prelude::*;
+use limpet2d::{Character, area_of};
 use limpet2d_core::exhaustive::{Exhaustive, MinePhase};
 use limpet2d_scene::Scene;
 use serde_json::{Map, Value, json};
@@ -51,6 +52,13 @@ fn describe(scene: &Scene, entity: Entity) -> Option<Value> {
         state["spin"] = number(body.spin);
         state["mass"] = number(body.mass());
         state["awake"] = body.is_awake().into();
+        state["area"] = number(found.get::<&Collider>().map_or(0.0, |collider| area_of(&collider)));
+        if let Some(character) = found.get::<&Character>() {
+            state["ground"] = json!(character.ground().map(|ground| label(scene, ground.body)));
+            state["normal"] = json!(character.ground().map(|ground| point(ground.normal)));
+            state["walls"] =
+                json!(character.walls().map(|wall| wall.map(|wall| label(scene, wall.body))));
+        }
         let contacts = scene.simulation.contacts(entity);
         let bodies =
             contacts.iter().filter(|contact| scene.world.satisfies::<&RigidBody>(contact.other));

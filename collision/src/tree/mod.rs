@@ -215,22 +215,29 @@ impl Tree {
         if (slots - self.settled).max(holes) > self.live / 4 + MAX_UNSORTED {
             self.sort_from(0);
         } else if slots - self.unsorted > MAX_UNSORTED {
-            self.sort_from(self.settled);
-        } else if self.updates * 4 > slots || self.has_outgrown_its_levels() {
+            self.sort_from(self.settled.max(self.last_block()));
+        } else if self.updates * 4 > slots {
             if self.refit_all() > self.sorted_girth * MAX_DECAY {
                 self.sort_from(0);
             }
         } else {
-            self.refit_stale();
+            self.refit_stale(self.unsorted);
         }
     }
 
-    fn has_outgrown_its_levels(&self) -> bool {
-        self.levels[0].len() > self.levels.get(1).map_or(1, |parents| parents.len() * LANES)
+    /// Where the largest node starts that new items have just filled. Sorting only from there keeps the cost of
+    /// an item logarithmic, however many have come since the last whole sort.
+    fn last_block(&self) -> usize {
+        let units = (3..10).map(|level| LANES.pow(level));
+        let filled = units.take_while(|unit| self.unsorted / unit != self.ids.len() / unit).last();
+        let unit = filled.unwrap_or(LANES.pow(3));
+        self.unsorted / unit * unit
     }
 
-    fn refit_stale(&mut self) {
-        for node in self.stale_nodes.drain(..) {
+    /// Brings up to date what is above the slots from `first` on, and above the stale nodes before those.
+    fn refit_stale(&mut self, first: usize) {
+        self.refit_from(first / LANES);
+        for node in self.stale_nodes.drain(..).filter(|&node| (node as usize) < first / LANES) {
             let mut index = node as usize;
             for level in 1..self.levels.len() {
                 let bounds = self.levels[level - 1][index].bounds();
@@ -248,14 +255,20 @@ impl Tree {
     fn refit_all(&mut self) -> f32 {
         self.stale_nodes.clear();
         self.updates = 0;
+        self.refit_from(0)
+    }
+
+    /// Makes the nodes again that are above the leaves' from the `first` on, and returns the girth of those.
+    fn refit_from(&mut self, mut first: usize) -> f32 {
         let (mut girth, mut level) = (0.0, 0);
         while self.levels[level].len() > 1 {
             if self.levels.len() == level + 1 {
                 self.levels.push(Vec::new());
             }
             let (below, above) = self.levels.split_at_mut(level + 1);
-            above[0].clear();
-            for children in below[level].chunks(LANES) {
+            first = (first / LANES).min(above[0].len().saturating_sub(1));
+            above[0].truncate(first);
+            for children in below[level][first * LANES..].chunks(LANES) {
                 let mut parent = Node::EMPTY;
                 for (lane, child) in children.iter().enumerate() {
                     let bounds = child.bounds();
@@ -296,9 +309,12 @@ impl Tree {
             leaves[slot / LANES].set(slot % LANES, Aabb::EMPTY);
         }
         self.unsorted = slots;
-        let girth = self.refit_all();
         if first == 0 {
-            (self.settled, self.sorted_girth) = (slots, girth);
+            (self.settled, self.sorted_girth) = (slots, self.refit_all());
+        } else if self.updates * 4 > slots {
+            self.refit_all();
+        } else {
+            self.refit_stale(first);
         }
     }
 }

@@ -8,7 +8,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 use crate::internal::{EmitterState, ProjectileState};
-use crate::{Anchor, Ballistics, Explosive, Filter, MineState, MineTimer};
+use crate::{Anchor, Ballistics, Crater, Explosive, Filter, MineState, MineTimer};
 
 #[derive(Serialize, Deserialize)]
 enum OnHit {
@@ -92,5 +92,6 @@ wire! {
     muzzle angle spread speed rate seed count mine state;
     velocity radius mass gravity_scale drag lifetime max_hits owner filter intercept state;
     pellets: u32 = 1, even: bool = false, turn: f32 = 0.0, burst: u32 = 1, pause: f32 = 0.0,
-    explosive: Option<Explosive> = None, ballistics: Option<Ballistics> = None, timer: Option<MineTimer> = None
+    explosive: Option<Explosive> = None, ballistics: Option<Ballistics> = None, timer: Option<MineTimer> = None,
+    crater: Option<Crater> = None
 }

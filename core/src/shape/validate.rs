@@ -3,6 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::{Geometry, Shape};
+use crate::Region;
 use crate::invalid::{self, Checked, Invalid};
 
 /// Splitting a concave polygon takes time that grows with the square of this, or worse.
@@ -39,7 +40,50 @@ impl Shape {
             Geometry::Polygon(points) => polygon(points),
             Geometry::Segment(a, b) => line("segment", &[*a, *b]),
             Geometry::Chain(points) => line("chain", points),
+            Geometry::Region(_) => Ok(()),
+        }?;
+        if self.destructible {
+            self.validate_area("destructible")?;
+            self.validate_reach()
+        } else {
+            Ok(())
         }
+    }
+
+    /// Refuses a line of no thickness, under the name `field`.
+    #[doc(hidden)]
+    pub fn validate_area(&self, field: &str) -> Result<(), Invalid> {
+        match self.geometry {
+            Geometry::Segment(..) | Geometry::Chain(_) if self.rounding == 0.0 => {
+                Err(Invalid::new(
+                    field,
+                    "needs an area, and a segment or chain has none without `rounding`",
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether it would fit in a region.
+    fn validate_reach(&self) -> Checked {
+        let furthest = |points: &[Vec2]| {
+            points.iter().fold(0.0, |most, point| point.abs().max_element().max(most))
+        };
+        let reach = match &self.geometry {
+            Geometry::Circle(radius) => *radius,
+            Geometry::Rect(extent) => extent.max_element() / 2.0,
+            Geometry::Capsule { a, b, radius } => furthest(&[*a, *b]) + radius,
+            Geometry::Segment(a, b) => furthest(&[*a, *b]),
+            Geometry::Polygon(points) | Geometry::Chain(points) => furthest(points),
+            Geometry::Region(_) => 0.0,
+        } + self.rounding;
+        let reason = || {
+            format!(
+                "is set, but the shape reaches {reach} from its `offset`; the limit is {}",
+                Region::REACH
+            )
+        };
+        if reach > Region::REACH { Err(Invalid::new("destructible", reason())) } else { Ok(()) }
     }
 }
 

@@ -39,6 +39,7 @@ macro_rules! wire {
                 let later = Later { $($later),+ };
                 let geometry = match geometry {
                     _ if later != Later::default() => Outline::With(geometry, later),
+                    Geometry::Region(_) => Outline::With(geometry, later),
                     Geometry::Circle(radius) => Outline::Circle(radius),
                     Geometry::Rect(size) => Outline::Rect(size),
                     Geometry::Capsule { a, b, radius } => Outline::Capsule { a, b, radius },
@@ -71,5 +72,5 @@ macro_rules! wire {
 wire! {
     offset: Vec2, angle: f32, rounding: f32, density: f32, friction: f32, restitution: f32,
     sensor: bool, one_way: Option<Vec2>, filter: Filter;
-    tag: u32, surface_speed: f32, rolling_resistance: f32, field: Option<Field>
+    tag: u32, surface_speed: f32, rolling_resistance: f32, field: Option<Field>, destructible: bool
 }

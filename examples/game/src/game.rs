@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use limpet2d::Character;
 use limpet2d::prelude::*;
 
 /// The arena's width and height, about the origin, in metres.
@@ -74,9 +75,9 @@ impl Game {
     pub fn new() -> Self {
         let mut world = World::new();
         build_level(&mut world);
-        let shape = Shape::circle(PLAYER_RADIUS).with_density(3.0).with_friction(0.0);
-        let body = RigidBody::dynamic().with_team(TEAM).with_locked_rotation();
-        let player = world.spawn((Transform::at(-10.0, -9.0), body, Collider::from(shape)));
+        let shape = Shape::circle(PLAYER_RADIUS).with_density(3.0);
+        let body = RigidBody::dynamic().with_team(TEAM);
+        let player = world.spawn((Transform::at(-10.0, -9.0), body, Collider::from(shape), Character::default()));
         Self {
             world,
             sim: Simulation::default(),
@@ -93,22 +94,17 @@ impl Game {
 
     pub fn play(&mut self, controls: &Controls, elapsed: Duration) {
         let Ok(at) = self.world.get::<&Transform>(self.player).map(|at| *at) else { return };
-        self.steer(controls, at.position, elapsed.as_secs_f32());
+        self.steer(controls);
         self.use_weapons(controls, at);
         self.sim.advance(&mut self.world, elapsed);
         self.score(elapsed.as_secs_f32());
     }
 
-    fn steer(&mut self, controls: &Controls, position: Vec2, seconds: f32) {
-        let feet = position - vec2(0.0, PLAYER_RADIUS + 0.1);
-        let others = QueryFilter::default().excluding(self.player);
-        let grounded = self.sim.queries(&self.world).ray(position, feet, others).is_some();
-        if let Ok(mut body) = self.world.get::<&mut RigidBody>(self.player) {
-            // In the air, letting go of the keys keeps the speed of a swing.
-            let grip = seconds * if grounded { 40.0 } else { 8.0 * controls.run.abs() };
-            body.velocity.x += (7.0 * controls.run - body.velocity.x).clamp(-grip, grip);
-            if controls.jump && grounded {
-                body.velocity.y = 7.5;
+    fn steer(&mut self, controls: &Controls) {
+        if let Ok(character) = self.world.query_one_mut::<&mut Character>(self.player) {
+            character.walk = 7.0 * controls.run;
+            if controls.jump {
+                character.jump(7.5);
             }
         }
     }

@@ -1,8 +1,10 @@
 //! The script.
 
+use limpet2d::Character;
 use limpet2d::prelude::*;
 
-use super::{Builder, Built, checked_point, needed, needed_point, refuse};
+use super::{Builder, Built, checked_point, needed, refuse};
+use crate::format::Amount;
 use crate::script::{Action, Cue};
 use crate::{SceneError, format};
 
@@ -18,12 +20,16 @@ impl Builder {
             ("release", &table.release),
             ("set", &table.set),
             ("impulse", &table.impulse),
+            ("carve", &table.carve),
+            ("fill", &table.fill),
+            ("jump", &table.jump),
+            ("drop", &table.drop),
         ];
         let mut given = verbs.into_iter().filter_map(|(verb, name)| Some((verb, name.as_deref()?)));
         let (Some((verb, name)), None) = (given.next(), given.next()) else {
             return Err(SceneError::new(
                 "",
-                "needs exactly one of `despawn`, `detonate`, `release`, `set` and `impulse`",
+                "needs exactly one of `despawn`, `detonate`, `release`, `set`, `impulse`, `carve`, `fill`, `jump` and `drop`",
             ));
         };
         let settings = self.settings_of(table, name)?;
@@ -33,8 +39,11 @@ impl Builder {
             &context,
         )?;
         refuse(
-            &[("value", table.value.is_some()), ("point", table.point.is_some())]
-                .map(|(key, given)| (key, given && verb != "impulse")),
+            &[
+                ("value", table.value.is_some() && !matches!(verb, "impulse" | "jump")),
+                ("point", table.point.is_some() && verb != "impulse"),
+                ("shape", table.shape.is_some() && !matches!(verb, "carve" | "fill")),
+            ],
             &context,
         )?;
 
@@ -44,14 +53,27 @@ impl Builder {
             "release" => (self.find::<&MineState>(verb, name, "mine")?, vec![Action::Release]),
             "impulse" => {
                 let point = table.point.map(|point| checked_point("point", point)).transpose()?;
-                let impulse =
-                    Action::Impulse { value: needed_point("value", &table.value)?, point };
+                let &Amount::Vector(value) = needed("value", &table.value)? else {
+                    return Err(SceneError::new("value", "must be [x, y] for `impulse`"));
+                };
+                let impulse = Action::Impulse { value: checked_point("value", value)?, point };
                 (self.find::<&Transform>(verb, name, "body, projectile or mine")?, vec![impulse])
             }
+            "jump" => {
+                let &Amount::Number(speed) = needed("value", &table.value)? else {
+                    return Err(SceneError::new("value", "must be a number for `jump`"));
+                };
+                let mut jumper = Character::default();
+                jumper.jump(speed);
+                jumper.validate().map_err(|error| SceneError::new("value", error.reason))?;
+                (self.find::<&Character>(verb, name, "character")?, vec![Action::Jump(speed)])
+            }
+            "drop" => (self.find::<&Character>(verb, name, "character")?, vec![Action::Drop]),
+            "carve" | "fill" => self.cut(verb, name, table)?,
             _ if settings.is_empty() => {
                 return Err(SceneError::new(
                     verb,
-                    "needs `position`, `angle`, `velocity`, `spin` or `reel`",
+                    "needs `position`, `angle`, `velocity`, `spin`, `reel` or `walk`",
                 ));
             }
             _ => (
@@ -63,6 +85,28 @@ impl Builder {
         Ok(())
     }
 
+    fn cut(
+        &mut self,
+        verb: &str,
+        name: &str,
+        table: &format::Action,
+    ) -> Built<(Entity, Vec<Action>)> {
+        let body = self.find::<&Collider>(verb, name, "body")?;
+        if !self
+            .world
+            .get::<&Collider>(body)
+            .is_ok_and(|collider| collider.shapes().iter().any(|shape| shape.destructible))
+        {
+            return Err(SceneError::new(verb, format!("`{name}` has no `destructible` shape")));
+        }
+        let shape = self
+            .shape(needed("shape", &table.shape)?)
+            .and_then(|shape| Ok(shape.validate().map(|()| shape)?))
+            .map_err(|error| error.within("shape"))?;
+        shape.validate_area("shape")?;
+        Ok((body, vec![if verb == "fill" { Action::Fill } else { Action::Carve }(Box::new(shape))]))
+    }
+
     /// The values that an entry writes, each with its key.
     fn settings_of(
         &self,
@@ -71,12 +115,13 @@ impl Builder {
     ) -> Built<Vec<(&'static str, Action)>> {
         let number = |value: Option<f32>| value.map(|value| format::Pair([value, 0.0]));
         type Make = fn(Vec2) -> Action;
-        let keys: [(&str, _, Make); 5] = [
+        let keys: [(&str, _, Make); 6] = [
             ("position", table.position, Action::Position),
             ("angle", number(table.angle), |value| Action::Angle(value.x)),
             ("velocity", table.velocity, Action::Velocity),
             ("spin", number(table.spin), |value| Action::Spin(value.x)),
             ("reel", number(table.reel), |value| Action::Reel(value.x)),
+            ("walk", number(table.walk), |value| Action::Walk(value.x)),
         ];
         let mut settings = Vec::new();
         for (key, value, make) in keys {
@@ -84,6 +129,7 @@ impl Builder {
             if table.set.is_some() {
                 match key {
                     "spin" => self.find::<&RigidBody>("set", name, "body"),
+                    "walk" => self.find::<&Character>("set", name, "character"),
                     "reel" => self.find::<&RopeAnchors>("set", name, "rope"),
                     _ => self.find::<&Transform>("set", name, "body, projectile or mine"),
                 }?;

@@ -2,7 +2,7 @@
 
 use limpet2d::hecs::EntityBuilder;
 use limpet2d::prelude::*;
-use limpet2d::{Ballistics, Explosive, MineTimer};
+use limpet2d::{Ballistics, Crater, Explosive, MineTimer};
 
 use super::{Builder, Built, copy_keys, filter, needed, needed_point, refuse, whole};
 use crate::SceneError;
@@ -15,6 +15,7 @@ struct Shot {
     explosive: Option<Explosive>,
     ballistics: Option<Ballistics>,
     timer: Option<MineTimer>,
+    crater: Option<Crater>,
 }
 
 impl Builder {
@@ -32,13 +33,14 @@ impl Builder {
     }
 
     fn place_shot(&mut self, name: &Option<String>, transform: Transform, shot: Shot) -> Built<()> {
-        let (Shot { projectile, mine, explosive, ballistics, timer }, mut builder) =
+        let (Shot { projectile, mine, explosive, ballistics, timer, crater }, mut builder) =
             (shot, EntityBuilder::new());
         builder.add_bundle((transform, projectile));
         mine.into_iter().for_each(|mine| _ = builder.add(mine));
         explosive.into_iter().for_each(|explosive| _ = builder.add(explosive));
         ballistics.into_iter().for_each(|ballistics| _ = builder.add(ballistics));
         timer.into_iter().for_each(|timer| _ = builder.add(timer));
+        crater.into_iter().for_each(|crater| _ = builder.add(crater));
         self.spawn(name, builder.build())
     }
 
@@ -49,7 +51,7 @@ impl Builder {
                 "to what an emitter fires",
             )
         };
-        let Shot { projectile, mine, explosive, ballistics, timer } =
+        let Shot { projectile, mine, explosive, ballistics, timer, crater } =
             match (&table.projectile, &table.mine) {
                 (shot, Some(mine)) => {
                     refuse(&[("projectile", shot.is_some())], "to an emitter that fires a `mine`")?;
@@ -83,6 +85,7 @@ impl Builder {
         copy_keys!(table => emitter; spread, even, turn, pause);
         (emitter.pellets, emitter.burst) = (whole(table.pellets, 1), whole(table.burst, 1));
         (emitter.explosive, emitter.ballistics, emitter.timer) = (explosive, ballistics, timer);
+        emitter.crater = crater;
         (emitter.seed, emitter.count, emitter.mine) =
             (whole(table.seed, 0), whole(table.count, u64::MAX), mine);
         emitter.validate()?;
@@ -124,6 +127,8 @@ impl Builder {
             explosive,
             ballistics: ballistics(table.acceleration, table.friction)?,
             timer: None,
+            crater: crater(table.blast.as_ref().and_then(|blast| blast.crater))
+                .map_err(|error| error.within("blast"))?,
         })
     }
 
@@ -156,6 +161,7 @@ impl Builder {
             explosive: None,
             ballistics: ballistics(table.acceleration, None)?,
             timer,
+            crater: crater(table.crater)?,
         })
     }
 }
@@ -166,6 +172,13 @@ fn explosive(table: &format::Blast) -> Built<Explosive> {
     copy_keys!(table => explosive; occlusion);
     explosive.validate()?;
     Ok(explosive)
+}
+
+fn crater(radius: Option<f32>) -> Built<Option<Crater>> {
+    let checked = |crater: Crater| {
+        crater.validate().map(|()| crater).map_err(|error| SceneError::new("crater", error.reason))
+    };
+    radius.map(Crater::new).map(checked).transpose()
 }
 
 fn ballistics(acceleration: Option<Point>, friction: Option<f32>) -> Built<Option<Ballistics>> {

@@ -3,6 +3,7 @@
 mod bodies;
 mod cues;
 mod flyers;
+mod image;
 mod ties;
 
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ pub type Built<T> = Result<T, SceneError>;
 /// Builds a scene file, whose maps are found from `folder`.
 pub fn scene(file: &SceneFile, folder: &Path, pixels_per_metre: Option<f32>) -> Built<Scene> {
     let world = file.world.clone().unwrap_or_default();
-    let mut builder = Builder::default();
+    let mut builder = Builder { folder: folder.into(), ..Builder::default() };
     builder.set_world(&world).map_err(|error| error.within("world"))?;
     // Things are added in an order that lets each name the ones before.
     builder.each("bodies", &file.bodies, Builder::body)?;
@@ -59,6 +60,8 @@ pub struct Builder {
     world: World,
     simulation: Simulation,
     info: SceneInfo,
+    /// Where pictures are found from.
+    folder: PathBuf,
     pub warnings: Warnings,
     pub files: Vec<PathBuf>,
 }

@@ -2,6 +2,7 @@
 
 mod battle;
 mod elements;
+pub mod hills;
 mod minefield;
 mod range;
 mod rigging;
@@ -79,6 +80,11 @@ pub fn built_in_scenes() -> &'static [BuiltIn] {
             name: "elements",
             summary: "A belt, a pool, an updraught, grenades, timed mines and a spiral of shots",
             build: elements::build,
+        },
+        BuiltIn {
+            name: "hills",
+            summary: "A game: rockets, grenades, mines and a ninja rope against three bots, on ground that can be dug",
+            build: hills::build,
         },
     ]
 }

@@ -51,6 +51,14 @@ pub enum Speed {
     Range(Pair<f32>),
 }
 
+/// The speed of a jump, or an impulse.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "must be a number, or [x, y] with 2 numbers")]
+pub enum Amount {
+    Number(f32),
+    Vector(Point),
+}
+
 tables! {
     /// A Limpet2D scene. Metres, kilograms, seconds and radians; y is up.
     SceneFile {
@@ -134,9 +142,43 @@ tables! {
         lock_rotation: bool,
         /// Mines of the same team ignore it. 0 is no team.
         team: Whole<u32>,
+        /// What is cut loose from a static or kinematic body falls.
+        debris: bool,
+        /// A dynamic body with this stays upright and walks.
+        character: Box<Character>,
         /// At least one.
         #[schemars(required)]
         shapes: Vec<Shape>,
+    }
+
+    /// How a body walks.
+    Character {
+        /// The speed that it wants along the ground. Positive is to its right.
+        walk: f32,
+        /// Steeper ground is a wall. Default: 0.8.
+        max_slope: f32,
+        /// It climbs steps, and keeps its feet over drops, of up to this. Default: 0.3.
+        step_height: f32,
+        /// On the ground. Default: 60.
+        acceleration: f32,
+        /// In the air. Default: 15.
+        air_acceleration: f32,
+        /// For how long it can still jump after it has walked off an edge. Default: 0.1.
+        coyote_time: f32,
+        /// For how long a jump waits for it to land. Default: 0.1.
+        jump_buffer: f32,
+        /// Default: against its gravity.
+        up: Point,
+    }
+
+    /// The opaque pixels of a picture, whose top left corner is the shape's origin.
+    Image {
+        /// A `.png` file, from the scene file's folder.
+        #[schemars(required)]
+        file: String,
+        /// Its scale.
+        #[schemars(required)]
+        pixels_per_metre: f32,
     }
 
     /// One outline of a body, in the body's coordinates. It has exactly one geometry key.
@@ -154,6 +196,12 @@ tables! {
         segment: Pair<Point>,
         /// A polyline for terrain.
         chain: Vec<Point>,
+        /// The opaque pixels of a picture.
+        image: Box<Image>,
+        /// Outlines that are taken from a `polygon`.
+        holes: Vec<Vec<Point>>,
+        /// Craters and `carve` take area from it.
+        destructible: bool,
         /// Where it sits on the body.
         offset: Point,
         /// How it is turned on the body.
@@ -317,6 +365,8 @@ tables! {
         impulse: f32,
         /// Static shapes block it.
         occlusion: bool,
+        /// The radius that it takes from every destructible shape.
+        crater: f32,
     }
 
     /// A sticky proximity mine.
@@ -369,6 +419,8 @@ tables! {
         timer: f32,
         /// That timer does not count while it flies.
         timer_waits_to_stick: bool,
+        /// The radius that its blast takes from every destructible shape.
+        crater: f32,
     }
 
     /// A massless rope that pulls and never pushes.
@@ -455,8 +507,8 @@ tables! {
         mine: Box<Mine>,
     }
 
-    /// Something that is done before a step. It has one of `despawn`, `detonate`, `release`, `set`
-    /// and `impulse`.
+    /// Something that is done before a step. It has one of `despawn`, `detonate`, `release`, `set`,
+    /// `impulse`, `carve`, `fill`, `jump` and `drop`.
     Action {
         /// The first step is 1.
         #[schemars(required)]
@@ -467,10 +519,22 @@ tables! {
         detonate: String,
         /// Makes this mine let go.
         release: String,
-        /// Writes `position`, `angle`, `velocity`, `spin` or `reel` of this thing.
+        /// Writes `position`, `angle`, `velocity`, `spin`, `reel` or `walk` of this thing.
         set: String,
         /// Applies `value` to this body, projectile or mine, at `point`.
         impulse: String,
+        /// Takes `shape` from this body's destructible shapes.
+        carve: String,
+        /// Adds `shape` to this body's destructible shape.
+        fill: String,
+        /// Has this character leave the ground at the speed `value`.
+        jump: String,
+        /// Has this character drop through a one-way shape.
+        drop: String,
+        /// For `carve` and `fill`. Its `offset` and `angle` are in the world.
+        shape: Box<Shape>,
+        /// For `set`, on a character.
+        walk: f32,
         /// For `set`.
         position: Point,
         /// For `set`.
@@ -481,8 +545,8 @@ tables! {
         spin: f32,
         /// For `set`, on a rope.
         reel: f32,
-        /// For `impulse`, in N·s.
-        value: Point,
+        /// For `impulse`, in N·s, or for `jump`, in m/s.
+        value: Amount,
         /// For `impulse`, in the world. Default: the centre of mass.
         point: Point,
     }

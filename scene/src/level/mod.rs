@@ -247,6 +247,8 @@ impl<'a> Importer<'a> {
         // The side is given on the body, however the outline is turned on it.
         let turn = Transform::new(Vec2::ZERO, shape.angle);
         shape.one_way = shape.one_way.map(|side| turn.to_local(side));
+        // A line has no area to lose, though its layer is destructible.
+        shape.destructible &= shape.validate_area("").is_ok();
         shape.validate()?;
         Ok(Some(shape))
     }
@@ -257,7 +259,8 @@ impl<'a> Importer<'a> {
             Geometry::Circle(_)
             | Geometry::Rect(_)
             | Geometry::Capsule { .. }
-            | Geometry::Segment(..) => 1,
+            | Geometry::Segment(..)
+            | Geometry::Region(_) => 1,
         });
         self.budget.shapes.spend(weights.sum())
     }

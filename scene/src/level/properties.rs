@@ -25,15 +25,15 @@ pub const ANY: Keys = &[
     format::Rope::FIELDS,
 ];
 /// What is drawn in Tiled is not set by a property.
-const DRAWN: [&str; 12] = [
+const DRAWN: [&str; 14] = [
     "name", "position", "angle", "offset", "via", "shapes", "circle", "rect", "capsule", "polygon",
-    "segment", "chain",
+    "segment", "chain", "image", "holes",
 ];
 /// Keys whose values are names.
 const REFERENCES: [&str; 4] = ["owner", "body", "from", "to"];
 /// Keys that came after the first release, and that a game may have its own use for. Their properties are
 /// written with [`PREFIX`].
-const PREFIXED: [&str; 12] = [
+const PREFIXED: [&str; 15] = [
     "tag",
     "field",
     "acceleration",
@@ -46,6 +46,9 @@ const PREFIXED: [&str; 12] = [
     "pellets",
     "stiffness",
     "damping",
+    "crater",
+    "debris",
+    "character",
 ];
 const PREFIX: &str = "limpet2d.";
 const MAX_VALUE_BYTES: usize = 1000;
@@ -108,7 +111,12 @@ impl Importer<'_> {
             // `mine.fuse` is the key `fuse` in the table `mine`.
             let bare = name.strip_prefix(PREFIX).unwrap_or(name);
             let (key, member) = bare.split_once('.').map_or((bare, None), |(a, b)| (a, Some(b)));
-            if PREFIXED.contains(&key) && bare == name && known().any(|known| known == key) {
+            let is_foreign = PREFIXED.contains(&key)
+                || key == "destructible"
+                    && !self
+                        .value(key, value)
+                        .is_ok_and(|value| value.is_boolean() && member.is_none());
+            if is_foreign && bare == name && known().any(|known| known == key) {
                 let name = brief(name);
                 self.warn(&format!(
                     "the property `{name}` is not used; for the scene key, write `{PREFIX}{name}`"
@@ -188,7 +196,7 @@ fn sorted(properties: &tiled::Properties) -> Vec<(&String, &PropertyValue)> {
 fn switch(key: &str, on: bool) -> Value {
     match key {
         "one_way" => json!(on.then_some([0, 1])),
-        "mine" | "projectile" => json!(on.then(Map::new)),
+        "mine" | "projectile" | "character" => json!(on.then(Map::new)),
         _ => json!(on),
     }
 }

@@ -6,7 +6,7 @@ use limpet2d_core::exhaustive::{Exhaustive, Geometry};
 use limpet2d_core::internal::Internal;
 use limpet2d_core::math::Pose;
 use limpet2d_core::{
-    Collider, Joint, MineState, Projectile, RigidBody, RopeAnchors, Shape, Transform,
+    Collider, Joint, MineState, Projectile, Region, RigidBody, RopeAnchors, Shape, Transform,
 };
 
 use crate::api::simulation::Simulation;
@@ -29,13 +29,37 @@ pub struct DrawnShape<'a> {
     pub radius: f32,
     /// Whether the points are a polygon, which may be concave, and not a line.
     pub closed: bool,
+    /// Whether it is left out of the simulation, for a bad value of its own or of its body.
+    pub set_aside: bool,
 }
 
-/// A renderer. Every method does nothing unless it is overridden.
+/// A shape of a body whose geometry is a [`Region`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct DrawnRegion<'a> {
+    /// The body and the shape. It has no `points`.
+    pub shape: DrawnShape<'a>,
+    /// Its chunks give triangles and edges.
+    pub region: &'a Region,
+    /// Takes the region's points to the world.
+    pub frame: Transform,
+}
+
+/// A renderer. Every method but [`region`](Self::region) does nothing unless it is overridden.
 #[allow(unused_variables)]
 pub trait Draw {
     /// A shape of a body.
     fn shape(&mut self, shape: &DrawnShape) {}
+
+    /// A region, which by default goes to [`shape`](Self::shape) as convex polygons.
+    fn region(&mut self, drawn: &DrawnRegion) {
+        let (pose, mut points) = (Pose::new(drawn.frame.position, drawn.frame.angle), Vec::new());
+        for piece in drawn.region.chunks().flat_map(|chunk| chunk.pieces()) {
+            points.clear();
+            points.extend(piece.iter().map(|&point| pose.apply(point)));
+            self.shape(&DrawnShape { points: &points, ..drawn.shape });
+        }
+    }
 
     /// A projectile that is not a mine, with how far it went in the last step.
     fn projectile(
@@ -95,9 +119,12 @@ impl Simulation {
             (Entity, &'a Transform, &'a RigidBody, &'a Collider, Option<&'a MineState>);
         for (entity, transform, body, collider, mine) in &mut world.query::<Bodies>() {
             let transform = self.pose_at(entity, *transform, mine, None, time);
+            let faulty = self.state.faults.binary_search_by_key(&entity, |fault| fault.0).is_ok();
             for shape in collider.shapes() {
+                let set_aside = faulty
+                    && (self.state.bodies.slot(entity).is_none() || shape.validate().is_err());
                 let (radius, closed) = outline(shape, transform, &mut points);
-                renderer.shape(&DrawnShape {
+                let drawn = DrawnShape {
                     entity,
                     body,
                     transform,
@@ -105,7 +132,16 @@ impl Simulation {
                     points: &points,
                     radius,
                     closed,
-                });
+                    set_aside,
+                };
+                match shape.geometry.exhaustive() {
+                    Geometry::Region(region) => renderer.region(&DrawnRegion {
+                        shape: drawn,
+                        region,
+                        frame: frame_of(shape, transform),
+                    }),
+                    _ => renderer.shape(&drawn),
+                }
             }
         }
         let pose = |entity: Entity| match options.interpolate {
@@ -209,8 +245,14 @@ fn outline(shape: &Shape, transform: Transform, points: &mut Vec<Vec2>) -> (f32,
         }
         Geometry::Segment(a, b) => points.extend([a, b]),
         Geometry::Chain(links) => points.extend(links),
+        Geometry::Region(_) => closed = true,
     }
-    let pose = Pose::new(transform.to_world(shape.offset), transform.angle + shape.angle);
+    let frame = frame_of(shape, transform);
+    let pose = Pose::new(frame.position, frame.angle);
     points.iter_mut().for_each(|point| *point = pose.apply(*point));
     (radius + shape.rounding, closed)
+}
+
+fn frame_of(shape: &Shape, body: Transform) -> Transform {
+    Transform::new(body.to_world(shape.offset), body.angle + shape.angle)
 }

@@ -8,4 +8,5 @@ pub mod queries;
 pub mod simulation;
 mod snapshots;
 pub mod systems;
+mod terrain;
 pub mod testing;

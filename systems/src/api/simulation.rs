@@ -177,7 +177,7 @@ impl Simulation {
     ) {
         world.flush();
         let Self { state, scratch, report, tuning, mechanics, profile, .. } = self;
-        let worthwhile = world.len() >= MIN_SHARED_ENTITIES;
+        let worthwhile = world.len() >= MIN_SHARED_ENTITIES || state.cuts.len() > 4;
         self.queue.recording = profile.recording;
         let step = Step { state, scratch, report, tuning, mechanics: *mechanics };
         let mut exchange = Exchange { world, step, scratch: &mut self.sync };

@@ -4,10 +4,11 @@ use std::panic::{AssertUnwindSafe, RefUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hecs::{Entity, Query, World};
-use limpet2d_core::{Blast, Invalid};
+use limpet2d_core::{Blast, Invalid, Shape};
 
 use super::deferred::{Command, Deferred};
 use super::simulation::Simulation;
+use crate::engine::cuts::Cut;
 use crate::engine::events::Events;
 use crate::exec::{Pages, SharedWork, timed};
 
@@ -54,6 +55,7 @@ impl RefUnwindSafe for SimulationView<'_> {}
 #[derive(Default)]
 struct Output {
     blasts: Vec<Blast>,
+    cuts: Vec<Cut>,
     work: SharedWork,
 }
 
@@ -80,6 +82,16 @@ impl SimulationView<'_> {
     /// Any thread may call it, as a system's blasts go off in the order of their values.
     pub fn blast(&self, blast: Blast) -> Result<(), Invalid> {
         blast.validate().map(|()| self.output().blasts.push(blast))
+    }
+
+    /// As [`Simulation::carve`], in the same step as a [`blast`](Self::blast). A system's carves come before its fills.
+    pub fn carve(&self, body: impl Into<Option<Entity>>, shape: &Shape) -> Result<(), Invalid> {
+        Cut::new(body.into(), shape, false).map(|cut| self.output().cuts.push(cut))
+    }
+
+    /// As [`Simulation::fill`], in the same step as a [`blast`](Self::blast).
+    pub fn fill(&self, body: Entity, shape: &Shape) -> Result<(), Invalid> {
+        Cut::new(Some(body), shape, true).map(|cut| self.output().cuts.push(cut))
     }
 
     /// Calls `work` on each entity that matches `Q`, on the simulation's threads. What it defers is then done, in
@@ -150,7 +162,7 @@ impl Simulation {
         let sim = SimulationView { simulation: self, output: &output };
         let context = SystemContext { world, events: &self.report.events, dt: self.tuning.dt, sim };
         let (times, ()) = timed(system.name, || (system.run)(context));
-        let Output { mut blasts, work } =
+        let Output { mut blasts, mut cuts, work } =
             output.into_inner().unwrap_or_else(PoisonError::into_inner);
         blasts.sort_unstable_by_key(|blast| {
             (
@@ -159,6 +171,8 @@ impl Simulation {
             )
         });
         self.state.blasts.append(&mut blasts);
+        cuts.sort_by_cached_key(|cut| (cut.fill, postcard::to_io(cut, Vec::new()).ok()));
+        self.state.cuts.append(&mut cuts);
         self.profile.add(system.name, times, work);
     }
 }

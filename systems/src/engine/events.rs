@@ -202,6 +202,26 @@ pub struct SensorEvent {
     pub shape: ShapePoint,
 }
 
+/// Craters or cuts took area from a body. A dynamic body that is left with none is despawned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Carved {
+    /// The body.
+    pub body: Entity,
+    /// What it lost to all the craters of the step, or to all the cuts that were asked for in a row.
+    pub area: f32,
+}
+
+/// A cut parted a piece from a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Split {
+    /// The body, which keeps the largest part.
+    pub body: Entity,
+    /// The new dynamic body. It has the same `Transform`, and none of your components.
+    pub piece: Entity,
+}
+
 /// An entity holds a value that cannot be simulated. It is set aside until that is put right, and
 /// reported once. A bad shape among good ones is set aside alone.
 #[derive(Clone, Debug, PartialEq)]
@@ -281,6 +301,10 @@ events! {
     sensors: SensorEvent,
     /// Bodies that were slowed to `Settings::max_speed`.
     speed_limited: Entity,
+    /// Bodies that lost area.
+    carved: Carved,
+    /// Pieces that came loose.
+    splits: Split,
     /// Entities that were set aside.
     faults: Fault,
 }

@@ -12,8 +12,10 @@ pub mod report;
 
 pub mod bodies;
 
+pub mod cuts;
 pub mod edge;
 pub mod fields;
+pub mod fracture;
 pub mod riders;
 
 pub mod contacts;
@@ -24,6 +26,7 @@ pub mod ropes;
 
 pub mod linkage;
 
+pub mod characters;
 pub mod continuous;
 pub mod projectiles;
 pub mod solver;

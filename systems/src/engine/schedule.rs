@@ -5,8 +5,10 @@ use limpet2d_core::Blast;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::bodies::{Bodies, BodyScratch};
+use crate::engine::characters::{self, Characters};
 use crate::engine::contacts::{ContactScratch, Contacts};
 use crate::engine::continuous::{Continuous, Scene};
+use crate::engine::cuts::Cut;
 use crate::engine::edge::EdgeList;
 use crate::engine::fields::Fields;
 use crate::engine::joints::Joints;
@@ -47,6 +49,7 @@ pub struct State {
     pub passages: Table<Passages>,
     /// Those that the user has asked for.
     pub blasts: Vec<Blast>,
+    pub cuts: Vec<Cut>,
     /// The entity and field of each fault of the last step, sorted.
     pub faults: Vec<(Entity, String)>,
 }
@@ -63,6 +66,7 @@ impl State {
             riders: Riders::default(),
             passages: Table::default(),
             blasts: Vec::new(),
+            cuts: Vec::new(),
             faults: Vec::new(),
         }
     }
@@ -79,6 +83,7 @@ impl State {
             riders,
             passages,
             blasts: _,
+            cuts: _,
             faults,
         } = self;
         bodies.validate();
@@ -143,6 +148,7 @@ impl State {
 pub struct Scratch {
     bodies: BodyScratch,
     pub contacts: ContactScratch,
+    pub characters: Characters,
     continuous: Continuous,
     solver: Solver,
     fields: Fields,
@@ -176,6 +182,13 @@ impl Step<'_> {
     pub fn run(&mut self, exec: &Executor, store: &mut dyn Store, profile: &mut Profile) {
         profile.time(exec, "read", || self.follow_edits(store));
 
+        let walking = !self.scratch.characters.walkers.is_empty();
+        if walking {
+            profile.time(exec, "characters", || {
+                self.scratch.characters.steer(&mut self.state.bodies, self.tuning)
+            });
+        }
+
         // A touch can wake an island, whose own pairs are then needed too.
         let (mut predicted, mut updated) = ((0, 0), 0);
         self.scratch.contacts.findings.clear();
@@ -190,8 +203,14 @@ impl Step<'_> {
                 break;
             }
         }
+        if walking {
+            profile.time(exec, "characters", || self.grip_ground());
+        }
         profile.time(exec, "solver", || self.solve(exec));
         profile.time(exec, "integrate", || self.move_bodies(exec));
+        if walking {
+            profile.time(exec, "characters", || self.settle_characters());
+        }
         profile.time(exec, "ropes", || self.wrap_ropes(exec));
         profile.time(exec, "contacts", || self.report_touches(exec));
 
@@ -242,6 +261,28 @@ impl Step<'_> {
         offers.iter().flat_map(|offers| &offers.woken).for_each(|&slot| bodies.wake(slot));
         *updated = contacts.len();
         *updated
+    }
+
+    fn grip_ground(&mut self) -> usize {
+        let edges = self.scratch.contacts.findings.iter().flat_map(|found| &found.edges);
+        self.scratch.characters.tread(
+            edges,
+            (&mut self.state.bodies, &mut self.state.contacts),
+            self.tuning,
+        );
+        0
+    }
+
+    fn settle_characters(&mut self) -> usize {
+        let State { bodies, contacts, joints, ropes, .. } = self.state;
+        self.scratch.characters.settle(&mut characters::Scene {
+            bodies,
+            contacts,
+            joints,
+            ropes,
+            tuning: self.tuning,
+        });
+        0
     }
 
     #[allow(unsafe_code)]

@@ -14,7 +14,7 @@ use crate::engine::riders;
 use crate::engine::ropes::Bend;
 use crate::engine::schedule::{Mechanics, State};
 use crate::engine::storage::NONE;
-use crate::sync::bodies::{Components, mirror_of};
+use crate::sync::bodies::{Components, Found, mirror_of};
 
 type Point = [f32; 2];
 
@@ -37,6 +37,8 @@ pub struct Durable {
     pub serial: u32,
     pub passages: Vec<Passage>,
     pub blasts: Vec<records::Blast>,
+    #[serde(default)]
+    pub cuts: Vec<Cut>,
     /// The entity and field of each fault that has been reported and still stands.
     pub faults: Vec<(Entity, String)>,
     /// The entity, field and reason of each shape that has been set aside and not yet reported.
@@ -58,6 +60,9 @@ pub struct Body {
     pub seen: Option<(records::Transform, records::RigidBody, records::Collider)>,
     /// It is a mine in flight.
     pub sticky: bool,
+    /// It is a character.
+    #[serde(default)]
+    pub walker: bool,
     /// Seconds.
     pub still_time: f32,
     pub asleep: bool,
@@ -135,6 +140,14 @@ pub struct Rider {
     pub written: [Point; 2],
 }
 
+/// One that the user has asked for.
+#[derive(Serialize, Deserialize)]
+pub struct Cut {
+    pub body: Option<Entity>,
+    pub shape: records::Shape,
+    pub fill: bool,
+}
+
 /// A projectile that is inside a body's sensor, or is piercing it.
 #[derive(Serialize, Deserialize)]
 pub struct Passage {
@@ -161,6 +174,7 @@ impl Durable {
             riders,
             passages,
             blasts,
+            cuts,
             faults,
         } = state;
         let Mechanics { projectiles, mines, ropes: roped, emitters } = mechanics;
@@ -264,6 +278,10 @@ impl Durable {
             serial: riders.serial,
             passages: passages.collect(),
             blasts: blasts.canonical(),
+            cuts: cuts
+                .iter()
+                .map(|cut| Cut { body: cut.body, shape: cut.shape.canonical(), fill: cut.fill })
+                .collect(),
             faults: faults.clone(),
             flaws: bodies.flaws.clone(),
         }
@@ -275,7 +293,7 @@ impl Body {
         let (body, mirror, record) =
             (&bodies.state[slot], &bodies.mirrors[slot], &bodies.records[slot]);
         let (entity, shapes) = (mirror.entity?, mirror.shapes.as_ref()?);
-        let is_current = |components: Components| {
+        let is_current = |components: Found| {
             mirror.agrees(&mirror_of(entity, components)) && bodies.has_read(slot, components.2)
         };
         let changed = world.is_some_and(|world| {
@@ -291,6 +309,7 @@ impl Body {
                 )
             }),
             sticky: mirror.sticky,
+            walker: mirror.walker,
             still_time: body.still_time,
             asleep: !body.awake && body.kind != limpet2d_core::BodyKind::Static,
             island: (record.island != NONE).then_some(record.island),

@@ -53,11 +53,12 @@ pub fn hash(world: &World, durable: &Durable, registry: &Registry) -> u64 {
         serial,
         passages,
         blasts,
+        cuts,
         disturbed: _,
         faults: _,
         flaws: _,
     } = durable;
-    digest.add("simulation", &(settings, mechanics, steps, clock, serial, blasts));
+    digest.add("simulation", &(settings, mechanics, steps, clock, serial, blasts, cuts));
     // A body that has only been taken in adds nothing to its components.
     bodies
         .iter()

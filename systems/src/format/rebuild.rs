@@ -14,6 +14,7 @@ use super::durable::{self, Durable};
 use super::records::Stored;
 use crate::engine::bodies::PartBuilder;
 use crate::engine::contacts::SavedContact;
+use crate::engine::cuts::Cut;
 use crate::engine::events::ShapePoint;
 use crate::engine::projectiles::Passage;
 use crate::engine::report::Report;
@@ -95,6 +96,11 @@ pub fn rebuild(
         steps: durable.steps,
         clock: durable.clock,
         blasts: Stored::load(durable.blasts),
+        cuts: durable
+            .cuts
+            .into_iter()
+            .filter_map(|cut| Cut::new(cut.body, &Stored::load(cut.shape), cut.fill).ok())
+            .collect(),
         faults: durable.faults,
         ..state
     }
@@ -114,8 +120,12 @@ fn put_body(
         Some((transform, rigid, collider)) => (transform, rigid, collider),
         None => world.query_one_mut::<(&Transform, &RigidBody, &Collider)>(body.entity).ok()?,
     };
-    let mut change =
-        describe(body.entity, (transform, rigid, collider, None), &state.bodies, differ);
+    let mut change = describe(
+        body.entity,
+        (transform, rigid, collider, None, body.walker),
+        &state.bodies,
+        differ,
+    );
     change.mirror.sticky = body.sticky;
     transform.validate().and(change.mirror.rigid().validate()).ok()?;
     state.bodies.apply(change, builder, tuning).ok()

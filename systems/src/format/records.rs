@@ -74,6 +74,7 @@ stored! {
         exhaustive::Geometry::Polygon(points) => Geometry::Polygon(points.iter().map(Vec2::record::<CANONICAL>).collect()),
         exhaustive::Geometry::Segment(a, b) => Geometry::Segment(a.record::<CANONICAL>(), b.record::<CANONICAL>()),
         exhaustive::Geometry::Chain(points) => Geometry::Chain(points.iter().map(Vec2::record::<CANONICAL>).collect()),
+        exhaustive::Geometry::Region(region) => Geometry::Region(region.clone()),
     }, |record| match record {
         Geometry::Circle(radius) => Self::Circle(radius),
         Geometry::Rect(size) => Self::Rect(size.into()),
@@ -81,7 +82,9 @@ stored! {
         Geometry::Polygon(points) => Self::Polygon(Stored::load(points)),
         Geometry::Segment(a, b) => Self::Segment(a.into(), b.into()),
         Geometry::Chain(points) => Self::Chain(Stored::load(points)),
+        Geometry::Region(region) => Self::Region(region),
     };
+    for live::Debris as bool: |_value| true, |_record| Self::default();
     for internal::Course as Course: |value| match value {
         Self::Free(travel) => Course::Free(travel.record::<CANONICAL>()),
         Self::Passing(travel) => Course::Passing(travel.record::<CANONICAL>()),
@@ -104,10 +107,16 @@ pub struct Collider {
 pub enum Geometry {
     Circle(f32),
     Rect([f32; 2]),
-    Capsule { a: [f32; 2], b: [f32; 2], radius: f32 },
+    Capsule {
+        a: [f32; 2],
+        b: [f32; 2],
+        radius: f32,
+    },
     Polygon(Vec<[f32; 2]>),
     Segment([f32; 2], [f32; 2]),
     Chain(Vec<[f32; 2]>),
+    /// Its own form is durable, and has only whole numbers.
+    Region(live::Region),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -164,12 +173,18 @@ public! {
     Anchor = Vec2::ZERO.into() => { entity: Option<Entity>, point: Vec2 };
     Ballistics = Self::default() => { acceleration: Vec2, friction: f32 };
     Blast = Self::new(Vec2::ZERO, 0.0, 0.0) => { center: Vec2, radius: f32, impulse: f32, occlusion: bool };
+    Character = Self::default() => {
+        walk: f32, max_slope: f32, step_height: f32, acceleration: f32, air_acceleration: f32, coyote_time: f32,
+        jump_buffer: f32, up: Option<Vec2>; state: CharacterState
+    };
+    Crater = Self::new(0.0) => { radius: f32 };
     Emitter = Self::new(Vec2::ZERO, 0.0, live::Projectile::new(Vec2::ZERO)) => {
         muzzle: live::Anchor, angle: f32, spread: f32, speed: [f32; 2], rate: f32, seed: u64, count: u64,
         projectile: live::Projectile, mine: Option<live::MineState>, #[serde(default = "one")] pellets: u32,
         #[serde(default)] even: bool, #[serde(default)] turn: f32, #[serde(default = "one")] burst: u32,
         #[serde(default)] pause: f32, #[serde(default)] explosive: Option<live::Explosive>,
-        #[serde(default)] ballistics: Option<live::Ballistics>, #[serde(default)] timer: Option<live::MineTimer>;
+        #[serde(default)] ballistics: Option<live::Ballistics>, #[serde(default)] timer: Option<live::MineTimer>,
+        #[serde(default)] crater: Option<live::Crater>;
         state: EmitterState
     };
     Explosive = Self::new(0.0, 0.0) => { radius: f32, impulse: f32, occlusion: bool };
@@ -212,9 +227,12 @@ public! {
         geometry: live::Geometry, offset: Vec2, angle: f32, rounding: f32, density: f32, friction: f32,
         restitution: f32, sensor: bool, one_way: Option<Vec2>, filter: live::Filter, #[serde(default)] tag: u32,
         #[serde(default)] surface_speed: f32, #[serde(default)] rolling_resistance: f32,
-        #[serde(default)] field: Option<live::Field>
+        #[serde(default)] field: Option<live::Field>, #[serde(default)] destructible: bool
     };
     Spring = Self::new(0.0, 0.0) => { hz: f32, damping: f32 };
+    Surface = Self::new(Entity::DANGLING, [Vec2::ZERO; 3], 0, false) => {
+        body: Entity, point: Vec2, normal: Vec2, velocity: Vec2, tag: u32, one_way: bool
+    };
     Transform = Self::default() => { position: Vec2, angle: f32 };
 }
 
@@ -234,6 +252,10 @@ macro_rules! private {
 
 private! {
     BodyState { loads: Option<Box<internal::Loads>>, mass: f32, asleep: bool, nudged: bool };
+    CharacterState {
+        ground: Option<live::Surface>, walls: [Option<live::Surface>; 2], perched: bool, velocity: Vec2,
+        jump: Option<[f32; 2]>, coyote: f32, ground_velocity: Vec2, drop: bool, dropping: f32
+    };
     EmitterState { fired: u64, wait: f64 };
     Grip { placed: Vec2, carried: Vec2, host: Entity, local: live::Transform, serial: u32 };
     LinkState { force: f32, cut: bool };

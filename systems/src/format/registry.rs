@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, Component, Entity, World};
 use limpet2d_core::{
-    Ballistics, Collider, Emitter, Explosive, Joint, MineState, MineTimer, Projectile, RigidBody,
-    RopeAnchors, Transform,
+    Ballistics, Character, Collider, Crater, Debris, Emitter, Explosive, Joint, MineState,
+    MineTimer, Projectile, RigidBody, RopeAnchors, Transform,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -96,6 +96,9 @@ impl Default for Registry {
         registry.add_built_in::<Explosive>("limpet2d.Explosive");
         registry.add_built_in::<Ballistics>("limpet2d.Ballistics");
         registry.add_built_in::<MineTimer>("limpet2d.MineTimer");
+        registry.add_built_in::<Crater>("limpet2d.Crater");
+        registry.add_built_in::<Debris>("limpet2d.Debris");
+        registry.add_built_in::<Character>("limpet2d.Character");
         registry
     }
 }

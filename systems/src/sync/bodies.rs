@@ -1,10 +1,10 @@
 //! Finds the bodies that the user has spawned, changed or removed, and writes their motion back.
 #![allow(unsafe_code)]
 
-use hecs::{Archetype, Entity, Without, World};
+use hecs::{Archetype, Entity, Query, Satisfies, Without, World};
 use limpet2d_collision::prefetch;
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{BodyKind, Collider, MineState, Projectile, RigidBody, Transform};
+use limpet2d_core::{BodyKind, Character, Collider, MineState, Projectile, RigidBody, Transform};
 
 use super::scan::ScanPage;
 use super::{Differ, Exchange, Scan};
@@ -13,7 +13,11 @@ use crate::engine::report::blame;
 use crate::exec::{Entities, Executor, Pages, Shared, grain_for};
 
 /// A body's components.
-pub type Components<'a> = (&'a Transform, &'a RigidBody, &'a Collider, Option<&'a MineState>);
+pub type Components<'a> =
+    (&'a Transform, &'a RigidBody, &'a Collider, Option<&'a MineState>, Satisfies<&'a Character>);
+
+/// Those, as a query gives them.
+pub type Found<'a> = <Components<'a> as Query>::Item<'a>;
 
 fn archetypes(world: &World) -> impl Iterator<Item = &Archetype> {
     world.archetypes().filter(|archetype| archetype.satisfies::<Without<Components, &Projectile>>())
@@ -26,8 +30,11 @@ fn is_riding(mine: Option<&MineState>) -> bool {
 }
 
 #[inline(always)]
-pub fn mirror_of(entity: Entity, (transform, rigid, _, mine): Components) -> Mirror {
-    Mirror::new(Some(entity), *transform, rigid, mine.is_some() && rigid.kind == BodyKind::Dynamic)
+pub fn mirror_of(entity: Entity, (transform, rigid, _, mine, walks): Found) -> Mirror {
+    let dynamic = rigid.kind == BodyKind::Dynamic;
+    let mut mirror = Mirror::new(Some(entity), *transform, rigid, mine.is_some() && dynamic);
+    mirror.walker = walks & dynamic;
+    mirror
 }
 
 /// Compares every body's components with its mirror.
@@ -42,13 +49,14 @@ pub fn scan_bodies(exec: &Executor, world: &World, bodies: &Bodies, scan: &mut S
         };
         let (mines, entities) = (archetype.get::<&MineState>(), Entities::of(world, archetype));
         let (transforms, rigids, colliders) = (&transforms[..], &rigids[..], &colliders[..]);
+        let walks = archetype.has::<Character>();
         let (mines, grain) =
             (mines.as_deref().unwrap_or_default(), grain_for(rigids.len()) as usize);
         exec.ranges_into((rigids.len(), grain), &mut scan.pages, |rows, page| {
             for row in rows.filter(|&row| !is_riding(mines.get(row))) {
                 compare(
                     entities.get(row),
-                    (&transforms[row], &rigids[row], &colliders[row], mines.get(row)),
+                    (&transforms[row], &rigids[row], &colliders[row], mines.get(row), walks),
                     bodies,
                     page,
                 );
@@ -61,7 +69,7 @@ pub fn scan_bodies(exec: &Executor, world: &World, bodies: &Bodies, scan: &mut S
 #[inline(always)]
 fn compare(
     entity: Entity,
-    components @ (_, rigid, collider, _): Components,
+    components @ (_, rigid, collider, ..): Found,
     bodies: &Bodies,
     page: &mut ScanPage,
 ) {
@@ -114,7 +122,7 @@ pub fn find_missing(
 /// Says how a body's components differ from what the engine has.
 pub fn describe<'a>(
     entity: Entity,
-    components @ (_, rigid, collider, _): Components<'a>,
+    components @ (_, rigid, collider, ..): Found<'a>,
     bodies: &Bodies,
     differ: &'a mut Differ,
 ) -> Change<'a> {
@@ -123,9 +131,10 @@ pub fn describe<'a>(
     let old = known.and_then(|(old, _)| old.shapes.as_deref()).map_or(&[][..], Vec::as_slice);
     // A dynamic body's only shape has no seams, so it is built again when it gains or loses company.
     let reseamed = mirror.kind == BodyKind::Dynamic && (old.len() == 1) != (new.len() == 1);
-    let splice = match known
-        .filter(|(old, _)| (old.kind, old.sticky) == (mirror.kind, mirror.sticky) && !reseamed)
-    {
+    let splice = match known.filter(|(old, _)| {
+        (old.kind, old.sticky, old.walker) == (mirror.kind, mirror.sticky, mirror.walker)
+            && !reseamed
+    }) {
         Some((_, slot)) if bodies.has_read(slot, collider) => differ.replace(&[], &[]),
         Some(_) => differ.compare(old, new),
         None => differ.replace(old, new),
@@ -146,18 +155,20 @@ impl Exchange<'_> {
         );
 
         for &entity in &scratch.scan.changed {
-            let found = self
-                .world
-                .query_one_mut::<(&Transform, &mut RigidBody, &Collider, Option<&MineState>)>(
-                    entity,
-                );
-            let Ok((transform, rigid, collider, mine)) = found else { continue };
+            let found = self.world.query_one_mut::<(
+                &Transform,
+                &mut RigidBody,
+                &Collider,
+                Option<&MineState>,
+                Satisfies<&Character>,
+            )>(entity);
+            let Ok((transform, rigid, collider, mine, walks)) = found else { continue };
             let taken = blame(entity, "Transform", transform.validate())
                 .and(blame(entity, "RigidBody", rigid.validate()))
                 .and_then(|()| {
                     let change = describe(
                         entity,
-                        (transform, rigid, collider, mine),
+                        (transform, rigid, collider, mine, walks),
                         bodies,
                         &mut scratch.differ,
                     );

@@ -32,6 +32,17 @@ impl Differ {
         &self.splice
     }
 
+    /// Keeps all of `count` shapes but those that are `gone`, whose indices rise.
+    pub fn remove(&mut self, count: usize, gone: &[u32]) -> &Splice {
+        self.replace(&[], &[]);
+        let follow = |index: u32| {
+            gone.binary_search(&index).map_or_else(|before| index - before as u32, |_| NONE)
+        };
+        self.splice.new_indices.extend((0..count as u32).map(follow));
+        self.splice.end = (count - gone.len()) as u32;
+        &self.splice
+    }
+
     /// Keeps the shapes of `old` that are in `new` bit for bit.
     pub fn compare(&mut self, old: &[Shape], new: &[Shape]) -> &Splice {
         let is_same = |(old, new): &(&Shape, &Shape)| old.same(new);
@@ -73,7 +84,7 @@ impl Differ {
 /// Brings shapes that may be the same together. It decides nothing.
 fn key(shape: &Shape) -> u64 {
     let [a, b] = match shape.geometry.exhaustive() {
-        Geometry::Circle(_) | Geometry::Rect(_) => [shape.offset; 2],
+        Geometry::Circle(_) | Geometry::Rect(_) | Geometry::Region(_) => [shape.offset; 2],
         Geometry::Capsule { a, b, .. } | Geometry::Segment(a, b) => [a, b],
         Geometry::Polygon(points) | Geometry::Chain(points) => {
             [points.first(), points.last()].map(|point| point.copied().unwrap_or_default())

@@ -7,7 +7,7 @@ use hecs::{Entity, EntityBuilder, World};
 use limpet2d_core::internal::{Course, Internal};
 use limpet2d_core::math::direction;
 use limpet2d_core::{
-    Ballistics, Emitter, Explosive, MineState, MineTimer, Projectile, RigidBody, Transform,
+    Ballistics, Crater, Emitter, Explosive, MineState, MineTimer, Projectile, RigidBody, Transform,
 };
 
 use super::Exchange;
@@ -23,7 +23,7 @@ pub struct Shot {
     transform: Transform,
     projectile: Projectile,
     mine: Option<MineState>,
-    extras: (Option<Explosive>, Option<Ballistics>, Option<MineTimer>),
+    extras: (Option<Explosive>, Option<Ballistics>, Option<MineTimer>, Option<Crater>),
 }
 
 impl Exchange<'_> {
@@ -45,14 +45,17 @@ impl Exchange<'_> {
         let mut builder = EntityBuilder::new();
         for Shot { emitter, transform, projectile, mine, extras, .. } in shots.drain(..) {
             let shot = match (mine, extras) {
-                (None, (None, None, None)) => world.spawn((transform, projectile)),
-                (Some(mine), (None, None, None)) => world.spawn((transform, projectile, mine)),
-                (mine, (explosive, ballistics, timer)) => {
+                (None, (None, None, None, None)) => world.spawn((transform, projectile)),
+                (Some(mine), (None, None, None, None)) => {
+                    world.spawn((transform, projectile, mine))
+                }
+                (mine, (explosive, ballistics, timer, crater)) => {
                     builder.add_bundle((transform, projectile));
                     mine.into_iter().for_each(|mine| _ = builder.add(mine));
                     explosive.into_iter().for_each(|explosive| _ = builder.add(explosive));
                     ballistics.into_iter().for_each(|ballistics| _ = builder.add(ballistics));
                     timer.into_iter().for_each(|timer| _ = builder.add(timer));
+                    crater.into_iter().for_each(|crater| _ = builder.add(crater));
                     world.spawn(builder.build())
                 }
             };
@@ -137,7 +140,7 @@ fn make_shot(
     timer.iter_mut().filter(|timer| !timer.waits_to_stick).for_each(|timer| timer.seconds += delay);
     let (transform, extras) = (
         Transform::new(muzzle.position + carried * delay, 0.0),
-        (emitter.explosive, emitter.ballistics, timer),
+        (emitter.explosive, emitter.ballistics, timer, emitter.crater),
     );
     Shot { emitter: entity, number, transform, projectile, mine, extras }
 }

@@ -1,9 +1,9 @@
 //! Finds components that do nothing without another one, or with it.
 
-use hecs::{Entity, Query, With, Without, World};
+use hecs::{Entity, Or, Query, With, Without, World};
 use limpet2d_core::{
-    Ballistics, Collider, Explosive, Invalid, MineState, MineTimer, Projectile, RigidBody,
-    Transform,
+    Ballistics, Character, Collider, Crater, Explosive, Invalid, MineState, MineTimer, Projectile,
+    RigidBody, Transform,
 };
 
 use crate::engine::events::Fault;
@@ -22,6 +22,12 @@ pub fn find(world: &World, faults: &mut Vec<Fault>) {
         faults,
     );
     report::<Without<&MineTimer, &MineState>>(world, ["MineTimer", "MineState", MISSING], faults);
+    report::<Without<&Character, &RigidBody>>(world, ["Character", "RigidBody", MISSING], faults);
+    report::<Without<&Crater, Or<&Explosive, &MineState>>>(
+        world,
+        ["Crater", "Explosive", "is missing, and so is `MineState`"],
+        faults,
+    );
     let both = "is there too, but an entity can be only one of the two";
     report::<(&Projectile, &RigidBody)>(world, ["Projectile", "RigidBody", both], faults);
 }

@@ -4,6 +4,8 @@
 //! The world's order of storage stops here: whatever is found is passed on in the order of its entities.
 
 pub mod bodies;
+mod characters;
+mod debris;
 mod diff;
 mod emitters;
 mod incomplete;
@@ -11,6 +13,7 @@ mod links;
 mod ordnance;
 mod scan;
 mod store;
+mod terrain;
 
 use hecs::{Component, Entity, Or, World};
 use limpet2d_core::{Joint, Projectile, RigidBody, RopeAnchors};
@@ -47,9 +50,21 @@ impl Exchange<'_> {
     /// Takes a whole step.
     pub fn run(&mut self, exec: &Executor, profile: &mut Profile) {
         profile.time(exec, "emitters", || self.fire_emitters());
-        profile.time(exec, "read", || self.read(exec));
+        profile.time(exec, "read", || self.read_solids(exec));
+        if !self.step.state.cuts.is_empty() {
+            profile.time(exec, "terrain", || self.make_cuts(exec));
+        }
+        profile.time(exec, "read", || self.read_rest(exec));
         self.step.run(exec, self.world, profile);
-        profile.time(exec, "write", || self.write(exec));
+        profile.time(exec, "write", || self.write_readings(exec));
+        let craters = self.craters();
+        if !craters.is_empty() {
+            profile.time(exec, "terrain", || {
+                self.cut(exec, &craters);
+                craters.len()
+            });
+        }
+        profile.time(exec, "write", || self.write_bodies(exec));
     }
 
     /// Takes in bodies and joints, and finds their pairs. What is wrong is left for a step to report.
@@ -63,10 +78,16 @@ impl Exchange<'_> {
         self.step.prepare(exec);
     }
 
-    fn read(&mut self, exec: &Executor) -> usize {
+    fn read_solids(&mut self, exec: &Executor) -> usize {
         incomplete::find(self.world, &mut self.step.report.faults);
+        self.right_characters();
         self.read_bodies(exec, true);
         self.read_riders(exec);
+        0
+    }
+
+    fn read_rest(&mut self, exec: &Executor) -> usize {
+        self.read_characters();
         self.read_joints(exec);
         self.read_ropes(exec);
         self.read_ordnance();
@@ -95,10 +116,15 @@ impl Exchange<'_> {
         state.riders.follow_edits(&mut state.bodies, self.step.tuning);
     }
 
-    fn write(&mut self, exec: &Executor) -> usize {
-        bodies::write(exec, self.world, &mut self.step.state.bodies);
+    fn write_readings(&mut self, exec: &Executor) -> usize {
+        self.write_characters();
         self.write_joints(exec);
         self.write_ropes(exec);
+        0
+    }
+
+    fn write_bodies(&mut self, exec: &Executor) -> usize {
+        bodies::write(exec, self.world, &mut self.step.state.bodies);
         self.step.report.publish_faults(&mut self.step.state.faults);
         self.step.state.bodies.awake.len()
     }

@@ -1,7 +1,7 @@
 //! Checks explosives, and runs mines' timers.
 
 use hecs::Entity;
-use limpet2d_core::{Explosive, MinePhase, MineState, MineTimer};
+use limpet2d_core::{Crater, Explosive, MinePhase, MineState, MineTimer};
 
 use super::Exchange;
 use crate::engine::report::blame;
@@ -11,6 +11,9 @@ impl Exchange<'_> {
         let (faults, dt) = (&mut self.step.report.faults, self.step.tuning.dt);
         for (entity, explosive) in self.world.query_mut::<(Entity, &Explosive)>() {
             faults.extend(blame(entity, "Explosive", explosive.validate()).err());
+        }
+        for (entity, crater) in self.world.query_mut::<(Entity, &Crater)>() {
+            faults.extend(blame(entity, "Crater", crater.validate()).err());
         }
         for (entity, timer, mine) in self.world.query_mut::<(Entity, &mut MineTimer, &MineState)>()
         {

@@ -125,23 +125,33 @@ impl Canvas {
         if radius > RIM {
             edges(corners).for_each(|(a, b)| self.capsule(a, b, radius, style, opacity));
         }
-        self.fill_rows(corners, style.fill, opacity);
+        self.fill_within(edges(corners), style.fill, opacity);
         if radius <= RIM {
             edges(corners).for_each(|(a, b)| self.line(a, b, RIM, style.rim, [opacity; 2]));
         }
     }
 
-    fn fill_rows(&mut self, corners: &[Vec2], color: Color, opacity: f32) {
+    /// Covers the pixels that closed outlines go round an odd number of times. Their edges may come in any order.
+    pub fn fill_within(
+        &mut self,
+        edges: impl Iterator<Item = (Vec2, Vec2)>,
+        color: Color,
+        opacity: f32,
+    ) {
         let mut crossings = Vec::new();
-        for row in self.clip(Area::of(corners, 0.0)).1 {
-            let top = row as f32;
-            crossings.clear();
-            crossings.extend(edges(corners).filter_map(|(a, b)| crossing(a, b, top + 0.5)));
-            crossings.sort_by(f32::total_cmp);
-            for &[left, right] in crossings.as_chunks().0 {
-                let span = Area { min: vec2(left, top), max: vec2(right, top + 1.0) };
-                self.fill(span, color, opacity);
-            }
+        for (a, b) in edges {
+            let rows = self.clip(Area::of(&[a, b], 1.0)).1;
+            crossings.extend(rows.filter_map(|row| Some((row, crossing(a, b, row as f32 + 0.5)?))));
+        }
+        crossings.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        for &[(row, left), (_, right)] in
+            crossings.chunk_by(|a, b| a.0 == b.0).flat_map(|row| row.as_chunks().0)
+        {
+            self.fill(
+                Area { min: vec2(left, row as f32), max: vec2(right, row as f32 + 1.0) },
+                color,
+                opacity,
+            );
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Bodies.
 
 use limpet2d::prelude::*;
-use limpet2d::{DrawnShape, Geometry};
+use limpet2d::{DrawnRegion, DrawnShape, Geometry};
 use limpet2d_core::exhaustive::{BodyKind, Exhaustive};
 
 use super::{Painter, currents};
@@ -11,9 +11,19 @@ use crate::palette::{self, Style};
 /// A circle needs this radius, in pixels, to have a spoke that shows it turning.
 const MIN_SPOKED_RADIUS: f32 = 6.0;
 
+fn opacity(shape: &DrawnShape) -> f32 {
+    match shape.shape.field {
+        _ if shape.set_aside => 0.6,
+        // Air that only pushes shows by its arrows.
+        Some(field) if field.drag == 0.0 && field.density == 0.0 => 0.08,
+        _ if shape.shape.sensor => 0.25,
+        _ => 1.0,
+    }
+}
+
 impl Painter<'_> {
     pub(super) fn paint_shape(&mut self, shape: &DrawnShape) {
-        let (style, opacity) = (self.style(shape), if shape.shape.sensor { 0.25 } else { 1.0 });
+        let (style, opacity) = (self.style(shape), opacity(shape));
         let (camera, radius) = (self.camera, shape.radius * self.camera.scale);
         self.points.clear();
         self.points.extend(shape.points.iter().map(|&point| camera.to_screen(point)));
@@ -65,6 +75,30 @@ impl Painter<'_> {
         }
     }
 
+    pub(super) fn paint_region(&mut self, DrawnRegion { shape, region, frame, .. }: &DrawnRegion) {
+        let (style, opacity, camera, turn) =
+            (self.style(shape), opacity(shape), self.camera, Vec2::from_angle(frame.angle));
+        let ends = region.chunks().flat_map(|chunk| chunk.edges()).flatten();
+        self.points.clear();
+        self.points.extend(ends.map(|point| camera.to_screen(frame.position + turn.rotate(point))));
+        let (edges, radius) =
+            (self.points.as_chunks().0.iter().map(|&[a, b]| (a, b)), shape.radius * camera.scale);
+        edges
+            .clone()
+            .filter(|_| radius > 1.0)
+            .for_each(|(a, b)| self.canvas.capsule(a, b, radius, style, opacity));
+        self.canvas.fill_within(edges.clone(), style.fill, opacity);
+        for (a, b) in edges.filter(|_| radius <= 1.0) {
+            // The solid is on its left in the world, so what runs leftwards faces up.
+            let (width, color) = if style == palette::EARTH && a.x - b.x > 0.6 * a.distance(b) {
+                (2.0, palette::TURF)
+            } else {
+                (1.25, style.rim)
+            };
+            self.canvas.line(a, b, width, color, [opacity; 2]);
+        }
+    }
+
     fn paint_visor(&mut self, head: Vec2, radius: f32, leftwards: bool) {
         let ahead = vec2(if leftwards { -radius } else { radius }, 0.0);
         let style = Style::flat(palette::SCENERY.fill);
@@ -80,12 +114,14 @@ impl Painter<'_> {
             self.liveries[id] = livery;
         }
         match (body.kind.exhaustive(), livery) {
+            _ if shape.set_aside => palette::SET_ASIDE,
             _ if shape.shape.sensor => Style::tinted(
                 livery.unwrap_or(shape.shape.field.as_ref().map_or(palette::LIME, currents::tint)),
             ),
             (BodyKind::Dynamic, _) if self.show_sleep && !body.is_awake() => palette::ASLEEP,
             _ if self.player == Some(shape.entity) => palette::PLAYER,
             (_, Some(color)) => Style::tinted(color),
+            _ if shape.shape.destructible => palette::EARTH,
             (BodyKind::Static, _) => palette::SCENERY,
             (BodyKind::Kinematic, _) => palette::MACHINE,
             (BodyKind::Dynamic, _) => Style::tinted(palette::CARGO[id % palette::CARGO.len()]),

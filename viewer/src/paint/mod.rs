@@ -9,7 +9,7 @@ mod ties;
 pub use effects::Effects;
 pub use flyers::{Tracer, mine_glyph};
 use limpet2d::prelude::*;
-use limpet2d::{Draw, DrawnShape};
+use limpet2d::{Draw, DrawnRegion, DrawnShape};
 
 use crate::camera::{Area, Camera};
 use crate::canvas::Canvas;
@@ -50,6 +50,10 @@ impl Painter<'_> {
 impl Draw for Painter<'_> {
     fn shape(&mut self, shape: &DrawnShape) {
         self.paint_shape(shape);
+    }
+
+    fn region(&mut self, region: &DrawnRegion) {
+        self.paint_region(region);
     }
 
     #[inline]

@@ -17,8 +17,17 @@ const ZOOM: f32 = 1.2;
 const GRAB_REACH: f32 = 8.0;
 
 pub const THROW: Key = Key::Q;
-const SCENE_KEYS: [Key; 8] =
-    [Key::Key1, Key::Key2, Key::Key3, Key::Key4, Key::Key5, Key::Key6, Key::Key7, Key::Key8];
+const SCENE_KEYS: [Key; 9] = [
+    Key::Key1,
+    Key::Key2,
+    Key::Key3,
+    Key::Key4,
+    Key::Key5,
+    Key::Key6,
+    Key::Key7,
+    Key::Key8,
+    Key::Key9,
+];
 
 /// Each overlay, with its key and their names.
 pub const TOGGLES: [(Overlay, Key, &str, &str); 5] = [
@@ -61,6 +70,7 @@ impl Session {
         self.steer_camera(input, seconds);
         let aim = self.renderer.camera.to_world(input.cursor);
         self.drag(input, aim);
+        self.stage.controls.update(input, aim, self.dragging);
         self.give_orders(input, aim);
         if std::mem::replace(&mut self.rewinding, input.down(Key::Z)) != self.rewinding {
             self.stage.settle();
@@ -82,7 +92,7 @@ impl Session {
             }
             Key::F => self.framing = Framing::Fitted,
             Key::H => self.show_hud = !self.show_hud,
-            Key::Enter => {
+            Key::Enter if self.stage.game.is_none() => {
                 Player::drop_at(&mut self.stage.scene, aim);
                 self.stage.engaged = true;
             }
@@ -117,7 +127,7 @@ impl Session {
         let scene = &mut self.stage.scene;
         if input.left && !self.last.left {
             let shift = input.down(Key::LeftShift) || input.down(Key::RightShift);
-            self.dragging = shift || Player::find(scene).is_none();
+            self.dragging = shift || self.stage.game.is_none() && Player::find(scene).is_none();
             if self.dragging {
                 let reach = GRAB_REACH / self.renderer.camera.scale;
                 hand::grab(&mut scene.world, &scene.simulation, aim, reach);

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use limpet2d::Snapshot;
 use limpet2d::prelude::*;
+use limpet2d::{Geometry, Snapshot, SnapshotError};
 use limpet2d_scene::Scene;
 
 const BUDGET_BYTES: usize = 256 << 20;
@@ -14,6 +14,8 @@ const MOST_PER_SECOND: f32 = 30.0;
 const BASE_BYTES: usize = 64 << 10;
 const ENTITY_BYTES: usize = 256;
 const SHAPE_BYTES: usize = 2048;
+/// The pieces of a region that take as much, as few of them have contacts.
+const PIECES_PER_SHAPE: usize = 4;
 
 #[derive(Default)]
 pub struct History {
@@ -24,28 +26,34 @@ pub struct History {
 }
 
 impl History {
-    /// Takes a snapshot, if one is due and can be taken.
-    pub fn record(&mut self, scene: &Scene) {
+    /// Takes a snapshot, if one is due and fits.
+    pub fn record(&mut self, scene: &Scene) -> Result<(), SnapshotError> {
         let (world, simulation) = (&scene.world, &scene.simulation);
         if simulation.steps() < self.next_step {
-            return;
+            return Ok(());
         }
-        let shapes: usize = world.query::<&Collider>().iter().map(|it| it.shapes().len()).sum();
+        let weight = |shape: &Shape| match &shape.geometry {
+            Geometry::Region(region) => {
+                region.chunks().flat_map(|chunk| chunk.pieces()).count() / PIECES_PER_SHAPE + 1
+            }
+            _ => 1,
+        };
+        let shapes: usize =
+            world.query::<&Collider>().iter().flat_map(Collider::shapes).map(weight).sum();
         let bytes = BASE_BYTES + world.len() as usize * ENTITY_BYTES + shapes * SHAPE_BYTES;
         let gap = (SECONDS * bytes as f32 / BUDGET_BYTES as f32).max(1.0 / MOST_PER_SECOND);
         self.next_step = simulation.steps() + (gap * simulation.settings().hz).round() as u64;
         if bytes > BUDGET_BYTES {
-            return;
+            return Ok(());
         }
         while self.bytes + bytes > BUDGET_BYTES
             && let Some((_, freed)) = self.snapshots.pop_front()
         {
             self.bytes -= freed;
         }
-        if let Ok(snapshot) = simulation.snapshot(world) {
-            self.snapshots.push_back((snapshot, bytes));
-            self.bytes += bytes;
-        }
+        self.snapshots.push_back((simulation.snapshot(world)?, bytes));
+        self.bytes += bytes;
+        Ok(())
     }
 
     /// Goes back to the latest snapshot that is not after `step`, or else to the oldest, and
@@ -74,7 +82,7 @@ mod tests {
         let mut scene = Scene::new(World::new(), Simulation::default());
         let mut history = History::default();
         for _ in 0..10_000 {
-            history.record(&scene);
+            history.record(&scene).unwrap();
             scene.step();
             assert!(history.snapshots.len() <= BUDGET_BYTES / BASE_BYTES);
         }

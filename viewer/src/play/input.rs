@@ -4,6 +4,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use limpet2d::prelude::*;
 use minifb::{InputCallback, Key, MouseButton, MouseMode, Window};
+use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 
 #[derive(Clone, Default)]
 pub struct Input {
@@ -39,6 +40,8 @@ impl Input {
 pub struct Keyboard {
     presses: Receiver<Key>,
     held: Vec<Key>,
+    /// Takes the window's scrolling to that of [`Input`].
+    scroll_sign: f32,
 }
 
 struct Listener(Sender<Key>);
@@ -57,7 +60,11 @@ impl Keyboard {
     pub fn attach(window: &mut Window) -> Self {
         let (sender, presses) = channel();
         window.set_input_callback(Box::new(Listener(sender)));
-        Self { presses, held: Vec::new() }
+        // minifb passes on Wayland's axis, which points towards the user.
+        let wayland = window
+            .window_handle()
+            .is_ok_and(|handle| matches!(handle.as_raw(), RawWindowHandle::Wayland(_)));
+        Self { presses, held: Vec::new(), scroll_sign: if wayland { -1.0 } else { 1.0 } }
     }
 
     pub fn read(&mut self, window: &Window) -> Input {
@@ -71,7 +78,7 @@ impl Keyboard {
             left: window.get_mouse_down(MouseButton::Left),
             middle: window.get_mouse_down(MouseButton::Middle),
             right: window.get_mouse_down(MouseButton::Right),
-            scroll: window.get_scroll_wheel().map_or(0.0, |(_, y)| y),
+            scroll: window.get_scroll_wheel().map_or(0.0, |(_, y)| y * self.scroll_sign),
         }
     }
 }

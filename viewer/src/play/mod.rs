@@ -1,8 +1,10 @@
 //! The window, and the playground in it.
 
 mod controls;
+mod game;
 mod graph;
 mod hand;
+mod hills;
 mod history;
 mod hud;
 mod input;
@@ -14,6 +16,7 @@ mod watch;
 use std::path::PathBuf;
 use std::time::Instant;
 
+pub use game::{Controls, Game, Pen};
 use input::Keyboard;
 use limpet2d_scene::Scene;
 use minifb::{Key, ScaleMode, Window, WindowOptions};
@@ -37,12 +40,13 @@ pub struct Playground {
     name: String,
     scene: Scene,
     watch: Option<Watch>,
+    game: Option<Box<dyn Game>>,
 }
 
 impl Playground {
     /// `name` is shown in the window. The built-in scenes will run on the same threads as `scene`.
     pub fn new(name: impl Into<String>, scene: Scene) -> Self {
-        Self { name: name.into(), scene, watch: None }
+        Self { name: name.into(), scene, watch: None, game: None }
     }
 
     /// Replaces the scene with what `load` returns whenever the file at `path` changes. An error is
@@ -56,6 +60,12 @@ impl Playground {
         Self { watch: Some(Watch::new(path.into(), Box::new(load))), ..self }
     }
 
+    /// Has `game` take the input for the scene, and draw over it.
+    #[must_use]
+    pub fn with_game(self, game: impl Game + 'static) -> Self {
+        Self { game: Some(Box::new(game)), ..self }
+    }
+
     /// Opens a window of this many pixels, and returns when it is closed. On macOS, call it from
     /// the main thread.
     pub fn run(self, width: u16, height: u16) -> Result<(), WindowError> {
@@ -67,6 +77,7 @@ impl Playground {
         window.set_target_fps(60);
         let mut keyboard = Keyboard::attach(&mut window);
         let mut session = Session::new(self.name, self.scene, self.watch);
+        session.stage.game = self.game.or(session.stage.game.take());
         let (mut title, mut last_frame) = (String::new(), Instant::now());
         while window.is_open() {
             let input = keyboard.read(&window);

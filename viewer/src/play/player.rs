@@ -3,15 +3,12 @@
 //! Figures are in metres and seconds. All of its state is in the world, so it survives a rewind.
 
 use limpet2d::prelude::*;
+use limpet2d::{Character, Crater};
 use limpet2d_scene::Scene;
 
 const RUN_SPEED: f32 = 8.0;
-const GROUND_ACCELERATION: f32 = 60.0;
-const AIR_ACCELERATION: f32 = 14.0;
-const SWING_ACCELERATION: f32 = 6.0;
 const JUMP_SPEED: f32 = 8.0;
-/// Ground that is this far below still counts.
-const FOOTING: f32 = 0.1;
+
 const SHOTS_PER_SECOND: f32 = 12.0;
 const SHOT_SPEED: f32 = 120.0;
 const MAX_THROW_SPEED: f32 = 30.0;
@@ -98,8 +95,8 @@ impl Player {
 
     /// Carries out one step's orders, and returns whether it fired a shot.
     pub fn obey(self, scene: &mut Scene, orders: &Orders, last_shot: Option<f64>) -> bool {
-        let hooked = self.work_hook(&mut scene.world, orders);
-        self.travel(scene, orders, hooked);
+        self.work_hook(&mut scene.world, orders);
+        self.travel(&mut scene.world, orders);
         if orders.detonate {
             let mines = scene.world.query_mut::<(&mut MineState, &Thrown)>();
             mines.into_iter().for_each(|(mine, _)| mine.detonate());
@@ -111,7 +108,13 @@ impl Player {
                 .with_fuse(0.25)
                 .with_blast(3.5 * self.metre, 14.0 * self.metre);
             let casing = self.casing(orders.aim, scene.simulation.settings().gravity);
-            scene.world.spawn((self.muzzle(), casing, mine.chained(), Thrown));
+            scene.world.spawn((
+                self.muzzle(),
+                casing,
+                mine.chained(),
+                Crater::new(1.5 * self.metre),
+                Thrown,
+            ));
         }
         let waited = last_shot.map_or(f64::INFINITY, |time| scene.simulation.time() - time);
         let fires = orders.shoot && !(0.0..f64::from(SHOTS_PER_SECOND.recip())).contains(&waited);
@@ -145,8 +148,7 @@ impl Player {
             .with_owner(self.entity)
     }
 
-    /// Returns whether the hook holds.
-    fn work_hook(self, world: &mut World, orders: &Orders) -> bool {
+    fn work_hook(self, world: &mut World, orders: &Orders) {
         if orders.fire_hook {
             stow_hook(world);
             let hook = self.missile(orders.aim, HOOK_SPEED, 0.12).stick();
@@ -154,56 +156,40 @@ impl Player {
             let rope = RopeAnchors::new(hook, self.entity).with_max_length(HOOK_RANGE * self.metre);
             world.spawn((rope, Line));
         }
-        let Some((line, hook)) = find_line(world) else { return false };
+        let Some((line, hook)) = find_line(world) else { return };
         let state = world.query_one_mut::<(&Transform, &Projectile)>(hook).ok();
         let holds = state.is_some_and(|(_, hook)| hook.host().is_some());
         let in_range = state.is_some_and(|(hook, _)| {
             hook.position.distance(self.position) < 0.9 * HOOK_RANGE * self.metre
         });
         if !(orders.hold_hook && (holds || in_range)) {
-            stow_hook(world);
-            return false;
+            return stow_hook(world);
         }
         if let Ok(rope) = world.query_one_mut::<&mut RopeAnchors>(line) {
             rope.reel = if holds { orders.reel * REEL_SPEED * self.metre } else { 0.0 };
         }
-        holds
     }
 
-    fn travel(self, scene: &mut Scene, orders: &Orders, hooked: bool) {
-        let settings = scene.simulation.settings();
-        let ground = self.ground_velocity(scene);
-        let Ok(body) = scene.world.query_one_mut::<&mut RigidBody>(self.entity) else { return };
-        let lacking = orders.run * RUN_SPEED * self.metre
-            - (body.velocity.x - ground.map_or(0.0, |ground| ground.x));
-        // In the air it only ever gains speed the way that it is steered, so a swing is not braked.
-        let (change, acceleration) = match ground {
-            Some(_) if !hooked || orders.run != 0.0 => (lacking, GROUND_ACCELERATION),
-            _ if hooked => (orders.run * RUN_SPEED * self.metre, SWING_ACCELERATION),
-            _ if lacking * orders.run > 0.0 => (lacking, AIR_ACCELERATION),
-            _ => (0.0, 0.0),
-        };
-        // Writing a velocity wakes the body, so a trifle is left alone.
-        if change.abs() > 0.01 * self.metre {
-            let most = acceleration * self.metre * settings.dt();
-            body.velocity.x += change.clamp(-most, most);
+    /// Makes it a character, if the scene has not.
+    fn travel(self, world: &mut World, orders: &Orders) {
+        if !world.satisfies::<&Character>(self.entity) {
+            let mut character = Character::default();
+            [
+                &mut character.step_height,
+                &mut character.acceleration,
+                &mut character.air_acceleration,
+            ]
+            .into_iter()
+            .for_each(|value| *value *= self.metre);
+            _ = world.insert_one(self.entity, character);
         }
-        if let Some(ground) = ground.filter(|_| orders.jump) {
-            body.velocity.y = body.velocity.y.max(ground.y + JUMP_SPEED * self.metre);
+        let Ok(character) = world.query_one_mut::<&mut Character>(self.entity) else { return };
+        character.walk = orders.run * RUN_SPEED * self.metre;
+        if orders.jump {
+            character.jump(JUMP_SPEED * self.metre);
+        } else if orders.reel > 0.0 {
+            character.drop_through();
         }
-    }
-
-    /// The velocity of what it stands on, if it stands.
-    fn ground_velocity(self, scene: &Scene) -> Option<Vec2> {
-        let (world, down) = (&scene.world, vec2(0.0, -FOOTING * self.metre));
-        let found = world.entity(self.entity).ok()?;
-        let (transform, collider) = (*found.get::<&Transform>()?, found.get::<&Collider>()?);
-        let queries = scene.simulation.queries(world);
-        let hit = collider.shapes().iter().filter(|shape| !shape.sensor).find_map(|shape| {
-            let filter = QueryFilter::default().excluding(self.entity).with_mask(shape.filter.mask);
-            queries.cast(shape, transform, down, filter).ok()?.filter(|hit| hit.normal.y > 0.5)
-        })?;
-        Some(world.get::<&RigidBody>(hit.entity).map_or(Vec2::ZERO, |ground| ground.velocity))
     }
 }
 

@@ -93,7 +93,7 @@ impl Session {
     }
 
     fn place_camera(&mut self, player: Option<Player>, seconds: f32) {
-        self.renderer.camera.viewport = hud::viewport(self.renderer.canvas.size(), self.show_hud);
+        self.renderer.camera.viewport = hud::viewport(self);
         let camera = &mut self.renderer.camera;
         match (self.framing, player) {
             (Framing::Fitted, _) => camera.fit(self.stage.home),
@@ -115,7 +115,9 @@ impl Session {
             Some(Ok(scene)) => {
                 let scene = scene.with_threads(self.threads());
                 let own = self.shelved.as_mut().unwrap_or(&mut self.stage);
+                let game = own.game.take();
                 *own = Stage::new(own.name.clone(), scene);
+                own.game = game;
                 self.load_error = None;
                 self.renderer.effects = Default::default();
             }

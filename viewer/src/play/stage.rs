@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 use limpet2d::Snapshot;
 use limpet2d_scene::Scene;
 
+use super::game::{Controls, Game};
 use super::graph::Graph;
 use super::hand::{self, Grip};
+use super::hills::Hills;
 use super::history::History;
 use super::player::{self, Orders, Player};
 use crate::Renderer;
@@ -15,6 +17,7 @@ use crate::camera::Area;
 /// A frame takes no more steps after this long, so that a heavy scene slows and stays responsive.
 const STEP_BUDGET: Duration = Duration::from_millis(25);
 const REWIND_SPEED: f64 = 2.0;
+const MAX_WARNINGS: usize = 6;
 
 pub struct Stage {
     pub name: String,
@@ -25,8 +28,11 @@ pub struct Stage {
     pub orders: Orders,
     /// Whether the user has taken control of the player. Until then, the scene runs as written.
     pub engaged: bool,
-    /// The latest fault that a step reported.
-    pub fault: Option<String>,
+    /// What plays it, in place of the viewer's own player, and the input for that.
+    pub game: Option<Box<dyn Game>>,
+    pub controls: Controls,
+    /// The latest faults, and whatever stops a rewind.
+    pub warnings: Vec<String>,
     start: Result<Snapshot, limpet2d::SnapshotError>,
     history: History,
     last_shot: Option<f64>,
@@ -42,11 +48,15 @@ impl Stage {
         Self {
             name,
             home: Area::of_world(&scene.world, &scene.simulation),
+            game: Hills::of(&scene),
+            controls: Controls::default(),
             scene,
             graph: Graph::default(),
             orders: Orders::default(),
             engaged: false,
-            fault: start.as_ref().err().map(|error| format!("no rewind or restart: {error}")),
+            warnings: Vec::from_iter(
+                start.as_ref().err().map(|error| format!("no restart: {error}")),
+            ),
             start,
             history: History::default(),
             last_shot: None,
@@ -58,7 +68,7 @@ impl Stage {
         if let Ok(start) = &self.start {
             self.scene.simulation.restore(&mut self.scene.world, start);
             (self.history, self.orders) = Default::default();
-            (self.engaged, self.fault, self.owed) = (false, None, 0.0);
+            (self.engaged, self.warnings, self.owed) = (false, Vec::new(), 0.0);
         }
     }
 
@@ -77,20 +87,35 @@ impl Stage {
     }
 
     pub fn step(&mut self, renderer: &mut Renderer) {
-        self.history.record(&self.scene);
-        if let Some(player) = Player::find(&self.scene).filter(|_| self.engaged)
+        if let Err(error) = self.history.record(&self.scene) {
+            // The entity that it names can differ each time.
+            self.warnings.retain(|warning| !warning.starts_with("no rewind"));
+            self.warn(format!("no rewind from here: {error}"));
+        }
+        if let Some(game) = &mut self.game {
+            game.control(&mut self.scene, &self.controls);
+        } else if let Some(player) = Player::find(&self.scene).filter(|_| self.engaged)
             && player.obey(&mut self.scene, &self.orders, self.last_shot)
         {
             self.last_shot = Some(self.scene.simulation.time());
         }
         self.orders = Orders { throw: false, detonate: false, fire_hook: false, ..self.orders };
+        self.controls.forget_presses();
         self.scene.step();
         let simulation = &self.scene.simulation;
         renderer.observe(simulation);
         self.graph.add(simulation.profile());
-        if let Some(fault) = simulation.events().faults().last() {
-            self.fault = Some(fault.to_string());
-        }
+        let faults = simulation.events().faults();
+        let latest = Vec::from_iter(
+            faults[faults.len().saturating_sub(MAX_WARNINGS)..].iter().map(ToString::to_string),
+        );
+        latest.into_iter().for_each(|fault| self.warn(fault));
+    }
+
+    fn warn(&mut self, warning: String) {
+        self.warnings.retain(|known| *known != warning);
+        self.warnings.push(warning);
+        self.warnings.drain(..self.warnings.len().saturating_sub(MAX_WARNINGS));
     }
 
     pub fn rewind(&mut self, seconds: f64) {

@@ -1,10 +1,12 @@
 //! Measures Limpet2D against its performance budgets, and prints a Markdown table.
 
+mod characters;
 mod idle;
 mod record;
 mod row;
 mod special;
 mod tangle;
+mod terrain;
 mod wind;
 mod workloads;
 
@@ -59,6 +61,10 @@ enum Budget {
     Tangle,
     /// 100,000 projectiles in a wind field, against none
     Wind,
+    /// Craters: one, 500 in a step, and 10,000
+    Terrain,
+    /// 1,000 walking characters, against capsules
+    Characters,
     /// Snapshot and restore of 2,000 bodies and 10,000 projectiles
     Snapshot,
     /// Removing one shape of 50,000 from a collider
@@ -88,6 +94,8 @@ impl Budget {
             Self::Pivots => vec![special::pivots(scale)],
             Self::Tangle => vec![tangle::measure(scale)],
             Self::Wind => vec![wind::measure(scale)],
+            Self::Terrain => terrain::measure(scale),
+            Self::Characters => vec![characters::measure(scale)],
             Self::Snapshot => special::snapshot(scale).into(),
             Self::Edit => vec![special::edit(scale)],
             Self::Endless => special::endless(scale).into(),

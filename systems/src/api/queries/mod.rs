@@ -6,6 +6,7 @@ mod overlay;
 mod preview;
 mod proximity;
 mod shapes;
+mod slide;
 
 use glam::Vec2;
 use hecs::{Entity, World};
@@ -16,6 +17,7 @@ use overlay::Overlay;
 pub use preview::Preview;
 pub use proximity::{Separation, separation};
 pub use shapes::QueryShape;
+pub use slide::Slide;
 
 use crate::api::simulation::{MIN_SHARED_ENTITIES, Simulation};
 use crate::engine::bodies::Role;

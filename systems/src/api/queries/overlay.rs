@@ -68,7 +68,7 @@ impl<'a> Overlay<'a> {
         let (mut builder, mut differ) = (PartBuilder::default(), Differ::default());
         for &entity in &scan.changed {
             let mut query = world.query_one::<Components>(entity);
-            let Ok(components @ (transform, rigid, collider, _)) = query.get() else { continue };
+            let Ok(components @ (transform, rigid, collider, ..)) = query.get() else { continue };
             let slot = bodies.slot(entity);
             let parts = slot.into_iter().flat_map(parts_of);
             let built =

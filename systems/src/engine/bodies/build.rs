@@ -2,10 +2,11 @@
 
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_collision::{Convex, Mass, convex_pieces};
+use limpet2d_collision::{Convex, Mass, convex_pieces, patch_pieces};
 use limpet2d_core::exhaustive::{self, Exhaustive};
 use limpet2d_core::math::direction;
-use limpet2d_core::{BodyKind, Collider, Invalid, Shape};
+use limpet2d_core::region::{Patch, PatchId};
+use limpet2d_core::{BodyKind, Collider, Geometry, Invalid, Shape};
 
 use super::{Part, Role};
 
@@ -17,6 +18,8 @@ const MASS_RANGE: std::ops::RangeInclusive<f64> = 1e-12..=1e18;
 pub struct PartBuilder {
     /// Each with its piece, and the index of its shape. Their `body` is not set.
     pub parts: Vec<(Part, Convex, u32)>,
+    /// The index of each of them that is of a region, with its patch.
+    pub patches: Vec<(usize, PatchId)>,
     /// Why any of those shapes has no parts.
     pub flaws: Vec<Invalid>,
     /// Of the whole collider, if the body is dynamic.
@@ -36,6 +39,7 @@ impl PartBuilder {
         metre: f32,
     ) -> Result<(), Invalid> {
         self.parts.clear();
+        self.patches.clear();
         self.flaws.clear();
         self.pieces.clear();
         let (shapes, dynamic) = (collider.shapes(), kind == BodyKind::Dynamic);
@@ -43,9 +47,14 @@ impl PartBuilder {
         let mut masses = [Mass::default(); 2];
         let mut visit = |index: u32, wanted: bool| {
             let (shape, first) = (&shapes[index as usize], self.pieces.len());
-            if let Err(error) =
-                shape.validate().and_then(|()| convex_pieces(shape, &mut self.pieces))
-            {
+            let cut_up = shape.validate().and_then(|()| match &shape.geometry {
+                Geometry::Region(region) if wanted => {
+                    self.add_patches((entity, kind), (shape, index), region.patches());
+                    Ok(())
+                }
+                _ => convex_pieces(shape, &mut self.pieces),
+            });
+            if let Err(error) = cut_up {
                 return self
                     .flaws
                     .extend(wanted.then(|| error.within(format_args!("shapes[{index}]"))));
@@ -54,7 +63,7 @@ impl PartBuilder {
             for piece in pieces.iter().filter(|_| dynamic) {
                 *mass = *mass + Mass::of(piece, shape.density, 0.01 * metre);
             }
-            if wanted {
+            if wanted && !matches!(shape.geometry, Geometry::Region(_)) {
                 let seamed = !dynamic || shapes.len() > 1 || pieces.len() > 1;
                 let part = Part { kind, seamed, ..part_of(entity, shape) };
                 self.parts.extend(pieces.iter().map(|&piece| (part, piece, index)));
@@ -78,6 +87,24 @@ impl PartBuilder {
             return Err(Invalid::new("density", reason));
         }
         Ok(())
+    }
+
+    /// Makes the parts of some patches of a shape's region.
+    pub fn add_patches<'a>(
+        &mut self,
+        (entity, kind): (Entity, BodyKind),
+        (shape, index): (&Shape, u32),
+        patches: impl IntoIterator<Item = (PatchId, &'a Patch)>,
+    ) {
+        let part = Part { kind, seamed: true, ..part_of(entity, shape) };
+        for (id, patch) in patches {
+            let first = self.pieces.len();
+            patch_pieces(shape, patch, &mut self.pieces);
+            for &piece in &self.pieces[first..] {
+                self.patches.push((self.parts.len(), id));
+                self.parts.push((part, piece, index));
+            }
+        }
     }
 
     /// [Builds](Self::build) every shape.
@@ -108,6 +135,7 @@ fn part_of(entity: Entity, shape: &Shape) -> Part {
         surface_speed,
         rolling_resistance,
         field: _,
+        destructible: _,
     } = shape.exhaustive();
     Part {
         role: if *sensor { Role::Sensor } else { Role::Solid },
@@ -128,4 +156,12 @@ pub fn mass_of(collider: &Collider, kind: BodyKind) -> Result<f32, Invalid> {
     let mut builder = PartBuilder::default();
     let built = builder.build_all((Entity::DANGLING, kind), collider, 1.0);
     builder.flaws.into_iter().next().map_or(built, Err).map(|()| builder.mass.total as f32)
+}
+
+/// The area of a collider's solid shapes. Any that overlap count twice, and an invalid one not at all.
+pub fn area_of(collider: &Collider) -> f32 {
+    let mut pieces = Vec::new();
+    let solid = collider.shapes().iter().filter(|shape| !shape.sensor && shape.validate().is_ok());
+    solid.for_each(|shape| _ = convex_pieces(shape, &mut pieces));
+    pieces.iter().fold(0.0, |sum, piece| sum + Mass::of(piece, 1.0, 0.0).total) as f32
 }

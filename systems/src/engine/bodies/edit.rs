@@ -8,13 +8,13 @@ use limpet2d_core::exact::Exact;
 use limpet2d_core::internal::{Internal, Loads};
 use limpet2d_core::{BodyKind, Collider, Invalid, Transform};
 
-use super::{Bodies, Body, Exposure, Mirror, Part, PartBuilder, Record, Role};
+use super::{Bodies, Body, Exposure, Mirror, PartBuilder, Record, Role};
 use crate::engine::storage::{NONE, occupy};
 use crate::engine::tuning::Tuning;
 
 /// A body shares a collider of up to this many shapes with the user, who copies it to change it. It
 /// keeps its own copy of a larger one, so that an edit copies only what it changes.
-const MAX_SHARED_SHAPES: usize = 64;
+pub(super) const MAX_SHARED_SHAPES: usize = 64;
 
 /// How one list of shapes became another: a stretch in the middle was replaced.
 #[derive(Debug, Default)]
@@ -203,7 +203,7 @@ impl Bodies {
             || self.records[slot].pinned.as_ptr() == shapes
     }
 
-    fn copy_shapes(&mut self, slot: u32, collider: &Collider, splice: &Splice) {
+    pub(super) fn copy_shapes(&mut self, slot: u32, collider: &Collider, splice: &Splice) {
         let (shapes, own) = (collider.state(), &mut self.mirrors[slot as usize].shapes);
         let shared = shapes.len() <= MAX_SHARED_SHAPES;
         self.records[slot as usize].pinned =
@@ -223,7 +223,13 @@ impl Bodies {
     }
 
     /// Retires the parts of the shapes that are gone, and adds those of the `builder`.
-    fn reshape(&mut self, slot: u32, splice: &Splice, builder: &mut PartBuilder, tuning: &Tuning) {
+    pub(super) fn reshape(
+        &mut self,
+        slot: u32,
+        splice: &Splice,
+        builder: &mut PartBuilder,
+        tuning: &Tuning,
+    ) {
         let mut parts = std::mem::take(&mut self.records[slot as usize].parts);
         let mut keeps = false;
         parts.retain(|&mut id| {
@@ -242,8 +248,20 @@ impl Bodies {
             kept
         });
 
+        self.records[slot as usize].parts = parts;
+        self.add_built(slot, keeps, builder, tuning);
+    }
+
+    /// Gives a body the parts and the mass of the `builder`. It `keeps` some of its own.
+    pub(super) fn add_built(
+        &mut self,
+        slot: u32,
+        keeps: bool,
+        builder: &mut PartBuilder,
+        tuning: &Tuning,
+    ) {
         let record = &mut self.records[slot as usize];
-        (record.parts, record.own_mass) = (parts, builder.mass);
+        record.own_mass = builder.mass;
 
         // Scenery is measured by its new pieces alone, which errs on the safe side.
         let body = &mut self.state[slot as usize];
@@ -256,10 +274,20 @@ impl Bodies {
             body.inner_radius = body.inner_radius.min(piece.inner_radius).max(tuning.slop);
         }
 
-        let (entity, sticky) = (self.entity(slot), self.mirrors[slot as usize].sticky);
-        for &(part, piece, shape) in &builder.parts {
-            let role = if sticky && part.role == Role::Solid { Role::Sticky } else { part.role };
-            self.attach_part(slot, (Part { role, ..part }, piece, shape), tuning);
+        let (entity, &Mirror { sticky, walker, .. }) =
+            (self.entity(slot), &self.mirrors[slot as usize]);
+        let mut patches = builder.patches.iter().peekable();
+        for (index, &(mut part, piece, shape)) in builder.parts.iter().enumerate() {
+            if sticky && part.role == Role::Solid {
+                part.role = Role::Sticky;
+            } else if walker {
+                (part.walker, part.root_friction) = (true, 0.0);
+            }
+            let place = self.records[slot as usize].parts.len() as u32;
+            let id = self.attach_part(slot, (part, piece, shape), tuning);
+            self.parts.patches.extend(
+                patches.next_if(|patch| patch.0 == index).map(|patch| (id, (patch.1, place))),
+            );
         }
         self.flaws.extend(builder.flaws.drain(..).map(|flaw| (entity, flaw.field, flaw.reason)));
     }
@@ -267,7 +295,7 @@ impl Bodies {
     /// Gives a body the velocity, gravity and damping of its mirror.
     pub fn set_fields(&mut self, slot: u32, tuning: &Tuning) {
         let (body, rigid) = (&mut self.state[slot as usize], self.mirrors[slot as usize].rigid());
-        let locked = body.is_dynamic() && rigid.lock_rotation;
+        let locked = body.is_dynamic() && self.mirrors[slot as usize].is_locked();
         body.velocity = if body.awake { rigid.velocity } else { Vec2::ZERO };
         body.spin = if body.awake && !locked { rigid.spin } else { 0.0 };
 

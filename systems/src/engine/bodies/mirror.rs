@@ -20,6 +20,8 @@ pub struct Mirror {
     pub transform: Transform,
     /// It is a flying mine, which sticks instead of colliding.
     pub sticky: bool,
+    /// It is a character.
+    pub walker: bool,
     pub kind: BodyKind,
     pub lock_rotation: bool,
     /// The reading. It differs once the component has been replaced, and then all are written again.
@@ -57,6 +59,7 @@ impl Mirror {
             shapes: None,
             transform,
             sticky,
+            walker: false,
             kind: *kind,
             lock_rotation: *lock_rotation,
             asleep: state.asleep,
@@ -76,6 +79,7 @@ impl Mirror {
             asleep: _,
             transform,
             sticky,
+            walker,
             kind,
             lock_rotation,
             rates,
@@ -88,13 +92,19 @@ impl Mirror {
             && bits(*rates) == bits(other.rates)
             && angular_damping.same(&other.angular_damping)
             && gravity_scale.same(&other.gravity_scale)
-            && (*team, *sticky, *kind, *lock_rotation)
-                == (other.team, other.sticky, other.kind, other.lock_rotation)
+            && (*team, *sticky, *walker, *kind, *lock_rotation)
+                == (other.team, other.sticky, other.walker, other.kind, other.lock_rotation)
     }
 
     #[inline(always)]
     pub fn set_motion(&mut self, transform: Transform, velocity: Vec2, spin: f32) {
         (self.transform, self.rates) = (transform, [velocity.x, velocity.y, spin, self.rates[3]]);
+    }
+
+    /// Whether it keeps from turning, if it is dynamic.
+    #[inline]
+    pub fn is_locked(&self) -> bool {
+        self.lock_rotation | self.walker
     }
 
     /// Linear and angular.

@@ -8,12 +8,13 @@ mod edit;
 mod integrate;
 mod mirror;
 mod parts;
+mod recut;
 mod routes;
 mod sleep;
 mod validate;
 
 pub use body::{Body, Company, Exposure, LastIsland, Progress, Record};
-pub use build::{PartBuilder, mass_of};
+pub use build::{PartBuilder, area_of, mass_of};
 pub use edit::{Change, Splice};
 use fearless_simd::Level;
 use glam::Vec2;
@@ -53,6 +54,9 @@ pub struct Bodies {
     forced: Vec<u32>,
     /// Places where sleepers must be woken.
     pub disturbed: Vec<Aabb>,
+    /// Places where parts have been replaced by others with the same surface. The sleepers there find their
+    /// contacts again, and sleep on.
+    reseated: Vec<Aabb>,
     /// Kinematic bodies that have woken, and have yet to disturb their neighbours.
     risen: Vec<u32>,
     /// The bodies that sleep and wake together.
@@ -95,6 +99,7 @@ impl Bodies {
             unwritten: SlotSet::default(),
             forced: Vec::new(),
             disturbed: Vec::new(),
+            reseated: Vec::new(),
             risen: Vec::new(),
             islands: Vec::new(),
             free_islands: Vec::new(),
@@ -171,7 +176,7 @@ impl Bodies {
     /// Brings a body's mass up to date with its record.
     pub fn reweigh(&mut self, slot: u32) {
         let record = &self.records[slot as usize];
-        let locked = self.mirrors[slot as usize].lock_rotation;
+        let locked = self.mirrors[slot as usize].is_locked();
         let body = &mut self.state[slot as usize];
         body.weigh(&(record.own_mass + record.cargo), locked);
         body.reach =
@@ -184,7 +189,7 @@ impl Bodies {
         slot: u32,
         (part, piece, shape): (Part, Convex, u32),
         tuning: &Tuning,
-    ) {
+    ) -> u32 {
         let (body, record) = (&mut self.state[slot as usize], &mut self.records[slot as usize]);
         if part.casing {
             let center = record.own_mass.center().as_vec2();
@@ -204,6 +209,7 @@ impl Bodies {
         if !body.awake || field.is_some() {
             self.disturb_neighbours(id, tuning);
         }
+        id
     }
 
     /// Removes the parts of a body that events call `entity`, or all of them.

@@ -7,7 +7,9 @@ use glam::Vec2;
 use hecs::Entity;
 use limpet2d_collision::{Aabb, Convex, Found, Tree};
 use limpet2d_core::math::Pose;
+use limpet2d_core::region::PatchId;
 use limpet2d_core::{BodyKind, Field, Filter, Shape};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Body;
@@ -41,6 +43,10 @@ pub struct Part {
     pub casing: bool,
     /// It may lie flush against another part, so that some of its surface is hidden.
     pub seamed: bool,
+    /// It is a character's. Its `surface_speed` is then the pace of its feet, which only their contacts feel.
+    pub walker: bool,
+    /// It passes through one-way parts.
+    pub dropping: bool,
     /// The square root, so that a pair's friction is a product.
     pub root_friction: f32,
     pub restitution: f32,
@@ -62,6 +68,8 @@ impl Part {
             kind: BodyKind::Static,
             casing: false,
             seamed: false,
+            walker: false,
+            dropping: false,
             root_friction: Shape::circle(0.0).friction.sqrt(),
             restitution: 0.0,
             one_way: Vec2::ZERO,
@@ -77,10 +85,16 @@ impl Part {
         self.one_way == Vec2::ZERO || rotation.rotate(self.one_way).dot(normal) > ONE_WAY_COSINE
     }
 
-    /// Whether it is a belt, or resists rolling.
+    /// Whether it is a belt, resists rolling, or walks.
     #[inline]
     pub fn has_traction(&self) -> bool {
-        (self.surface_speed != 0.0) | (self.rolling_resistance > 0.0)
+        (self.surface_speed != 0.0) | (self.rolling_resistance > 0.0) | self.walker
+    }
+
+    /// The speed of its surface as a belt.
+    #[inline]
+    pub fn belt_speed(&self) -> f32 {
+        if self.walker { 0.0 } else { self.surface_speed }
     }
 
     /// Whether it is a solid shape of the body itself.
@@ -120,6 +134,8 @@ pub struct Parts {
     pub tractive: u32,
     /// Those of the sensors that have one.
     pub fields: BTreeMap<u32, Field>,
+    /// For each part of a region: its patch, and a place in its body's list that it is at or before.
+    pub patches: FxHashMap<u32, (PatchId, u32)>,
     /// The parts of awake bodies.
     pub active: SlotSet,
     #[serde(skip)]
@@ -162,6 +178,7 @@ impl Parts {
             sensors: 0,
             tractive: 0,
             fields: BTreeMap::new(),
+            patches: FxHashMap::default(),
             active: SlotSet::default(),
             moving: Tree::new(level),
             resting: Tree::new(level),
@@ -252,6 +269,9 @@ impl Parts {
         self.sensors -= u32::from(self.info[id as usize].role == Role::Sensor);
         self.tractive -= u32::from(self.info[id as usize].has_traction());
         self.fields.remove(&id);
+        if !self.patches.is_empty() {
+            self.patches.remove(&id);
+        }
         self.info[id as usize].role = Role::Retired;
         self.bounds[id as usize].paired = Aabb::EMPTY;
         self.moving.remove(id);

@@ -1,7 +1,7 @@
 //! Puts still islands to sleep, and wakes them.
 
 use glam::Vec2;
-use limpet2d_collision::Found;
+use limpet2d_collision::{Aabb, Found};
 use limpet2d_core::BodyKind;
 
 use super::{Bodies, BodyScratch, Role};
@@ -73,20 +73,38 @@ impl Bodies {
         self.parts.commit();
         if self.sleepers == 0 {
             self.disturbed.clear();
+            self.reseated.clear();
         }
         while let Some(bounds) = self.disturbed.pop() {
-            let mut found = Found::new();
-            self.parts.resting.overlapping(&bounds, &mut found);
-            found.sort_unstable();
-            for id in found {
-                let (part, tight) =
-                    (self.parts.info[id as usize], self.parts.bounds[id as usize].tight);
-                if part.kind == BodyKind::Dynamic && tight.overlaps(&bounds) {
-                    self.wake(part.body);
+            self.sleepers_in(&bounds)
+                .into_iter()
+                .for_each(|id| self.wake(self.parts.owners[id as usize]));
+        }
+        let first = self.awake.len();
+        while let Some(bounds) = self.reseated.pop() {
+            for id in self.sleepers_in(&bounds) {
+                let slot = self.parts.owners[id as usize];
+                if self.is_sleeping(slot) {
+                    self.wake(slot);
                 }
             }
         }
+        for &slot in &self.awake.members()[first..] {
+            self.state[slot as usize].still_time = SLEEP_DELAY;
+        }
         self.parts.commit();
+    }
+
+    /// The parts of sleeping bodies whose boxes overlap `bounds`, sorted.
+    pub fn sleepers_in(&self, bounds: &Aabb) -> Found {
+        let (parts, mut found) = (&self.parts, Found::new());
+        parts.resting.overlapping(bounds, &mut found);
+        found.retain(|id| {
+            parts.info[*id as usize].kind == BodyKind::Dynamic
+                && parts.bounds[*id as usize].tight.overlaps(bounds)
+        });
+        found.sort_unstable();
+        found
     }
 
     #[inline]

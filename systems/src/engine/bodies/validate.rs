@@ -25,7 +25,8 @@ impl Bodies {
                         && self.islands[record.island as usize].contains(&slot)
             );
             let shapes = mirror.shapes.as_ref().map_or(0, |shapes| shapes.len() as u32);
-            for &id in &record.parts {
+            for (&id, place) in record.parts.iter().zip(0..) {
+                assert!(self.parts.patches.get(&id).is_none_or(|patch| place <= patch.1));
                 let (part, shape) = (&self.parts.info[id as usize], self.parts.shapes[id as usize]);
                 assert_eq!(
                     (part.body, self.parts.owners[id as usize], part.kind),
@@ -62,6 +63,7 @@ impl Parts {
             self.info.iter().filter(|part| part.role != Role::Retired && part.has_traction());
         assert_eq!(tractive.count(), self.tractive as usize);
         assert!(self.fields.keys().all(|&id| self.info[id as usize].role == Role::Sensor));
+        assert!(self.patches.keys().all(|&id| self.info[id as usize].role != Role::Retired));
         assert_eq!(in_use + self.retired.len() + self.free.len(), self.info.len());
         assert_eq!(
             (self.moving.len(), self.resting.len()),

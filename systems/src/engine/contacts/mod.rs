@@ -242,6 +242,8 @@ impl Contact {
     const ONE_WAY: u8 = 1;
     const BELT: u8 = 2;
     const ROLLING: u8 = 4;
+    /// This and the next bit: the first part, or the second, is a character's and stands on the other.
+    const TREADING: u8 = 8;
 
     #[inline(always)]
     fn is_one_way(&self) -> bool {
@@ -251,7 +253,29 @@ impl Contact {
     /// Whether a part is a belt, or resists rolling.
     #[inline(always)]
     pub fn has_traction(&self) -> bool {
-        self.surfaces & (Self::BELT | Self::ROLLING) != 0
+        self.surfaces & (Self::BELT | Self::ROLLING | (3 * Self::TREADING)) != 0
+    }
+
+    /// Whether the part on `side` is a character's, and stands on the other.
+    #[inline]
+    pub fn is_treading(&self, side: usize) -> bool {
+        self.surfaces & (Self::TREADING << side) != 0
+    }
+
+    /// Gives the character on `side` this much friction, or takes its feet off the other part.
+    pub fn tread(&mut self, side: usize, friction: Option<f32>) {
+        self.surfaces = self.surfaces & !(Self::TREADING << side)
+            | (u8::from(friction.is_some()) * Self::TREADING) << side;
+        if !self.is_treading(1 - side) {
+            self.terms.friction[0] = friction.unwrap_or(0.0);
+            self.terms.friction[1] *= f32::from(u8::from(friction.is_some()));
+        }
+    }
+
+    /// Has it push no more in this step, and be made afresh in the next.
+    pub fn suspend(&mut self) {
+        self.terms.points.iter_mut().for_each(|point| (point[2], point[3]) = (NO_POINT, 0.0));
+        (self.stance, self.flat, self.loaded) = ([Vec2::ZERO; 3], false, false);
     }
 
     /// How deep it may sink before its parts are swept, lest they pass through each other.

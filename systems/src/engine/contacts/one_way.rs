@@ -22,7 +22,8 @@ impl ContactWorld<'_> {
             let platform = &self.bodies.parts.info[parts[side] as usize];
             let (parts, poses) = ([parts[side], parts[1 - side]], [poses[side], poses[1 - side]]);
             platform.one_way == Vec2::ZERO
-                || platform.blocks(poses[0].rotation, normal)
+                || !self.bodies.parts.info[parts[1] as usize].dropping
+                    && platform.blocks(poses[0].rotation, normal)
                     && (held || self.is_outside(parts, manifold.distance, poses, normal))
         })
     }

@@ -197,7 +197,7 @@ impl Contact {
         let (restitution, one_way) =
             (a.restitution.max(b.restitution), a.one_way != Vec2::ZERO || b.one_way != Vec2::ZERO);
         let surfaces = (u8::from(one_way) * Self::ONE_WAY)
-            | (u8::from(a.surface_speed + b.surface_speed != 0.0) * Self::BELT)
+            | (u8::from(a.belt_speed() + b.belt_speed() != 0.0) * Self::BELT)
             | (u8::from(a.rolling_resistance + b.rolling_resistance > 0.0) * Self::ROLLING);
         let [first, second] = parts.map(|id| &bodies.parts.pieces[id as usize]);
         // A power of two, from a third to two thirds of the way to the thinner dynamic part's middle.

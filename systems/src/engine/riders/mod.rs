@@ -134,7 +134,7 @@ impl Riders {
             let role = if rider.build.casing & 1 != 0 { Role::Solid } else { Role::Target };
             let own = rider.build.measure(entity, tuning.metre, |part, piece| {
                 let piece = piece.moved(Pose::new(local.position, local.angle));
-                bodies.attach_part(
+                _ = bodies.attach_part(
                     slot,
                     (Part { role, casing: true, seamed: false, ..part }, piece, NONE),
                     tuning,
@@ -210,6 +210,54 @@ impl Riders {
                 }
             }
         }
+    }
+
+    /// Moves the riders whose parts `host` has lost to the one of its `pieces` that has their feet, which has the same
+    /// frame. Returns each with its new host.
+    pub fn follow_split(
+        &mut self,
+        (host, pieces): (Entity, &[Entity]),
+        bodies: &mut Bodies,
+        tuning: &Tuning,
+    ) -> Vec<(Entity, Entity)> {
+        let mut moved = Vec::new();
+        // A casing that goes with its mine may itself carry a rider.
+        while bodies.parts.dirty.shed {
+            bodies.parts.commit();
+            let adrift = self.table.iter().filter(|(_, rider)| {
+                rider.host == host
+                    && rider.slot != NONE
+                    && bodies.parts.info[rider.part as usize].role == Role::Retired
+            });
+            let footing = |body: Entity, rider: &Rider| {
+                find_footing(
+                    (body, rider.foot),
+                    tuning.slop,
+                    |part| {
+                        !part.casing || part.entity == bodies.parts.info[rider.part as usize].entity
+                    },
+                    bodies,
+                )
+            };
+            let moves = Vec::from_iter(adrift.filter_map(|(entity, rider)| {
+                Some((entity, pieces.iter().find_map(|&piece| footing(piece, rider))?))
+            }));
+            if moves.is_empty() {
+                break;
+            }
+            for (entity, part) in moves {
+                let slot = bodies.parts.owners[part as usize];
+                let Some(rider) = self.detach(entity, bodies, tuning) else { continue };
+                moved.push((entity, bodies.entity(slot)));
+                self.insert(
+                    entity,
+                    Rider { host: bodies.entity(slot), slot, part, ..rider },
+                    bodies,
+                    tuning,
+                );
+            }
+        }
+        moved
     }
 
     /// Panics unless the table, the holds and the hosts agree.

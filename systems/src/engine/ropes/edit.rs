@@ -180,6 +180,15 @@ impl Ropes {
         }
     }
 
+    /// Has a rope keep its path when it is next [set](Self::set), though its ends have gone to other bodies.
+    pub fn hand_over(&mut self, entity: Entity, anchors: &RopeAnchors) {
+        self.copies.remove(entity);
+        if let Some(rope) = self.table.get_mut(entity) {
+            (rope.anchors.from.entity, rope.anchors.to.entity, rope.indirect) =
+                (anchors.from.entity, anchors.to.entity, true);
+        }
+    }
+
     pub fn remove(&mut self, entity: Entity, bodies: &mut Bodies) {
         self.copies.remove(entity);
         self.shootable.remove(&entity);
@@ -255,6 +264,11 @@ impl Rope {
                 || !self.is_hook()
                     && holds(self.ends[0], anchors.from)
                     && holds(self.ends[1], anchors.to))
+    }
+
+    /// The bodies that its ends are on.
+    pub fn end_slots(&self) -> [u32; 2] {
+        self.ends.map(|end| end.mount.slot)
     }
 
     /// Where its ends are.

@@ -86,12 +86,7 @@ impl Bundle for ContactBundle {
             for lane in 0..LANES {
                 let levers = self.tangent_levers.each_ref().map(|lever| lever.0[lane]);
                 let pressure = self.impulses[0].0[lane] + self.impulses[1].0[lane];
-                traction.set(
-                    lane,
-                    (source(lane).parts, parts),
-                    levers,
-                    [pressure, self.grip.0[lane]],
-                );
+                traction.set(lane, (source(lane), parts), levers, [pressure, self.grip.0[lane]]);
             }
         }
     }

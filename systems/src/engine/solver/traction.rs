@@ -1,4 +1,4 @@
-//! Belts and rolling resistance, for the bundles of contacts that have any.
+//! Belts, characters' feet and rolling resistance, for the bundles of contacts that have any.
 
 use fearless_simd::{Simd, prelude::*};
 use limpet2d_collision::lanes::{Column, Wide, max, min};
@@ -6,7 +6,8 @@ use limpet2d_core::BodyKind;
 
 use super::access::{Axis, BodyPair};
 use super::stage::Context;
-use crate::engine::bodies::Parts;
+use crate::engine::bodies::{Part, Parts};
+use crate::engine::contacts::Contact;
 
 #[derive(Clone, Default)]
 pub struct Traction {
@@ -23,18 +24,22 @@ impl Traction {
     pub fn set(
         &mut self,
         lane: usize,
-        (ids, parts): ([u32; 2], &Parts),
+        (contact, parts): (&Contact, &Parts),
         levers: [f32; 2],
         [pressure, grip]: [f32; 2],
     ) {
+        let ids = contact.parts;
         let [a, b] = ids.map(|id| &parts.info[id as usize]);
+        let speed = |side: usize, part: &Part| {
+            if contact.is_treading(side) { part.surface_speed } else { part.belt_speed() }
+        };
         let radii = ids.map(|id| match parts.info[id as usize].kind {
             BodyKind::Dynamic => parts.pieces[id as usize].radius,
             _ => 0.0,
         });
         let rounder = usize::from(radii[1] >= radii[0]);
         let arm = a.rolling_resistance.max(b.rolling_resistance) * radii[rounder];
-        (self.speed.0[lane], self.arm.0[lane]) = (a.surface_speed + b.surface_speed, arm);
+        (self.speed.0[lane], self.arm.0[lane]) = (speed(0, a) + speed(1, b), arm);
         // What rests has a torque that cancels friction's, so none need be carried between steps.
         self.impulse.0[lane] = (-grip * levers[rounder]).max(-arm * pressure).min(arm * pressure);
     }

@@ -7,6 +7,7 @@ use limpet2d::prelude::*;
 use limpet2d_scene::built_in_scenes;
 
 use super::controls::HELP;
+use super::game::Pen;
 use super::player::Player;
 use super::session::Session;
 use crate::camera::Area;
@@ -22,19 +23,23 @@ const MIN_WIDTH_FOR_SIDEBAR: f32 = 720.0;
 const MAX_BANNER_LINES: usize = 12;
 
 /// The pixels that the panels leave to the scene.
-pub fn viewport(size: Vec2, shown: bool) -> Area {
-    if !shown || size.cmplt(MIN_SIZE).any() {
+pub fn viewport(session: &Session) -> Area {
+    let size = session.renderer.canvas.size();
+    if !session.show_hud || size.cmplt(MIN_SIZE).any() {
         return Area { min: Vec2::ZERO, max: size };
     }
     let sidebar = if size.x >= MIN_WIDTH_FOR_SIDEBAR { SIDEBAR_WIDTH } else { 0.0 };
-    let footer = lay_out_help(size.x).last().map_or(0.0, |(at, ..)| at.y) + LINE_HEIGHT + 5.0;
+    let footer =
+        lay_out_help(session, size.x).last().map_or(0.0, |(at, ..)| at.y) + LINE_HEIGHT + 5.0;
     Area { min: vec2(0.0, HEADER_HEIGHT), max: size - vec2(sidebar, footer) }
 }
 
 pub fn draw(session: &mut Session, player: Option<Player>) {
     let (mut canvas, view) =
         (std::mem::take(&mut session.renderer.canvas), session.renderer.camera.viewport);
-    if let Some(player) = player {
+    if let Some(game) = &mut session.stage.game {
+        game.draw(&session.stage.scene, &mut Pen::new(&mut canvas, session.renderer.camera));
+    } else if let Some(player) = player {
         sights::draw(&mut canvas, session, player);
     }
     let size = canvas.size();
@@ -47,12 +52,15 @@ pub fn draw(session: &mut Session, player: Option<Player>) {
         panel(&mut canvas, Area { min: Vec2::ZERO, max: vec2(size.x, view.min.y - 1.0) });
         header(&mut canvas, session);
         panel(&mut canvas, Area { min: vec2(0.0, view.max.y), max: size });
-        for (at, key, action) in lay_out_help(size.x) {
+        for (at, key, action) in lay_out_help(session, size.x) {
             hint(&mut canvas, at + vec2(0.0, view.max.y), key, action, false);
         }
     }
-    if let Some(message) = session.load_error.as_ref().or(session.stage.fault.as_ref()) {
-        banner(&mut canvas, view, message);
+    let messages = Vec::from_iter(
+        session.load_error.iter().chain(&session.stage.warnings).map(String::as_str),
+    );
+    if !messages.is_empty() {
+        banner(&mut canvas, view, &messages.join("\n"));
     }
     session.renderer.canvas = canvas;
 }
@@ -71,9 +79,9 @@ fn hint(canvas: &mut Canvas, at: Vec2, key: &str, action: &str, active: bool) ->
 }
 
 /// Where each hint goes in the footer. Each group starts a line, and long lines wrap.
-fn lay_out_help(width: f32) -> Vec<(Vec2, &'static str, &'static str)> {
+fn lay_out_help(session: &Session, width: f32) -> Vec<(Vec2, &'static str, &'static str)> {
     let (mut hints, mut at) = (Vec::new(), vec2(MARGIN, 6.0));
-    for group in HELP {
+    for group in [session.stage.game.as_ref().map_or(HELP[0], |game| game.help()), HELP[1]] {
         for &(key, action) in group {
             let length = Font::Regular.measure(&format!("{key} {action}"));
             if at.x + length > width - MARGIN {
@@ -107,7 +115,7 @@ fn header(canvas: &mut Canvas, session: &Session) {
     }
 }
 
-/// An error, across the top of the scene.
+/// Errors and warnings, across the top of the scene.
 fn banner(canvas: &mut Canvas, view: Area, message: &str) {
     let columns = ((view.size().x - 2.0 * MARGIN) / Font::Regular.measure(" ")).max(1.0) as usize;
     let wrap = |line: &str| {

@@ -4,7 +4,7 @@
 //! nearly straight. Triangles are then merged while they stay convex, as Hertel and Mehlhorn do. Every
 //! decision is by an exact predicate.
 
-use glam::Vec2;
+use glam::{DVec2, Vec2};
 use robust::{Coord, orient2d};
 use spade::handles::FixedDirectedEdgeHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
@@ -13,7 +13,7 @@ type Mesh = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
 /// The counter-clockwise outlines of what lies inside an odd number of `rings`, which have either
 /// winding. An outline may have straight corners. `None` if the rings cross.
-pub fn convex_outlines(rings: &[&[Vec2]]) -> Option<Vec<Vec<Vec2>>> {
+pub fn convex_outlines(rings: &[Vec<DVec2>]) -> Option<Vec<Vec<Vec2>>> {
     let mesh = triangulate(rings)?;
     let inside = find_inside(&mesh);
     let mut edges: Vec<_> =
@@ -62,11 +62,10 @@ pub fn convex_outlines(rings: &[&[Vec2]]) -> Option<Vec<Vec<Vec2>>> {
     Some(outlines)
 }
 
-fn triangulate(rings: &[&[Vec2]]) -> Option<Mesh> {
+fn triangulate(rings: &[Vec<DVec2>]) -> Option<Mesh> {
     let mut mesh = Mesh::new();
-    let mut insert = |point: &Vec2| {
-        mesh.insert(spade::mitigate_underflow(Point2::new(point.x.into(), point.y.into()))).ok()
-    };
+    let mut insert =
+        |point: &DVec2| mesh.insert(spade::mitigate_underflow(Point2::new(point.x, point.y))).ok();
     let rings: Vec<Vec<_>> =
         rings.iter().map(|ring| ring.iter().map(&mut insert).collect()).collect::<Option<_>>()?;
     for ring in rings {
@@ -101,11 +100,12 @@ mod tests {
 
     #[test]
     fn a_frame_is_covered_and_its_hole_is_not() {
-        let square = |half: f32| {
+        let square = |half: f64| {
             [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
-                .map(|corner| Vec2::from(corner) * half)
+                .map(|corner| DVec2::from(corner) * half)
+                .to_vec()
         };
-        let outlines = convex_outlines(&[&square(3.0), &square(1.0)]).unwrap();
+        let outlines = convex_outlines(&[square(3.0), square(1.0)]).unwrap();
         let area = |ring: &Vec<Vec2>| {
             (0..ring.len()).map(|i| ring[i].perp_dot(ring[(i + 1) % ring.len()]) / 2.0).sum::<f32>()
         };
@@ -114,6 +114,6 @@ mod tests {
 
     #[test]
     fn a_ring_that_crosses_itself_is_refused() {
-        assert!(convex_outlines(&[&[Vec2::ZERO, Vec2::ONE, Vec2::X, Vec2::Y]]).is_none());
+        assert!(convex_outlines(&[vec![DVec2::ZERO, DVec2::ONE, DVec2::X, DVec2::Y]]).is_none());
     }
 }
