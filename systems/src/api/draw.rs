@@ -111,36 +111,44 @@ pub struct DrawOptions {
 }
 
 impl Simulation {
-    /// Yields shapes, joints, ropes, mines and projectiles, in that order, and then the extras.
+    /// Yields fields, other shapes, joints, ropes, mines and projectiles, in that order, and then the extras.
     pub fn draw(&self, world: &World, options: DrawOptions, renderer: &mut impl Draw) {
         let time = if options.interpolate { self.frame_fraction() } else { 1.0 };
         let mut points = Vec::new();
         type Bodies<'a> =
             (Entity, &'a Transform, &'a RigidBody, &'a Collider, Option<&'a MineState>);
-        for (entity, transform, body, collider, mine) in &mut world.query::<Bodies>() {
-            let transform = self.pose_at(entity, *transform, mine, None, time);
-            let faulty = self.state.faults.binary_search_by_key(&entity, |fault| fault.0).is_ok();
-            for shape in collider.shapes() {
-                let set_aside = faulty
-                    && (self.state.bodies.slot(entity).is_none() || shape.validate().is_err());
-                let (radius, closed) = outline(shape, transform, &mut points);
-                let drawn = DrawnShape {
-                    entity,
-                    body,
-                    transform,
-                    shape,
-                    points: &points,
-                    radius,
-                    closed,
-                    set_aside,
-                };
-                match shape.geometry.exhaustive() {
-                    Geometry::Region(region) => renderer.region(&DrawnRegion {
-                        shape: drawn,
-                        region,
-                        frame: frame_of(shape, transform),
-                    }),
-                    _ => renderer.shape(&drawn),
+        let layered = !self.state.bodies.parts.fields.is_empty();
+        for fields in [true, false].into_iter().skip(usize::from(!layered)) {
+            for (entity, transform, body, collider, mine) in &mut world.query::<Bodies>() {
+                let transform = self.pose_at(entity, *transform, mine, None, time);
+                let faulty =
+                    self.state.faults.binary_search_by_key(&entity, |fault| fault.0).is_ok();
+                for shape in collider
+                    .shapes()
+                    .iter()
+                    .filter(|shape| !layered || shape.field.is_some() == fields)
+                {
+                    let set_aside = faulty
+                        && (self.state.bodies.slot(entity).is_none() || shape.validate().is_err());
+                    let (radius, closed) = outline(shape, transform, &mut points);
+                    let drawn = DrawnShape {
+                        entity,
+                        body,
+                        transform,
+                        shape,
+                        points: &points,
+                        radius,
+                        closed,
+                        set_aside,
+                    };
+                    match shape.geometry.exhaustive() {
+                        Geometry::Region(region) => renderer.region(&DrawnRegion {
+                            shape: drawn,
+                            region,
+                            frame: frame_of(shape, transform),
+                        }),
+                        _ => renderer.shape(&drawn),
+                    }
                 }
             }
         }

@@ -10,7 +10,7 @@ use super::{FULL_HEALTH, Fighter, Wind};
 
 pub const HALF_WIDTH: f32 = 30.0;
 pub const SKY: f32 = 25.0;
-const SEA_BED: f32 = -5.0;
+const SEA_BED: f32 = -7.0;
 /// kg/m². A fighter floats, and earth sinks.
 const WATER_DENSITY: f32 = 110.0;
 const EARTH_DENSITY: f32 = 150.0;
@@ -20,7 +20,7 @@ fn height(x: f32) -> f32 {
         5.6 + 2.6 * sinf(0.21 * x + 4.9) + 1.1 * sinf(0.47 * x + 1.0) + 0.25 * sinf(1.3 * x);
     let lake = 6.5 * libm::expf(-(x - 1.0) * (x - 1.0) / 22.0);
     let shore = 1.6 * (x.abs() - 24.5).max(0.0);
-    (hills - lake - shore * shore / 4.0).max(SEA_BED + 1.0)
+    (hills - lake - shore * shore / 4.0).max(SEA_BED + 2.0)
 }
 
 /// A lumpy oval, which is flatter on top.

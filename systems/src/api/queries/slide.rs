@@ -109,7 +109,13 @@ impl Queries<'_> {
             hits.push(hit.what);
             let gait = gait(&mover);
             if gait.is_some_and(|gait| gait.is_walkable(hit.normal)) && !rising {
-                (left, ground) = (along(left, hit.normal), Some(hit));
+                // A fall ends here, and a walk goes on at the same speed.
+                let onwards = along(left, hit.normal);
+                left = if ground.replace(hit).is_some() {
+                    onwards.normalize_or_zero() * left.length()
+                } else {
+                    onwards
+                };
             } else if let Some((gait, from)) = gait.zip(ground) {
                 let step = gait.climb(
                     &mover,

@@ -152,12 +152,11 @@ impl Characters {
                     let friction = (walker.character.acceleration / pull
                         + normal.perp_dot(walker.up).abs())
                         / rise;
+                    let pace = walker
+                        .hastened((body.velocity - ground.velocity).dot(tangent(normal)), tuning);
                     (
                         friction.min(1e4),
-                        walker.hastened(
-                            (body.velocity - ground.velocity).dot(tangent(normal)),
-                            tuning,
-                        ),
+                        if walker.is_at_bank(state.walls, pace, bodies) { 0.0 } else { pace },
                     )
                 }),
             };
@@ -193,6 +192,15 @@ impl Walker {
     /// The acceleration that holds it down, with fields and the user's force.
     fn weight(&self, bodies: &Bodies, tuning: &Tuning) -> f32 {
         (-bodies.state[self.slot as usize].acceleration.dot(self.up)).max(0.1 * tuning.metre)
+    }
+
+    /// Whether going at `pace` would drive it up one of `walls` that leans away and cannot be pushed.
+    fn is_at_bank(&self, walls: [Option<Surface>; 2], pace: f32, bodies: &Bodies) -> bool {
+        let is_fixed = |wall: Surface| {
+            bodies.slot(wall.body).is_some_and(|slot| !bodies.state[slot as usize].is_dynamic())
+        };
+        walls[usize::from(pace > 0.0)]
+            .is_some_and(|wall| wall.normal.dot(self.up) > 0.02 && is_fixed(wall))
     }
 
     /// `pace`, after a step's worth of acceleration towards what it wants.

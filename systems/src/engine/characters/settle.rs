@@ -122,7 +122,7 @@ impl Walker {
             (Some(old), _) => {
                 let ahead = walls[usize::from(self.pace > 0.0)];
                 let pace = (velocity - support.unwrap_or(old).velocity).dot(tangent(old.normal));
-                let blocked = (struck || ahead.is_some())
+                let blocked = (struck || ahead.is_some() || state.perched)
                     && (self.pace - pace) * self.pace > 0.01 * self.pace * self.pace;
                 match support {
                     Some(_) if !blocked => (support, false),
@@ -134,6 +134,15 @@ impl Walker {
                 }
             }
         };
+        // What has run a little way up a bank stops there.
+        if let Some(ground) = ground.filter(|_| {
+            !perched && !self.launched && self.is_at_bank(walls, self.pace, scene.bodies)
+        }) {
+            let velocity = &mut scene.bodies.state[self.slot as usize].velocity;
+            if (*velocity - ground.velocity).dot(ground.normal) > scene.tuning.sleep_speed {
+                *velocity = ground.velocity;
+            }
+        }
         if let Some(edge) = ground.filter(|_| perched) {
             walls.iter_mut().for_each(|wall| {
                 _ = wall.take_if(|wall| wall.body == edge.body && wall.normal.dot(self.up) > 0.02)

@@ -143,7 +143,21 @@ impl Surface<'_> {
         [-inset, inset].into_iter().all(|offset| {
             let along = (face.localize(point).y + offset).max(inset).min(face.length - inset);
             let outside = face.point(2.0 * self.tolerance, along);
-            self.neighbours(outside, self.tuning.touch).next().is_some()
+            // A thin wedge may not reach that far, but it has a face against this one.
+            let lies_on = |piece: &Convex, pose: Pose| {
+                let (point, normal) =
+                    (pose.apply(face.point(0.0, along)), pose.rotation.rotate(face.normal));
+                let is_opposed = |other: Face| {
+                    other.normal.dot(normal) < -0.999
+                        && other.localize(point).x.abs() < self.tolerance
+                        && (0.0..other.length).contains(&other.localize(point).y)
+                };
+                piece.points().len() > 2 && piece.faces().any(is_opposed)
+            };
+            self.neighbours(outside, 3.0 * self.tolerance).any(|(piece, pose)| {
+                piece.nearest(pose.apply(outside).as_dvec2()).distance < self.tuning.touch.into()
+                    || lies_on(piece, pose)
+            })
         })
     }
 

@@ -88,6 +88,13 @@ impl Ropes {
                 && old.anchors.via == *via
         };
         let mut laid = true;
+        // Its length, if nothing but its pivots' parts can have changed.
+        let is_same = |old: &&Rope| {
+            old.anchors.same(anchors)
+                && old.ends.map(|end| end.mount) == ends.map(|end| end.mount)
+                && bodies.parts.dirty.moved.len() == 0
+        };
+        let before = self.table.get(entity).filter(is_same).map(|old| old.path.length);
         let rope = if let Some(rope) = self.table.get_mut(entity).filter(same_route) {
             laid = false;
             rope.update_nodes();
@@ -133,7 +140,11 @@ impl Ropes {
         rope.indirect =
             ends[0].mount.is_indirect(from, bodies) || ends[1].mount.is_indirect(to, bodies);
         rope.busy = reel != 0.0 || friction > 0.0 || stiffness.is_finite() || rope.is_hook();
-        rope.wake(bodies);
+        if !(changes.is_empty()
+            && before.is_some_and(|before| (rope.path.length - before).abs() < tuning.touch.into()))
+        {
+            rope.wake(bodies);
+        }
         if rope.busy || rope.indirect {
             self.copies.remove(entity);
         } else {
