@@ -41,4 +41,6 @@ struct EmbeddingGuide;
 #[doc = include_str!("../docs/mines.md")]
 #[doc = include_str!("../docs/ropes.md")]
 #[doc = include_str!("../docs/fields.md")]
+#[doc = include_str!("../docs/terrain.md")]
+#[doc = include_str!("../docs/characters.md")]
 struct Manual;

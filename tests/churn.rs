@@ -7,7 +7,10 @@ use std::collections::{BTreeMap, HashSet};
 use common::*;
 use fastrand::Rng;
 use limpet2d::prelude::*;
-use limpet2d::{Ballistics, Explosive, Field, JointKind, Mechanic, MineTimer, SimdLevel};
+use limpet2d::{
+    Ballistics, Character, Crater, Debris, Explosive, Field, JointKind, Mechanic, MineTimer,
+    SimdLevel,
+};
 
 struct Churn {
     lab: Lab,
@@ -62,6 +65,7 @@ impl Churn {
             3 if rng.bool() => {
                 Shape::rect(6.0, 4.0).with_field(Field::water(20.0, 2.0).with_flow(heading(rng)))
             }
+            4 if !matches!(shape.geometry, limpet2d::Geometry::Chain(_)) => shape.destructible(),
             _ => shape,
         }
     }
@@ -137,6 +141,15 @@ impl Churn {
                     Ballistics::default().with_acceleration(heading(rng) * 9.0).with_friction(0.4),
                 )
             }
+            3 if world.satisfies::<&MineState>(thing) => {
+                _ = world.insert_one(thing, Crater::new(0.8))
+            }
+            3 if world.satisfies::<&RigidBody>(thing) => {
+                _ = world.insert_one(thing, Debris::default())
+            }
+            4 if world.satisfies::<&RigidBody>(thing) => {
+                _ = world.insert_one(thing, Character::default().walking(between(rng, -4.0, 4.0)))
+            }
             _ => {}
         }
         self.things.push(thing);
@@ -206,6 +219,7 @@ impl Churn {
     /// Takes a step, and checks that beginnings and ends come in turn.
     fn step(&mut self) {
         let events = self.lab.step();
+        self.things.extend(events.splits().iter().map(|split| split.piece));
         for contact in events.contacts() {
             let pair = (contact.a.min(contact.b), contact.a.max(contact.b));
             assert!(
@@ -230,6 +244,10 @@ impl Churn {
         for _ in 0..steps {
             (0..3).for_each(|_| self.spawn());
             self.edit();
+            let blade =
+                Shape::rect(4.0, 0.05).with_offset(self.point()).with_angle(self.rng.f32() * 3.0);
+            self.lab.sim.carve(None, &blade).unwrap();
+
             self.things.retain(|&thing| self.lab.world.contains(thing));
             while self.things.len() > 450 {
                 let doomed = self.things.swap_remove(self.rng.usize(..self.things.len()));

@@ -195,7 +195,7 @@ fn a_rope_on_a_light_spinning_body_keeps_its_length_and_gives_no_energy() {
 #[test]
 fn a_rope_balanced_over_a_row_of_free_pulleys_stays_still() {
     for count in [15_u8, 31] {
-        let mut lab = Lab::earth();
+        let mut lab = Lab::new(Settings::default().with_sleep(false));
         let spots = (0..count).map(|i| vec2(f32::from(i) * 2.0, -f32::from(i % 2)));
         let mut via = Vec::new();
         for spot in spots {

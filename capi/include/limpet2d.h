@@ -16,6 +16,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// What a renderer last saw of one shape's region. Start with a null pointer to one.
+typedef struct L2dMesh L2dMesh;
+
 // A copy of a world. It can be restored any number of times, into any world.
 typedef struct L2dSnapshot L2dSnapshot;
 
@@ -111,11 +114,173 @@ typedef struct L2dShape {
   uint32_t mask;
   // Reports what enters and leaves, and stops nothing.
   bool sensor;
+  // A number of yours, which events and queries give back.
+  uint32_t tag;
+  // m/s at which its surface runs clockwise, as a belt does.
+  float surface_speed;
+  // Resists a round shape's rolling by at most this times the normal force times its radius.
+  float rolling_resistance;
+  // Of a sensor's field: added to gravity, in the world's axes.
+  struct L2dVec2 field_acceleration;
+  // Of its field: the rate, per second, at which velocity is drawn towards `field_flow`.
+  float field_drag;
+  // Of its field: the velocity of the air or water.
+  struct L2dVec2 field_flow;
+  // Of its field: kilograms per square metre. It buoys bodies.
+  float field_density;
+  // Craters and `l2d_carve` take area from it.
+  bool destructible;
+  // Of a region: how many of the `points` each of its outlines has. They are copied.
+  const size_t *outline_sizes;
+  // How many outlines there are.
+  size_t outline_count;
+  // Of a mask: a byte for each pixel, row by row from the top. It is not kept.
+  const uint8_t *alpha;
 } L2dShape;
 
 // A body, projectile, mine, rope, joint or emitter of one world. The low 32 bits are a small
 // index, which is reused; the high 32 bits tell the uses apart.
 typedef uint64_t L2dEntity;
+
+// A point on one of a body's shapes.
+typedef struct L2dShapePoint {
+  // The body, or `L2D_NO_ENTITY` if there is no such point.
+  L2dEntity entity;
+  // The shape's place among the body's. 0 on a stuck mine.
+  uint32_t index;
+  // The shape's `tag`.
+  uint32_t tag;
+  // In the body's own frame, as that stood at the moment. On a stuck mine it is in the host's.
+  struct L2dVec2 local;
+} L2dShapePoint;
+
+// A place at which a body touches another. It never grows.
+typedef struct L2dContact {
+  // Where on the body that was asked about.
+  struct L2dShapePoint own;
+  // Where on the other.
+  struct L2dShapePoint other;
+  // In the world.
+  struct L2dVec2 point;
+  // Out of the other, so that of the ground points up.
+  struct L2dVec2 normal;
+  // Along the normal in the last step that they were awake, in N s.
+  float impulse;
+} L2dContact;
+
+// The ground under a character, or a wall beside it. It never grows.
+typedef struct L2dSurface {
+  // The body, or `L2D_NO_ENTITY` if there is no such surface.
+  L2dEntity body;
+  // Where they touch.
+  struct L2dVec2 point;
+  // Out of the surface.
+  struct L2dVec2 normal;
+  // Of the surface at that point, with a belt's.
+  struct L2dVec2 velocity;
+  // The shape's `tag`.
+  uint32_t tag;
+  // Whether the shape is one-way.
+  bool one_way;
+} L2dSurface;
+
+// Makes a dynamic body stay upright and walk.
+typedef struct L2dCharacter {
+  // Set by `l2d_character_init`.
+  size_t size;
+  // The speed that it wants along the ground and relative to it. Positive is to its right.
+  float walk;
+  // The steepest ground, in radians. 0.8 by default.
+  float max_slope;
+  // It climbs steps, and keeps its feet over drops, of up to this. 0.3 by default.
+  float step_height;
+  // On the ground. 60 by default.
+  float acceleration;
+  // In the air. 15 by default.
+  float air_acceleration;
+  // For how long it can still jump after it has walked off an edge. 0.1 by default.
+  float coyote_time;
+  // For how long a jump waits for it to land. 0.1 by default.
+  float jump_buffer;
+  // Unless this is zero, which way is up. By default that is against its gravity.
+  struct L2dVec2 up;
+  // Read only: what it stands on.
+  struct L2dSurface ground;
+  // Read only: what is too steep to stand on, to its left and to its right.
+  struct L2dSurface walls[2];
+} L2dCharacter;
+
+// One shape of a body: everything within `radius` of `points`, and inside them if it is `closed`.
+typedef struct L2dDrawnShape {
+  // Its size in this library. It may grow.
+  size_t size;
+  // The body.
+  L2dEntity entity;
+  // In the world: one for a circle, two for a capsule or segment, more for the rest.
+  const struct L2dVec2 *points;
+  // How many there are.
+  size_t point_count;
+  // Where the body is drawn.
+  struct L2dPose pose;
+  // How far the surface lies outside the points.
+  float radius;
+  // The shape's `tag`.
+  uint32_t tag;
+  // Whether the points are a polygon, which may be concave, and not a line.
+  bool closed;
+  // Whether it is a sensor.
+  bool sensor;
+  // Whether the body is awake.
+  bool awake;
+  // Whether it is left out of the simulation, for a bad value.
+  bool set_aside;
+} L2dDrawnShape;
+
+// How far a mine has got.
+typedef uint32_t L2dMinePhase;
+
+// A renderer. Any function may be null. What they are pointed to lasts only for the call, and they may
+// not use the world.
+typedef struct L2dDraw {
+  // Set by `l2d_draw_init`.
+  size_t size;
+  // Given to each function.
+  void *user;
+  // A shape of a body. A region comes as convex polygons.
+  void (*shape)(void *user, const struct L2dDrawnShape *shape);
+  // A joint, with its two anchors.
+  void (*joint)(void *user, L2dEntity entity, struct L2dVec2 a, struct L2dVec2 b);
+  // A rope's whole path.
+  void (*rope)(void *user, L2dEntity entity, const struct L2dVec2 *points, size_t count);
+  // Then each stretch of that: a span, with any arc before it, and its tension in newtons.
+  void (*rope_span)(void *user,
+                    L2dEntity entity,
+                    const struct L2dVec2 *points,
+                    size_t count,
+                    float tension);
+  // A mine. `radius` is that of its projectile, or 0 if it has none.
+  void (*mine)(void *user,
+               L2dEntity entity,
+               struct L2dVec2 position,
+               float radius,
+               L2dMinePhase phase);
+  // A projectile that is not a mine, with how far it went in the last step.
+  void (*projectile)(void *user,
+                     L2dEntity entity,
+                     struct L2dVec2 position,
+                     float radius,
+                     struct L2dVec2 travel);
+  // A corner that a rope bends round.
+  void (*pivot)(void *user, struct L2dVec2 point);
+  // Where awake bodies touch.
+  void (*contact)(void *user, struct L2dVec2 point, struct L2dVec2 normal);
+  // A box of the broad phase.
+  void (*bounds)(void *user, struct L2dVec2 min, struct L2dVec2 max);
+  // Draws between the last two steps, for `l2d_advance`.
+  bool interpolate;
+  // Lets slack ropes hang in curves.
+  bool sag;
+} L2dDraw;
 
 // Where a rope, joint or emitter is fastened.
 typedef struct L2dAnchor {
@@ -145,8 +310,18 @@ typedef struct L2dEmitter {
   float min_speed;
   // The highest.
   float max_speed;
-  // Shots a second, up to a million. 0, the default, holds fire.
+  // How many times a second it fires, for up to a million shots. 0, the default, holds fire.
   float rate;
+  // How many shots it fires at a time, up to 65536. 1 by default.
+  uint64_t pellets;
+  // Radians that the fan turns by after each firing.
+  float turn;
+  // How many times it fires before each `pause`. 1 by default.
+  uint32_t burst;
+  // Seconds that it waits after each burst, on top of the usual interval.
+  float pause;
+  // Spaces the pellets evenly across the fan. Over a full turn, that makes a ring.
+  bool even;
 } L2dEmitter;
 
 // What a projectile does when it hits a solid shape.
@@ -189,9 +364,6 @@ typedef struct L2dProjectile {
   // Two projectiles that both set this destroy each other when they meet.
   bool intercept;
 } L2dProjectile;
-
-// How far a mine has got.
-typedef uint32_t L2dMinePhase;
 
 // A sticky proximity mine. Its entity is removed when it blows up.
 typedef struct L2dMine {
@@ -258,6 +430,10 @@ typedef struct L2dEvent {
   struct L2dVec2 impulse;
   // See the kind.
   float value;
+  // Where on a shape of `entity`.
+  struct L2dShapePoint on_entity;
+  // Where on a shape of `other`.
+  struct L2dShapePoint on_other;
 } L2dEvent;
 
 // What a joint leaves free, and so what its limits, motor and spring act on.
@@ -313,6 +489,28 @@ typedef struct L2dJoint {
   float break_torque;
 } L2dJoint;
 
+// The extras of a projectile or a mine, or of each that an emitter fires. By default there are none.
+typedef struct L2dOrdnance {
+  // Set by `l2d_ordnance_init`.
+  size_t size;
+  // Added to a projectile's gravity.
+  struct L2dVec2 acceleration;
+  // For a ricochet.
+  float friction;
+  // Unless this is 0, a projectile blows up where it is spent, and reaches this far.
+  float blast_radius;
+  // What that gives a body at no distance, in N s.
+  float blast_impulse;
+  // Seconds left until a mine goes off by itself. Infinite by default.
+  float timer;
+  // Unless this is 0, the blast takes a disc of this radius from every destructible shape.
+  float crater;
+  // Static shapes block the projectile's blast.
+  bool blast_occlusion;
+  // The timer does not count while the mine flies.
+  bool timer_waits_to_stick;
+} L2dOrdnance;
+
 // Which shapes a query sees. A null filter sees every solid one.
 typedef struct L2dQueryFilter {
   // Set by `l2d_filter_init`.
@@ -327,6 +525,15 @@ typedef struct L2dQueryFilter {
   bool has_kind;
   // Whether it sees sensors too.
   bool sensors;
+  // Unless it is null, only the shapes that this passes are seen. It is given the middle of a piece of
+  // one, in no fixed order, and may not use the world.
+  bool (*predicate)(void *user, struct L2dShapePoint shape);
+  // Given to `predicate`.
+  void *user;
+  // Whether it sees a one-way shape only from outside, on its solid side.
+  bool one_way;
+  // Sees the bodies as the last step left them, which needs no pass over them.
+  bool stepped;
 } L2dQueryFilter;
 
 // A point on a body's surface that a query found. It never grows.
@@ -367,6 +574,16 @@ typedef struct L2dRope {
   bool has_length;
   // Whether `reel_force` counts. If not, ten times the weight on the rope does.
   bool has_reel_force;
+  // Its tension may differ across a bend of t radians by up to exp(friction * t). 0 by default.
+  float friction;
+  // Its tension for each metre that it is stretched, in N/m. Infinite by default.
+  float stiffness;
+  // The damping ratio of that stretch. 0 by default.
+  float damping;
+  // Whether a projectile that crosses it cuts it.
+  bool shootable;
+  // Whether it bends round the bodies at its ends too.
+  bool wraps_ends;
 } L2dRope;
 
 // How a world steps.
@@ -386,6 +603,37 @@ typedef struct L2dSettings {
   // Whether still bodies stop being simulated. On by default.
   bool sleep;
 } L2dSettings;
+
+// A point of the step at which a system can run.
+typedef uint32_t L2dStage;
+
+// A system. It must use the `world` that it is given, not your own pointer, and not keep that. Calls that
+// step, restore or set up the world return `L2D_BUSY`.
+typedef void (*L2dSystem)(struct L2dWorld *world, void *user);
+
+// One system's share of a step. It never grows.
+typedef struct L2dSystemTime {
+  // UTF-8, ending in a zero.
+  char name[32];
+  // How long it took.
+  double seconds;
+  // How many things it worked on.
+  size_t items;
+} L2dSystemTime;
+
+// One square's share of a region, in its shape's frame. It lasts only for the call, and never grows.
+typedef struct L2dChunk {
+  // To keep its mesh under.
+  uint64_t id;
+  // Three points for each triangle. There are none if the chunk has gone.
+  const struct L2dVec2 *triangles;
+  // How many triangles there are.
+  size_t triangle_count;
+  // Two points for each edge of the region's outline, with the solid on the left.
+  const struct L2dVec2 *edges;
+  // How many edges there are.
+  size_t edge_count;
+} L2dChunk;
 
 // Gravity, forces, contacts, joints and ropes.
 #define L2D_BODY_DYNAMIC 0
@@ -414,7 +662,7 @@ typedef struct L2dSettings {
 // Emitters.
 #define L2D_KIND_EMITTER 5
 
-// The projectile `entity` struck `other` at `point` and `time`, with `normal` and `impulse`.
+// The projectile `entity` struck `other` at `point`, `on_other` and `time`, with `normal` and `impulse`.
 #define L2D_EVENT_HIT 1
 
 // The projectiles `entity` and `other` met at `point` and `time`.
@@ -426,7 +674,7 @@ typedef struct L2dSettings {
 // The emitter `entity` spawned `other`.
 #define L2D_EVENT_FIRED 4
 
-// The mine `entity`, at `point`, stuck to `other`.
+// The mine `entity`, at `point`, stuck to `other` at `on_other`.
 #define L2D_EVENT_MINE_STUCK 5
 
 // The mine `entity`, at `point`, left `other`.
@@ -441,10 +689,10 @@ typedef struct L2dSettings {
 // The mine `entity` blew up at `point`.
 #define L2D_EVENT_MINE_DETONATED 9
 
-// A blast of the radius `value` went off at `point`. `entity` is its mine, if any.
+// A blast of the radius `value` went off at `point`. `entity` is its mine or projectile, if any.
 #define L2D_EVENT_EXPLOSION 10
 
-// A blast from `entity` gave `other` `impulse` at `point`. `value` falls from 1 to 0 with range.
+// A blast from `entity` gave `other` `impulse` at `point` and `on_other`. `value` falls from 1 to 0 with range.
 #define L2D_EVENT_BLAST_HIT 11
 
 // The rope `entity` bent round `other` at `point`.
@@ -460,15 +708,16 @@ typedef struct L2dSettings {
 #define L2D_EVENT_BROKE 15
 
 // `entity` touched `other` at `point`, and gave it `impulse`, of size `value`, along `normal`.
+// Contacts fill `on_entity` and `on_other` too.
 #define L2D_EVENT_CONTACT_BEGAN 16
 
 // `entity` ceased to touch `other`, last at `point` with `normal`.
 #define L2D_EVENT_CONTACT_ENDED 17
 
-// `other` entered the sensor `entity`.
+// `other` entered the sensor `entity`, at `on_entity`.
 #define L2D_EVENT_SENSOR_ENTERED 18
 
-// `other` left the sensor `entity`.
+// `other` left the sensor `entity`, at `on_entity`.
 #define L2D_EVENT_SENSOR_LEFT 19
 
 // The body `entity` was slowed to `max_speed`.
@@ -476,6 +725,15 @@ typedef struct L2dSettings {
 
 // `entity` cannot be simulated, and was set aside. `message` says why.
 #define L2D_EVENT_FAULT 21
+
+// `other` ran over an end of the rope `entity` at `point`.
+#define L2D_EVENT_ROPE_OVERRUN 22
+
+// Craters or cuts took the area `value` from the body `entity`.
+#define L2D_EVENT_CARVED 23
+
+// A cut parted the new body `other` from `entity`.
+#define L2D_EVENT_SPLIT 24
 
 // The event has no cause, or none of these.
 #define L2D_CAUSE_NONE 0
@@ -503,6 +761,9 @@ typedef struct L2dSettings {
 
 // The rope would have bent at more than 4096 corners.
 #define L2D_CAUSE_TOO_MANY_PIVOTS 8
+
+// A projectile crossed the rope, which is shootable.
+#define L2D_CAUSE_SHOT 9
 
 // Nothing is free.
 #define L2D_JOINT_WELD 0
@@ -564,6 +825,13 @@ typedef struct L2dSettings {
 // Segments from each of `points` to the next.
 #define L2D_SHAPE_CHAIN 5
 
+// What lies inside an odd number of outlines of any size, whose `points` follow each other.
+#define L2D_SHAPE_REGION 6
+
+// The pixels of `alpha` that are 128 or more. `extent` is its columns and rows, each `radius` wide, and its top
+// left corner is the origin.
+#define L2D_SHAPE_MASK 7
+
 // It worked.
 #define L2D_OK 0
 
@@ -593,6 +861,18 @@ typedef struct L2dSettings {
 
 // A fault in Limpet2D was caught. The world can now only be freed.
 #define L2D_PANIC 9
+
+// The call cannot be made from inside a system or another callback.
+#define L2D_BUSY 10
+
+// Before anything is read: the place to apply forces and input. There are no events yet.
+#define L2D_STAGE_START 0
+
+// Events are ready, and what was spent, blown up or broken is still there.
+#define L2D_STAGE_BEFORE_CLEANUP 1
+
+// After everything else.
+#define L2D_STAGE_END 2
 
 // No entity.
 #define L2D_NO_ENTITY 0
@@ -651,6 +931,38 @@ L2dStatus l2d_sensor_contents(struct L2dWorld *world,
                               L2dEntity *out,
                               size_t capacity,
                               size_t *count);
+
+// Lists where a body touches others, asleep or not.
+L2dStatus l2d_body_contacts(struct L2dWorld *world,
+                            L2dEntity entity,
+                            struct L2dContact *out,
+                            size_t capacity,
+                            size_t *count);
+
+// Fills in the defaults. `size` is `sizeof *character`.
+L2dStatus l2d_character_init(struct L2dCharacter *character, size_t size);
+
+// Reads a character into `out`, which must have been initialised.
+L2dStatus l2d_character_get(struct L2dWorld *world, L2dEntity entity, struct L2dCharacter *out);
+
+// Makes a body a character, or changes one. With null, it is a plain body again.
+L2dStatus l2d_character_set(struct L2dWorld *world,
+                            L2dEntity entity,
+                            const struct L2dCharacter *character);
+
+// Has a character leave the ground at this upward speed, if it stands or lands within its `jump_buffer`.
+L2dStatus l2d_character_jump(struct L2dWorld *world,
+                             L2dEntity entity,
+                             float speed);
+
+// Has a character drop through what it stands on, if that is one-way.
+L2dStatus l2d_character_drop_through(struct L2dWorld *world, L2dEntity entity);
+
+// Fills in a renderer that draws nothing. `size` is `sizeof *draw`.
+L2dStatus l2d_draw_init(struct L2dDraw *draw, size_t size);
+
+// Calls the renderer's functions, in the order of its fields.
+L2dStatus l2d_draw(struct L2dWorld *world, const struct L2dDraw *draw);
 
 // Fills in the defaults. `size` is `sizeof *emitter`.
 L2dStatus l2d_emitter_init(struct L2dEmitter *emitter, size_t size);
@@ -749,6 +1061,19 @@ L2dStatus l2d_blast(struct L2dWorld *world,
                     float impulse,
                     bool occlusion);
 
+// Fills in the defaults. `size` is `sizeof *ordnance`.
+L2dStatus l2d_ordnance_init(struct L2dOrdnance *ordnance, size_t size);
+
+// Reads the extras of a projectile, a mine or an emitter into `out`, which must have been initialised.
+L2dStatus l2d_ordnance_get(struct L2dWorld *world,
+                           L2dEntity entity,
+                           struct L2dOrdnance *out);
+
+// Replaces the extras of a projectile, a mine or an emitter.
+L2dStatus l2d_ordnance_set(struct L2dWorld *world,
+                           L2dEntity entity,
+                           const struct L2dOrdnance *ordnance);
+
 // Fills in a bullet of 10 g with a radius of 2 cm. `size` is `sizeof *projectile`.
 L2dStatus l2d_projectile_init(struct L2dProjectile *projectile, size_t size);
 
@@ -829,6 +1154,52 @@ L2dStatus l2d_query_preview(struct L2dWorld *world,
                             size_t capacity,
                             size_t *count);
 
+// As `l2d_query_preview`, with the acceleration and friction of `ordnance` unless that is null.
+L2dStatus l2d_query_preview_with(struct L2dWorld *world,
+                                 struct L2dVec2 position,
+                                 const struct L2dProjectile *projectile,
+                                 const struct L2dOrdnance *ordnance,
+                                 float seconds,
+                                 struct L2dVec2 *out,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Lists each shape of a body that is within `max_distance` of `shape` at `pose`, nearest first. With 0, those
+// are its contacts.
+L2dStatus l2d_query_near(struct L2dWorld *world,
+                         const struct L2dShape *shape,
+                         struct L2dPose pose,
+                         float max_distance,
+                         const struct L2dQueryFilter *filter,
+                         struct L2dQueryHit *out,
+                         size_t capacity,
+                         size_t *count);
+
+// Moves `shape` from `*pose` by `travel`, sliding along what it meets, and writes where it got to. It climbs and keeps
+// its feet by the `max_slope`, `step_height` and `up` of `rules`. `ground` gets what it then stands on.
+L2dStatus l2d_query_move_and_slide(struct L2dWorld *world,
+                                   const struct L2dShape *shape,
+                                   struct L2dPose *pose,
+                                   struct L2dVec2 travel,
+                                   const struct L2dCharacter *rules,
+                                   const struct L2dQueryFilter *filter,
+                                   struct L2dQueryHit *ground);
+
+// Finds the point of `a` that is nearest to `b`, or deepest in it. That of `b` is `distance` along `normal`
+// from there. The hit has no entity.
+L2dStatus l2d_query_separation(struct L2dWorld *world,
+                               const struct L2dShape *a,
+                               struct L2dPose pose_a,
+                               const struct L2dShape *b,
+                               struct L2dPose pose_b,
+                               struct L2dQueryHit *out);
+
+// Lists the shape, tag and local point of each hit of the last ray, cast, nearest or near query, in their order.
+L2dStatus l2d_query_shapes(struct L2dWorld *world,
+                           struct L2dShapePoint *out,
+                           size_t capacity,
+                           size_t *count);
+
 // Fills in the defaults: a tight rope that never breaks. `size` is `sizeof *rope`.
 L2dStatus l2d_rope_init(struct L2dRope *rope, size_t size);
 
@@ -857,6 +1228,13 @@ L2dStatus l2d_rope_path(struct L2dWorld *world,
                         size_t capacity,
                         size_t *count);
 
+// Lists the mean tension of each straight span over the last step, in newtons, from `from` to `to`.
+L2dStatus l2d_rope_tensions(struct L2dWorld *world,
+                            L2dEntity entity,
+                            float *out,
+                            size_t capacity,
+                            size_t *count);
+
 // Fills in the defaults. `size` is `sizeof *settings`.
 L2dStatus l2d_settings_init(struct L2dSettings *settings, size_t size);
 
@@ -884,6 +1262,55 @@ L2dStatus l2d_save(struct L2dWorld *world, uint8_t *out, size_t capacity, size_t
 // Restores what `l2d_save` wrote. Damage is caught, but not forgery: load only what you trust.
 L2dStatus l2d_load(struct L2dWorld *world, const uint8_t *bytes, size_t count);
 
+// Runs `system` at `stage` of every step, after those added earlier, on the thread that calls the step.
+// `name` is UTF-8 of up to 31 bytes, for the profile.
+L2dStatus l2d_system_add(struct L2dWorld *world,
+                         L2dStage stage,
+                         const char *name,
+                         L2dSystem system,
+                         void *user);
+
+// Lists how long each system took in the last step, in the order that they first ran.
+L2dStatus l2d_profile(struct L2dWorld *world,
+                      struct L2dSystemTime *out,
+                      size_t capacity,
+                      size_t *count);
+
+// The seconds that the whole of the last step took, and those that only one thread could work on. Either
+// pointer may be null.
+L2dStatus l2d_profile_totals(struct L2dWorld *world,
+                             double *total,
+                             double *serial);
+
+// As the next step starts, takes the area of `shape` from the destructible shapes of `body`, or of every body
+// for `L2D_NO_ENTITY`. The shape's `offset` and `angle` are in the world.
+L2dStatus l2d_carve(struct L2dWorld *world,
+                    L2dEntity body,
+                    const struct L2dShape *shape);
+
+// As `l2d_carve`, but adds the area to the body's first destructible shape that is there, or else to its first.
+L2dStatus l2d_fill(struct L2dWorld *world,
+                   L2dEntity body,
+                   const struct L2dShape *shape);
+
+// Says whether what is cut loose from a static or kinematic body falls. At first it does not.
+L2dStatus l2d_body_set_debris(struct L2dWorld *world, L2dEntity entity, bool debris);
+
+// Reads the area of a body's solid shapes.
+L2dStatus l2d_body_area(struct L2dWorld *world, L2dEntity entity, float *out);
+
+// Calls `chunk` for each chunk of a body's shape that differs from what `*mesh` last saw, and brings that up to
+// date. A shape that is not a region, and has not been cut, has none. `chunk` may not use the world.
+L2dStatus l2d_mesh_update(struct L2dWorld *world,
+                          L2dEntity entity,
+                          size_t shape_index,
+                          struct L2dMesh **mesh,
+                          void (*chunk)(void *user, const struct L2dChunk *chunk),
+                          void *user);
+
+// Frees `*mesh`, and sets it to null. Either may be null already.
+void l2d_mesh_free(struct L2dMesh **mesh);
+
 // The library's version, such as "0.1.0".
 const char *l2d_version(void);
 
@@ -891,7 +1318,7 @@ const char *l2d_version(void);
 L2dStatus l2d_world_new(struct L2dWorld **out);
 
 // Frees `*world` and sets it to null, so that a later use is refused. Its threads have ended when
-// this returns. Null is ignored.
+// this returns. Null is ignored, and so is the handle that a system is given.
 void l2d_world_free(struct L2dWorld **world);
 
 // Why the last call that failed on this world did so, in UTF-8. It is never null, and lasts until

@@ -39,7 +39,7 @@ fn each_built_in_scene_makes_a_png_of_its_own() {
         assert!(!pictures.contains(&png), "{name}");
         pictures.push(png);
     }
-    assert_eq!(pictures.len(), 6);
+    assert_eq!(pictures.len(), 9);
 }
 
 #[test]

@@ -73,16 +73,27 @@ fn gaps_and_manifolds_agree_with_its_contacts() {
         match query::contact(&ParryPose::IDENTITY, &*twin(&a), &theirs(pose), &*twin(&b), 99.0)
             .unwrap()
         {
+            Some(contact) if contact.dist > 0.0 => assert!(
+                (contact.dist - gap.distance).abs() < GJK_ERROR,
+                "seed {seed}: {contact:?} against {gap:?}"
+            ),
+            // EPA stops short of the depth, so its normal is judged: moving that way must take no less than ours.
             Some(contact) => {
+                let depth_along = |way: Vec2| {
+                    a.support(Vec2::X, way) + b.support(pose.rotation, -way)
+                        - way.dot(pose.position)
+                };
                 assert!(
-                    (contact.dist - gap.distance).abs() < GJK_ERROR,
+                    (depth_along(gap.normal) + gap.distance).abs() < 1e-4,
+                    "seed {seed}: {gap:?}"
+                );
+                assert!(
+                    -gap.distance < depth_along(contact.normal1) + 1e-4
+                        && gap.distance < contact.dist + GJK_ERROR,
                     "seed {seed}: {contact:?} against {gap:?}"
                 );
-                assert!(
-                    contact.dist > 0.0 || (contact.dist - manifold.distance).abs() < GJK_ERROR,
-                    "seed {seed}"
-                );
-                overlaps += u32::from(contact.dist < 0.0);
+                assert!((manifold.distance - gap.distance).abs() < GJK_ERROR, "seed {seed}");
+                overlaps += 1;
             }
             None => unanswered += 1,
         }

@@ -115,6 +115,16 @@ fn bad_fields_surfaces_and_ordnance_are_refused_by_name() {
         (thing("projectiles", "friction", json!(-1)), "[0].friction"),
         (thing("mines", "acceleration", json!([1e30, 0])), "[0].acceleration"),
         (thing("mines", "timer", json!(-1)), "[0].timer"),
+        (shape("holes", json!([])), "shapes[0].holes"),
+        (thing("mines", "crater", json!(-1)), "[0].crater"),
+        (
+            json!({"bodies": [{"shapes": [{"circle": 1}], "character": {"max_slope": 2}}]}),
+            "character.max_slope",
+        ),
+        (
+            json!({"bodies": [{"name": "a", "shapes": [{"circle": 1}]}], "script": [{"step": 1, "carve": "a", "shape": {"circle": 1}}]}),
+            "script[0].carve",
+        ),
         (gun("pellets", json!(0)), "[0].pellets"),
         (gun("burst", json!(0)), "[0].burst"),
         (gun("pause", json!(-1)), "[0].pause"),
@@ -123,6 +133,64 @@ fn bad_fields_surfaces_and_ordnance_are_refused_by_name() {
         let error = Scene::from_json(&scene.to_string()).err().expect(place).to_string();
         assert!(error.contains(&format!("{place}:")), "{error}");
     }
+}
+
+#[test]
+fn a_picture_gives_its_opaque_pixels_in_any_format_that_has_alpha() {
+    use png::{BitDepth, ColorType};
+    let folder = tempfile::tempdir().unwrap();
+    let load = |color: ColorType, depth: BitDepth, [clear, solid]: [&[u8]; 2], kept: usize| {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, 20, 10);
+        encoder.set_color(color);
+        encoder.set_depth(depth);
+        if color == ColorType::Indexed {
+            encoder.set_palette(vec![9; 6]);
+            encoder.set_trns(vec![0, 255]);
+        }
+        encoder
+            .write_header()
+            .unwrap()
+            .write_image_data(&[clear.repeat(120), solid.repeat(80)].concat())
+            .unwrap();
+        std::fs::write(folder.path().join("land.png"), &bytes[..bytes.len().min(kept)]).unwrap();
+        let scene = json!({"bodies": [{"name": "land", "kind": "static", "shapes": [{"image": {"file": "land.png", "pixels_per_metre": 2}}]}]});
+        std::fs::write(folder.path().join("land.json"), scene.to_string()).unwrap();
+        let scene =
+            Scene::load(folder.path().join("land.json")).map_err(|error| error.to_string())?;
+        let queries = scene.simulation.queries(&scene.world);
+        Ok::<_, String>(
+            queries
+                .ray([9.0, 0.0].into(), [9.0, -9.0].into(), Default::default())
+                .unwrap()
+                .distance
+                .round(),
+        )
+    };
+    assert_eq!(
+        load(ColorType::Rgba, BitDepth::Eight, [&[9, 9, 9, 127], &[0, 0, 0, 128]], usize::MAX),
+        Ok(3.0)
+    );
+    assert_eq!(
+        load(
+            ColorType::GrayscaleAlpha,
+            BitDepth::Sixteen,
+            [&[9, 9, 0, 255], &[0, 0, 255, 0]],
+            usize::MAX
+        ),
+        Ok(3.0)
+    );
+    assert_eq!(load(ColorType::Indexed, BitDepth::Eight, [&[0], &[1]], usize::MAX), Ok(3.0));
+    assert!(
+        load(ColorType::Rgb, BitDepth::Eight, [&[0; 3], &[9; 3]], usize::MAX)
+            .unwrap_err()
+            .contains("no alpha")
+    );
+    assert!(
+        load(ColorType::Indexed, BitDepth::Eight, [&[0], &[1]], 80)
+            .unwrap_err()
+            .contains("not a whole PNG")
+    );
 }
 
 #[test]

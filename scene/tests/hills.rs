@@ -11,8 +11,8 @@ fn game() -> Scene {
 
 /// The player's orders change every 20 steps.
 fn play(scene: &mut Scene, seed: u64) {
-    let mut rng = fastrand::Rng::with_seed(seed << 32 | scene.simulation.steps() / 20);
-    let rope = fastrand::Rng::with_seed(seed << 40 | scene.simulation.steps() / 100).bool();
+    let mut rng = fastrand::Rng::with_seed((seed << 32) | (scene.simulation.steps() / 20));
+    let rope = fastrand::Rng::with_seed((seed << 40) | (scene.simulation.steps() / 100)).bool();
     let aim = vec2(60.0 * rng.f32() - 30.0, 30.0 * rng.f32() - 5.0);
     let [run, reel] = [(); 2].map(|()| f32::from(rng.i8(-1..=1)));
     let [jump, rocket, grenade, mine] = [(); 4].map(|()| rng.u8(..8) == 0);

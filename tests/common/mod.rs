@@ -132,7 +132,7 @@ impl Lab {
 
 /// Every event in its order, with a line for each list.
 pub fn describe(events: &Events) -> String {
-    let lists: [&dyn std::fmt::Debug; 13] = [
+    let lists: [&dyn std::fmt::Debug; 15] = [
         &Vec::from_iter(events.hits()),
         &events.intercepts(),
         &events.spent(),
@@ -145,6 +145,8 @@ pub fn describe(events: &Events) -> String {
         &events.contacts(),
         &events.sensors(),
         &events.speed_limited(),
+        &events.carved(),
+        &events.splits(),
         &events.faults(),
     ];
     lists.map(|list| format!("{list:?}\n")).concat()

@@ -6,8 +6,8 @@ use std::fmt::Debug;
 use limpet2d::hecs::Component;
 use limpet2d::prelude::*;
 use limpet2d::{
-    Ballistics, Explosive, Field, Geometry, JointKind, Mechanic, MineTimer, Motor, SimdLevel,
-    Spring,
+    Ballistics, Character, Crater, Debris, Explosive, Field, Geometry, JointKind, Mechanic,
+    MineTimer, Motor, Region, SimdLevel, Spring,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -104,7 +104,11 @@ fn one_of_each() -> Lab {
     lab.world.spawn((Emitter::new(vec2(9.0, 0.0), 0.0, Projectile::new(Vec2::X)),));
     lab.world.spawn((Transform::at(20.0, 0.0), MineState::default(), MineTimer::new(9.0)));
     let shot = lab.shoot([30.0, 0.0], Projectile::new(Vec2::X));
-    lab.world.insert(shot, (Explosive::new(1.0, 1.0), Ballistics::default())).unwrap();
+    lab.world
+        .insert(shot, (Explosive::new(1.0, 1.0), Ballistics::default(), Crater::new(1.0)))
+        .unwrap();
+    let walker = lab.resting([40.0, 0.0], Shape::circle(0.5));
+    lab.world.insert_one(walker, Character::default()).unwrap();
     lab.run(60);
     lab
 }
@@ -174,6 +178,8 @@ fn the_hash_covers_shapes_and_materials() {
         shapes[0].density = 0.5; shapes[0].friction = 0.5; shapes[0].restitution = 0.5;
         shapes[0].sensor = true; shapes[0].one_way = Some(Vec2::Y);
         shapes[0].filter.layers = 2; shapes[0].filter.mask = 2;
+        shapes[0].destructible = true; shapes[0].geometry = Geometry::Region(Region::default());
+        shapes[0].geometry = Geometry::Region(Region::new(&[[Vec2::ZERO, Vec2::X, Vec2::Y]]).unwrap());
         shapes[0].tag = 2; shapes[0].surface_speed = 0.5; shapes[0].rolling_resistance = 0.5;
         shapes[0].field = Some(Field::default()); shapes[0].field = Some(Field::wind(Vec2::X));
         shapes[0].field = Some(Field::water(1.0, 0.0));
@@ -235,12 +241,23 @@ fn the_hash_covers_emitters() {
         gun.mine = Some(MineState::default().with_fuse(2.0));
         gun.pellets = 2; gun.even = true; gun.turn = 2.0; gun.burst = 2; gun.pause = 2.0;
         gun.explosive = Some(Explosive::new(1.0, 1.0)); gun.timer = Some(MineTimer::new(1.0));
-        gun.ballistics = Some(Ballistics::default());
+        gun.ballistics = Some(Ballistics::default()); gun.crater = Some(Crater::new(1.0));
     });
 }
 
 #[test]
+fn the_hash_covers_characters_and_debris() {
+    assert_hashed(changes! { it = first::<Character>;
+        it.walk = 2.0; it.max_slope = 1.0; it.step_height = 2.0; it.acceleration = 2.0;
+        it.air_acceleration = 2.0; it.coyote_time = 2.0; it.jump_buffer = 2.0; it.up = Some(Vec2::X);
+        it.jump(2.0); it.drop_through();
+    });
+    assert_hashed(&[("debris", |lab| _ = lab.world.spawn((Debris::default(),)))]);
+}
+
+#[test]
 fn the_hash_covers_ordnance() {
+    assert_hashed(changes! { it = first::<Crater>; it.radius = 2.0; });
     assert_hashed(changes! { it = first::<Explosive>;
         it.radius = 2.0; it.impulse = 2.0; it.occlusion = true;
     });
@@ -263,7 +280,9 @@ fn built_in_types_inside_a_users_component_are_kept_by_name_and_by_position() {
     for last in [None, Some(None)] {
         let plain = Prefab(Shape::circle(1.0), gun.clone(), rope.clone(), joint.clone(), last);
         let rich = Prefab(
-            Shape::circle(1.0).with_tag(3).with_field(Field::wind(Vec2::X)),
+            Shape::region(Region::new(&[[Vec2::ZERO, Vec2::X, Vec2::Y]]).unwrap())
+                .with_tag(3)
+                .with_field(Field::wind(Vec2::X)),
             gun.clone().with_ring(9).with_explosive(Explosive::new(1.0, 2.0)),
             rope.clone().with_friction(0.2).shootable(),
             joint.clone().with_break_torque(2.0),
@@ -284,6 +303,9 @@ fn the_hash_covers_settings_switches_and_ordered_blasts() {
         sim.set_settings(Settings::default().with_substeps(2)).unwrap();
         sim.set_enabled(Mechanic::Mines, false);
         sim.set_enabled(Mechanic::Emitters, false);
+        sim.carve(None, &Shape::circle(1.0)).unwrap();
+        sim.carve(Entity::DANGLING, &Shape::circle(1.0)).unwrap();
+        sim.fill(Entity::DANGLING, &Shape::circle(1.0)).unwrap();
         sim.blast(Blast::new(Vec2::ZERO, 1.0, 1.0)).unwrap();
     });
 }

@@ -7,6 +7,7 @@ mod mechanics;
 mod queries;
 mod refusals;
 mod systems;
+mod terrain;
 
 use std::ffi::CStr;
 use std::mem::MaybeUninit;

@@ -270,8 +270,9 @@ fn a_joint_of_the_first_size_leaves_the_break_torque_alone() {
     ok(unsafe { l2d_joint_get(space.ptr(), entity, &mut whole) });
     assert_eq!(whole.break_torque, 1e6);
 
-    (whole.break_torque, whole.a.point.y) = (0.1, 1.0);
+    (whole.break_torque, whole.kind) = (0.1, L2D_JOINT_WELD);
     ok(unsafe { l2d_joint_set(space.ptr(), entity, &whole) });
+    ok(l2d_body_apply_impulse(space.ptr(), beam, at(0.0, 1.0), None));
     assert_eq!(first(&space.run(1), L2D_EVENT_BROKE).cause, L2D_CAUSE_OVERLOADED);
 }
 

@@ -1,7 +1,7 @@
 //! Systems, drawing, the profile, shapes' tags, fields and ordnance.
 
 use std::ffi::c_void;
-use std::ptr::{from_mut, null};
+use std::ptr::from_mut;
 
 use crate::*;
 
@@ -12,7 +12,7 @@ fn a_system_reads_and_writes_its_world_but_cannot_step_it() {
         let world = || unsafe { world.as_mut() };
         assert_eq!(l2d_step(world()), L2D_BUSY);
         assert_eq!(output(|out| l2d_step_count(world(), out)), *calls);
-        ok(unsafe { l2d_body_apply_impulse(world(), *body, at(2.0, 0.0), null()) });
+        ok(l2d_body_apply_impulse(world(), *body, at(2.0, 0.0), None));
         *calls += 1;
     }
     let mut space = Space::new();
@@ -56,7 +56,7 @@ fn a_renderer_gets_each_shape_in_the_world() {
 #[test]
 fn a_rocket_names_what_it_hits_and_blows_up() {
     let mut space = Space::new();
-    let wall = space.add(L2D_BODY_STATIC, pose(5.0, 0.0), L2dShape { tag: 7, ..rect(1.0, 9.0) });
+    let wall = space.add(L2D_BODY_STATIC, pose(5.0, 0.0), L2dShape { tag: 7, ..rect(1.0, 1.0) });
     let bystander = space.add(L2D_BODY_DYNAMIC, pose(4.0, 2.0), rect(1.0, 1.0));
     let rocket = space.fire(at(0.0, 0.0), bullet(0.0, 0.0));
     let none = defaults(l2d_ordnance_init);

@@ -185,3 +185,19 @@ fn a_key_that_a_game_may_have_its_own_use_for_needs_the_prefix() {
     let [own, ours] = ["own", "ours"].map(|name| shapes(&scene, name).remove(0));
     assert_eq!((own.tag, ours.tag, ours.field.map(|field| field.drag)), (0, 7, Some(2.0)));
 }
+
+#[test]
+fn a_layer_can_be_destructible_and_a_games_own_word_for_that_is_left_alone() {
+    let [ticked, worded] = [["bool", "true"], ["string", "wood"]]
+        .map(|[kind, value]| properties(&[["destructible", kind, value]]));
+    let scene = load(&format!(
+        r#"<objectgroup>{ticked}<object id="1" name="earth" width="5" height="5"/>
+        <object id="2" name="line"><polyline points="0,0 5,5"/></object></objectgroup>
+        <objectgroup><object id="3" name="door" width="5" height="5">{worded}</object></objectgroup>"#
+    ));
+    assert_eq!(
+        ["earth", "line", "door"].map(|name| shapes(&scene, name)[0].destructible),
+        [true, false, false]
+    );
+    assert_warns(&scene, &["`destructible`", "is not used"]);
+}

@@ -120,8 +120,31 @@ impl ContactWorld<'_> {
         poses: [Pose; 2],
         held: bool,
     ) -> Option<Manifold> {
-        seams::on_surface(parts, manifold, poses[0].relative(poses[1]), self.bodies, self.tuning)
-            .filter(|manifold| self.is_solid(parts, manifold, poses, held))
+        seams::on_surface(
+            (parts, 0..2),
+            manifold,
+            poses[0].relative(poses[1]),
+            self.bodies,
+            self.tuning,
+        )
+        .filter(|manifold| self.is_solid(parts, manifold, poses, held))
+    }
+
+    /// As [`effective`](Self::effective) for one that is held, but blind to any seams but those of the part on `side`.
+    pub fn effective_on(
+        &self,
+        (parts, side): ([u32; 2], usize),
+        manifold: &Manifold,
+        poses: [Pose; 2],
+    ) -> Option<Manifold> {
+        seams::on_surface(
+            (parts, side..side + 1),
+            manifold,
+            poses[0].relative(poses[1]),
+            self.bodies,
+            self.tuning,
+        )
+        .filter(|manifold| self.is_solid(parts, manifold, poses, true))
     }
 
     /// An [`effective`](Self::effective) manifold with only the points that it would have with no seam.

@@ -4,6 +4,8 @@
 //! are not on the surface of their union. A manifold that pushes on one of those is made again on a
 //! face that is, or is left to the neighbour that hides it.
 
+use std::ops::Range;
+
 use glam::Vec2;
 use limpet2d_collision::{Aabb, Convex, Face, Found, Manifold};
 use limpet2d_core::BodyKind;
@@ -29,15 +31,15 @@ struct Surface<'a> {
 }
 
 /// The manifold of two parts as their unions would have it, if these two have any share in that.
-/// The second's body is at `relative` in the frame of the first's.
+/// The second's body is at `relative` in the frame of the first's. Only the seams of the parts on `sides` count.
 pub fn on_surface(
-    parts: [u32; 2],
+    (parts, sides): ([u32; 2], Range<usize>),
     manifold: &Manifold,
     relative: Pose,
     bodies: &Bodies,
     tuning: &Tuning,
 ) -> Option<Manifold> {
-    for side in (0..2).filter(|&side| bodies.parts.info[parts[side] as usize].seamed) {
+    for side in sides.filter(|&side| bodies.parts.info[parts[side] as usize].seamed) {
         let (visitor, piece, _) = bodies.part(parts[1 - side]);
         let (seen, pose) = match side {
             0 => (*manifold, relative),

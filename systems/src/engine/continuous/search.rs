@@ -255,9 +255,8 @@ impl Search<'_> {
             0.0,
         );
         let manifold = if side == 1 { bare } else { bare.reversed(relative) };
-        // A buried body passes from part to part on its way out.
-        let impact = Impact { time, manifold };
-        let bare = self.effective(encounter, impact, true)?;
-        (bare.manifold.normal.dot(manifold.normal) > 0.5).then_some(impact)
+        // A buried body passes from part to part on its way out. Its own seams excuse nothing, as a middle is on no surface.
+        let bare = self.world.effective_on((encounter.parts, 1 - side), &manifold, poses)?;
+        (bare.normal.dot(manifold.normal) > 0.5).then_some(Impact { time, manifold })
     }
 }

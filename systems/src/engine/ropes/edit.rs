@@ -106,11 +106,12 @@ impl Ropes {
             rope
         } else {
             let path = Path::lay(nodes[0], via, nodes[1], obstacles, &mut changes);
-            // A rope that is tied inside a shape of its own body leaves that as it can.
+            // A rope that is tied in or on a shape of its own body leaves that as it can.
             changes.retain(|change| {
                 let (part, piece, body) = bodies.part(change.part);
                 !nodes.iter().any(|end| {
-                    end.slot == part.body && piece.nearest_at(body.pose, end.at).distance < 0.0
+                    end.slot == part.body
+                        && piece.nearest_at(body.pose, end.at).distance < tuning.allowance.into()
                 })
             });
             self.remove(entity, bodies);

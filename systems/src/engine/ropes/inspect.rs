@@ -220,6 +220,31 @@ impl Path {
         }
     }
 
+    /// Drops a pivot that came out through an arc, and has sunk back under it.
+    fn drop_swallowed(&mut self, changes: &mut Changes) {
+        let is_swallowed = |&index: &usize| {
+            let [before, node, after] =
+                [index - 1, index, index + 1].map(|index| &self.nodes[index]);
+            (before.part, before.corner, before.side, before.side)
+                == (after.part, after.corner, after.side, node.side)
+                && node.at.distance(before.at) + node.bend.abs() < before.bend.abs()
+        };
+        let found = self
+            .live_nodes()
+            .filter(|&index| index > 1 && index + 2 < self.nodes.len())
+            .find(is_swallowed);
+        if let Some(index) = found {
+            let node = self.nodes.remove(index);
+            self.nodes[index].turn += node.turn;
+            self.merge_twins(index - 1);
+            changes.push(Change {
+                kind: RopeEventKind::Unwrapped,
+                part: node.part,
+                point: node.at.as_vec2(),
+            });
+        }
+    }
+
     /// How far round a pivot's arc it faces `outward`, unless that is off the arc.
     fn round_arc(&self, index: usize, outward: DVec2) -> Option<f64> {
         let (node, arriving) = (&self.nodes[index], self.span(index - 1, 0.0).direction);
@@ -309,6 +334,9 @@ impl Rope {
             };
             (0..path.nodes.len() - 1).any(|index| !path.cuts(index, bodies, covers).is_empty())
         });
+        if path.quiet.len() + 3 < path.nodes.len() {
+            path.drop_swallowed(changes);
+        }
         let mut splits = scrutiny != Scrutiny::Laid;
         for _ in 0..MAX_REPAIRS {
             let obstacles = Obstacles { crossings: &self.crossings, ..still };

@@ -218,3 +218,52 @@ fn the_scene_fits_a_window_of_any_size() {
         }
     }
 }
+
+#[test]
+fn a_game_gets_each_press_once_in_place_of_the_player_and_draws() {
+    struct Dropper;
+    impl crate::Game for Dropper {
+        fn control(&mut self, scene: &mut Scene, controls: &crate::Controls) {
+            if controls.pressed('d') {
+                scene.world.spawn((
+                    Transform::new(controls.cursor, 0.0),
+                    MineState::default().with_trigger_radius(0.0),
+                ));
+            }
+        }
+
+        fn draw(&mut self, _: &Scene, pen: &mut crate::Pen) {
+            pen.disc(vec2(0.0, 6.0), 2.0, 0x123456);
+        }
+    }
+    let mut game = Game::new(ROOM);
+    game.session.stage.game = Some(Box::new(Dropper));
+    game.tap(Key::P);
+    game.tap(Key::D);
+    game.tap(Key::P);
+    game.hold(Key::D, 20);
+    assert_eq!((game.count::<MineState>(), game.place("player").x), (1, 0.0));
+    assert!(game.session.renderer.pixels().contains(&0x123456));
+}
+
+#[test]
+fn each_fault_is_shown_and_so_is_what_stops_a_rewind() {
+    let mut game = Game::new(ROOM);
+    let world = &mut game.session.stage.scene.world;
+    world.query_mut::<&mut RigidBody>().into_iter().take(2).for_each(|body| body.spin = f32::NAN);
+    world.spawn(("unregistered",));
+    game.play(9);
+    let warnings = &game.session.stage.warnings;
+    assert!(warnings.len() == 3 && warnings[2].starts_with("no rewind"), "{warnings:?}");
+    game.session.stage.warnings.clear();
+    game.session
+        .renderer
+        .draw(&game.session.stage.scene.world, &game.session.stage.scene.simulation);
+    assert!(
+        game.session
+            .renderer
+            .pixels()
+            .iter()
+            .any(|&pixel| pixel >> 16 > 0x80 && pixel & 0xffff < 0x4000)
+    );
+}
