@@ -222,3 +222,33 @@ fn a_one_way_door_does_not_open_the_one_way_floor_under_it() {
     lab.run(120);
     assert_near(lab.position(ball), vec2(2.0, 0.2), 0.01);
 }
+
+/// In a crowd, only its middle keeps a body on its side of a wall.
+#[test]
+fn a_sunken_box_that_skims_round_a_ring_in_a_crowd_stays_inside() {
+    for seed in 0..40 {
+        let (rng, mut lab) = (&mut fastrand::Rng::with_seed(seed), Lab::space());
+        let ring = (0..=360_u16)
+            .map(|degree| Vec2::from_angle(f32::from(degree % 360).to_radians()) * 40.0);
+        lab.add([0.0, 0.0], RigidBody::fixed(), Shape::chain(ring));
+        let velocity = vec2(between(rng, 100.0, 150.0), 0.0);
+        let skimmer = lab.moving(
+            [between(rng, -0.3, 0.3), between(rng, -39.98, -39.85)],
+            velocity,
+            Shape::rect(0.7, 0.7).with_friction(0.0),
+        );
+        let at = lab.position(skimmer);
+        for index in 0..150_u8 {
+            let link = lab.moving(
+                at + Vec2::Y * (1.0 + 0.1 * f32::from(index)),
+                velocity,
+                ball(0.04, 0.5),
+            );
+            lab.world.spawn((Joint::new(limpet2d::JointKind::Distance, skimmer, link),));
+        }
+        for step in 0..6 {
+            lab.run(1);
+            assert!(lab.position(skimmer).length() < 40.0, "seed {seed}, step {step}");
+        }
+    }
+}

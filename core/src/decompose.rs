@@ -34,7 +34,7 @@ pub fn convex_outlines(rings: &[Vec<DVec2>]) -> Option<Vec<Vec<Vec2>>> {
         orient2d(start(arriving), start(leaving), start(leaving.rev())) >= 0.0
     };
     // The longest go first, which leaves the stoutest pieces.
-    edges.sort_by(|a, b| b.as_undirected().length_2().total_cmp(&a.as_undirected().length_2()));
+    edges.sort_by_cached_key(|edge| std::cmp::Reverse(edge.as_undirected().length_2().to_bits()));
     for diagonal in edges.iter().filter(|edge| !edge.is_constraint_edge()) {
         let [a, b] = [diagonal.index(), diagonal.rev().index()];
         let (Some(after_a), Some(after_b), Some(before_a), Some(before_b)) =

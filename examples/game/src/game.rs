@@ -77,7 +77,12 @@ impl Game {
         build_level(&mut world);
         let shape = Shape::circle(PLAYER_RADIUS).with_density(3.0);
         let body = RigidBody::dynamic().with_team(TEAM);
-        let player = world.spawn((Transform::at(-10.0, -9.0), body, Collider::from(shape), Character::default()));
+        let player = world.spawn((
+            Transform::at(-10.0, -9.0),
+            body,
+            Collider::from(shape),
+            Character::default(),
+        ));
         Self {
             world,
             sim: Simulation::default(),

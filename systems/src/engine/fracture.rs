@@ -10,6 +10,7 @@ use limpet2d_core::math::Pose;
 use rustc_hash::FxHashMap;
 
 use crate::engine::bodies::{Bodies, Role};
+use crate::exec::Executor;
 
 /// Parts this close are one solid. Rounding to a region's grid leaves less between them.
 const BOND: f32 = 4.0 * Region::GRAIN;
@@ -35,19 +36,29 @@ struct Search<'a> {
 /// The parts of each piece that has come loose, sorted. Of what was one solid, the largest piece stays.
 ///
 /// The cuts lay within `places`, and replaced the parts `retired`.
-pub fn loose_pieces(bodies: &Bodies, slot: u32, places: &[Aabb], retired: &[u32]) -> Vec<Vec<u32>> {
-    let mut search = Search { bodies, slot, floods: Vec::new(), flood_of: FxHashMap::default() };
-    let (mut seeds, mut lost) = (Vec::new(), Vec::new());
-    for place in merged(places) {
-        let near = search.parts_in(&place);
+pub fn loose_pieces(
+    exec: &Executor,
+    (bodies, slot): (&Bodies, u32),
+    places: &[Aabb],
+    retired: &[u32],
+) -> Vec<Vec<u32>> {
+    let fresh = || Search { bodies, slot, floods: Vec::new(), flood_of: FxHashMap::default() };
+    // Most cuts part nothing, which each can tell by itself.
+    let mut places = Vec::from_iter(merged(places).into_iter().map(|place| (place, Vec::new())));
+    exec.each(places.iter_mut(), |(place, sides)| {
+        let mut search = fresh();
+        let near = search.parts_in(place);
         if search.spread(&near).len() > 1 {
-            seeds.extend(near);
-            lost.extend(
-                retired
-                    .iter()
-                    .filter(|&&id| bodies.parts.bounds[id as usize].tight.overlaps(&place)),
-            );
+            *sides = near;
         }
+    });
+    let (mut search, mut seeds, mut lost) = (fresh(), Vec::new(), Vec::new());
+    for (place, sides) in places.into_iter().filter(|(_, sides)| !sides.is_empty()) {
+        search.spread(&sides);
+        seeds.extend(sides);
+        lost.extend(
+            retired.iter().filter(|&&id| bodies.parts.bounds[id as usize].tight.overlaps(&place)),
+        );
     }
     lost.sort_unstable();
     lost.dedup();

@@ -36,14 +36,14 @@ impl Exchange<'_> {
         let outcomes = work_out(exec, (cuts, &blades), &self.step.state.bodies, self.step.tuning);
         outcomes
             .chunk_by(|a, b| a.body == b.body)
-            .for_each(|outcomes| _ = self.apply(outcomes, &blades));
+            .for_each(|outcomes| _ = self.apply(exec, outcomes, &blades));
         let state = &mut *self.step.state;
         state.riders.follow_edits(&mut state.bodies, self.step.tuning);
         state.bodies.parts.commit();
     }
 
     /// The `outcomes` are of one body.
-    fn apply(&mut self, outcomes: &[Outcome], blades: &[Blade]) -> Option<()> {
+    fn apply(&mut self, exec: &Executor, outcomes: &[Outcome], blades: &[Blade]) -> Option<()> {
         let (body, bodies, tuning) =
             (outcomes[0].body, &mut self.step.state.bodies, self.step.tuning);
         let (slot, first) = (bodies.slot(body)?, bodies.parts.retired.len());
@@ -66,7 +66,8 @@ impl Exchange<'_> {
                 || self.world.satisfies::<&Debris>(body))
         {
             let places = Vec::from_iter(cuts.iter().map(|&cut| blades[cut].bounds));
-            let pieces = loose_pieces(bodies, slot, &places, &bodies.parts.retired[first..]);
+            let pieces =
+                loose_pieces(exec, (bodies, slot), &places, &bodies.parts.retired[first..]);
             if !pieces.is_empty() {
                 self.split(body, &pieces);
             }

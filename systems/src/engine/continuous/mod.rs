@@ -138,6 +138,10 @@ impl Continuous {
                 let search = &scene.search(&self.tallies, crowded);
                 self.cluster.gather(&collision, impacts > RATTLE, &self.ropes, (search, scene));
                 self.cluster.resolve(scene, &mut self.touches, &mut self.changed);
+                // What was being carried has a course of its own again, and must be caught afresh.
+                for slot in &self.changed {
+                    self.tallies.entry(*slot).or_default().carrier = None;
+                }
                 // A jam of many bodies would otherwise take as many impacts as a lone one.
                 let extra = self.cluster.rows() / ROWS_PER_IMPACT;
                 self.tallies.entry(lighter).or_default().impacts =

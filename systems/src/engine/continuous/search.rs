@@ -247,16 +247,23 @@ impl Search<'_> {
 
         let poses = encounter.sweep.poses(time);
         let relative = poses[1 - side].relative(poses[side]);
-        let normal = unrotate(poses[1 - side].rotation, normal);
-        let bare = Manifold::single(
-            normal,
-            relative.apply(piece.centroid) - normal * core,
-            -tuning.slop,
-            0.0,
-        );
-        let manifold = if side == 1 { bare } else { bare.reversed(relative) };
-        // A buried body passes from part to part on its way out. Its own seams excuse nothing, as a middle is on no surface.
-        let bare = self.world.effective_on((encounter.parts, 1 - side), &manifold, poses)?;
-        (bare.normal.dot(manifold.normal) > 0.5).then_some(Impact { time, manifold })
+        let middle = relative.apply(piece.centroid);
+        let on_surface = |normal: Vec2| {
+            let bare = Manifold::single(normal, middle - normal * core, -tuning.slop, 0.0);
+            let manifold = if side == 1 { bare } else { bare.reversed(relative) };
+            // A buried body passes from part to part on its way out. Its own seams excuse nothing, as a middle is on no surface.
+            let bare = self.world.effective_on((encounter.parts, 1 - side), &manifold, poses)?;
+            (bare.normal.dot(manifold.normal) > 0.5).then_some(Impact { time, manifold })
+        };
+        // One that skims along the parts meets each by a hidden corner, and is then stopped by the face that it dives at.
+        on_surface(unrotate(poses[1 - side].rotation, normal)).or_else(|| {
+            let end = encounter.sweep.poses(1.0);
+            let end = end[1 - side].relative(end[side]).apply(piece.centroid);
+            let face = wall
+                .faces()
+                .max_by(|a, b| a.localize(middle).x.total_cmp(&b.localize(middle).x))?;
+            let [now, then] = [middle, end].map(|point| face.localize(point).x);
+            (now > 0.0 && then < 0.5 * now.min(core)).then(|| on_surface(face.normal))?
+        })
     }
 }

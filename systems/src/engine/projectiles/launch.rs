@@ -204,32 +204,53 @@ impl Workspace {
             [false, true].map(|pushed| flat_acceleration(pushed, tuning)),
             0.99 * MAX_DECAY as f32 / tuning.dt,
         );
+        let push_of = |set: u32, own: Option<Vec2>| {
+            let medium = zones.medium(set);
+            let (sum, pushed) = (
+                own.unwrap_or_default() + medium.acceleration,
+                own.is_some() | (medium != Medium::default()),
+            );
+            ([sum.x, sum.y, medium.drag, flats[usize::from(pushed)]], medium.drag > most_drag)
+        };
+        // Neighbours are mostly in the same zones.
+        let (outside, mut last) = ((0, push_of(0, None)), None);
         let outputs = self.pushes.as_flattened_mut().iter_mut().zip(self.zones.as_flattened_mut());
         for (index, (push, set)) in outputs.take(rows.count()).enumerate() {
-            let (row, mut known) = (rows.row(index), Some(0));
+            let (row, mut known) = (rows.row(index), Some(outside));
             if chunk.projectiles[row].state().is_passing() {
-                known = context
+                let passages = context
                     .scenery
                     .passages
-                    .get(chunk.entities.get(row))
-                    .and_then(|passages| zones.set_of(passages));
+                    .get_in_turn(chunk.entities.get(row), 1)
+                    .map(|passages| &passages[..]);
+                known = match (passages, last) {
+                    (Some([only]), Some((part, known))) if only.part == part => known,
+                    _ => {
+                        let known = passages
+                            .and_then(|passages| zones.set_of(passages))
+                            .map(|set| (set, push_of(set, None)));
+                        last = if let Some([only]) = passages {
+                            Some((only.part, known))
+                        } else {
+                            last
+                        };
+                        known
+                    }
+                };
                 found.passing |= 1 << index;
             }
-            *set = known.unwrap_or(0);
-            let (medium, ballistics) = (zones.medium(*set), chunk.ballistics.get(row));
-            // Lanes take the acceleration, and refuse one that is not finite.
-            let (own, friction) = ballistics.map_or((Vec2::ZERO, 0.0), |own| {
-                let exhaustive::Ballistics { acceleration, friction } = own.exhaustive();
-                (*acceleration, *friction)
-            });
-            let sound = (0.0..=MAX_MAGNITUDE).contains(&friction)
-                & (own.abs().max_element() <= MAX_MAGNITUDE);
-            found.refused |=
-                u64::from(known.is_none() | !sound | (medium.drag > most_drag)) << index;
-            found.rough |= u64::from(friction > 0.0) << index;
-            let (sum, pushed) =
-                (own + medium.acceleration, ballistics.is_some() | (medium != Medium::default()));
-            *push = [sum.x, sum.y, medium.drag, flats[usize::from(pushed)]];
+            let mut refused;
+            (*set, (*push, refused)) = known.unwrap_or((0, (outside.1.0, true)));
+            if let Some(own) = chunk.ballistics.get(row) {
+                let exhaustive::Ballistics { acceleration: &own, friction: &friction } =
+                    own.exhaustive();
+                // Lanes take the acceleration, and refuse one that is not finite.
+                refused |= !((0.0..=MAX_MAGNITUDE).contains(&friction)
+                    & (own.abs().max_element() <= MAX_MAGNITUDE));
+                found.rough |= u64::from(friction > 0.0) << index;
+                *push = push_of(*set, Some(own)).0;
+            }
+            found.refused |= u64::from(refused) << index;
         }
         found
     }
