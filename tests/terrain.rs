@@ -302,8 +302,10 @@ fn a_dynamic_body_that_is_all_cut_away_is_despawned_and_a_static_one_can_be_fill
     let (fixed, loose) =
         (ground(&mut lab), lab.resting([0.0, 3.0], Shape::circle(1.0).destructible()));
     let mine = lab.throw([0.0, 4.2], [0.0, -9.0], MineState::default());
+    let rope = lab.world.spawn((RopeAnchors::hook(vec2(5.0, 3.0), loose),));
     lab.run(2);
     carve(&mut lab, disc([0.0, 0.0], 1e6));
+    assert!(lab.sim.events().faults().is_empty() && lab.sim.events().broken()[0].entity == rope);
     assert_eq!(
         (area(&lab, fixed), lab.world.contains(loose), lab.get::<MineState>(mine).host()),
         (0.0, false, None)

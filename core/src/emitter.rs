@@ -178,6 +178,8 @@ impl Emitter {
             return Err(Invalid::new("burst", "is 0, but must be at least 1"));
         } else if self.timer.is_some() && self.mine.is_none() {
             return Err(Invalid::new("timer", "is set, but it fires no `mine`"));
+        } else if self.crater.is_some() && self.mine.is_none() && self.explosive.is_none() {
+            return Err(Invalid::new("crater", "is set, but it fires no `mine` or `explosive`"));
         }
         invalid::non_negative("pause", self.pause)?;
         let parts = [

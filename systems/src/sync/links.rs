@@ -22,9 +22,9 @@ enum Refusal {
 }
 
 impl Refusal {
-    /// That of the anchor in `field`, which acts on no body.
-    fn unmounted(anchor: Anchor, field: &str, world: &World) -> Self {
-        match anchor.entity.filter(|&entity| world.contains(entity)) {
+    /// That of the anchor in `field`, which acts on no body. The `spent` are about to be despawned.
+    fn unmounted(anchor: Anchor, field: &str, (world, spent): (&World, &[Entity])) -> Self {
+        match anchor.entity.filter(|entity| world.contains(*entity) && !spent.contains(entity)) {
             Some(_) => {
                 Self::Invalid(Invalid::new(field, "is on an entity that is not a working body"))
             }
@@ -75,11 +75,15 @@ fn find_missing<C: Component, T>(world: &World, table: &Table<T>, known: usize) 
     missing.take(table.len() - known).copied().collect()
 }
 
-fn mounts_of(joint: &Joint, world: &World, state: &State) -> Result<[Mount; 2], Refusal> {
+fn mounts_of(
+    joint: &Joint,
+    (world, spent): (&World, &[Entity]),
+    state: &State,
+) -> Result<[Mount; 2], Refusal> {
     joint.validate().map_err(Refusal::Invalid)?;
     let find = |anchor, field| {
         Mount::resolve(anchor, &state.bodies, &state.riders)
-            .ok_or_else(|| Refusal::unmounted(anchor, field, world))
+            .ok_or_else(|| Refusal::unmounted(anchor, field, (world, spent)))
     };
     match (find(joint.a, "a"), find(joint.b, "b")) {
         (_, Err(broke @ Refusal::Broke(_))) => Err(broke),
@@ -87,7 +91,11 @@ fn mounts_of(joint: &Joint, world: &World, state: &State) -> Result<[Mount; 2], 
     }
 }
 
-fn ends_of(rope: &RopeAnchors, world: &World, state: &State) -> Result<[End; 2], Refusal> {
+fn ends_of(
+    rope: &RopeAnchors,
+    (world, spent): (&World, &[Entity]),
+    state: &State,
+) -> Result<[End; 2], Refusal> {
     rope.validate().map_err(Refusal::Invalid)?;
     if rope.state().cut {
         return Err(Refusal::Broke(BreakCause::Cut));
@@ -103,7 +111,7 @@ fn ends_of(rope: &RopeAnchors, world: &World, state: &State) -> Result<[End; 2],
         };
         let mounted = Mount::resolve(anchor, &state.bodies, &state.riders)
             .map(|mount| End::on(mount, anchor, &state.bodies));
-        mounted.or_else(flying).ok_or_else(|| Refusal::unmounted(anchor, field, world))
+        mounted.or_else(flying).ok_or_else(|| Refusal::unmounted(anchor, field, (world, spent)))
     };
     Ok([find(rope.from, "from")?, find(rope.to, "to")?])
 }
@@ -125,7 +133,7 @@ impl Exchange<'_> {
         }
         for &entity in &scan.changed {
             let Ok(mut joint) = world.get::<&mut Joint>(entity) else { continue };
-            match mounts_of(&joint, world, state) {
+            match mounts_of(&joint, (world, &self.step.report.removals), state) {
                 Ok(mounts) => {
                     _ = state.joints.set(
                         entity,
@@ -163,7 +171,7 @@ impl Exchange<'_> {
         state.ropes.hooks.clear();
         for &entity in &scan.changed {
             let Ok(mut anchors) = world.get::<&mut RopeAnchors>(entity) else { continue };
-            match ends_of(&anchors, world, state) {
+            match ends_of(&anchors, (world, &self.step.report.removals), state) {
                 Ok(ends) => state.ropes.set(
                     entity,
                     (&mut anchors, ends),
