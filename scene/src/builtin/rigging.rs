@@ -74,8 +74,8 @@ fn gallery(set: &mut Set, first: Vec2) {
         let target = weight(set, hook - Vec2::Y * (6.0 + 3.0 * i as f32), 1.4);
         set.add(RopeAnchors::new(hook, target).shootable());
     }
-    let shot = Projectile::new(Vec2::ZERO).with_lifetime(0.25);
+    let shot = Projectile::new(Vec2::ZERO).with_lifetime(0.8);
     let mut gun = Emitter::new(vec2(23.0, 14.0), 0.4, shot).with_spread(0.5);
-    (gun.angle, gun.speed) = (2.1, [30.0, 70.0]);
+    (gun.angle, gun.speed) = (2.1, [20.0, 30.0]);
     set.gun(gun);
 }
