@@ -8,7 +8,8 @@ function require(condition, message) {
 
 # The name that a field's or a function's declaration declares.
 function declared(text) {
-    sub(/[[(;].*/, "", text)
+    sub(/^[^(]*[(][*]/, "", text)  # A pointer to a function has its name in the first brackets.
+    sub(/[[();].*/, "", text)
     sub(/.*[ *]/, "", text)
     return text
 }
