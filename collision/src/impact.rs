@@ -5,7 +5,8 @@ use limpet2d_core::math::{Pose, unrotate};
 
 use crate::{Convex, Manifold, Motion, collide};
 
-const MAX_ADVANCES: u32 = 64;
+/// A sweep that has not converged after this many steps stops where it is, which is early.
+pub const MAX_ADVANCES: u32 = 64;
 
 /// A moment at which two pieces touch.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,8 @@
-//! `collide` for eight pairs at once, of the two commonest kinds.
+//! `collide` for eight pairs at once. The two commonest kinds have shorter routines of their own.
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
 
-use crate::lanes::{Frames, LANES, Wide, WideVec, max, min, scatter, scatter_vectors};
+use crate::lanes::{Cores, Frames, LANES, Wide, WideVec, max, min, scatter, scatter_vectors};
 use crate::{Convex, Manifold};
 
 /// Which routine can collide two pieces.
@@ -12,7 +12,7 @@ pub enum Pairing {
     Disc,
     /// Both are rectangles with sharp corners.
     Boxes,
-    /// Only `collide` can.
+    /// Any others, but for two discs.
     #[default]
     General,
 }
@@ -39,11 +39,12 @@ pub struct Manifolds<S: Simd> {
     pub normal: WideVec<S>,
     /// As in [`Manifold`].
     pub distance: Wide<S>,
-    /// The lanes in which corner faces corner, and which are left to `collide`.
+    /// The lanes of boxes in which corner faces corner, and whose points only the general routine can find.
     pub general: mask32x8<S>,
     points: [WideVec<S>; 2],
     gaps: [Wide<S>; 2],
-    count: u32,
+    /// The lanes with one point.
+    single: mask32x8<S>,
 }
 
 impl<S: Simd> Frames<S> {
@@ -73,8 +74,8 @@ impl<S: Simd> Frames<S> {
 }
 
 impl<S: Simd> Manifolds<S> {
-    /// Collides pairs that are all of one `pairing`, which is not `General`. The second body is at
-    /// `position` and `rotation` in the frame of the first.
+    /// Collides pairs that are all of one `pairing`. The second body is at `position` and `rotation` in the
+    /// frame of the first.
     #[inline(always)]
     pub fn new(
         simd: S,
@@ -83,6 +84,11 @@ impl<S: Simd> Manifolds<S> {
         [position, rotation]: [WideVec<S>; 2],
         margin: f32,
     ) -> Self {
+        if pairing == Pairing::General {
+            let (a, mut b) = (Cores::gather(simd, &pieces[0]), Cores::gather(simd, &pieces[1]));
+            b.place([position, rotation]);
+            return Self::of_cores(simd, &a, &b, margin);
+        }
         let (a, b) = (Frames::gather(simd, &pieces[0]), Frames::gather(simd, &pieces[1]));
         let b = Frames {
             center: position + rotation.rotate(b.center),
@@ -111,7 +117,14 @@ impl<S: Simd> Manifolds<S> {
         let height = cornered.select(length, max(beyond.x, beyond.y)) - a.radius;
         let (point, distance) = (disc.center - normal * height, height - disc.radius);
         let general = mask32x8::splat(simd, false);
-        Self { normal, distance, general, points: [point; 2], gaps: [distance; 2], count: 1 }
+        Self {
+            normal,
+            distance,
+            general,
+            points: [point; 2],
+            gaps: [distance; 2],
+            single: !general,
+        }
     }
 
     #[inline(always)]
@@ -142,13 +155,68 @@ impl<S: Simd> Manifolds<S> {
         }
         let general = high.y.simd_lt(-half.y) | low.y.simd_gt(half.y);
         let (normal, distance) = ((-outward).when(flipped, outward), flipped.select(gap_b, gap_a));
-        Self { normal, distance, general, points, gaps, count: 2 }
+        Self { normal, distance, general, points, gaps, single: mask32x8::splat(simd, false) }
+    }
+
+    #[inline(always)]
+    fn of_cores(simd: S, a: &Cores<S>, b: &Cores<S>, margin: f32) -> Self {
+        let (face_a, face_b, zero) = (a.best_face(b), b.best_face(a), Wide::splat(simd, 0.0));
+        let bias = min(face_a.gap.abs(), Wide::splat(simd, margin.min(1e20))) * 0.005;
+        let flipped = face_b.gap.simd_gt(face_a.gap + bias);
+        let (outward, core_gap) =
+            (face_b.normal.when(flipped, face_a.normal), flipped.select(face_b.gap, face_a.gap));
+        let edge_a = a.edge(flipped.select(a.facing(outward), face_a.index));
+        let edge_b = b.edge(flipped.select(face_b.index, b.facing(outward)));
+
+        // In the face's frame x is the height above it, and y runs along it from 0 to `length`.
+        let origin = edge_b[0].when(flipped, edge_a[0]);
+        let length = outward.cross(edge_b[1].when(flipped, edge_a[1]) - origin);
+        let high = outward.unrotate(edge_a[0].when(flipped, edge_b[0]) - origin);
+        let low = outward.unrotate(edge_a[1].when(flipped, edge_b[1]) - origin);
+        let (sideways, radii) = (high.y.simd_lt(0.0) | low.y.simd_gt(length), a.radius + b.radius);
+
+        let span = high.y - low.y;
+        let slope = (span.simd_gt(1e-12) & !sideways).select((high.x - low.x) / span, zero);
+        let (mut points, mut gaps) =
+            ([high.when(flipped, low), low.when(flipped, high)], [zero; 2]);
+        for (end, gap) in points.iter_mut().zip(&mut gaps) {
+            let along = min(max(end.y, zero), length);
+            let height = end.x + (along - end.y) * slope;
+            let surface = flipped.select(height - a.radius, a.radius);
+            (*end, *gap) = (origin + outward.rotate(WideVec::new(surface, along)), height - radii);
+        }
+        let (discs, general) = (a.is_disc() | b.is_disc(), mask32x8::splat(simd, false));
+        let (normal, distance) = ((-outward).when(flipped, outward), core_gap - radii);
+        let faces = Self { normal, distance, general, points, gaps, single: discs };
+
+        let rounded = radii.simd_gt(0.0) & core_gap.simd_ge(0.0);
+        let open = (rounded | sideways & core_gap.simd_gt(-margin * 0.01))
+            & (distance.simd_le(margin) | discs);
+        let (facing, corner, across) = facing_corners(length, low, high);
+        let cornered = open & facing & (sideways | across.y.abs().simd_gt(across.x.abs() * 0.02));
+        if !cornered.any_true() {
+            return faces;
+        }
+        let apart = across.dot(across).sqrt();
+        let way = outward
+            .rotate(WideVec::new(across.x / apart, across.y / apart))
+            .when(apart.simd_gt(1e-15), outward);
+        let (way, on_a) = ((-way).when(flipped, way), (corner + across).when(flipped, corner));
+        let (point, gap) = (origin + outward.rotate(on_a) + way * a.radius, apart - radii);
+        Self {
+            normal: way.when(cornered, normal),
+            distance: cornered.select(gap, distance),
+            points: [point.when(cornered, points[0]), point.when(cornered, points[1])],
+            gaps: [cornered.select(gap, gaps[0]), cornered.select(gap, gaps[1])],
+            single: discs | cornered,
+            general,
+        }
     }
 
     /// Each lane's, as if it were within the margin.
     #[inline(always)]
     pub fn split(&self, simd: S) -> [Manifold; LANES] {
-        let mut manifolds = [Manifold { count: self.count, ..Manifold::default() }; LANES];
+        let mut manifolds = [Manifold::default(); LANES];
         scatter_vectors(simd, self.points, |lane, points| manifolds[lane].points = points);
         scatter(
             simd,
@@ -157,10 +225,33 @@ impl<S: Simd> Manifolds<S> {
                 (manifolds[lane].normal, manifolds[lane].gaps) = ([x, y].into(), [first, second]);
             },
         );
-        manifolds
-            .iter_mut()
-            .zip(*self.distance)
-            .for_each(|(manifold, distance)| manifold.distance = distance);
+        let (distances, single) = (*self.distance, self.single.to_bitmask());
+        for (lane, manifold) in manifolds.iter_mut().enumerate() {
+            (manifold.distance, manifold.count) =
+                (distances[lane], 2 - (single >> lane & 1) as u32);
+        }
         manifolds
     }
+}
+
+/// The lanes in which the closest points of a face and the incident edge are an end of each. Then the face's
+/// end, and the way from it to the other.
+#[inline(always)]
+fn facing_corners<S: Simd>(
+    length: Wide<S>,
+    low: WideVec<S>,
+    high: WideVec<S>,
+) -> (mask32x8<S>, WideVec<S>, WideVec<S>) {
+    let zero = Wide::splat(length.simd, 0.0);
+    let (start, end) = (WideVec::new(zero, zero), WideVec::new(zero, length));
+    let mut found = (mask32x8::splat(length.simd, false), start, start);
+    // The last that fits is kept.
+    for (corner, outwards) in [(end, 1.0), (start, -1.0)] {
+        for (near, far) in [(high, low), (low, high)] {
+            let across = near - corner;
+            let fits = (across.y * outwards).simd_gt(0.0) & across.dot(far - near).simd_ge(0.0);
+            found = (found.0 | fits, corner.when(fits, found.1), across.when(fits, found.2));
+        }
+    }
+    found
 }

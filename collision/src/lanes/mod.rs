@@ -4,10 +4,12 @@
 //! reciprocal, and no sum across lanes.
 
 mod boxes;
+mod cores;
 mod vectors;
 
 pub(crate) use boxes::Frames;
 pub use boxes::WideBox;
+pub(crate) use cores::{Cores, corners_in};
 use fearless_simd::{Level, Simd, f32x4, f32x8, f64x8, prelude::*};
 use limpet2d_core::exhaustive::{Exhaustive, SimdLevel};
 pub use vectors::{PreciseVec, WideVec, direction, gather_vectors, narrow, scatter_vectors, widen};
@@ -55,14 +57,15 @@ impl<S: Simd> From<Wide<S>> for Column {
 /// The instructions to use for a setting, on this processor.
 pub fn level_for(setting: limpet2d_core::SimdLevel) -> Level {
     let best = Level::new();
+    // SSE4.2 gains too little on SSE2 to be worth compiling; see `.cargo/config.toml`.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let best = if best.as_avx2().is_some() { best } else { Level::baseline() };
     match setting.exhaustive() {
-        SimdLevel::Baseline => Level::baseline(),
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        SimdLevel::Sse4 => best.as_sse4_2().map_or(best, Level::Sse4_2),
+        SimdLevel::Baseline | SimdLevel::Sse4 => Level::baseline(),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         SimdLevel::Avx2 => best.as_avx2().map_or(best, Level::Avx2),
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        SimdLevel::Sse4 | SimdLevel::Avx2 => best,
+        SimdLevel::Avx2 => best,
         SimdLevel::Best => best,
     }
 }

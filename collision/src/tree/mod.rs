@@ -4,6 +4,7 @@
 //! is only the order of the leaves, which is restored by median splits when it has decayed. It is a
 //! cache: callers never let a result depend on the order in which items are found.
 
+mod labels;
 mod search;
 mod survey;
 
@@ -11,6 +12,8 @@ use fearless_simd::Level;
 use glam::Vec2;
 use smallvec::SmallVec;
 
+use self::labels::Labels;
+pub use self::labels::{Label, Sieve};
 pub use self::survey::Survey;
 use crate::Aabb;
 use crate::lanes::{Column, LANES};
@@ -72,6 +75,10 @@ pub struct Tree {
     level: Level,
     /// The leaves' nodes first, and the root alone last.
     levels: Vec<Vec<Node>>,
+    /// Those of the same nodes, of each id, and how many slots are up to date in the first.
+    labels: Vec<Vec<Labels>>,
+    label_of: Vec<Label>,
+    labelled: usize,
     ids: Vec<u32>,
     slot_of: Vec<u32>,
     live: usize,
@@ -98,6 +105,9 @@ impl Tree {
         Self {
             level,
             levels: vec![Vec::new()],
+            labels: Vec::new(),
+            label_of: Vec::new(),
+            labelled: 0,
             ids: Vec::new(),
             slot_of: Vec::new(),
             live: 0,
@@ -155,12 +165,21 @@ impl Tree {
 
     /// Replaces the contents with `boxes`, numbered from 0, and commits.
     pub fn refill(&mut self, boxes: impl IntoIterator<Item = Aabb>) {
+        self.refill_labelled(boxes.into_iter().map(|bounds| (bounds, Label::ANY)));
+    }
+
+    /// The same, with a label for each.
+    pub fn refill_labelled(&mut self, boxes: impl IntoIterator<Item = (Aabb, Label)>) {
         self.levels[0].clear();
         self.ids.clear();
         self.slot_of.clear();
         (self.live, self.settled, self.unsorted) = (0, 0, 0);
-        boxes.into_iter().zip(0..).for_each(|(bounds, id)| self.set(id, bounds));
+        boxes
+            .into_iter()
+            .zip(0..)
+            .for_each(|((bounds, label), id)| self.set_labelled(id, bounds, label));
         self.sort_from(0);
+        self.relabel();
     }
 
     /// Adds an item or moves it.
@@ -223,6 +242,7 @@ impl Tree {
         } else {
             self.refit_stale(self.unsorted);
         }
+        self.relabel();
     }
 
     /// Where the largest node starts that new items have just filled. Sorting only from there keeps the cost of
@@ -308,7 +328,7 @@ impl Tree {
         for slot in slots..leaves.len() * LANES {
             leaves[slot / LANES].set(slot % LANES, Aabb::EMPTY);
         }
-        self.unsorted = slots;
+        (self.unsorted, self.labelled) = (slots, self.labelled.min(first));
         if first == 0 {
             (self.settled, self.sorted_girth) = (slots, self.refit_all());
         } else if self.updates * 4 > slots {

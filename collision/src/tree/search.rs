@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch, mask32x8, prelude::*, u32x8};
 use glam::Vec2;
 
-use super::{Found, Node, Tree};
+use super::{Found, Node, Sieve, Tree};
 use crate::Aabb;
 use crate::lanes::{LANES, Wide, set_bits};
 
@@ -14,6 +14,7 @@ const BREADTH: usize = 32;
 #[derive(Clone, Copy)]
 struct Probe<const LINE: bool> {
     bounds: Aabb,
+    sieve: Option<Sieve>,
     from: Vec2,
     across: Vec2,
     width: f32,
@@ -30,14 +31,24 @@ impl Node {
     }
 }
 
+impl Probe<false> {
+    fn within(bounds: &Aabb, sieve: Option<Sieve>) -> Self {
+        Self { bounds: *bounds, sieve, from: Vec2::ZERO, across: Vec2::ZERO, width: 0.0 }
+    }
+}
+
 impl<const LINE: bool> Probe<LINE> {
     #[inline(always)]
-    fn test<S: Simd>(&self, simd: S, node: &Node) -> mask32x8<S> {
+    fn test<S: Simd>(&self, simd: S, tree: &Tree, (level, index): (usize, usize)) -> mask32x8<S> {
+        let node = &tree.levels[level][index];
         let (min_x, min_y) = (node.min_x.load(simd), node.min_y.load(simd));
         let (max_x, max_y) = (node.max_x.load(simd), node.max_y.load(simd));
         let hit = node.overlapping(simd, &self.bounds);
         if !LINE {
-            return hit;
+            return match &self.sieve {
+                Some(sieve) => hit & tree.labels[level][index].wanted(simd, sieve),
+                None => hit,
+            };
         }
         // The box's corners must not all lie to one side of the line.
         let (left, right) =
@@ -53,10 +64,19 @@ impl<const LINE: bool> Probe<LINE> {
 impl Tree {
     /// Appends the items whose boxes overlap `bounds`.
     pub fn overlapping(&self, bounds: &Aabb, found: &mut Found) {
-        self.search(
-            Probe::<false> { bounds: *bounds, from: Vec2::ZERO, across: Vec2::ZERO, width: 0.0 },
-            found,
-        );
+        self.search(Probe::within(bounds, None), found);
+    }
+
+    /// Appends those of them that `sieve` wants.
+    pub fn matching(&self, bounds: &Aabb, sieve: Sieve, found: &mut Found) {
+        self.search(Probe::within(bounds, Some(sieve)), found);
+    }
+
+    /// Visits the same, for as long as `visit` returns true.
+    pub fn visit_matching(&self, bounds: &Aabb, sieve: Sieve, visit: &mut dyn FnMut(u32) -> bool) {
+        if self.live > 0 && !self.levels[0].is_empty() {
+            self.search_in_depth(&Probe::within(bounds, Some(sieve)), visit);
+        }
     }
 
     /// Appends the items whose boxes come within `margin` of the line from `from` to `to`.
@@ -64,16 +84,22 @@ impl Tree {
         let bounds = Aabb::between(from, to);
         let (margin, across) = (margin + bounds.rounding(), (to - from).perp());
         let width = margin * across.abs().element_sum();
-        self.search(Probe::<true> { bounds: bounds.grown(margin), from, across, width }, found);
+        self.search(
+            Probe::<true> { bounds: bounds.grown(margin), sieve: None, from, across, width },
+            found,
+        );
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn search<const LINE: bool>(&self, probe: Probe<LINE>, found: &mut Found) {
         if self.live > 0
             && !self.levels[0].is_empty()
             && !dispatch!(self.level, simd => self.search_by_level(simd, &probe, found))
         {
-            self.search_in_depth(&probe, found);
+            self.search_in_depth(&probe, &mut |id| {
+                found.push(id);
+                true
+            });
         }
     }
 
@@ -89,13 +115,13 @@ impl Tree {
         let mut lists = [[0_u32; BREADTH + LANES]; 2];
         let [mut nodes, mut children] = lists.each_mut();
         let (mut count, lanes) = (1, u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
-        for level in self.levels.iter().rev() {
+        for level in (0..self.levels.len()).rev() {
             let mut kept = 0;
             for &index in &nodes[..count] {
                 if kept > BREADTH {
                     return false;
                 }
-                let hit = probe.test(simd, &level[index as usize]);
+                let hit = probe.test(simd, self, (level, index as usize));
                 (lanes + index * LANES as u32)
                     .compress(hit)
                     .store_slice(&mut children[kept..kept + LANES]);
@@ -111,16 +137,22 @@ impl Tree {
     }
 
     #[inline(never)]
-    fn search_in_depth<const LINE: bool>(&self, probe: &Probe<LINE>, found: &mut Found) {
+    fn search_in_depth<const LINE: bool>(
+        &self,
+        probe: &Probe<LINE>,
+        visit: &mut dyn FnMut(u32) -> bool,
+    ) {
         // Seven siblings wait on each of at most eleven levels.
         let (mut stack, mut waiting) = ([(self.levels.len() - 1, 0); 80], 1);
         dispatch!(self.level, simd => while waiting > 0 {
             waiting -= 1;
             let (level, index) = stack[waiting];
-            let hit = probe.test(simd, &self.levels[level][index]).to_bitmask();
+            let hit = probe.test(simd, self, (level, index)).to_bitmask();
             for child in set_bits(hit).map(|lane| index * LANES + lane) {
                 if level == 0 {
-                    found.push(self.ids[child]);
+                    if !visit(self.ids[child]) {
+                        return;
+                    }
                 } else {
                     stack[waiting] = (level - 1, child);
                     waiting += 1;

@@ -5,7 +5,7 @@
 
 use fearless_simd::{dispatch, prelude::*, u32x8};
 
-use super::Tree;
+use super::{Sieve, Tree};
 use crate::Aabb;
 use crate::lanes::LANES;
 
@@ -35,24 +35,27 @@ impl Frontier {
 }
 
 impl Tree {
-    /// The index of each of `boxes` with each item that it overlaps.
+    /// The index of each of `boxes` with each item that it overlaps and wants. It gives up if one has more
+    /// than `most`, and may if one has half as many.
     pub fn survey<'a>(
         &'a self,
-        boxes: &[Aabb],
+        (boxes, sieves): (&[Aabb], &[Sieve]),
+        most: usize,
         survey: &'a mut Survey,
-    ) -> impl ExactSizeIterator<Item = (usize, u32)> + use<'a> {
+    ) -> Option<impl ExactSizeIterator<Item = (usize, u32)> + use<'a>> {
         let [mut here, mut below] = survey.levels.each_mut();
         let mut count = if self.live > 0 && !self.levels[0].is_empty() { boxes.len() } else { 0 };
         let (indices, nodes) = here.room_for(count);
         nodes.fill(0);
         indices.iter_mut().zip(0..).for_each(|(index, number)| *index = number);
-        for level in self.levels.iter().rev() {
+        for (level, labels) in self.levels.iter().zip(&self.labels).rev() {
             let (indices, nodes) = below.room_for(count * LANES);
             let visits = here.boxes[..count].iter().zip(&here.nodes[..count]);
             count = dispatch!(self.level, simd => {
                 let (lanes, mut kept) = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
                 for (&index, &node) in visits {
-                    let hit = level[node as usize].overlapping(simd, &boxes[index as usize]);
+                    let hit = level[node as usize].overlapping(simd, &boxes[index as usize])
+                        & labels[node as usize].wanted(simd, &sieves[index as usize]);
                     let children = lanes + node * LANES as u32;
                     children.compress(hit).store_slice(&mut nodes[kept..kept + LANES]);
                     indices[kept..kept + LANES].fill(index);
@@ -61,8 +64,13 @@ impl Tree {
                 kept
             });
             (here, below) = (below, here);
+            // They are in the order of their boxes.
+            let samples = here.boxes[..count].iter().step_by(most / 2);
+            if samples.clone().zip(samples.skip(1)).any(|(a, b)| a == b) {
+                return None;
+            }
         }
         let found = here.boxes[..count].iter().zip(&here.nodes[..count]);
-        found.map(|(&index, &slot)| (index as usize, self.ids[slot as usize]))
+        Some(found.map(|(&index, &slot)| (index as usize, self.ids[slot as usize])))
     }
 }

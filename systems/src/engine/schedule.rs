@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::bodies::{Bodies, BodyScratch};
 use crate::engine::characters::{self, Characters};
-use crate::engine::contacts::{ContactScratch, Contacts};
+use crate::engine::contacts::{ContactScratch, Contacts, overcrowding};
 use crate::engine::continuous::{Continuous, Scene};
 use crate::engine::cuts::Cut;
 use crate::engine::edge::EdgeList;
@@ -330,6 +330,7 @@ impl Step<'_> {
         let began = self.scratch.solver.news().filter_map(|(id, news)| news.began.then_some(id));
         let (events, impacts) = (&mut self.report.events, &self.scratch.continuous.touches[..]);
         contacts.report_touches(exec, (impacts, began), bodies, events, &mut self.scratch.contacts);
+        self.report.faults.extend(overcrowding::faults(&bodies.parts));
         contacts.sensors.update(exec, bodies, self.tuning, events, &mut self.scratch.contacts);
         bodies.parts.recycle();
         0

@@ -200,7 +200,7 @@ impl Tightener {
         let world = ContactWorld { bodies, touches: &scene.contacts.touches, tuning };
         let ((own, piece, body), bounds) =
             (bodies.part(id), bodies.parts.bounds[id as usize].tight.grown(margin));
-        let mut found = bodies.parts.overlapping(&bounds);
+        let mut found = bodies.parts.matching(&bounds, own.obstacles());
         found.retain(|other| {
             bodies.parts.bounds[*other as usize].tight.overlaps(&bounds)
                 && scene.contacts.can_meet([id, *other], bodies)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fearless_simd::Level;
 use glam::Vec2;
 use hecs::Entity;
-use limpet2d_collision::{Aabb, Convex, Found, Tree};
+use limpet2d_collision::{Aabb, Convex, Found, Sieve, Slab, Tree};
 use limpet2d_core::math::Pose;
 use limpet2d_core::region::PatchId;
 use limpet2d_core::{BodyKind, Field, Filter, Shape};
@@ -47,6 +47,8 @@ pub struct Part {
     pub walker: bool,
     /// It passes through one-way parts.
     pub dropping: bool,
+    /// Too many others lie over it, and it passes through those of which the same is true.
+    pub overcrowded: bool,
     /// The square root, so that a pair's friction is a product.
     pub root_friction: f32,
     pub restitution: f32,
@@ -70,6 +72,7 @@ impl Part {
             seamed: false,
             walker: false,
             dropping: false,
+            overcrowded: false,
             root_friction: Shape::circle(0.0).friction.sqrt(),
             restitution: 0.0,
             one_way: Vec2::ZERO,
@@ -113,7 +116,7 @@ pub struct Bounds {
     pub swept: Aabb,
     /// As in the tree: padded, so that it seldom has to be moved there.
     pub padded: Aabb,
-    /// `padded` when pairs were last looked for. Two parts have a pair if these overlap.
+    /// `padded` when pairs were last looked for; see [`Parts::are_paired`].
     pub paired: Aabb,
 }
 
@@ -124,6 +127,11 @@ pub struct Parts {
     pub owners: Vec<u32>,
     pub pieces: Vec<Convex>,
     pub bounds: Vec<Bounds>,
+    /// Round each long, slanted, static one, and how many those are.
+    pub slabs: Vec<Slab>,
+    pub slanted: u32,
+    /// Those that are [`Part::overcrowded`].
+    pub overcrowded: SlotSet,
     /// The index of each one's shape in its collider, or `NONE` for a casing.
     pub shapes: Vec<u32>,
     /// How many things are stuck to each.
@@ -175,6 +183,9 @@ impl Parts {
             owners: Vec::new(),
             pieces: Vec::new(),
             bounds: Vec::new(),
+            slabs: Vec::new(),
+            slanted: 0,
+            overcrowded: SlotSet::default(),
             sensors: 0,
             tractive: 0,
             fields: BTreeMap::new(),
@@ -206,6 +217,7 @@ impl Parts {
         occupy(&mut self.pieces, free, piece);
         occupy(&mut self.shapes, free, shape);
         occupy(&mut self.riders, free, 0);
+        occupy(&mut self.slabs, free, Slab::default());
         let bounds = Bounds { tight: empty, swept: empty, padded: empty, paired: empty };
         let id = occupy(&mut self.bounds, free, bounds);
         self.place(id, body.pose, tuning);
@@ -234,19 +246,56 @@ impl Parts {
     pub fn place(&mut self, id: u32, pose: Pose, tuning: &Tuning) {
         let bounds = &mut self.bounds[id as usize];
         *bounds = Bounds::still(self.pieces[id as usize].bounds(pose), bounds.paired, tuning);
+        if self.info[id as usize].kind == BodyKind::Static {
+            let obb = self.pieces[id as usize].obb(pose);
+            self.set_slab(id, Slab::around(obb, tuning.speculative, 4.0 * tuning.metre));
+        }
+    }
+
+    fn set_slab(&mut self, id: u32, slab: Slab) {
+        let old = std::mem::replace(&mut self.slabs[id as usize], slab);
+        self.slanted = self.slanted + u32::from(slab.is_narrow()) - u32::from(old.is_narrow());
+    }
+
+    /// Whether each of two parts has this box of its own within the other's slab.
+    #[inline]
+    pub fn are_in_slabs(&self, ids: [u32; 2], which: impl Fn(&Bounds) -> &Aabb) -> bool {
+        let [a, b] = ids.map(|id| id as usize);
+        self.slabs[a].reaches(which(&self.bounds[b]))
+            & self.slabs[b].reaches(which(&self.bounds[a]))
+    }
+
+    /// Whether two parts that can have a pair do, unless one is fresh.
+    #[inline]
+    pub fn are_paired(&self, [a, b]: [u32; 2]) -> bool {
+        self.bounds[a as usize].paired.overlaps(&self.bounds[b as usize].paired)
+            && (self.slanted == 0 || self.are_in_slabs([a, b], |bounds| &bounds.paired))
+    }
+
+    /// Marks a part as [overcrowded](Part::overcrowded) or not, and has its pairs looked for again.
+    pub fn set_overcrowded(&mut self, id: u32, overcrowded: bool) {
+        self.info[id as usize].overcrowded = overcrowded;
+        if overcrowded {
+            self.overcrowded.insert(id);
+        } else {
+            self.overcrowded.remove(id);
+        }
+        self.file(id, self.active.contains(id));
+        self.refresh(id);
     }
 
     /// Enters a part in the tree for moving parts, or the one for resting parts.
     pub fn file(&mut self, id: u32, awake: bool) {
-        let padded = self.bounds[id as usize].padded;
+        let (padded, label) = (self.bounds[id as usize].padded, self.info[id as usize].label());
         if awake {
+            self.set_slab(id, Slab::default());
             self.resting.remove(id);
-            self.moving.set(id, padded);
+            self.moving.set_labelled(id, padded, label);
             self.active.insert(id);
             self.odometer.arrivals += 1;
         } else {
             self.moving.remove(id);
-            self.resting.set(id, padded);
+            self.resting.set_labelled(id, padded, label);
             self.resting_changes += 1;
             if self.info[id as usize].is_hull() {
                 self.dirty.add_region(padded);
@@ -279,6 +328,8 @@ impl Parts {
         self.active.remove(id);
         self.moved.remove(id);
         self.fresh.remove(id);
+        self.overcrowded.remove(id);
+        self.set_slab(id, Slab::default());
         self.retired.push(id);
     }
 
@@ -289,7 +340,7 @@ impl Parts {
 
     /// Fills the trees, which files leave out.
     pub fn plant_trees(&mut self) {
-        for id in 0..self.info.len().min(self.bounds.len()) as u32 {
+        for id in 0..self.info.len().min(self.bounds.len()).min(self.slabs.len()) as u32 {
             if self.info[id as usize].role != Role::Retired {
                 self.file(id, self.active.contains(id));
             }
@@ -312,6 +363,14 @@ impl Parts {
         let mut found = Found::new();
         self.moving.overlapping(bounds, &mut found);
         self.resting.overlapping(bounds, &mut found);
+        found
+    }
+
+    /// Those of them that `sieve` wants.
+    pub fn matching(&self, bounds: &Aabb, sieve: Sieve) -> Found {
+        let mut found = Found::new();
+        self.moving.matching(bounds, sieve, &mut found);
+        self.resting.matching(bounds, sieve, &mut found);
         found
     }
 

@@ -1,6 +1,6 @@
 //! Checks that the bodies' arrays agree with each other.
 
-use limpet2d_collision::Found;
+use limpet2d_collision::{Found, Label, Sieve};
 use limpet2d_core::BodyKind;
 
 use super::{Bodies, Parts, Role};
@@ -62,6 +62,10 @@ impl Parts {
         let tractive =
             self.info.iter().filter(|part| part.role != Role::Retired && part.has_traction());
         assert_eq!(tractive.count(), self.tractive as usize);
+        assert_eq!(
+            self.slabs.iter().filter(|slab| slab.is_narrow()).count(),
+            self.slanted as usize
+        );
         assert!(self.fields.keys().all(|&id| self.info[id as usize].role == Role::Sensor));
         assert!(self.patches.keys().all(|&id| self.info[id as usize].role != Role::Retired));
         assert_eq!(in_use + self.retired.len() + self.free.len(), self.info.len());
@@ -73,7 +77,10 @@ impl Parts {
             if part.role != Role::Retired {
                 let mut found = Found::new();
                 let tree = if self.active.contains(id) { &self.moving } else { &self.resting };
-                tree.overlapping(&bounds.tight, &mut found);
+                let Label { layers, kinds, .. } = part.label();
+                let sieve = Sieve { mask: (layers != 0).then_some(layers), kinds, not_of: None };
+                tree.matching(&bounds.tight, sieve, &mut found);
+                assert_eq!(part.overcrowded, self.overcrowded.contains(id));
                 assert!(
                     found.contains(&id) && bounds.padded.contains(&bounds.tight),
                     "part {id} is astray"

@@ -1,16 +1,17 @@
 //! The narrow phase in lanes, for a group of contacts at a time.
 //!
-//! Each stage takes a bit for each contact that is due for it, and packs those into lanes. It
-//! follows `single`, and leaves to that any contact that is out of the ordinary.
+//! Each stage takes a bit for each contact that is due for it, and packs those into lanes.
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
 use glam::Vec2;
 use limpet2d_collision::lanes::{
-    LANES, Wide, WideVec, gather, gather_vectors, min, octets, scatter, scatter_vectors, set_bits,
+    BitOctet, LANES, Wide, WideVec, gather, gather_vectors, max, min, octets, scatter,
+    scatter_vectors, set_bits,
 };
-use limpet2d_collision::{Manifolds, Pairing, each_lane, prefetch};
+use limpet2d_collision::{Manifold, Motions, each_lane, prefetch};
 use limpet2d_core::math::Pose;
 
+use super::collide::Meeting;
 use super::{Contact, NO_POINT, Pair};
 use crate::engine::bodies::{Bodies, Body};
 use crate::engine::tuning::Tuning;
@@ -25,6 +26,9 @@ pub struct ContactGroup<'a, S> {
     pub tuning: &'a Tuning,
     /// The bodies of each contact that is near, once it has been sifted.
     pub sides: [[&'a Body; 2]; GROUP],
+    /// Where each that has been collided meets, and at which share of the step.
+    pub meetings: [Meeting; GROUP],
+    pub times: [f32; GROUP],
 }
 
 /// A bit for each contact of a group.
@@ -38,44 +42,15 @@ pub struct Sifting {
     pub touching: u64,
 }
 
-/// One side's motion in each lane.
-struct Motions<S: Simd> {
-    position: WideVec<S>,
-    rotation: WideVec<S>,
-    arm: WideVec<S>,
-    shift: WideVec<S>,
-}
-
-impl<S: Simd> Motions<S> {
-    #[inline(always)]
-    fn gather(simd: S, bodies: &[&Body; LANES]) -> Self {
-        let [position, rotation] = gather_vectors(simd, |lane| {
-            [bodies[lane].motion.start.position, bodies[lane].motion.start.rotation]
-        });
-        let [arm, shift] =
-            gather_vectors(simd, |lane| [bodies[lane].motion.arm, bodies[lane].motion.shift]);
-        Self { position, rotation, arm, shift }
-    }
-
-    /// From its centre of mass to that of `other`.
-    #[inline(always)]
-    fn apart(&self, other: &Self) -> WideVec<S> {
-        (other.position - self.position) + (other.arm - self.arm)
-    }
-
-    /// The position and rotation of `other` in its frame.
-    #[inline(always)]
-    fn relative(&self, other: &Self) -> [WideVec<S>; 2] {
-        [
-            self.rotation.unrotate(other.position - self.position),
-            self.rotation.unrotate(other.rotation),
-        ]
-    }
+/// Those of both sides of eight contacts.
+#[inline(always)]
+pub fn motions<S: Simd>(simd: S, [a, b]: &[[&Body; LANES]; 2]) -> [Motions<S>; 2] {
+    Motions::pair(simd, [each_lane!(|lane| &a[lane].motion), each_lane!(|lane| &b[lane].motion)])
 }
 
 /// The lanes whose contacts pass a test.
 #[inline(always)]
-fn flags<S: Simd>(
+pub fn flags<S: Simd>(
     simd: S,
     contacts: &[&Contact; LANES],
     test: impl Fn(&Contact) -> bool,
@@ -89,8 +64,32 @@ fn flags<S: Simd>(
 }
 
 impl<'a, S: Simd> ContactGroup<'a, S> {
+    /// It has no contacts yet.
     #[inline(always)]
-    fn pick(&self, indices: [usize; LANES]) -> ([&Contact; LANES], [[&'a Body; LANES]; 2]) {
+    pub fn new(simd: S, bodies: &'a Bodies, tuning: &'a Tuning) -> Self {
+        let (sides, meeting) = (
+            [[&bodies.state[0]; 2]; GROUP],
+            Meeting { manifold: Manifold::default(), relative: Pose::IDENTITY },
+        );
+        Self {
+            simd,
+            pairs: &mut [],
+            contacts: &mut [],
+            bodies,
+            tuning,
+            sides,
+            meetings: [meeting; GROUP],
+            times: [0.0; GROUP],
+        }
+    }
+
+    #[inline(always)]
+    pub fn times_of(&self, octet: &BitOctet) -> Wide<S> {
+        Wide::load_array(self.simd, each_lane!(|lane| self.times[octet.indices[lane] % GROUP]))
+    }
+
+    #[inline(always)]
+    pub fn pick(&self, indices: [usize; LANES]) -> ([&Contact; LANES], [[&'a Body; LANES]; 2]) {
         let side = |lane: usize| self.sides[indices[lane] % GROUP];
         (
             each_lane!(|lane| &self.contacts[indices[lane]]),
@@ -111,6 +110,11 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
                 + 2 * u8::from(from.swept.overlaps(&to.swept))
                 + 4 * u8::from(pair.live)
                 + 8 * u8::from(pair.made);
+        }
+        if parts.slanted > 0 {
+            for (pair, found) in self.pairs.iter().zip(&mut found) {
+                *found &= !u8::from(!parts.are_in_slabs(pair.parts, |bounds| &bounds.paired));
+            }
         }
         let found = fearless_simd::u8x64::load_array(self.simd, found);
         let [paired, near] =
@@ -154,8 +158,8 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
     pub fn find_calm(&self, due: u64) -> u64 {
         let (simd, tuning, mut calm) = (self.simd, self.tuning, 0);
         for octet in octets(due) {
-            let (contacts, [a, b]) = self.pick(octet.indices);
-            let (from, to) = (Motions::gather(simd, &a), Motions::gather(simd, &b));
+            let (contacts, sides @ [_, b]) = self.pick(octet.indices);
+            let [from, to] = motions(simd, &sides);
             let [rotation_a, rotation_b] =
                 gather_vectors(simd, |lane| [contacts[lane].stance[1], contacts[lane].stance[2]]);
             let [x, y, restitution, reach] = gather(simd, |lane| {
@@ -179,8 +183,8 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
     pub fn find_reusable(&self, due: u64) -> u64 {
         let (simd, tuning, mut reusable) = (self.simd, self.tuning, 0);
         for octet in octets(due) {
-            let (contacts, [a, b]) = self.pick(octet.indices);
-            let (from, to) = (Motions::gather(simd, &a), Motions::gather(simd, &b));
+            let (contacts, sides @ [_, b]) = self.pick(octet.indices);
+            let [from, to] = motions(simd, &sides);
             let [seen_position, seen_rotation] = gather_vectors(simd, |lane| {
                 [contacts[lane].seen_position, contacts[lane].seen_rotation]
             });
@@ -196,72 +200,18 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
         reusable
     }
 
-    /// Collides contacts of one `pairing`. Returns those that now have a new manifold, and those
-    /// that must be looked at singly. The rest are apart. Only the `uncrowded` can be hard impacts.
+    /// Works out the terms of contacts from their manifolds. Those of the `struck` hold at their `times`.
     #[inline(always)]
-    pub fn collide(&mut self, (due, uncrowded): (u64, u64), pairing: Pairing) -> (u64, u64) {
-        let (simd, tuning, pieces) = (self.simd, self.tuning, &self.bodies.parts.pieces[..]);
-        let (mut found, mut odd) = (0, 0);
-        for octet in octets(due) {
-            let (contacts, [a, b]) = self.pick(octet.indices);
-            let (from, to) = (Motions::gather(simd, &a), Motions::gather(simd, &b));
-            let pieces = [
-                each_lane!(|lane| &pieces[contacts[lane].parts[0] as usize]),
-                each_lane!(|lane| &pieces[contacts[lane].parts[1] as usize]),
-            ];
-            let relative = from.relative(&to);
-            let new = Manifolds::new(simd, pairing, &pieces, relative, tuning.speculative);
-
-            let [turn_a, turn_b, reach, _] =
-                gather(simd, |lane| [a[lane].motion.turn, b[lane].motion.turn, b[lane].reach, 0.0]);
-            let (apart, slide) = (from.apart(&to), to.shift - from.shift);
-            let (flow, swing) = (slide - apart.perp() * turn_a, (turn_b - turn_a).abs() * reach);
-            let bend = turn_a.abs() * (slide.taxicab() + turn_a.abs() * apart.taxicab());
-            let closing = swing + bend - from.rotation.rotate(new.normal).dot(flow);
-            let loaded = flags(simd, &contacts, |contact| contact.loaded);
-            let open = new.distance.simd_gt(
-                loaded.select(Wide::splat(simd, tuning.slop), Wide::splat(simd, tuning.touch)),
-            );
-            let swept = open
-                & closing.simd_gt(new.distance - tuning.touch)
-                & (flow.taxicab() + swing).simd_ge(tuning.slop);
-            let within = new.distance.simd_le(tuning.speculative);
-            let hard = within & !loaded & closing.simd_gt(tuning.hard_speed * tuning.dt);
-            odd |= octet.spread((swept | within & new.general).to_bitmask());
-            odd |= octet.spread(hard.to_bitmask()) & uncrowded;
-
-            let (manifolds, mut poses) = (new.split(simd), [Pose::IDENTITY; LANES]);
-            scatter_vectors(simd, relative, |lane, [position, rotation]| {
-                poses[lane] = Pose { position, rotation }
-            });
-            for lane in set_bits((within & !swept & !new.general).to_bitmask() & octet.used)
-                .map(|lane| lane % LANES)
-            {
-                let (index, manifold) = (octet.indices[lane], &manifolds[lane]);
-                let contact = &mut self.contacts[index];
-                let rotation = a[lane].motion.start.rotation;
-                if odd >> index & 1 != 0
-                    || contact.restitution > 0.0
-                    || contact.seamed && !contact.is_steady(manifold, rotation)
-                {
-                    odd |= 1 << index;
-                } else {
-                    contact.adopt(manifold, poses[lane], 0.0, tuning);
-                    found |= 1 << index;
-                }
-            }
-        }
-        (found, odd)
-    }
-
-    /// Works out the terms of contacts that touch as the step starts, and do not bounce.
-    #[inline(always)]
-    pub fn set_terms(&mut self, due: u64) {
+    pub fn set_terms(&mut self, due: u64, (struck, bouncy): (u64, u64)) {
         let (simd, zero, half) =
             (self.simd, Wide::splat(self.simd, 0.0), Wide::splat(self.simd, 0.5));
         for octet in octets(due) {
-            let (contacts, [a, b]) = self.pick(octet.indices);
-            let (from, to) = (Motions::gather(simd, &a), Motions::gather(simd, &b));
+            let (contacts, sides) = self.pick(octet.indices);
+            let ([mut from, mut to], mut time) = (motions(simd, &sides), zero);
+            if octet.spread(octet.used) & struck != 0 {
+                time = self.times_of(&octet);
+                (from, to) = (from.at(time), to.at(time));
+            }
             let near = gather_vectors(simd, |lane| contacts[lane].manifold.points);
             let far = gather_vectors(simd, |lane| contacts[lane].far_points);
             let [x, y, _, count] = gather(simd, |lane| {
@@ -273,21 +223,25 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
                     f32::from_bits(manifold.count),
                 ]
             });
-            // Everything is measured from the first body's origin, to keep precision far from the world's.
-            let (normal, origin) =
-                (from.rotation.rotate(WideVec::new(x, y)), to.position - from.position);
+            let normal = from.rotation.rotate(WideVec::new(x, y));
             let (center_a, center_b, mut middle) =
-                (from.arm, origin + to.arm, WideVec::new(zero, zero));
+                (from.position + from.arm, to.position + to.arm, WideVec::new(zero, zero));
             let mut points = [[zero; 4]; 2];
             for (i, terms) in points.iter_mut().enumerate() {
-                let (on_a, on_b) =
-                    (from.rotation.rotate(near[i]), origin + to.rotation.rotate(far[i]));
+                let (on_a, on_b) = (
+                    from.position + from.rotation.rotate(near[i]),
+                    to.position + to.rotation.rotate(far[i]),
+                );
                 let point = (on_a + on_b) * half;
                 let force = gather(simd, |lane| contacts[lane].terms.points[i])[3];
+                let levers = [(point - center_a).cross(normal), (point - center_b).cross(normal)];
+                // An impact's gap is wound back to the start of the step.
+                let opening =
+                    normal.dot(to.shift - from.shift) + levers[1] * to.turn - levers[0] * from.turn;
                 *terms = [
-                    (point - center_a).cross(normal),
-                    (point - center_b).cross(normal),
-                    normal.dot(on_b - on_a),
+                    levers[0],
+                    levers[1],
+                    normal.dot(on_b - on_a) - time * min(opening, zero),
                     force,
                 ];
                 middle = middle + point * half;
@@ -299,7 +253,19 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
             (points[0][3], points[1][3]) =
                 (loaded.select(points[0][3], zero), loaded.select(points[1][3], zero));
 
+            let mut friction = [
+                Wide::from_fn(simd, |lane| contacts[lane].terms.friction[0]),
+                loaded.select(grip, zero),
+                zero,
+                zero,
+            ];
+            if octet.spread(octet.used) & bouncy != 0 {
+                let restitution = Wide::from_fn(simd, |lane| contacts[lane].restitution);
+                [friction[2], friction[3]] =
+                    rebounds(simd, &sides, (normal, &points), restitution, self.tuning);
+            }
             let (contacts, at) = (&mut *self.contacts, octet.indices);
+            scatter(simd, friction, |lane, quad| contacts[at[lane]].terms.friction = quad);
             let frame = [
                 normal.x,
                 normal.y,
@@ -312,15 +278,42 @@ impl<'a, S: Simd> ContactGroup<'a, S> {
             scatter_vectors(simd, [from.rotation, to.rotation], |lane, [a, b]| {
                 (contacts[at[lane]].stance[1], contacts[at[lane]].stance[2]) = (a, b);
             });
-            let apart = from.apart(&to);
-            scatter(
-                simd,
-                [apart.x, apart.y, loaded.select(grip, zero), zero],
-                |lane, [x, y, grip, _]| {
-                    (contacts[at[lane]].stance[0], contacts[at[lane]].terms.friction[1]) =
-                        (Vec2::new(x, y), grip);
-                },
-            );
+            let [x, y] = from.apart(&to).store();
+            (0..LANES)
+                .for_each(|lane| contacts[at[lane]].stance[0] = Vec2::new(x.0[lane], y.0[lane]));
         }
     }
+}
+
+/// The speed at which each point leaves if it is struck in this step. It is taken from the energy at the surface,
+/// so that an elastic ball returns to its height.
+#[inline(always)]
+fn rebounds<S: Simd>(
+    simd: S,
+    [a, b]: &[[&Body; LANES]; 2],
+    (normal, points): (WideVec<S>, &[[Wide<S>; 4]; 2]),
+    restitution: Wide<S>,
+    tuning: &Tuning,
+) -> [Wide<S>; 2] {
+    let [ax, ay, spin_a, _] = gather(simd, |lane| {
+        [a[lane].velocity.x, a[lane].velocity.y, a[lane].spin, a[lane].inv_mass]
+    });
+    let [bx, by, spin_b, _] = gather(simd, |lane| {
+        [b[lane].velocity.x, b[lane].velocity.y, b[lane].spin, b[lane].inv_mass]
+    });
+    let [from, to] = gather_vectors(simd, |lane| [a[lane].acceleration, b[lane].acceleration]);
+    let (acceleration, zero) = (normal.dot(to - from), Wide::splat(simd, 0.0));
+    // The integrator's velocities lie half a sub-step behind its positions.
+    let lag = acceleration * (tuning.h() / 2.0);
+    let mut rebounds = [zero; 2];
+    for (rebound, &[lever_a, lever_b, gap, _]) in rebounds.iter_mut().zip(points) {
+        let opening =
+            normal.dot(WideVec::new(bx - ax, by - ay)) + lever_b * spin_b - lever_a * spin_a + lag;
+        let impact = max(opening * opening - acceleration * max(gap, zero) * 2.0, zero).sqrt();
+        let struck =
+            opening.simd_lt(0.0) & impact.simd_gt(tuning.bounce_speed) & gap.simd_lt(NO_POINT);
+        *rebound =
+            (struck & restitution.simd_gt(0.0)).select(max(restitution * impact - lag, zero), zero);
+    }
+    rebounds
 }

@@ -1,9 +1,11 @@
 //! Pairs of parts that are near each other, and the contacts between them.
 
+mod collide;
 mod group;
 mod listing;
 mod narrow;
 mod one_way;
+pub mod overcrowding;
 mod pairs;
 mod resume;
 mod seams;
@@ -57,7 +59,6 @@ pub struct Contact {
     seamed: bool,
     /// Its manifold is of two faces, and can be reused while the bodies drift a little.
     flat: bool,
-    /// `General` too if it is one-way.
     pairing: Pairing,
     /// The exponent's bits of [`safe_depth`](Self::safe_depth), as there is room for no more.
     depth_exponent: u8,
@@ -204,6 +205,7 @@ pub struct ContactScratch {
     new_pairs: Pages<pairs::NewPairs>,
     searches: Vec<Padded<pairs::Search>>,
     existing: FxHashSet<[u32; 2]>,
+    relieved: Pages<Vec<u32>>,
     pub findings: Pages<narrow::Findings>,
     first_impacts: Vec<(u32, f32)>,
     /// Contacts that have been lost, for new ones to take over.

@@ -59,10 +59,7 @@ impl Contacts {
             .enumerate();
         exec.each_with_page(runs, &mut scratch.findings, |(run, (pairs, contacts)), found| {
             dispatch!(tuning.level, simd => {
-                let sides = [[&shared.state[0]; 2]; GROUP];
-                let mut group = ContactGroup {
-                    simd, pairs: &mut [], contacts: &mut [], bodies: shared, tuning, sides,
-                };
+                let mut group = ContactGroup::new(simd, shared, tuning);
                 let mut groups = pairs.chunks_mut(GROUP).zip(contacts.chunks_mut(GROUP)).peekable();
                 let mut first = (first + run * grain) as u32;
                 while let Some(next) = groups.next() {
@@ -146,8 +143,8 @@ impl<S: Simd> ContactGroup<'_, S> {
             }
         }
         let calm = self.find_calm(near & !ended & was_active);
-        let (stirred, mut flat, mut discs, mut boxes) = (near & !ended & !calm, 0, 0, 0);
-        let (mut bouncy, mut whirling, mut uncrowded) = (0, 0, 0);
+        let (stirred, mut flat, mut bouncy, mut doubtful) = (near & !ended & !calm, 0, 0, 0);
+        let (mut discs, mut boxes) = (0, 0);
         for index in set_bits(stirred) {
             let contact = &mut self.contacts[index];
             prefetch(&contact.terms, 2);
@@ -158,41 +155,40 @@ impl<S: Simd> ContactGroup<'_, S> {
             flat |= u64::from(contact.flat) << index;
             bouncy |= u64::from(contact.restitution > 0.0) << index;
             let [a, b] = self.sides[index % GROUP];
-            whirling |= u64::from(is_whirling((a, b))) << index;
-            uncrowded |= u64::from(!is_crowded((a, b))) << index;
+            doubtful |= u64::from(is_whirling((a, b)) | !is_crowded((a, b))) << index;
             discs |= u64::from(contact.pairing == Pairing::Disc) << index;
             boxes |= u64::from(contact.pairing == Pairing::Boxes) << index;
+            self.times[index % GROUP] = 0.0;
         }
-        let reusable = self.find_reusable(flat & was_active);
-        let (discs, boxes) = (discs & !whirling, boxes & !whirling);
-        let (mut ready, mut odd) =
-            (reusable & boxes & !bouncy, stirred & !discs & !boxes | reusable & bouncy);
-        for (due, pairing) in [(discs, Pairing::Disc), (boxes & !reusable, Pairing::Boxes)] {
-            let (collided, left) = self.collide((due, uncrowded), pairing);
-            (ready, odd) = (ready | collided, odd | left);
+        let mut ready = self.find_reusable(flat & was_active);
+        let due = stirred & !ready;
+        let (met, struck) = self.collide([due & discs, due & boxes, due & !discs & !boxes]);
+        for index in set_bits(met).map(|index| index % GROUP) {
+            let contact = &mut self.contacts[index];
+            match contact.meet((&self.meetings[index], self.times[index]), self.sides[index], world)
+            {
+                Verdict::Solve => ready |= 1 << index,
+                Verdict::Apart => {}
+                Verdict::Sweep => found.unsolved.push(contact.parts),
+            }
         }
-        self.set_terms(ready);
+        self.set_terms(ready, (struck, bouncy));
 
         let mut active = calm | ready;
-        for index in set_bits(odd) {
-            let contact = &mut self.contacts[index];
-            let time = match contact.refresh(reusable >> index & 1 != 0, world) {
-                Verdict::Solve(time) => time,
-                Verdict::Apart => continue,
-                Verdict::Sweep => {
-                    found.unsolved.push(contact.parts);
-                    continue;
-                }
-            };
-            active |= 1 << index;
-            let [a, b] = self.sides[index];
-            if time > 0.0
+        for index in set_bits(ready & (doubtful | struck)).map(|index| index % GROUP) {
+            let (contact, time, [a, b]) =
+                (&mut self.contacts[index], self.times[index], self.sides[index]);
+            if !contact.admit(time, [a, b], world) {
+                active &= !(1 << index);
+                found.unsolved.push(contact.parts);
+            } else if time > 0.0
                 && !contact.touching
                 && (a.motion.shift - b.motion.shift).length() > a.reach.min(b.reach)
             {
                 found.impacts.push((first + index as u32, time));
             }
         }
+
         let (mut parted, mut asleep) = (touching & !active, 0);
         for index in set_bits(touching & active & !calm) {
             let [[_, _, first, _], [_, _, second, _]] = self.contacts[index].terms.points;

@@ -1,10 +1,11 @@
 //! The broad phase: finds new pairs for the parts whose padded boxes have changed.
 
 use glam::Vec2;
-use limpet2d_collision::{Aabb, Manifold, Pairing, Survey};
+use limpet2d_collision::{Aabb, Manifold, Pairing, Sieve, Survey};
 use limpet2d_core::BodyKind;
 use rustc_hash::FxHashSet;
 
+use super::overcrowding::{MAX_CROWD, is_overcrowded, relieve};
 use super::{Contact, ContactScratch, Contacts, Pair, Terms};
 use crate::engine::bodies::{Bodies, Part, Role};
 use crate::engine::storage::occupy;
@@ -15,7 +16,9 @@ pub fn can_pair(a: &Part, b: &Part) -> bool {
     let (dynamic, fixed) = (BodyKind::Dynamic, BodyKind::Static);
     (a.body != b.body) & a.filter.meets(b.filter)
         && match (a.role, b.role) {
-            (Role::Solid, Role::Solid) => a.kind == dynamic || b.kind == dynamic,
+            (Role::Solid, Role::Solid) => {
+                (a.kind == dynamic || b.kind == dynamic) && !a.passes_through(b)
+            }
             (Role::Sensor, Role::Solid | Role::Sticky) => {
                 !b.casing && (a.kind, b.kind) != (fixed, fixed)
             }
@@ -34,6 +37,8 @@ pub struct NewPairs {
     solid: Vec<Pair>,
     /// The sensor is first.
     sensed: Vec<[u32; 2]>,
+    /// Parts that have become overcrowded. If there are any, the pairs are not all there.
+    overcrowded: Vec<u32>,
 }
 
 /// Parts to a task.
@@ -51,6 +56,7 @@ impl Page for NewPairs {
     fn clear(&mut self) {
         Page::clear(&mut self.solid);
         self.sensed.clear();
+        self.overcrowded.clear();
     }
 }
 
@@ -62,6 +68,7 @@ impl Contacts {
             & (a.role == Role::Solid)
             & (b.role == Role::Solid)
             & a.filter.meets(b.filter)
+            & !a.passes_through(b)
             && !self.is_muted(bodies, a.body, b.body)
     }
 
@@ -87,14 +94,23 @@ impl Contacts {
             bodies.free_islands.push(island);
         }
         let known = self.pairs.len();
-        self.list_pairs_of_fresh_parts(exec, bodies, scratch);
-
-        let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
-        scratch.new_pairs.clear();
-        let outputs = (&mut scratch.new_pairs, &mut scratch.searches);
-        exec.each_into(moved.chunks(GRAIN), outputs, |ids, search, new_pairs| {
-            self.find_pairs_of(ids, (bodies, existing), search, new_pairs);
-        });
+        relieve(exec, &mut bodies.parts, &mut scratch.relieved);
+        loop {
+            self.list_pairs_of_fresh_parts(exec, bodies, scratch);
+            let (moved, existing) = (bodies.parts.moved.members(), &scratch.existing);
+            scratch.new_pairs.clear();
+            let outputs = (&mut scratch.new_pairs, &mut scratch.searches);
+            exec.each_into(moved.chunks(GRAIN), outputs, |ids, search, new_pairs| {
+                self.find_pairs_of(ids, (bodies, existing), search, new_pairs);
+            });
+            let mut overcrowded =
+                scratch.new_pairs.iter().flat_map(|new| &new.overcrowded).peekable();
+            if overcrowded.peek().is_none() {
+                break;
+            }
+            overcrowded.for_each(|&id| bodies.parts.set_overcrowded(id, true));
+            bodies.parts.commit();
+        }
         for new_pairs in scratch.new_pairs.iter() {
             self.pairs.extend_from_slice(&new_pairs.solid);
             new_pairs.sensed.iter().for_each(|&pair| self.sensors.add_pair(pair, bodies));
@@ -119,27 +135,49 @@ impl Contacts {
         Search { survey, unpaired }: &mut Search,
         new_pairs: &mut NewPairs,
     ) {
-        let (parts, mut padded, mut paired) =
-            (&bodies.parts, [Aabb::EMPTY; GRAIN], [Aabb::EMPTY; GRAIN]);
-        for ((padded, paired), &id) in padded.iter_mut().zip(&mut paired).zip(ids) {
-            (*padded, *paired) =
-                (parts.bounds[id as usize].padded, parts.bounds[id as usize].paired);
+        let (parts, mut padded, mut sieves) =
+            (&bodies.parts, [Aabb::EMPTY; GRAIN], [Sieve::default(); GRAIN]);
+        for ((padded, sieve), &id) in padded.iter_mut().zip(&mut sieves).zip(ids) {
+            (*padded, *sieve) =
+                (parts.bounds[id as usize].padded, parts.info[id as usize].partners());
         }
-        let (bounds, any_fresh, mut kept) = (&parts.bounds[..], parts.fresh.len() > 0, 0);
+        let (any_fresh, mut kept) = (parts.fresh.len() > 0, 0);
+        let is_new = |pair @ [id, other]: [u32; 2]| {
+            let known = match any_fresh && (parts.fresh.contains(id) || parts.fresh.contains(other))
+            {
+                true => existing.contains(&sorted(pair)),
+                false => parts.are_paired(pair),
+            };
+            !known & (parts.slanted == 0 || parts.are_in_slabs(pair, |bounds| &bounds.padded))
+        };
         for tree in [&parts.moving, &parts.resting] {
-            let found = tree.survey(&padded[..ids.len()], survey);
-            unpaired.resize(unpaired.len().max((kept + found.len()).next_power_of_two()), 0);
-            // Most are known, and which is a toss-up, so they are dropped without a branch.
-            for (index, other) in found {
-                let known = match any_fresh
-                    && (parts.fresh.contains(ids[index]) || parts.fresh.contains(other))
-                {
-                    true => existing.contains(&sorted([ids[index], other])),
-                    false => paired[index % GRAIN].overlaps(&bounds[other as usize].paired),
-                };
-                unpaired[kept] = (index as u64) << 32 | u64::from(other);
-                kept += usize::from(!known);
+            if let Some(found) = tree.survey((&padded[..ids.len()], &sieves), MAX_CROWD / 2, survey)
+            {
+                unpaired.resize(unpaired.len().max((kept + found.len()).next_power_of_two()), 0);
+                // Most are known, and which is a toss-up, so they are dropped without a branch.
+                for (index, other) in found {
+                    unpaired[kept] = (index as u64) << 32 | u64::from(other);
+                    kept += usize::from(is_new([ids[index], other]));
+                }
+                continue;
             }
+            let is_due = |&&id: &&u32| {
+                !parts.info[id as usize].overcrowded && is_overcrowded(id, parts, MAX_CROWD)
+            };
+            new_pairs.overcrowded.extend(ids.iter().filter(is_due));
+            if !new_pairs.overcrowded.is_empty() {
+                return;
+            }
+            unpaired.truncate(kept);
+            for (index, &id) in ids.iter().enumerate() {
+                tree.visit_matching(&padded[index], sieves[index], &mut |other| {
+                    unpaired.extend(
+                        is_new([id, other]).then_some((index as u64) << 32 | u64::from(other)),
+                    );
+                    true
+                });
+            }
+            kept = unpaired.len();
         }
         unpaired[..kept].sort_unstable();
         let unpaired =
@@ -209,7 +247,7 @@ impl Contact {
         });
         Self {
             depth_exponent: ((depths[0].min(depths[1]) / 1.5).to_bits() >> 23) as u8,
-            pairing: if one_way { Pairing::General } else { Pairing::of(first, second) },
+            pairing: Pairing::of(first, second),
             parts,
             bodies: [a.body, b.body],
             flat: false,

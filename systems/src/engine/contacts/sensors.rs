@@ -196,8 +196,7 @@ fn place_of([sensor, visitor]: [u32; 2], bodies: &Bodies) -> ShapePoint {
 
 impl SensorPair {
     fn is_near(&self, bodies: &Bodies) -> bool {
-        let [a, b] = self.parts.map(|id| id as usize);
-        bodies.parts.bounds[a].paired.overlaps(&bodies.parts.bounds[b].paired)
+        bodies.parts.are_paired(self.parts)
     }
 
     fn update(&mut self, bodies: &Bodies, tuning: &Tuning) -> Option<Crossing> {

@@ -1,24 +1,22 @@
-//! The narrow phase for one contact of any kind.
+//! The parts of the narrow phase that take one contact at a time: seams, carried forces and hard impacts.
 //!
-//! Parts that are apart but closing are swept along their predicted motion. Only a real impact
-//! makes a contact, with the normal that it will have then, so fast bodies neither pass through
-//! things nor bounce off corners that they would have missed. A hard impact is mostly not for the
-//! solver at all: it is left to `continuous`, which resolves it at its own moment.
+//! A hard impact is mostly not for the solver at all: it is left to `continuous`, which resolves it at its own
+//! moment.
 
 use glam::Vec2;
-use limpet2d_collision::{Manifold, collide, time_of_impact};
+use limpet2d_collision::Manifold;
 use limpet2d_core::math::{Pose, direction, unrotate};
 
+use super::collide::Meeting;
 use super::seams::PARALLEL;
-use super::{Contact, ContactWorld, NO_POINT, Terms};
+use super::{Contact, ContactWorld};
 use crate::engine::bodies::{Body, Company};
 use crate::engine::tuning::Tuning;
 
 /// What is to be done with a contact in this step.
 pub enum Verdict {
     Apart,
-    /// Its terms hold at this share of the step.
-    Solve(f32),
+    Solve,
     /// Its parts are to be swept once the bodies have moved.
     Sweep,
 }
@@ -30,31 +28,73 @@ pub fn is_whirling((a, b): (&Body, &Body)) -> bool {
 }
 
 impl Contact {
-    /// Brings the terms up to date, and the manifold unless it is `reusable`.
-    #[inline(never)]
-    pub(super) fn refresh(&mut self, reusable: bool, world: &ContactWorld) -> Verdict {
-        let [a, b] = self.bodies.map(|slot| &world.bodies.state[slot as usize]);
-        let verdict = if reusable { Verdict::Solve(0.0) } else { self.collide((a, b), world) };
-        let Verdict::Solve(time) = verdict else { return verdict };
-        self.set_terms((a, b), time, world.tuning);
+    /// Takes the manifold of a meeting at the share `time` of the step, as far as seams and one-way sides let it act.
+    #[inline(always)]
+    pub(super) fn meet(
+        &mut self,
+        (meeting, time): (&Meeting, f32),
+        sides: [&Body; 2],
+        world: &ContactWorld,
+    ) -> Verdict {
+        let rotation = sides[0].motion.start.rotation;
+        if self.is_one_way()
+            || self.seamed && (time > 0.0 || !self.is_steady(&meeting.manifold, rotation))
+        {
+            return self.meet_surface((meeting, time), sides, world);
+        }
+        self.adopt(&meeting.manifold, meeting.relative, time, world.tuning);
+        Verdict::Solve
+    }
 
+    #[inline(never)]
+    fn meet_surface(
+        &mut self,
+        (Meeting { manifold, relative }, time): (&Meeting, f32),
+        [a, b]: [&Body; 2],
+        world: &ContactWorld,
+    ) -> Verdict {
+        let poses = if time > 0.0 {
+            [a.motion.pose_at(time), b.motion.pose_at(time)]
+        } else {
+            [a.motion.start, b.motion.start]
+        };
+        let bare = !self.is_one_way() && self.is_steady(manifold, poses[0].rotation);
+        match if bare {
+            Some(*manifold)
+        } else {
+            world.effective(self.parts, manifold, poses, self.active)
+        } {
+            Some(effective) => {
+                self.adopt(&effective, *relative, time, world.tuning);
+                Verdict::Solve
+            }
+            // A surface that is hidden where they first meet may be bare further on.
+            None if (time > 0.0 || manifold.distance < -world.tuning.speculative)
+                && !self.is_one_way() =>
+            {
+                Verdict::Sweep
+            }
+            None => Verdict::Apart,
+        }
+    }
+
+    /// Judges it by its terms, which hold at the share `time` of the step, and says whether the solver is to have it.
+    #[inline]
+    pub(super) fn admit(&mut self, time: f32, [a, b]: [&Body; 2], world: &ContactWorld) -> bool {
         let whirling =
             is_whirling((a, b)) && !world.bodies.parts.pieces[self.parts[0] as usize].is_disc();
+        if time > 0.0 || whirling {
+            self.stance = [Vec2::ZERO; 3];
+        }
         if (!self.loaded || self.restitution > 0.0 && !whirling)
             && self.is_hard((a, b), world.tuning)
         {
-            return Verdict::Sweep;
-        }
-        let (from, to) = (&a.motion, &b.motion);
-        let apart = (to.start.position - from.start.position) + (to.arm - from.arm);
-        self.stance = [apart, from.start.rotation, to.start.rotation];
-        if time > 0.0 || whirling {
-            self.stance = [Vec2::ZERO; 3];
+            return false;
         }
         if time == 0.0 && whirling {
             self.aim_half_way((a, b));
         }
-        verdict
+        true
     }
 
     /// Whether it is an impact that the solver would get wrong. That stops a bounce until the step
@@ -92,57 +132,10 @@ impl Contact {
         }
     }
 
-    #[inline]
-    fn collide(&mut self, (a, b): (&Body, &Body), world: &ContactWorld) -> Verdict {
-        let (bodies, tuning) = (world.bodies, world.tuning);
-        let relative = a.motion.start.relative(b.motion.start);
-        let slide = (b.motion.shift - a.motion.shift).abs().element_sum();
-        let [piece_a, piece_b] = self.parts.map(|id| &bodies.parts.pieces[id as usize]);
-        let mut manifold = collide(piece_a, piece_b, relative, tuning.speculative);
-        let (mut time, mut poses) = (0.0, [a.motion.start, b.motion.start]);
-        if manifold.distance > if self.loaded { tuning.slop } else { tuning.touch } {
-            let apart = b.motion.center_at(0.0) - a.motion.center_at(0.0);
-            let flow = b.motion.shift - a.motion.shift - apart.perp() * a.motion.turn;
-            let swing = (b.motion.turn - a.motion.turn).abs() * b.reach;
-            let bend =
-                a.motion.turn.abs() * (slide + a.motion.turn.abs() * apart.abs().element_sum());
-            let closing = swing + bend - poses[0].rotation.rotate(manifold.normal).dot(flow);
-            // Sliding this little cannot take the parts past a corner of each other.
-            let creeping = flow.abs().element_sum() + swing < tuning.slop;
-            if closing > manifold.distance - tuning.touch && !creeping {
-                match time_of_impact((piece_a, &a.motion), (piece_b, &b.motion), tuning.touch) {
-                    Some(impact) => {
-                        (time, manifold) = (impact.time, impact.manifold);
-                        poses = [a.motion.pose_at(time), b.motion.pose_at(time)];
-                    }
-                    None if closing - swing - bend > manifold.distance => return Verdict::Apart,
-                    None => {}
-                }
-            }
-        }
-        if manifold.count == 0 {
-            return Verdict::Apart;
-        }
-        if self.is_one_way() || self.seamed && !self.is_steady(&manifold, poses[0].rotation) {
-            match world.effective(self.parts, &manifold, poses, self.active) {
-                Some(effective) => manifold = effective,
-                // A surface that is hidden where they first meet may be bare further on.
-                None if (time > 0.0 || manifold.distance < -tuning.speculative)
-                    && !self.is_one_way() =>
-                {
-                    return Verdict::Sweep;
-                }
-                None => return Verdict::Apart,
-            }
-        }
-        self.adopt(&manifold, poses[0].relative(poses[1]), time, tuning);
-        Verdict::Solve(time)
-    }
-
     /// Whether it goes on pushing just the same way, and so is on no hidden face. The first body is at
     /// `rotation`.
     #[inline(always)]
-    pub(super) fn is_steady(&self, manifold: &Manifold, rotation: Vec2) -> bool {
+    fn is_steady(&self, manifold: &Manifold, rotation: Vec2) -> bool {
         let in_world = || rotation.rotate(manifold.normal).dot(Vec2::from_slice(&self.terms.frame));
         self.loaded && (manifold.normal == self.manifold.normal || in_world() > PARALLEL)
     }
@@ -194,76 +187,5 @@ impl Contact {
         let share = moment.dot(end - start) / end.distance_squared(start);
         *second = if new.count == 2 { share.max(0.0).min(total) } else { 0.0 };
         *first = total - *second;
-    }
-
-    #[inline]
-    fn set_terms(&mut self, (a, b): (&Body, &Body), time: f32, tuning: &Tuning) {
-        // Everything is measured from the first body's origin, to keep precision far from the world's.
-        let (mut motion_a, mut motion_b) = (
-            a.motion.seen_from(a.motion.start.position),
-            b.motion.seen_from(a.motion.start.position),
-        );
-        if time > 0.0 {
-            for motion in [&mut motion_a, &mut motion_b] {
-                let (pose, center) = (motion.pose_at(time), motion.center_at(time));
-                (motion.start, motion.arm) = (pose, center - pose.position);
-            }
-        }
-        let (center_a, center_b) =
-            (motion_a.start.position + motion_a.arm, motion_b.start.position + motion_b.arm);
-        let normal = motion_a.start.rotation.rotate(self.manifold.normal);
-        let carried = if self.loaded { 1.0 } else { 0.0 };
-
-        let mut terms = Terms::default();
-        let mut middle = Vec2::ZERO;
-        for i in 0..2 {
-            let (on_a, on_b) = (
-                motion_a.start.apply(self.manifold.points[i]),
-                motion_b.start.apply(self.far_points[i]),
-            );
-            let point = on_a.midpoint(on_b);
-            let (lever_a, lever_b) =
-                ((point - center_a).perp_dot(normal), (point - center_b).perp_dot(normal));
-            // An impact's gap is wound back to the start of the step.
-            let opening = normal.dot(motion_b.shift - motion_a.shift) + lever_b * motion_b.turn
-                - lever_a * motion_a.turn;
-            let gap = normal.dot(on_b - on_a) - time * opening.min(0.0);
-            terms.points[i] = [lever_a, lever_b, gap, self.terms.points[i][3] * carried];
-            middle += point * 0.5;
-        }
-        if self.manifold.count == 1 {
-            terms.points[1][2] = NO_POINT;
-        }
-        terms.frame =
-            [normal.x, normal.y, (middle - center_a).dot(normal), (middle - center_b).dot(normal)];
-        terms.friction = [self.terms.friction[0], self.terms.friction[1] * carried, 0.0, 0.0];
-        if self.restitution > 0.0 {
-            for i in 0..self.manifold.count.min(2) as usize {
-                terms.friction[2 + i] = self.rebound(terms.points[i], normal, (a, b), tuning);
-            }
-        }
-        self.terms = terms;
-    }
-
-    /// The speed at which a point leaves if it is struck in this step. It is taken from the energy
-    /// at the surface, so that an elastic ball returns to its height.
-    fn rebound(
-        &self,
-        [lever_a, lever_b, gap, _]: [f32; 4],
-        normal: Vec2,
-        (a, b): (&Body, &Body),
-        tuning: &Tuning,
-    ) -> f32 {
-        let acceleration = normal.dot(b.acceleration - a.acceleration);
-        // The integrator's velocities lie half a sub-step behind its positions.
-        let lag = acceleration * tuning.h() / 2.0;
-        let opening =
-            normal.dot(b.velocity - a.velocity) + lever_b * b.spin - lever_a * a.spin + lag;
-        let impact = (opening * opening - 2.0 * acceleration * gap.max(0.0)).max(0.0).sqrt();
-        if opening < 0.0 && impact > tuning.bounce_speed {
-            (self.restitution * impact - lag).max(0.0)
-        } else {
-            0.0
-        }
     }
 }

@@ -135,7 +135,7 @@ impl Cluster {
             |id: u32| bodies.last_leg(bodies.parts.owners[id as usize]).motion.pose_at(time);
         let margin = 2.0 * tuning.touch;
         let bounds = bodies.parts.pieces[id as usize].bounds(pose_of(id)).grown(margin);
-        let mut found = bodies.parts.overlapping(&bounds);
+        let mut found = bodies.parts.matching(&bounds, bodies.parts.info[id as usize].obstacles());
         found.sort_unstable();
         for other in found {
             let (part, _, body) = bodies.part(other);

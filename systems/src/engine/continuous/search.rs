@@ -84,7 +84,7 @@ impl Search<'_> {
             let bounds = parts.pieces[id as usize]
                 .swept_bounds(&motion, time)
                 .grown(self.world.tuning.touch);
-            for other in parts.overlapping(&bounds) {
+            for other in parts.matching(&bounds, parts.info[id as usize].obstacles()) {
                 if parts.bounds[other as usize].swept.overlaps(&bounds)
                     && !done(parts.owners[other as usize])
                     && self.contacts.can_meet([id, other], bodies)

@@ -6,7 +6,7 @@ use limpet2d_collision::{Aabb, Found, Motion, Path, Tree, sweep_disc};
 use limpet2d_core::{Blast, BodyKind, MineState, Transform};
 use smallvec::SmallVec;
 
-use crate::engine::bodies::{Bodies, Role};
+use crate::engine::bodies::{Bodies, HULLS, Role};
 use crate::engine::events::{BlastHit, Explosion};
 use crate::engine::store::Chunk;
 use crate::engine::tuning::Tuning;
@@ -46,7 +46,7 @@ pub fn find_victims(
     let Blast { center, radius, impulse, occlusion, .. } = source.blast;
     let mut reached = SmallVec::<[(u32, f64, u32, DVec2); 16]>::new();
     for id in
-        bodies.parts.overlapping(&Aabb::at(center).grown(radius + Aabb::at(center).rounding()))
+        bodies.parts.matching(&Aabb::at(center).grown(radius + Aabb::at(center).rounding()), HULLS)
     {
         let (part, piece, body) = bodies.part(id);
         if !(part.is_hull() || part.role == Role::Sticky) || Some(part.entity) == source.mine {

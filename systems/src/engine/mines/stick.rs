@@ -23,7 +23,9 @@ pub fn find_landing(
         record.parts.iter().filter(|&&id| bodies.parts.info[id as usize].role == Role::Sticky)
     {
         let (part, piece, _) = bodies.part(id);
-        for other_id in bodies.parts.overlapping(&bodies.parts.bounds[id as usize].swept) {
+        for other_id in
+            bodies.parts.matching(&bodies.parts.bounds[id as usize].swept, part.obstacles())
+        {
             let (other, other_piece, host) = bodies.part(other_id);
             if other.role != Role::Solid
                 || !other.filter.meets(part.filter)

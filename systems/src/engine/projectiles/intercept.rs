@@ -4,7 +4,9 @@
 //! short at its meeting.
 
 use glam::DVec2;
-use limpet2d_collision::{Aabb, Found, Tree};
+use hecs::Entity;
+use limpet2d_collision::{Aabb, Found, Label, Sieve, Tree};
+use rustc_hash::FxHashMap;
 
 use super::flight::{Flight, FlightContext};
 use super::scenery::Scenery;
@@ -12,6 +14,10 @@ use super::{Leg, Log};
 use crate::engine::events::{Events, Hit, Intercept, ShapePoint};
 use crate::exec::{Executor, Pages};
 use limpet2d_core::SpentCause;
+
+/// The kinds of leg in the tree.
+const INTERCEPTOR: u32 = 1;
+const MINE: u32 = 2;
 
 #[derive(Clone, Copy, Debug)]
 struct Meeting {
@@ -29,6 +35,8 @@ pub struct Interceptor {
     /// Indices of the legs that can be met.
     targets: Vec<u32>,
     tree: Option<Tree>,
+    /// A number for each owner of an interceptor.
+    owners: FxHashMap<Entity, u32>,
     found: Pages<Vec<Meeting>>,
     meetings: Vec<Meeting>,
     /// On shootable mines. Each is its projectile's last.
@@ -113,12 +121,34 @@ impl Interceptor {
             (0..legs.len() as u32).filter(|&leg| flight(leg).intercepts || flight(leg).shootable),
         );
         let tree = self.tree.get_or_insert_with(|| Tree::new(context.tuning.level));
-        tree.refill(targets.iter().map(|&leg| bounds(leg)));
+        let owners = &mut self.owners;
+        owners.clear();
+        tree.refill_labelled(targets.iter().map(|&leg| {
+            let (&Flight { shootable, owner, filter, .. }, next) =
+                (flight(leg), owners.len() as u32);
+            let owner = owner
+                .filter(|_| !shootable)
+                .map_or(u32::MAX, |owner| *owners.entry(owner).or_insert(next));
+            (
+                bounds(leg),
+                Label {
+                    layers: filter.layers,
+                    kinds: if shootable { MINE } else { INTERCEPTOR },
+                    owner,
+                },
+            )
+        }));
+        let sieve = |own: &Flight| Sieve {
+            mask: Some(own.filter.mask),
+            kinds: (INTERCEPTOR * u32::from(own.intercepts && !own.shootable))
+                | (MINE * u32::from(!own.is_mine)),
+            not_of: own.owner.and_then(|owner| owners.get(&owner).copied()),
+        };
 
         exec.ranges_into((legs.len(), 128), &mut self.found, |range, meetings| {
             let mut found = Found::new();
             for own in range.map(|leg| leg as u32) {
-                tree.overlapping(&bounds(own), &mut found);
+                tree.matching(&bounds(own), sieve(flight(own)), &mut found);
                 for other in found.drain(..).map(|target| targets[target as usize]) {
                     let pair = [legs[own as usize], legs[other as usize]];
                     let reach = f64::from(flight(own).radius + flight(other).radius);

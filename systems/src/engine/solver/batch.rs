@@ -166,6 +166,7 @@ impl Batch {
         }
         let substeps = job.tuning.substeps << self.boost;
         let timing = &Timing::new(job.tuning, substeps);
+
         let (turning, bouncy) = self.load(exec, job, timing, work);
 
         let only_contacts = self.ropes.is_empty()
