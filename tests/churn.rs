@@ -15,8 +15,7 @@ use limpet2d::{
 struct Churn {
     lab: Lab,
     rng: Rng,
-    /// It has terrain and characters too, as all but the longest run do.
-    digs: bool,
+
     things: Vec<Entity>,
     touching: HashSet<(Entity, Entity)>,
     inside: HashSet<(Entity, Entity)>,
@@ -30,7 +29,7 @@ impl Churn {
         Self {
             lab,
             rng: Rng::with_seed(seed),
-            digs: seed != 1,
+
             things: Vec::new(),
             touching: HashSet::new(),
             inside: HashSet::new(),
@@ -68,9 +67,7 @@ impl Churn {
             3 if rng.bool() => {
                 Shape::rect(6.0, 4.0).with_field(Field::water(20.0, 2.0).with_flow(heading(rng)))
             }
-            4 if self.digs && !matches!(shape.geometry, limpet2d::Geometry::Chain(_)) => {
-                shape.destructible()
-            }
+            4 if !matches!(shape.geometry, limpet2d::Geometry::Chain(_)) => shape.destructible(),
             _ => shape,
         }
     }
@@ -152,7 +149,7 @@ impl Churn {
             3 if world.satisfies::<&RigidBody>(thing) => {
                 _ = world.insert_one(thing, Debris::default())
             }
-            4 if self.digs && world.satisfies::<&RigidBody>(thing) => {
+            4 if world.satisfies::<&RigidBody>(thing) => {
                 _ = world.insert_one(thing, Character::default().walking(between(rng, -4.0, 4.0)))
             }
             _ => {}
@@ -249,7 +246,7 @@ impl Churn {
         for _ in 0..steps {
             (0..3).for_each(|_| self.spawn());
             self.edit();
-            if self.digs {
+            {
                 let blade = Shape::rect(4.0, 0.05)
                     .with_offset(self.point())
                     .with_angle(self.rng.f32() * 3.0);

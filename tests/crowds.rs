@@ -305,3 +305,33 @@ fn a_crowd_among_loose_bodies_is_the_same_on_any_threads_and_simd_level_and_afte
     });
     assert!(first.1.len() > 2000 && others.iter().all(|other| *other == first));
 }
+
+/// `count` balls within 5 cm of one spot, 3 m over a floor, which are thrown apart at 2 m/s.
+fn burst_of_balls(count: u32) -> (Lab, Vec<Entity>) {
+    let mut lab = Lab::earth();
+    lab.floor();
+    let ball = |index| {
+        let way = Vec2::from_angle(index as f32);
+        lab.moving(vec2(0.0, 3.0) + way * 0.05, way * 2.0, Shape::circle(0.1))
+    };
+    let balls = (0..count).map(ball).collect();
+    (lab, balls)
+}
+
+#[test]
+fn too_many_bodies_in_one_spot_are_reported_and_harm_nothing_else() {
+    let (mut lab, balls) = burst_of_balls(1500);
+    let bystander = lab.resting([50.0, 0.5], Shape::rect(1.0, 1.0));
+    lab.sim.step(&mut lab.world);
+    let faults = lab.sim.events().faults();
+    assert!(faults.len() > 1500 - 513 && faults.iter().all(|fault| balls.contains(&fault.entity)));
+    assert!(faults[0].to_string().contains("512"), "{}", faults[0]);
+    (0..70).for_each(|_| lab.sim.step(&mut lab.world));
+    let height = |body| lab.world.get::<&Transform>(body).unwrap().position.y;
+    assert!(balls.iter().all(|&ball| height(ball) > 0.0));
+    assert!((height(bystander) - 0.5).abs() < 0.005);
+
+    let (mut lab, _) = burst_of_balls(400);
+    lab.sim.step(&mut lab.world);
+    assert!(lab.sim.events().faults().is_empty());
+}

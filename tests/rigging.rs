@@ -279,3 +279,19 @@ fn a_light_pulley_does_not_hold_its_rope_back() {
     lab.run(120);
     assert_near(lab.velocity(heavy).y, -2.0 * G / 3.015, 0.02);
 }
+
+#[test]
+fn a_bungee_between_things_that_nothing_can_slow_breaks_at_its_strength() {
+    let mut lab = Lab::space();
+    let cart =
+        lab.add([2.0, 0.0], RigidBody::kinematic().with_velocity(Vec2::X), Shape::circle(0.1));
+    let mut bungee = RopeAnchors::hook(Vec2::ZERO, cart);
+    (bungee.stiffness, bungee.break_force) = (100.0, 50.5);
+    let rope = lab.world.spawn((bungee,));
+    // 50.5 N takes 0.505 m, which the cart passes in its 31st step.
+    let broke = (1..60).find(|_| {
+        lab.sim.step(&mut lab.world);
+        !lab.world.contains(rope)
+    });
+    assert_eq!(broke, Some(31));
+}

@@ -1,6 +1,7 @@
-//! The eight benchmark workloads, described apart from any engine.
+//! The benchmark workloads, described apart from any engine.
 
 mod arena;
+mod mixtures;
 mod plan;
 mod scene_file;
 #[cfg(feature = "engine")]

@@ -77,9 +77,29 @@ pub enum Outline {
     Disc(f32),
     /// Of this full width and height.
     Rect(Vec2),
+    /// Along x.
+    Capsule {
+        /// From its middle to the centre of each cap.
+        reach: f32,
+        /// Half of its thickness.
+        radius: f32,
+    },
+    /// See [`Outline::corners`].
+    Polygon {
+        /// From 3 to 8.
+        sides: u8,
+        /// The half width and half height of the ellipse that its corners are on.
+        radii: Vec2,
+    },
 }
 
 impl Outline {
+    /// Those of a polygon, counter-clockwise.
+    pub fn corners(sides: u8, radii: Vec2) -> Vec<Vec2> {
+        let step = std::f32::consts::TAU / f32::from(sides);
+        (0..sides).map(|corner| Vec2::from_angle(step * f32::from(corner)) * radii).collect()
+    }
+
     pub(crate) fn rect(width: f32, height: f32) -> Self {
         Self::Rect(vec2(width, height))
     }
@@ -155,6 +175,8 @@ pub struct Hinge {
     pub bodies: [usize; 2],
     /// In the world.
     pub anchor: Vec2,
+    /// Radians that it may turn each way, if that is limited.
+    pub swing: Option<f32>,
 }
 
 /// A bullet or a mine in flight.

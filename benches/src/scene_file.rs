@@ -27,7 +27,8 @@ impl Plan {
         });
         let joints = self.hinges.iter().map(|hinge| {
             let [a, b] = hinge.bodies.map(Self::body_name);
-            json!({"kind": "revolute", "a": a, "b": b, "anchor": hinge.anchor})
+            let limits = hinge.swing.map(|swing| [-swing, swing]);
+            json!({"kind": "revolute", "a": a, "b": b, "anchor": hinge.anchor, "limits": limits})
         });
         let ropes = self.ropes.iter().map(|rope| {
             let (body, point) = (Self::body_name(rope.body), self.bodies[rope.body].position);
@@ -52,6 +53,10 @@ fn body_table(body: &Body) -> Value {
         let (key, size) = match part.outline {
             Outline::Disc(radius) => ("circle", json!(radius)),
             Outline::Rect(size) => ("box", json!(size)),
+            Outline::Capsule { reach, radius } => {
+                ("capsule", json!({"a": [-reach, 0.0], "b": [reach, 0.0], "radius": radius}))
+            }
+            Outline::Polygon { sides, radii } => ("polygon", json!(Outline::corners(sides, radii))),
         };
         json!({
             key: size, "offset": part.offset, "density": body.density, "friction": Body::FRICTION,

@@ -25,7 +25,11 @@ impl Session {
         for hinge in &plan.hinges {
             let [a, b] = (hinge.bodies)
                 .map(|index| Anchor::on(bodies[index], hinge.anchor - plan.bodies[index].position));
-            world.spawn((Joint::revolute(a, b),));
+            let mut joint = Joint::revolute(a, b);
+            if let Some(swing) = hinge.swing {
+                joint = joint.with_limits(-swing, swing);
+            }
+            world.spawn((joint,));
         }
         for shot in &plan.bullets {
             world.spawn((Transform::new(shot.position, 0.0), ricochet(shot.velocity)));
@@ -86,6 +90,10 @@ fn components(body: &Body) -> (Transform, RigidBody, Collider) {
         let shape = match part.outline {
             Outline::Disc(radius) => Shape::circle(radius),
             Outline::Rect(size) => Shape::rect(size.x, size.y),
+            Outline::Capsule { reach, radius } => {
+                Shape::capsule(Vec2::NEG_X * reach, Vec2::X * reach, radius)
+            }
+            Outline::Polygon { sides, radii } => Shape::polygon(Outline::corners(sides, radii)),
         };
         shape
             .with_offset(part.offset)

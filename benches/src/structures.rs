@@ -100,7 +100,7 @@ pub fn net(side: usize) -> Plan {
         let neighbours = [(column > 0).then(|| index - side), (row > 0).then(|| index - 1)];
         for other in neighbours.into_iter().flatten() {
             let anchor = at.midpoint(plan.bodies[other].position);
-            plan.hinges.push(Hinge { bodies: [other, index], anchor });
+            plan.hinges.push(Hinge { bodies: [other, index], anchor, swing: None });
         }
     }
     Plan { watched: Some(side / 2 * side + side - 1), ..plan }

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use fastrand::Rng;
 
-use crate::{Arena, Plan, structures};
+use crate::{Arena, Outline, Plan, mixtures, structures};
 
 /// A benchmark scene. The counts are those at scale 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum)]
@@ -24,10 +24,27 @@ pub enum Workload {
     Tumbler,
     /// 10,000 discs on 19,800 joints
     Net,
+    /// 3,000 polygons of 3 to 8 sides, poured into a bin
+    Gravel,
+    /// 3,000 capsules, poured into a bin
+    Pills,
+    /// 3,000 mixed shapes, stirred by a fast paddle
+    Mixer,
+    /// 200 figures of 10 limbs on limited hinges, dropped into a bin
+    Ragdolls,
+    /// One screen of 200 mixed bodies and a bridge
+    Courtyard,
+    /// 20,000 tiles and 5,000 sleeping crates, with 200 bodies awake
+    Town,
 }
 
 impl Workload {
-    /// All eight.
+    /// The first eight, which the budgets are set for.
+    pub fn large() -> &'static [Self] {
+        &Self::all()[..8]
+    }
+
+    /// Every one.
     pub fn all() -> &'static [Self] {
         Self::value_variants()
     }
@@ -60,6 +77,15 @@ impl Workload {
             Self::Pyramids => (100, structures::pyramids(side(20))),
             Self::Tumbler => (500, structures::tumbler(side(60), rng)),
             Self::Net => (200, structures::net(side(100))),
+            Self::Gravel => (300, mixtures::bin(count(3000), mixtures::stone, rng)),
+            Self::Pills => (
+                300,
+                mixtures::bin(count(3000), |_| Outline::Capsule { reach: 0.2, radius: 0.15 }, rng),
+            ),
+            Self::Mixer => (300, mixtures::mixer(count(3000), rng)),
+            Self::Ragdolls => (300, mixtures::ragdolls(count(200), rng)),
+            Self::Courtyard => (1200, mixtures::courtyard(count(200), rng)),
+            Self::Town => (600, mixtures::town(count(1000), rng)),
         };
         Plan { steps, ..plan }
     }

@@ -16,6 +16,12 @@ fn full_size_workloads_have_their_stated_populations() {
         [400 * 55, 0, 0, 0, 0, 100],
         [3600, 0, 0, 0, 0, 500],
         [10_000 - 25, 19_800, 0, 0, 0, 200],
+        [3000, 0, 0, 0, 0, 300],
+        [3000, 0, 0, 0, 0, 300],
+        [3000, 0, 0, 0, 0, 300],
+        [2000, 1800, 0, 0, 0, 300],
+        [216, 17, 0, 0, 0, 1200],
+        [5200, 0, 0, 0, 0, 600],
     ];
     for (workload, stated) in Workload::all().iter().zip(stated) {
         let plan = workload.plan(1.0, 1);

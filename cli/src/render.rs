@@ -12,7 +12,7 @@ use limpet2d_scene::Scene;
 use limpet2d_viewer::{Gif, Overlay, Renderer};
 
 use crate::output::{self, Replacement};
-use crate::source::{self, INTERRUPTED, Interrupt, MapScale, ThreadCount};
+use crate::source::{self, INTERRUPTED, Interrupt, MapFlags, ThreadCount};
 
 const MAX_SIDE: u16 = 8192;
 const GIF_FRAMES_PER_SECOND: f32 = 20.0;
@@ -44,7 +44,7 @@ pub struct Options {
     #[command(flatten)]
     threads: ThreadCount,
     #[command(flatten)]
-    scale: MapScale,
+    maps: MapFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -117,7 +117,7 @@ fn is_gif(out: &Path) -> Result<bool> {
 pub fn render(options: &Options) -> Result<ExitCode> {
     let animated = is_gif(&options.out)?;
     ensure!(animated || options.from.is_none(), "--from applies only to a GIF");
-    let scene = source::open(&options.scene, options.scale)?;
+    let scene = source::open(&options.scene, &options.maps)?;
     output::ensure_distinct(&[Some(&options.scene)], &[Some(&options.out)])?;
     let file = Replacement::prepare(&options.out)?;
     let steps = options.steps.unwrap_or(scene.planned_steps());

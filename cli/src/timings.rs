@@ -67,6 +67,50 @@ pub struct SystemFigures {
     /// Of the whole step, from 0 to 1.
     pub share: f64,
     pub items_per_second: f64,
+    /// The heap that it held at the end, if that was measured.
+    #[serde(default)]
+    pub memory_bytes: Option<usize>,
+}
+
+/// The times of one step, or of all the steps and snapshots of one rollback.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub whole: Duration,
+    serial: Duration,
+    /// Each with its time and its items.
+    systems: Vec<(&'static str, Duration, usize)>,
+}
+
+impl Frame {
+    /// `whole` includes whatever the caller did for the step besides simulating.
+    pub fn of(whole: Duration, profile: &Profile) -> Self {
+        let mut frame = Self::default();
+        frame.add_step(profile);
+        Self { whole, ..frame }
+    }
+
+    pub fn add_step(&mut self, profile: &Profile) {
+        self.whole += profile.total();
+        self.serial += profile.serial();
+        profile
+            .systems()
+            .iter()
+            .for_each(|system| self.charge(system.name, system.time, system.items));
+    }
+
+    /// Adds work that one thread did outside a step.
+    pub fn add_work(&mut self, name: &'static str, time: Duration, items: usize) {
+        self.whole += time;
+        self.serial += time;
+        self.charge(name, time, items);
+    }
+
+    fn charge(&mut self, name: &'static str, time: Duration, items: usize) {
+        match self.systems.iter_mut().find(|system| system.0 == name) {
+            Some(system) => *system = (name, system.1 + time, system.2 + items),
+            None => self.systems.push((name, time, items)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -74,25 +118,29 @@ pub struct Timings {
     steps: Series,
     serial: Duration,
     systems: Vec<(&'static str, Series)>,
+    /// The time between the systems.
+    other: Series,
 }
 
 impl Timings {
-    /// `whole` includes whatever the caller did for the step besides simulating.
-    pub fn add(&mut self, whole: Duration, profile: &Profile) {
-        self.steps.add(whole);
-        self.serial += profile.serial();
-        for system in profile.systems() {
-            let index = self
-                .systems
-                .iter()
-                .position(|(name, _)| *name == system.name)
-                .unwrap_or(self.systems.len());
-            if index == self.systems.len() {
-                self.systems.push((system.name, Series::default()));
+    pub fn add(&mut self, frame: &Frame) {
+        for &(name, ..) in &frame.systems {
+            if self.systems.iter().all(|known| known.0 != name) {
+                let mut series = Series::default();
+                (0..self.steps.count).for_each(|_| series.add(Duration::ZERO));
+                self.systems.push((name, series));
             }
-            self.systems[index].1.add(system.time);
-            self.systems[index].1.items += system.items as u64;
         }
+        // A system that did not run took no time, so that the means add up.
+        for (name, series) in &mut self.systems {
+            let ran = frame.systems.iter().find(|system| system.0 == *name);
+            series.add(ran.map_or(Duration::ZERO, |system| system.1));
+            series.items += ran.map_or(0, |system| system.2 as u64);
+        }
+        self.other
+            .add(frame.whole.saturating_sub(frame.systems.iter().map(|system| system.1).sum()));
+        self.steps.add(frame.whole);
+        self.serial += frame.serial;
     }
 
     pub fn steps(&self) -> u64 {
@@ -109,8 +157,10 @@ impl Timings {
     }
 
     pub fn systems(&self) -> Vec<SystemFigures> {
-        let figures = self.systems.iter().map(|(name, series)| SystemFigures {
-            name: (*name).into(),
+        let systems = self.systems.iter().map(|(name, series)| (*name, series));
+        let figures = systems.chain([("other", &self.other)]).map(|(name, series)| SystemFigures {
+            name: name.into(),
+            memory_bytes: None,
             ms: series.spread(),
             share: series.total / self.steps.total.max(1e-9),
             items_per_second: series.items as f64 * 1e3 / series.total.max(1e-9),
@@ -121,8 +171,10 @@ impl Timings {
 
 /// The systems and the whole step, in columns.
 pub fn table(systems: &[SystemFigures], step: Spread) -> String {
+    let weighed = systems.iter().any(|system| system.memory_bytes.is_some());
+    let heading = if weighed { "  heap MiB" } else { "" };
     let mut text = format!(
-        "{:<12} {:>9} {:>9} {:>9} {:>6} {:>9}\n",
+        "{:<12} {:>9} {:>9} {:>9} {:>6} {:>9}{heading}\n",
         "system", "mean ms", "p50 ms", "p99 ms", "share", "items/s"
     );
     let times = |ms: Spread| format!("{:>9.3} {:>9.3} {:>9.3}", ms.mean, ms.p50, ms.p99);
@@ -133,13 +185,21 @@ pub fn table(systems: &[SystemFigures], step: Spread) -> String {
             0.0 => "-".into(),
             rate => format!("{rate:.0}"),
         };
+        let memory = system
+            .memory_bytes
+            .map(|bytes| format!(" {:>9.2}", mebibytes(bytes)))
+            .unwrap_or_default();
         _ = writeln!(
             text,
-            "{:<12} {} {:>5.0}% {rate:>9}",
+            "{:<12} {} {:>5.0}% {rate:>9}{memory}",
             system.name,
             times(system.ms),
             system.share * 100.0
         );
     }
     text + &format!("{:<12} {}\n", "whole step", times(step))
+}
+
+pub fn mebibytes(bytes: usize) -> f64 {
+    bytes as f64 / f64::from(1 << 20)
 }

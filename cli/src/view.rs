@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use limpet2d_viewer::{Playground, WindowError};
 
 use crate::render::Size;
-use crate::source::{self, MapScale, ThreadCount};
+use crate::source::{self, MapFlags, ThreadCount};
 use crate::{output, run};
 
 const BATTLE: &str = "battle";
@@ -23,7 +23,7 @@ pub struct Options {
     #[command(flatten)]
     threads: ThreadCount,
     #[command(flatten)]
-    scale: MapScale,
+    maps: MapFlags,
 }
 
 pub fn view(options: &Options) -> Result<ExitCode> {
@@ -52,15 +52,15 @@ pub fn battle() -> Result<ExitCode> {
 }
 
 fn prepare(options: &Options) -> Result<Playground> {
-    let (path, scale) = (options.scene.clone(), options.scale);
-    let scene = source::open(&path, scale)?.with_threads(options.threads.start()?);
+    let (path, maps) = (options.scene.clone(), options.maps.clone());
+    let scene = source::open(&path, &maps)?.with_threads(options.threads.start()?);
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let playground = Playground::new(name, scene);
     if !path.is_file() {
         return Ok(playground);
     }
     Ok(playground.reloading(path.clone(), move || {
-        source::open(&path, scale).map_err(|error| {
+        source::open(&path, &maps).map_err(|error| {
             output::note(&format!("error: {error:#}"));
             format!("{error:#}")
         })

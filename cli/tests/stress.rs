@@ -58,7 +58,7 @@ fn every_mechanic_is_at_work_and_the_figures_add_up() {
     }
     let systems = run["systems"].as_array().unwrap();
     let shares: f64 = systems.iter().map(|system| system["share"].as_f64().unwrap()).sum();
-    assert!(shares > 0.0 && shares <= 1.0 + 1e-9, "{shares}");
+    assert!((shares - 1.0).abs() < 1e-9, "{shares}");
     let mines = systems.iter().find(|system| system["name"] == "mines").unwrap();
     let items =
         mines["items_per_second"].as_f64().unwrap() * mines["ms"]["mean"].as_f64().unwrap() / 1e3;
@@ -137,6 +137,10 @@ fn bad_input_is_refused_with_its_cause() {
         ("--sweep-sizes 1,1e9", "the limit is"),
         ("--sweep-sizes NaN", "above 0"),
         ("--steps 0", "--steps"),
+        ("--hz 0", "hz"),
+        ("--rollback 0", "--rollback"),
+        ("--solid-layer ground", "SCENE"),
+        ("missing.tmx", "missing.tmx"),
         ("--budget 16", "16.6ms"),
         ("--budget 1ms --sweep-sizes 1,2", "cannot be used with"),
         ("--json --csv", "cannot be used with"),
@@ -149,4 +153,63 @@ fn bad_input_is_refused_with_its_cause() {
     ] {
         assert_exit(&stress_in(folder.path(), flags), 2, cause);
     }
+}
+
+#[test]
+fn each_system_holds_memory_in_step_with_its_own_things() {
+    let [few, many] =
+        [1000, 8000].map(|bodies| report(&format!("--bodies {bodies} --steps 2 --warmup 0")));
+    let bytes = |run: &Value, name: &str| {
+        let system =
+            run["systems"].as_array().unwrap().iter().find(|system| system["name"] == name);
+        system.unwrap()["memory_bytes"].as_f64().unwrap()
+    };
+    // A list's capacity is between its length and twice that.
+    let growth = bytes(&many, "integrate") / bytes(&few, "integrate");
+    assert!((4.0..=16.0).contains(&growth), "{growth}");
+    assert!(bytes(&many, "ropes") < bytes(&many, "integrate") / 100.0);
+    assert!(
+        many["world_memory_bytes"].as_u64().unwrap()
+            > 8000 * size_of::<limpet2d::RigidBody>() as u64
+    );
+}
+
+#[test]
+fn a_rollback_takes_each_step_again_and_ends_in_the_same_state() {
+    let [plain, rolled] = ["", " --rollback 3"].map(|flag| report(&format!("{SMALL}{flag}")));
+    assert_eq!((&plain["hash"], &plain["events"]), (&rolled["hash"], &rolled["events"]));
+    let items = |name: &str| {
+        let system = rolled["systems"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|system| system["name"] == name)
+            .unwrap();
+        system["items_per_second"].as_f64().unwrap() * system["ms"]["mean"].as_f64().unwrap() / 1e3
+    };
+    assert!((items("mines") - 4.0 * 150.0).abs() < 1.0);
+    assert!((items("snapshot") / items("restore") - 3.0).abs() < 0.1);
+}
+
+#[test]
+fn a_scene_can_be_the_arena_at_its_own_rate_or_another() {
+    let folder = tempdir().unwrap();
+    let room = json!({"world": {"hz": 30}, "bodies": [{"kind": "static", "shapes": [
+        {"box": [20, 4], "offset": [100, 0]}, {"box": [20, 4], "offset": [100, 16]}]}]});
+    fs::write(folder.path().join("room.json"), room.to_string()).unwrap();
+    let run = |flags: &str| {
+        stress_in(folder.path(), &format!("room.json --steps 30 --warmup 0 --json {flags}"))
+    };
+    let json = |flags| serde_json::from_str::<Value>(stdout(&run(flags))).unwrap();
+    let [slow, fast] = ["--projectiles 100", "--projectiles 100 --hz 60"].map(json);
+    assert_eq!(
+        (&slow["hz"], &fast["hz"], &slow["scene"]),
+        (&json!(30.0), &json!(60.0), &json!("room.json"))
+    );
+    // A second of flight has twice the hits of half of one.
+    let ratio = slow["events"]["hit"].as_f64().unwrap() / fast["events"]["hit"].as_f64().unwrap();
+    assert!((ratio - 2.0).abs() < 0.1, "{ratio}");
+    assert!(json("--mines 50 --bodies 20 --ropes 1")["events"]["stuck"].as_u64().unwrap() >= 45);
+    assert_exit(&run("--bodies 500"), 2, "room for only");
+    assert_exit(&run("--profile room.json"), 2, "also an input");
 }

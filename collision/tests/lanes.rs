@@ -52,7 +52,8 @@ fn eight_sweeps_give_the_bits_of_one() {
 #[test]
 fn eight_manifolds_agree_with_one() {
     let (rng, mut touching) = (&mut Rng::with_seed(2), [0, 0]);
-    for pairing in [Pairing::Disc, Pairing::Boxes].into_iter().cycle().take(4000) {
+    for pairing in [Pairing::Disc, Pairing::Boxes, Pairing::General].into_iter().cycle().take(6000)
+    {
         let cases = [(); LANES].map(|()| {
             let mut pose = |reach: f32| {
                 Pose::new(heading(rng).as_vec2() * (rng.f32() * reach), rng.f32() * 6.3)
@@ -64,7 +65,13 @@ fn eight_manifolds_agree_with_one() {
                     Convex::rect(poses[0], half, 0.0),
                     Convex::rect(poses[1], Vec2::splat(0.6) - half / 2.0, 0.0),
                 ],
-                _ => {
+                Pairing::General => loop {
+                    let pieces = [(); 2].map(|()| reference::piece(rng, 2.0));
+                    if Pairing::of(&pieces[0], &pieces[1]) == pairing && !pieces[0].is_disc() {
+                        break pieces;
+                    }
+                },
+                Pairing::Disc => {
                     let shapes = [
                         Convex::rect(poses[0], half, 0.05),
                         Convex::capsule(half, -half, 0.1),

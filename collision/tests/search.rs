@@ -6,7 +6,7 @@ use fastrand::Rng;
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use glam::{Vec2, vec2};
 use limpet2d_collision::lanes::{Wide, WideVec};
-use limpet2d_collision::{Aabb, CellGrid, Found, Lines, Obb, Survey, Tree};
+use limpet2d_collision::{Aabb, CellGrid, Found, Label, Lines, Obb, Sieve, Slab, Survey, Tree};
 
 fn point(rng: &mut Rng, size: f32) -> Vec2 {
     vec2(rng.f32(), rng.f32()) * size
@@ -38,7 +38,9 @@ fn a_tree_finds_exactly_what_overlaps_through_any_changes() {
             "round {round}"
         );
 
-        let mut surveyed: Vec<_> = tree.survey(&[area, Aabb::EMPTY, area], &mut survey).collect();
+        let wanted =
+            (&[area, Aabb::EMPTY, area][..], &[Sieve { kinds: 1, ..Sieve::default() }; 3][..]);
+        let mut surveyed: Vec<_> = tree.survey(wanted, 4000, &mut survey).unwrap().collect();
         surveyed.sort_unstable();
         assert!(
             [0, 2]
@@ -123,4 +125,65 @@ fn the_grid_misses_no_box_on_a_path_and_lists_few_others() {
     }
     assert!(answered > 4500 && crowded > 10, "{answered} {crowded}");
     assert!(listings < 2 * near, "{listings} listed, {near} near");
+}
+
+#[test]
+fn a_sieve_keeps_exactly_the_items_whose_labels_fit() {
+    let rng = &mut Rng::with_seed(4);
+    let (mut tree, mut items, mut survey) = (Tree::default(), BTreeMap::new(), Survey::default());
+    for round in 0..300 {
+        // Like labels come in runs, so that whole nodes share them.
+        let label = Label {
+            layers: rng.u32(..4),
+            kinds: rng.u32(1..4),
+            owner: [0, 1, u32::MAX][rng.usize(..3)],
+        };
+        let center = point(rng, 30.0);
+        for _ in 0..[1, 20, 200][rng.usize(..3)] {
+            let (id, bounds) = (rng.u32(..1000), Aabb::around(center + point(rng, 3.0), Vec2::ONE));
+            tree.set_labelled(id, bounds, label);
+            items.insert(id, (bounds, label));
+        }
+        tree.commit();
+        let area = Aabb::around(point(rng, 30.0), point(rng, 15.0));
+        let sieve = Sieve {
+            mask: rng.bool().then(|| rng.u32(..4)),
+            kinds: rng.u32(1..4),
+            not_of: rng.bool().then(|| rng.u32(..2)),
+        };
+        let fits = |(bounds, label): &(Aabb, Label)| {
+            bounds.overlaps(&area)
+                && sieve.mask.is_none_or(|mask| mask & label.layers != 0)
+                && sieve.kinds & label.kinds != 0
+                && sieve.not_of != Some(label.owner)
+        };
+        let expected =
+            Vec::from_iter(items.iter().filter(|(_, item)| fits(item)).map(|(&id, _)| id));
+        let mut found = Vec::from_iter(
+            tree.survey((&[area], &[sieve]), 4000, &mut survey).unwrap().map(|(_, id)| id),
+        );
+        found.sort_unstable();
+        assert_eq!(found, expected, "round {round}");
+        assert!(
+            expected.len() <= 40 || tree.survey((&[area], &[sieve]), 40, &mut survey).is_none()
+        );
+    }
+}
+
+#[test]
+fn a_slab_reaches_every_box_on_its_shape_and_none_that_is_far_from_it() {
+    let rng = &mut Rng::with_seed(5);
+    for _ in 0..2000 {
+        let obb = Obb {
+            center: point(rng, 1000.0),
+            axis: Vec2::from_angle(0.3 + rng.f32()),
+            half: vec2(50.0, rng.f32()),
+        };
+        let slab = Slab::around(obb, 0.1, 1.0);
+        let at = obb.center + obb.axis * 50.0 * (2.0 * rng.f32() - 1.0);
+        for side in [obb.axis.perp(), -obb.axis.perp()] {
+            assert!(slab.reaches(&Aabb::at(at + side * (obb.half.y + 0.1))));
+            assert!(!slab.reaches(&Aabb::around(at + side * (obb.half.y + 1.0), Vec2::splat(0.5))));
+        }
+    }
 }

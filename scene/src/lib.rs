@@ -11,7 +11,6 @@
 //! # Ok::<(), limpet2d_scene::SceneError>(())
 //! ```
 
-mod batches;
 mod build;
 mod builtin;
 mod error;
@@ -28,4 +27,5 @@ mod warnings;
 pub use builtin::hills;
 pub use builtin::{BuiltIn, built_in_scenes};
 pub use error::SceneError;
+pub use level::MapOptions;
 pub use scene::Scene;

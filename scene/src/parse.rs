@@ -3,16 +3,19 @@
 use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde::de::DeserializeSeed;
+use serde::de::{DeserializeSeed, IgnoredAny};
+use serde_path_to_error::{Path, Segment};
 
-use crate::error::nearest;
-use crate::format::{SceneFile, VERSION, Whole};
+use crate::SceneError;
+use crate::format::{SceneFile, Table, VERSION, Whole, unknown_key};
 use crate::locate::Finder;
 use crate::text::{position_of, too_large};
-use crate::{SceneError, batches};
 
 /// The most tables in a file: a table takes hundreds of bytes of memory, and three of text.
 const MAX_TABLES: usize = 8_000_000;
+
+/// A parser quotes the value that it refuses, which can be of any length.
+const MAX_MESSAGE_BYTES: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -70,8 +73,7 @@ impl Source {
         struct Header {
             version: Option<Whole<u32>>,
         }
-        let batched = if self.syntax == Syntax::Toml { batches::parse(&self.text) } else { None };
-        let parsed = batched.map_or_else(|| self.read(PhantomData::<SceneFile>), Ok);
+        let parsed = self.read(PhantomData::<SceneFile>);
         // A later version's new keys would otherwise be reported as typing errors.
         let version = match &parsed {
             Ok(file) => file.version,
@@ -82,22 +84,23 @@ impl Source {
                 "version",
                 format!("is {version}, but this build reads version {VERSION}"),
             ))),
-            _ => parsed.map_err(|error| self.unless_from_tiled(error)),
+            _ => parsed,
         }
     }
 
-    /// Tiled's JSON would otherwise be reported as a scene with a typing error.
-    fn unless_from_tiled(&self, error: SceneError) -> SceneError {
-        if !self.text.contains("\"tiledversion\"") {
-            return error;
+    /// Whether it is a map, a tileset or a template in Tiled's JSON.
+    pub fn is_from_tiled(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Marks {
+            r#type: Option<String>,
+            /// Maps from before Tiled 1.0 have no `type`.
+            tilesets: Option<IgnoredAny>,
         }
-        SceneError::new("", "is in Tiled's JSON format; save the map as `.tmx`")
-    }
-
-    /// The JSON parser's columns count bytes, and an editor's count characters.
-    fn json_position(&self, error: &serde_json::Error) -> (usize, usize) {
-        let line = self.text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
-        (error.line(), position_of(line, error.column().saturating_sub(1)).1)
+        self.syntax == Syntax::Json
+            && serde_json::from_str(&self.text).is_ok_and(|marks: Marks| {
+                marks.tilesets.is_some()
+                    || matches!(marks.r#type.as_deref(), Some("map" | "tileset" | "template"))
+            })
     }
 
     /// Word processors and web pages put these where a plain space or quote was meant.
@@ -128,37 +131,43 @@ impl Source {
                 let mut json = serde_json::Deserializer::from_str(&self.text);
                 let value =
                     seed.deserialize(serde_path_to_error::Deserializer::new(&mut json, &mut track));
-                value.and_then(|value| json.end().map(|()| value)).map_err(|error| {
-                    let (message, position) = (error.to_string(), self.json_position(&error));
-                    let message = message
-                        .rsplit_once(" at line ")
-                        .map_or(&message[..], |(message, _)| message);
-                    (message.replace("EOF while parsing", "the file ends inside"), Some(position))
-                })
+                value
+                    .and_then(|value| json.end().map(|()| value))
+                    .map_err(|error| json_fault(&self.text, &error))
             }
             Syntax::Toml => toml::Deserializer::parse(&self.text)
                 .and_then(|toml| {
                     seed.deserialize(serde_path_to_error::Deserializer::new(toml, &mut track))
                 })
-                .map_err(|error| {
-                    (
-                        error.message().into(),
-                        error.span().map(|span| position_of(&self.text, span.start)),
-                    )
+                .map_err(|error| SceneError {
+                    position: error.span().map(|span| position_of(&self.text, span.start)),
+                    ..SceneError::new("", error.message())
                 }),
         };
-        result.map_err(|(message, position)| {
-            let (place, mut cause) = (track.path().to_string(), reword(&message));
+        result.map_err(|SceneError { position, cause, .. }| {
+            let mut error = explain(SceneFile::NAME, &track.path(), &cause);
             if position.is_some_and(|position| self.is_near_odd_character(position)) {
-                cause += "; this line has a curly quote or an invisible character";
+                error.cause += "; this line has a curly quote or an invisible character";
             }
-            SceneError { position, ..SceneError::new(place.trim_end_matches(['.', '?']), cause) }
+            SceneError { position, ..error }
         })
     }
 }
 
+/// The JSON parser's error, with its column in characters, as an editor counts, and not in bytes.
+pub fn json_fault(text: &str, error: &serde_json::Error) -> SceneError {
+    let (message, line, byte) = (error.to_string(), error.line(), error.column());
+    let cause = match message.strip_suffix(&format!(" at line {line} column {byte}")) {
+        _ if error.is_eof() => "the file ends too soon",
+        bare => bare.unwrap_or(&message),
+    };
+    let content = text.split('\n').nth(line.saturating_sub(1)).unwrap_or_default();
+    let column = position_of(content, byte.saturating_sub(1)).1;
+    SceneError { position: Some((line, column)), ..SceneError::new("", cause) }
+}
+
 /// Turns comments and trailing commas into spaces, so that positions hold.
-fn blank_comments(text: &mut String) -> Result<(), SceneError> {
+pub fn blank_comments(text: &mut String) -> Result<(), SceneError> {
     let original = text.clone();
     // Only a comment that never ends would take this line with it.
     text.push_str("\n.");
@@ -178,28 +187,21 @@ fn blank_comments(text: &mut String) -> Result<(), SceneError> {
     Err(SceneError { position: Some(position_of(&original, offset)), ..SceneError::new("", cause) })
 }
 
-/// Puts serde's message in the words of the scene format, and suggests the nearest known word.
-pub fn reword(message: &str) -> String {
-    let message =
-        if message.len() > 2000 { &message[..message.floor_char_boundary(200)] } else { message };
-    for (prefix, noun) in [("unknown field `", "key"), ("unknown variant `", "value")] {
-        if let Some((word, known)) =
-            message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, expected"))
-        {
-            let hint = nearest(word, known.split('`').skip(1).step_by(2)).unwrap_or_default();
-            return format!("unknown {noun} `{word}`; the nearest is `{hint}`");
-        }
-    }
-    let swaps = [
-        (" field `", " key `"),
+/// The error for a parser's `message` about the value at `path`, from the table named `root`.
+pub fn explain(root: &str, path: &Path, message: &str) -> SceneError {
+    /// The format's words for Rust's.
+    const TERMS: [(&str, &str); 3] = [
         ("expected f32", "expected a number"),
-        ("expected a JSON number", "expected a whole number"),
-        ("floating point `", "number `"),
-        ("expected value", "expected a number, a string in double quotes, a list or a table"),
-        ("trailing characters", "goes on after the scene's closing `}`"),
         ("a sequence", "a list"),
-        ("type: sequence", "type: list"),
-        ("type: map", "type: table"),
+        ("duplicate field", "duplicate key"),
     ];
-    swaps.iter().fold(message.into(), |message: String, (from, to)| message.replace(from, to))
+    let keys = Vec::from_iter(path.iter().filter_map(|segment| match segment {
+        Segment::Map { key } => Some(key.as_str()),
+        Segment::Seq { .. } | Segment::Enum { .. } | Segment::Unknown => None,
+    }));
+    let cause = unknown_key(root, &keys).unwrap_or_else(|| {
+        let message = &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)];
+        TERMS.iter().fold(message.into(), |message: String, (from, to)| message.replace(from, to))
+    });
+    SceneError::new(path.to_string().trim_end_matches(['.', '?']), cause)
 }

@@ -9,9 +9,10 @@ use limpet2d::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::builtin::hills;
+use crate::format::SceneFile;
 use crate::parse::{Source, Syntax};
 use crate::script::Cue;
-use crate::{SceneError, build, level, text};
+use crate::{MapOptions, SceneError, build, level, text};
 
 pub const DEFAULT_STEPS: u64 = 600;
 const MAX_SNAPSHOT_BYTES: u64 = 8 << 30;
@@ -68,37 +69,44 @@ impl Scene {
         )
     }
 
-    /// Loads a `.json` or `.toml` scene, or a `.tmx` map from Tiled. With any other extension, the
-    /// file's first character decides.
+    /// Loads a `.json` or `.toml` scene, or a `.tmx`, `.tmj` or `.json` map from Tiled. With any other
+    /// extension, the file's first character decides.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        Self::from_file(path.as_ref(), None).map_err(|error| error.in_file(path.as_ref()))
+        Self::load_with(path, &MapOptions::default())
     }
 
     /// As [`load`](Self::load), with the scale of a map, or of those that a scene includes without
     /// giving one.
     pub fn load_scaled(path: impl AsRef<Path>, pixels_per_metre: f32) -> Result<Self, SceneError> {
-        level::checked_scale(pixels_per_metre)?;
-        let path = path.as_ref();
-        Self::from_file(path, Some(pixels_per_metre)).map_err(|error| error.in_file(path))
+        Self::load_with(
+            path,
+            &MapOptions { pixels_per_metre: Some(pixels_per_metre), ..MapOptions::default() },
+        )
+    }
+
+    /// As [`load`](Self::load), with options for a map, or for each that a scene includes.
+    pub fn load_with(path: impl AsRef<Path>, options: &MapOptions) -> Result<Self, SceneError> {
+        options.pixels_per_metre.map(level::checked_scale).transpose()?;
+        Self::from_file(path.as_ref(), options).map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Reads a scene from JSON, which may have comments and trailing commas. Its maps are found
     /// from the current folder.
     pub fn from_json(text: &str) -> Result<Self, SceneError> {
         let source = Source::new(text.trim_start_matches('\u{feff}').into(), Syntax::Json)?;
-        Self::from_source(&source, Path::new(""), None)
+        source.build(&source.parse()?, Path::new(""), &MapOptions::default())
     }
 
     /// Reads a scene from TOML. Its maps are found from the current folder.
     pub fn from_toml(text: &str) -> Result<Self, SceneError> {
         let source = Source::new(text.trim_start_matches('\u{feff}').into(), Syntax::Toml)?;
-        Self::from_source(&source, Path::new(""), None)
+        source.build(&source.parse()?, Path::new(""), &MapOptions::default())
     }
 
-    fn from_file(path: &Path, scale: Option<f32>) -> Result<Self, SceneError> {
+    fn from_file(path: &Path, options: &MapOptions) -> Result<Self, SceneError> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let (syntax, limit) = match extension.to_str() {
-            Some("tmx") => return level::scene(path, scale),
+            Some("tmx" | "tmj") => return level::scene(path, options),
             Some("toml") => (Some(Syntax::Toml), Syntax::Toml.max_bytes()),
             Some("json") => (Some(Syntax::Json), Syntax::Json.max_bytes()),
             _ => (None, Syntax::Json.max_bytes()),
@@ -106,19 +114,18 @@ impl Scene {
         let text = text::read(path, limit)?;
         let syntax = match (syntax, text.trim_start().chars().next()) {
             (Some(syntax), _) => syntax,
-            (None, Some('<')) => return level::scene(path, scale),
+            (None, Some('<')) => return level::scene(path, options),
             (None, Some('{' | '/')) => Syntax::Json,
             (None, _) => Syntax::Toml,
         };
         let folder = path.parent().unwrap_or(Path::new(""));
-        let mut scene = Self::from_source(&Source::new(text, syntax)?, folder, scale)?;
+        let source = Source::new(text, syntax)?;
+        let mut scene = match source.parse() {
+            Err(_) if source.is_from_tiled() => return level::scene(path, options),
+            file => source.build(&file?, folder, options)?,
+        };
         scene.files.insert(0, path.into());
         Ok(scene)
-    }
-
-    fn from_source(source: &Source, folder: &Path, scale: Option<f32>) -> Result<Self, SceneError> {
-        let built = build::scene(&source.parse()?, folder, scale);
-        built.map_err(|error| source.locate(error))
     }
 
     /// Goes on from a file that holds the bytes of [`Simulation::save`].
@@ -140,7 +147,7 @@ impl Scene {
 
     /// The JSON Schema of scene files, for editors.
     pub fn schema() -> String {
-        format!("{:#}\n", schemars::schema_for!(crate::format::SceneFile).as_value())
+        format!("{:#}\n", schemars::schema_for!(SceneFile).as_value())
     }
 
     /// Chooses the threads that it runs on.
@@ -177,5 +184,16 @@ impl Scene {
     /// Every name with its entity, in the order of the names.
     pub fn named(&self) -> impl Iterator<Item = (&str, Entity)> {
         self.info.entities.iter().map(|(name, &entity)| (name.as_str(), entity))
+    }
+}
+
+impl Source {
+    fn build(
+        &self,
+        file: &SceneFile,
+        folder: &Path,
+        options: &MapOptions,
+    ) -> Result<Scene, SceneError> {
+        build::scene(file, folder, options).map_err(|error| self.locate(error))
     }
 }

@@ -28,6 +28,11 @@ impl Warnings {
         }
     }
 
+    /// Lists a warning that sums up others, however many those are.
+    pub fn insist(&mut self, place: &str, cause: &str) {
+        self.listed.push(Warning { place: place.into(), cause: cause.into(), count: 1 });
+    }
+
     pub fn into_lines(self) -> Vec<String> {
         let lines = self.listed.into_iter().map(|Warning { place, cause, count }| {
             let colon = if place.is_empty() { "" } else { ": " };

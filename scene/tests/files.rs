@@ -73,6 +73,19 @@ fn errors_give_the_line_the_place_and_the_cause() {
     let toml = |from, to| Scene::from_toml(&TOML.replace(from, to));
     let cases = [
         (json("position", "Postion"), 3, "bodies[0].Postion", "the nearest is `position`"),
+        (
+            json("position", "frction"),
+            3,
+            "bodies[0].frction",
+            "`friction`, which belongs one level down, in `shapes`",
+        ),
+        (
+            json("\"circle", "\"spin\": 1, \"circle"),
+            3,
+            "bodies[0].shapes[0].spin",
+            "it belongs one level up, beside `shapes`",
+        ),
+        (toml("world.substeps", "gravity"), 1, "gravity", "it belongs one level down, in `world`"),
         (json("0.5", "-1"), 3, "bodies[0].shapes[0].circle", "is -1"),
         (json("[0, 5]", "[0, 5, 1]"), 3, "bodies[0].position", "2"),
         (json("[0, 5]", "[0]"), 3, "bodies[0].position", "2"),

@@ -44,7 +44,16 @@ fn time_frame(criterion: &mut Criterion, name: &str, mut scene: Scene, steps: u3
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
-    time_frame(&mut criterion, "draw 100,000 projectiles and 5,000 bodies", crowd(), 1);
+    for threads in [1, 2] {
+        let scene =
+            crowd().with_threads(Threads::new(threads).expect("the system can start threads"));
+        time_frame(
+            &mut criterion,
+            &format!("draw 100,000 projectiles and 5,000 bodies/{threads}"),
+            scene,
+            1,
+        );
+    }
     time_frame(&mut criterion, "draw the battle", built_in_scenes()[0].build(), 1200);
     criterion.final_summary();
 }

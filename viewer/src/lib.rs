@@ -21,6 +21,7 @@ mod canvas;
 mod encode;
 mod paint;
 mod palette;
+mod parallel;
 mod play;
 mod renderer;
 

@@ -1,12 +1,25 @@
 //! Draws a world into pixels.
 
 use limpet2d::DrawOptions;
-use limpet2d::hecs::{With, Without};
+use limpet2d::hecs::Without;
 use limpet2d::prelude::*;
 
 use crate::camera::{Area, Camera};
 use crate::canvas::Canvas;
-use crate::paint::{Effects, Painter, Tracer};
+use crate::paint::{CROWD, Effects, Flock, Liveries, Painter, TRAILS};
+use crate::parallel;
+
+/// Projectiles to a thread's task.
+const BATCH: u32 = 8192;
+
+type Shots<'a> = Without<(&'a Transform, &'a Projectile), &'a MineState>;
+
+/// A piece of a frame that one thread does.
+enum Task<'a, B> {
+    /// Everything but a crowd of projectiles.
+    Paint(Painter<'a>),
+    Gather(B, &'a mut Flock),
+}
 
 /// Something that is drawn only on request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +42,7 @@ pub struct Renderer {
     pub(crate) canvas: Canvas,
     pub(crate) camera: Camera,
     pub(crate) effects: Effects,
+    flocks: Vec<Flock>,
     overlays: Vec<Overlay>,
     player: Option<Entity>,
 }
@@ -39,7 +53,14 @@ impl Renderer {
         let mut canvas = Canvas::default();
         canvas.resize(width.max(1).into(), height.max(1).into());
         let camera = Camera::new(canvas.size());
-        Self { canvas, camera, effects: Effects::default(), overlays: Vec::new(), player: None }
+        Self {
+            canvas,
+            camera,
+            effects: Effects::default(),
+            flocks: Vec::new(),
+            overlays: Vec::new(),
+            player: None,
+        }
     }
 
     /// Frames everything that is now in `world`.
@@ -73,34 +94,55 @@ impl Renderer {
         self.effects.observe(simulation);
     }
 
-    /// Replaces the picture with one of `world` as it is now.
+    /// Replaces the picture with one of `world` as it is now. A crowd of projectiles is drawn on the
+    /// simulation's threads, and the picture is the same with any number.
     pub fn draw(&mut self, world: &World, simulation: &Simulation) {
         let mut options = DrawOptions::default();
         options.sag = true;
         options.contacts = self.shows(Overlay::Contacts);
         options.bounds = self.shows(Overlay::Bounds);
         options.pivots = self.shows(Overlay::Pivots);
-        let mut painter = Painter {
+        let (in_view, liveries) = (self.projectiles_in_view(world), &Liveries::of(world));
+        let mut shots = world.query::<Shots>();
+        let batches = Vec::from_iter(shots.iter_batched(BATCH).take_while(|_| in_view == CROWD));
+        self.flocks.resize_with(batches.len(), Flock::default);
+        self.flocks
+            .iter_mut()
+            .for_each(|flock| flock.specks.reset(self.canvas.width, self.canvas.height));
+        let painter = Painter {
             show_radii: self.shows(Overlay::Radii),
             show_sleep: self.shows(Overlay::Sleep),
-            tracer: Tracer::for_count(self.projectiles_in_view(world)),
+            trail: (in_view < CROWD).then(|| TRAILS / in_view.max(1) as f32),
             canvas: &mut self.canvas,
             camera: self.camera,
             player: self.player,
-            liveries: Vec::new(),
+            liveries,
             points: Vec::new(),
         };
-        painter.backdrop();
-        simulation.draw(world, options, &mut painter);
-        self.canvas.draw_specks();
+        let gathering = batches
+            .into_iter()
+            .zip(&mut self.flocks)
+            .map(|(batch, flock)| Task::Gather(batch, flock));
+        let tasks = [Task::Paint(painter)].into_iter().chain(gathering).collect();
+        parallel::each(simulation.threads(), tasks, |task| match task {
+            Task::Paint(mut painter) => {
+                painter.backdrop();
+                simulation.draw(world, options, &mut painter);
+            }
+            Task::Gather(batch, flock) => flock.gather(batch, self.camera, liveries),
+        });
+        self.flocks.iter_mut().for_each(|flock| flock.draw_discs(&mut self.canvas));
+        let specks = Vec::from_iter(self.flocks.iter().map(|flock| &flock.specks));
+        self.canvas.draw_specks(&specks, simulation.threads());
         self.effects.paint(&mut self.canvas, self.camera, simulation.time());
     }
 
+    /// It stops counting at a [`CROWD`].
     fn projectiles_in_view(&self, world: &World) -> usize {
         let corners = [Vec2::ZERO, self.canvas.size()].map(|pixel| self.camera.to_world(pixel));
         let view = Area::of(&corners, 0.0);
-        let mut shots = world.query::<Without<With<&Transform, &Projectile>, &MineState>>();
-        shots.iter().filter(|transform| view.contains(transform.position)).count()
+        let mut shots = world.query::<Shots>();
+        shots.iter().filter(|(transform, _)| view.contains(transform.position)).take(CROWD).count()
     }
 
     /// The picture, row by row from the top, as `0xRRGGBB`.

@@ -120,3 +120,25 @@ fn a_gif_holds_each_frame_with_its_delay() {
     let error: u32 = reds.map(|(rgba, pixel)| u32::from(rgba[0]).abs_diff(pixel >> 16)).sum();
     assert!(error < 200 * 100, "{error}");
 }
+
+#[test]
+fn a_crowd_of_projectiles_is_drawn_alike_on_any_threads_and_where_it_is() {
+    let (mut scene, mut random) = (Scene::from_json("{}").unwrap(), fastrand::Rng::with_seed(1));
+    for _ in 0..30_000 {
+        let at = Transform::at(4.0 * random.f32(), 2.0 * random.f32());
+        scene.world.spawn((at, Projectile::new(Vec2::X)));
+    }
+    let [one, three] = [1, 3].map(|count| {
+        scene.simulation.set_threads(Threads::new(count).unwrap());
+        picture(&scene, None)
+    });
+    assert!(one.pixels() == three.pixels());
+    // They cover 80 by 40 pixels, nine to each.
+    let marks = marks(&one);
+    assert!(
+        marks.len() > 3190
+            && marks
+                .iter()
+                .all(|at| (100.0..180.0).contains(&at.x) && (10.0..51.0).contains(&at.y))
+    );
+}

@@ -9,7 +9,7 @@ use boxdd_sys::ffi::*;
 use limpet2d_benches::{Body, Kind, Outline, Plan};
 use rapier2d::math::Rotation;
 
-use crate::engine::{Aabb, DT, Engine, Pose, SUBSTEPS, Vec2, corners};
+use crate::engine::{Aabb, DT, Engine, NO_SHOTS, Pose, SUBSTEPS, Vec2, corners};
 
 const SOLID: u64 = 1;
 const GHOST: u64 = 2;
@@ -75,6 +75,17 @@ fn add_body(world: b2WorldId, index: usize, body: &Body) -> b2BodyId {
                     let polygon = b2MakeOffsetBox(size.x / 2.0, size.y / 2.0, center, UNTURNED);
                     b2CreatePolygonShape(id, &shape, &polygon)
                 }
+                Outline::Capsule { reach, radius } => {
+                    let [center1, center2] = [-reach, reach].map(|x| b2(part.offset + Vec2::X * x));
+                    b2CreateCapsuleShape(id, &shape, &b2Capsule { center1, center2, radius })
+                }
+                Outline::Polygon { sides, radii } => {
+                    let points = Vec::from_iter(
+                        Outline::corners(sides, radii).into_iter().map(|at| b2(at + part.offset)),
+                    );
+                    let hull = b2ComputeHull(points.as_ptr(), sides.into());
+                    b2CreatePolygonShape(id, &shape, &b2MakePolygon(&hull, 0.0))
+                }
             };
         }
     }
@@ -106,6 +117,9 @@ impl Engine for Box2d {
             [joint.base.bodyIdA, joint.base.bodyIdB] = hinge.bodies.map(|index| bodies[index]);
             [joint.base.localFrameA, joint.base.localFrameB] =
                 hinge.bodies.map(|index| frame_at(hinge.anchor - plan.bodies[index].position));
+            if let Some(swing) = hinge.swing {
+                (joint.enableLimit, joint.lowerAngle, joint.upperAngle) = (true, -swing, swing);
+            }
             unsafe { b2CreateRevoluteJoint(world, &joint) };
         }
         let ropes = plan.ropes.iter().map(|rope| {
@@ -175,6 +189,7 @@ impl Engine for Box2d {
         let target = match outline {
             Outline::Disc(radius) => proxy(&[Vec2::ZERO], radius),
             Outline::Rect(size) => proxy(&corners(size / 2.0), 0.0),
+            Outline::Capsule { .. } | Outline::Polygon { .. } => unreachable!("{NO_SHOTS}"),
         };
         let found = unsafe {
             b2ShapeCast(&b2ShapeCastPairInput {

@@ -6,6 +6,7 @@ pub use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
 
 pub const DT: f32 = 1.0 / 60.0;
 pub const SUBSTEPS: u8 = 4;
+pub const NO_SHOTS: &str = "workloads with shots or ropes have only discs and rectangles";
 
 pub trait Engine: Sync {
     /// Builds the bodies, hinges and rope joints for the current rayon pool's number of threads,

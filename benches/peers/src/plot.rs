@@ -20,7 +20,7 @@ pub fn svg(scores: &[Score], threads: &[u8]) -> Result<String> {
         _ => String::new(),
     };
     let mut svg = String::new();
-    let page = SVGBackend::with_string(&mut svg, (900, 460)).into_drawing_area();
+    let page = SVGBackend::with_string(&mut svg, (1400, 460)).into_drawing_area();
     page.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&page)
         .caption("Limpet2D against the faster of Box2D and Rapier", (FONT, 24))
@@ -33,6 +33,7 @@ pub fn svg(scores: &[Score], threads: &[u8]) -> Result<String> {
         .disable_x_mesh()
         .max_light_lines(0)
         .bold_line_style(RGBColor(220, 220, 220))
+        .x_labels(2 * workloads.len())
         .x_label_formatter(&name)
         .label_style((FONT, 17))
         .y_desc("times as fast (1 is a tie)")

@@ -5,7 +5,7 @@ use rapier2d::parry::query::ShapeCastOptions;
 use rapier2d::parry::query::details::{cast_shapes_ball_ball, cast_shapes_support_map_support_map};
 use rapier2d::prelude::*;
 
-use crate::engine::{DT, Engine, SUBSTEPS, Vec2, crosses, pace_of};
+use crate::engine::{DT, Engine, NO_SHOTS, SUBSTEPS, Vec2, crosses, pace_of};
 
 const SOLID: Group = Group::GROUP_1;
 const GHOST: Group = Group::GROUP_2;
@@ -34,6 +34,11 @@ fn add_body(world: &mut PhysicsWorld, index: usize, body: &Body, sleep: bool) ->
         let shape = match part.outline {
             Outline::Disc(radius) => SharedShape::ball(radius),
             Outline::Rect(size) => SharedShape::cuboid(size.x / 2.0, size.y / 2.0),
+            Outline::Capsule { reach, radius } => SharedShape::capsule_x(reach, radius),
+            Outline::Polygon { sides, radii } => {
+                SharedShape::convex_polyline(Outline::corners(sides, radii))
+                    .expect("its corners are on an ellipse")
+            }
         };
         let collider = ColliderBuilder::new(shape)
             .user_data(index as u128)
@@ -70,6 +75,7 @@ impl Engine for Rapier {
                 .contacts_enabled(false)
                 .local_anchor1(a)
                 .local_anchor2(b);
+            let joint = hinge.swing.map_or(joint, |swing| joint.limits([-swing, swing]));
             world.insert_impulse_joint(bodies[hinge.bodies[0]], bodies[hinge.bodies[1]], joint);
         }
         let ropes = plan.ropes.iter().map(|rope| {
@@ -143,6 +149,7 @@ impl Engine for Rapier {
                 disc,
                 options,
             ),
+            Outline::Capsule { .. } | Outline::Polygon { .. } => unreachable!("{NO_SHOTS}"),
         };
         Some(found?.time_of_impact)
     }

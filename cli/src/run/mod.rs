@@ -14,9 +14,9 @@ use limpet2d_scene::Scene;
 use serde_json::json;
 
 use crate::output::{self, Replacement, Stream};
-use crate::source::{self, INTERRUPTED, Interrupt, MapScale, ThreadCount};
+use crate::source::{self, INTERRUPTED, Interrupt, MapFlags, ThreadCount};
 use crate::timeline::Timeline;
-use crate::timings::Timings;
+use crate::timings::{Frame, Timings};
 
 #[derive(clap::Args, Default)]
 pub struct Options {
@@ -29,7 +29,7 @@ pub struct Options {
     #[command(flatten)]
     threads: ThreadCount,
     #[command(flatten)]
-    scale: MapScale,
+    maps: MapFlags,
     /// Print one JSON object instead of a summary
     #[arg(long)]
     json: bool,
@@ -46,7 +46,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Go on from a snapshot instead of a scene
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "pixels_per_metre"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "maps"])]
     resume: Option<PathBuf>,
 }
 
@@ -60,7 +60,7 @@ struct Logs {
 pub fn run(options: &Options) -> Result<ExitCode> {
     let scene = match &options.resume {
         Some(snapshot) => Scene::resume(snapshot)?,
-        None => source::open(&options.scene.clone().unwrap_or_default(), options.scale)?,
+        None => source::open(&options.scene.clone().unwrap_or_default(), &options.maps)?,
     };
     let (mut logs, save) = open_outputs(options, &scene)?;
     let threads = options.threads.start()?;
@@ -76,7 +76,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         while timings.steps() < steps && !interrupt.is_pressed() {
             let start = Instant::now();
             scene.step();
-            timings.add(start.elapsed(), scene.simulation.profile());
+            timings.add(&Frame::of(start.elapsed(), scene.simulation.profile()));
             tally.add(&scene);
             logs.add(&scene)?;
         }

@@ -65,11 +65,13 @@ fn line(name: &str, old: f64, new: f64, remark: &str) -> String {
 
 /// As the flags that repeat it.
 fn describe(setup: &Setup) -> String {
-    let Setup { population, seed, steps, warmup, threads } = setup;
+    let Setup { population, seed, steps, warmup, threads, scene, hz, rollback } = setup;
+    let scene = scene.as_ref().map(|path| format!("{path:?} ")).unwrap_or_default();
+    let rollback = if *rollback > 0 { format!(" --rollback {rollback}") } else { String::new() };
     let [mines, projectiles, ropes, bodies] = population.counts();
     format!(
-        "--mines {mines} --projectiles {projectiles} --ropes {ropes} --bodies {bodies} \
-         --seed {seed} --steps {steps} --warmup {warmup} --threads {threads}"
+        "{scene}--mines {mines} --projectiles {projectiles} --ropes {ropes} --bodies {bodies} \
+         --seed {seed} --steps {steps} --warmup {warmup} --threads {threads} --hz {hz}{rollback}"
     )
 }
 
@@ -82,20 +84,12 @@ fn read(path: &Path) -> Result<Vec<Report>> {
         MAX_BYTES >> 20
     );
     let parse = || {
-        let mut file: Value = serde_json::from_str(decode(&bytes).trim_start_matches('\u{feff}'))?;
+        // It goes by a byte-order mark, as that of the UTF-16 that PowerShell's `>` writes.
+        let mut file: Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?;
         let runs = file.get_mut("runs").map(Value::take);
         serde_json::from_value(runs.unwrap_or_else(|| Value::Array(vec![file])))
     };
     parse().context("it is not the output of `limpet2d stress --json`")
-}
-
-/// Windows PowerShell's `>` writes UTF-16.
-fn decode(bytes: &[u8]) -> String {
-    let Some(wide) = bytes.strip_prefix(b"\xff\xfe") else {
-        return String::from_utf8_lossy(bytes).into_owned();
-    };
-    let units: Vec<_> = wide.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
-    String::from_utf16_lossy(&units)
 }
 
 fn like(saved: &[Report], setup: &Setup) -> Result<Report> {

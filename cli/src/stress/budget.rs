@@ -36,7 +36,16 @@ impl Search {
 
     /// What to try next. Each guess is larger than all that have fitted.
     pub fn next_guess(&self) -> Option<Population> {
-        self.next_size().map(|size| self.mix.times(f64::from(size) / f64::from(self.given)))
+        self.next_size().map(|size| self.population(size))
+    }
+
+    /// The smallest that has not fitted.
+    pub fn too_large(&self) -> Option<Population> {
+        self.too_large.map(|size| self.population(size))
+    }
+
+    fn population(&self, size: u32) -> Population {
+        self.mix.times(f64::from(size) / f64::from(self.given))
     }
 
     /// Takes the verdict on the last guess.

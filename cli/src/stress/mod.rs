@@ -3,10 +3,14 @@
 mod arena;
 mod baseline;
 mod budget;
+mod ground;
+mod heap;
 mod options;
 mod plot;
 mod population;
 mod report;
+mod retries;
+mod rollback;
 mod trial;
 
 use std::process::ExitCode;
@@ -17,6 +21,7 @@ use arena::Arena;
 use baseline::Baseline;
 pub use options::Options;
 use report::{Format, Report};
+use retries::{Noise, Retries};
 use trial::{Outcome, Runner};
 
 use crate::output::{self, Replacement};
@@ -37,18 +42,19 @@ fn fail(reason: &str) -> ExitCode {
 
 /// One run, or a sweep of them.
 fn measure(options: &Options) -> Result<ExitCode> {
-    let setups = options.setups()?;
+    let (setups, files) = options.setups()?;
     let [baseline, plot, profile] =
         [&options.baseline, &options.plot, &options.profile].map(Option::as_deref);
-    output::ensure_distinct(&[baseline], &[plot, profile])?;
+    let inputs = Vec::from_iter(files.iter().map(|file| Some(file.as_path())).chain([baseline]));
+    output::ensure_distinct(&inputs, &[plot, profile])?;
     let baseline = baseline.map(|path| Baseline::load(path, &setups)).transpose()?;
     let plot = plot.map(Replacement::prepare).transpose()?;
     let timeline = profile.map(Timeline::create).transpose()?;
-    let mut runner = Runner { interrupt: Interrupt::watch(), timeline, deadline: None };
+    let mut runner = Runner { interrupt: Interrupt::watch(), timeline, retries: None };
 
     let mut reports = Vec::new();
     for setup in &setups {
-        reports.extend(runner.run(setup, Arena::new(setup)?)?.into_report());
+        reports.extend(runner.run(setup, Arena::new(setup, &options.maps)?)?.into_report());
         if runner.interrupt.is_pressed() || reports.iter().any(|report| report.failure.is_some()) {
             break;
         }
@@ -98,27 +104,51 @@ fn judge(baseline: &Baseline, reports: &[Report], options: &Options) -> Result<E
 }
 
 fn fill_budget(options: &Options, budget: Duration) -> Result<ExitCode> {
-    let start = options.setups()?.pop().context("there is no population to start from")?;
-    let mut runner =
-        Runner { interrupt: Interrupt::watch(), timeline: None, deadline: Some(budget) };
+    let start = options.setups()?.0.pop().context("there is no population to start from")?;
+    let mut runner = Runner { interrupt: Interrupt::watch(), ..Runner::default() };
     let mut search = budget::Search::new(start.population);
-    let mut best = None;
+    let (mut best, mut noise, mut sure) = (None::<Report>, Noise::default(), 0);
     while let Some(population) = search.next_guess() {
-        let setup = trial::Setup { population, ..start };
-        let outcome = runner.run(&setup, Arena::new(&setup)?)?;
-        search.learn(matches!(outcome, Outcome::Finished(_)));
+        let setup = trial::Setup { population, ..start.clone() };
+        runner.retries = Some(Retries::new(budget, setup.steps, noise));
+        let mut outcome = Outcome::Late;
+        while matches!(outcome, Outcome::Late | Outcome::Finished(_))
+            && runner.retries.as_mut().is_some_and(Retries::again)
+        {
+            outcome = match Arena::new(&setup, &options.maps) {
+                Ok(arena) => runner.run(&setup, arena)?,
+                Err(error) if error.is::<ground::NoRoom>() && best.is_some() => {
+                    output::note(&format!("{error}"));
+                    break;
+                }
+                Err(error) => return Err(error),
+            };
+        }
+        let retries = runner.retries.take().context("the runs have no record")?;
+        noise = retries.noise;
+        search.learn(retries.fits());
+        sure = if retries.fitted_at_once() { population.total() } else { sure };
         match outcome {
-            Outcome::Finished(report) => best = Some(report),
+            Outcome::Finished(report) if retries.fits() => best = Some(report),
             Outcome::Failed(report) => {
                 best = Some(report);
                 break;
             }
             Outcome::Interrupted(_) => break,
-            Outcome::Late => {}
+            Outcome::Finished(_) | Outcome::Late => {}
         }
     }
     if let Some(best) = &best {
-        output::print(&report::budget(best, budget, options.format())?)?;
+        let most =
+            search.too_large().map_or(best.setup.population.total(), |size| size.total() - 1);
+        let fit = report::Fit { budget, range: [sure, most], noise };
+        output::print(&report::budget(best, &fit, options.format())?)?;
+    }
+    if noise.is_high() {
+        output::note(&format!(
+            "warning: the machine is noisy: {:.0}% of the steps that were run again took another time, so the answer may be low",
+            noise.share() * 100.0
+        ));
     }
     if search.reached_the_limit() {
         output::note("the largest population that is allowed fits the budget");

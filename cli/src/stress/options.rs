@@ -8,8 +8,8 @@ use clap::{ArgGroup, value_parser};
 
 use super::population::Population;
 use super::report::Format;
-use super::trial::Setup;
-use crate::source::ThreadCount;
+use super::trial::{Setup, usual_hz};
+use crate::source::{self, MapFlags, ThreadCount};
 
 const MAX_STEPS: u64 = 1_000_000_000;
 
@@ -17,9 +17,15 @@ const MAX_STEPS: u64 = 1_000_000_000;
 #[command(group(ArgGroup::new("sweep").multiple(true)))]
 #[command(
     after_help = "With none of the four counts, it holds 2000 mines, 10000 projectiles, 200 \
-    ropes and 1000 bodies. With any of them, the others are 0."
+    ropes and 1000 bodies. In a scene it adds only the mines and projectiles. \
+                  With any count, the others are 0."
 )]
+#[command(mut_group("maps", |group| group.requires("scene")))]
 pub struct Options {
+    /// A scene file, a Tiled map or a built-in scene to fill [default: a square of thin walls]
+    scene: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) maps: MapFlags,
     /// How many mines to keep alive
     #[arg(long, value_name = "N")]
     mines: Option<u32>,
@@ -41,6 +47,12 @@ pub struct Options {
     /// How many steps to take first, untimed
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = value_parser!(u64).range(0..=MAX_STEPS))]
     warmup: u64,
+    /// Steps a second [default: the scene's, or 60]
+    #[arg(long, value_name = "HZ")]
+    hz: Option<f32>,
+    /// In each frame, restore the state of N steps ago and take those steps again
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=120))]
+    rollback: Option<u16>,
     #[command(flatten)]
     threads: ThreadCount,
     /// Print one JSON object instead of a table
@@ -87,15 +99,15 @@ impl Options {
 
     fn population(&self) -> Population {
         let counts = [self.mines, self.projectiles, self.ropes, self.bodies];
-        if counts == [None; 4] {
-            Population::DEFAULT
-        } else {
-            counts.map(|n| n.unwrap_or(0)).into()
+        match (counts == [None; 4], &self.scene) {
+            (true, None) => Population::DEFAULT,
+            (true, Some(_)) => Population { ropes: 0, bodies: 0, ..Population::DEFAULT },
+            (false, _) => counts.map(|n| n.unwrap_or(0)).into(),
         }
     }
 
-    /// Every run that is asked for, smallest first, or why one of them cannot be made.
-    pub(super) fn setups(&self) -> Result<Vec<Setup>> {
+    /// Every run that is asked for, smallest first, and the files that they read.
+    pub(super) fn setups(&self) -> Result<(Vec<Setup>, Vec<PathBuf>)> {
         let mut sizes =
             if self.sweep_sizes.is_empty() { vec![1.0] } else { self.sweep_sizes.clone() };
         sizes.sort_by(f64::total_cmp);
@@ -109,6 +121,10 @@ impl Options {
             sizes.iter().map(|&size| self.population().times(size)).collect();
         populations.dedup();
         populations.iter().try_for_each(Population::validate)?;
+        ensure!(
+            self.scene.is_some() && self.budget.is_none() || populations[0].total() > 0,
+            "a run would have no mines, projectiles, ropes or bodies"
+        );
         let extension = self.plot.as_ref().and_then(|path| path.extension());
         ensure!(
             extension.is_none_or(|extension| extension.eq_ignore_ascii_case("svg")),
@@ -116,10 +132,26 @@ impl Options {
         );
 
         let Self { seed, steps, warmup, .. } = *self;
+        let scene = self.scene.as_ref().map(|path| source::open(path, &self.maps)).transpose()?;
+        let hz = self
+            .hz
+            .or(scene.as_ref().map(|scene| scene.simulation.settings().hz))
+            .unwrap_or(usual_hz());
+        let rollback = self.rollback.unwrap_or(0);
         let with_each_count = |population| {
-            counts.iter().map(move |&threads| Setup { population, seed, steps, warmup, threads })
+            counts.iter().map(move |&threads| Setup {
+                population,
+                seed,
+                steps,
+                warmup,
+                threads,
+                scene: self.scene.clone(),
+                hz,
+                rollback,
+            })
         };
-        Ok(populations.into_iter().flat_map(with_each_count).collect())
+        let setups = populations.into_iter().flat_map(with_each_count).collect();
+        Ok((setups, scene.map(|scene| scene.files).unwrap_or_default()))
     }
 }
 

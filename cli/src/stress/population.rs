@@ -49,7 +49,7 @@ impl Population {
         for ((name, limit), count) in limits.zip(self.counts()) {
             ensure!(count <= limit, "a run would have {count} {name}, and the limit is {limit}");
         }
-        ensure!(self.total() > 0, "a run would have no mines, projectiles, ropes or bodies");
+
         Ok(())
     }
 }
@@ -58,6 +58,6 @@ impl fmt::Display for Population {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let present = Self::NAMES.into_iter().zip(self.counts()).filter(|(_, count)| *count > 0);
         let parts: Vec<_> = present.map(|(name, count)| format!("{count} {name}")).collect();
-        f.write_str(&parts.join(", "))
+        if parts.is_empty() { f.write_str("nothing added") } else { f.write_str(&parts.join(", ")) }
     }
 }

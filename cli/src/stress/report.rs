@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::retries::Noise;
 use super::trial::{Activity, Setup};
 use crate::timings::{self, Spread, SystemFigures};
 
@@ -29,33 +30,49 @@ pub struct Report {
     pub systems: Vec<SystemFigures>,
     pub serial_share: f64,
     pub peak_memory_bytes: Option<usize>,
+    /// The heap of the entities and their components at the end.
+    #[serde(default)]
+    pub world_memory_bytes: usize,
     /// The check that ended it.
     pub failure: Option<String>,
 }
 
 impl Report {
     fn peak_memory(&self) -> String {
-        let mebibytes = |bytes| format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20));
+        let mebibytes = |bytes| format!("{:.1} MiB", timings::mebibytes(bytes));
         self.peak_memory_bytes.map_or("unknown".into(), mebibytes)
     }
 
     fn text(&self) -> String {
-        let Setup { population, seed, steps, warmup, threads } = self.setup;
+        let Setup { population, seed, steps, warmup, threads, ref scene, hz, rollback } =
+            self.setup;
+        let arena = scene.as_ref().map(|path| format!(", in {path:?}")).unwrap_or_default();
+        let again = match rollback {
+            0 => String::new(),
+            _ => format!(", each after a rollback of {rollback}"),
+        };
+        let passed = if scene.is_some() {
+            "nothing became non-finite"
+        } else {
+            "nothing escaped or became non-finite"
+        };
         let Activity { hit, stuck, detonated, wrapped, refilled } = self.events;
-        let checks = self.failure.as_deref().unwrap_or("nothing escaped or became non-finite");
+        let checks = self.failure.as_deref().unwrap_or(passed);
         format!(
-            "population   {population}\n\
-             steps        {steps}, after {warmup} to warm up, with seed {seed}\n\
+            "population   {population}{arena}\n\
+             steps        {steps} at {hz} Hz, after {warmup} to warm up, with seed {seed}{again}\n\
              threads      {threads}, with {}\n\
              events       hit {hit}, stuck {stuck}, detonated {detonated}, wrapped {wrapped}, \
              refilled {refilled}\n\
              checks       {checks}\n\
              hash         {}\n\
              peak memory  {}\n\
+             components   {:.1} MiB\n\
              serial share {:.1}%\n\n{}",
             self.simd,
             self.hash,
             self.peak_memory(),
+            timings::mebibytes(self.world_memory_bytes),
             self.serial_share * 100.0,
             timings::table(&self.systems, self.step_ms),
         )
@@ -78,16 +95,32 @@ pub fn sweep(reports: &[Report], format: Format) -> Result<String> {
     }
 }
 
+/// What a search for the largest population found, besides that population's run.
+pub struct Fit {
+    pub budget: Duration,
+    /// The most things that fitted without a retry, and the most that may fit.
+    pub range: [u64; 2],
+    pub noise: Noise,
+}
+
 /// The largest run that fitted, or the one that failed a check.
-pub fn budget(report: &Report, budget: Duration, format: Format) -> Result<String> {
+pub fn budget(report: &Report, fit: &Fit, format: Format) -> Result<String> {
+    let &Fit { budget, range: [low, high], noise } = fit;
     match format {
         Format::Text if report.failure.is_none() => {
             let total = report.setup.population.total();
-            Ok(format!("budget       {total} things fit in {budget:?} at p99\n{}", report.text()))
+            Ok(format!(
+                "budget       {total} things fit in {budget:?} at p99\n\
+                 range        {low} without retries, to at most {high}\n{}",
+                report.text()
+            ))
         }
         Format::Json => {
             let mut object = serde_json::to_value(report)?;
             object["budget_ms"] = json!(budget.as_nanos() as f64 / 1e6);
+            object["range"] = json!([low, high]);
+            object["noise"] = json!(noise.share());
+            object["noisy"] = json!(noise.is_high());
             Ok(format!("{object}\n"))
         }
         Format::Text | Format::Csv => single(report, format),
@@ -118,7 +151,7 @@ fn sweep_table(reports: &[Report]) -> String {
     text
 }
 
-const CSV_COLUMNS: [&str; 18] = [
+const CSV_COLUMNS: [&str; 21] = [
     "mines",
     "projectiles",
     "ropes",
@@ -137,6 +170,9 @@ const CSV_COLUMNS: [&str; 18] = [
     "max_ms",
     "share",
     "items_per_second",
+    "memory_bytes",
+    "hz",
+    "rollback",
 ];
 
 /// A row for each system of each run, and one named `step` for the whole.
@@ -144,19 +180,33 @@ fn csv(reports: &[Report]) -> Result<String> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     writer.write_record(CSV_COLUMNS)?;
     for report in reports {
-        let run = (report.setup, &report.simd, report.serial_share, report.peak_memory_bytes);
+        let Setup { population, seed, steps, warmup, threads, hz, rollback, .. } = report.setup;
+        let run = (
+            population,
+            seed,
+            steps,
+            warmup,
+            threads,
+            &report.simd,
+            report.serial_share,
+            report.peak_memory_bytes,
+        );
         let things = report.setup.population.total() as f64;
         let whole = SystemFigures {
             name: "step".into(),
             ms: report.step_ms,
             share: 1.0,
+            memory_bytes: Some(
+                report.systems.iter().filter_map(|system| system.memory_bytes).sum::<usize>()
+                    + report.world_memory_bytes,
+            ),
             items_per_second: things * 1e3 / report.step_ms.mean,
         };
         report
             .systems
             .iter()
             .chain([&whole])
-            .try_for_each(|system| writer.serialize((run, system)))?;
+            .try_for_each(|system| writer.serialize((run, system, hz, rollback)))?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
 }

@@ -12,6 +12,9 @@ const SETUP: Setup = Setup {
     steps: 10,
     warmup: 2,
     threads: 1,
+    scene: None,
+    hz: 60.0,
+    rollback: 0,
 };
 
 fn count<Q: Query>(world: &World) -> u32 {
@@ -20,16 +23,21 @@ fn count<Q: Query>(world: &World) -> u32 {
 
 #[test]
 fn every_step_starts_with_the_whole_population() {
-    let mut arena = Arena::new(&SETUP).unwrap();
+    let mut arena = Arena::new(&SETUP, &Default::default()).unwrap();
     arena.refill();
     let mut refilled = 0;
     for step in 0..200 {
         if step == 50 {
-            arena.world.query_mut::<&mut RopeAnchors>().into_iter().for_each(RopeAnchors::cut);
+            arena
+                .scene
+                .world
+                .query_mut::<&mut RopeAnchors>()
+                .into_iter()
+                .for_each(RopeAnchors::cut);
         }
-        arena.simulation.step(&mut arena.world);
+        arena.scene.simulation.step(&mut arena.scene.world);
         refilled += arena.refill();
-        let world = &arena.world;
+        let world = &arena.scene.world;
         let ropes = count::<&RopeAnchors>(world);
         let moving =
             world.query::<&RigidBody>().iter().filter(|body| body.is_awake()).count() as u32;
@@ -42,8 +50,8 @@ fn every_step_starts_with_the_whole_population() {
 
 /// The failure of a run in which `spoil` is let loose at the end of each step.
 fn failure_after(spoil: fn(&mut World)) -> String {
-    let mut arena = Arena::new(&SETUP).unwrap();
-    arena.simulation.add_system(Stage::End, "spoil", move |context| spoil(context.world));
+    let mut arena = Arena::new(&SETUP, &Default::default()).unwrap();
+    arena.scene.simulation.add_system(Stage::End, "spoil", move |context| spoil(context.world));
     let reports = Vec::from_iter(Runner::default().run(&SETUP, arena).unwrap().into_report());
     assert_eq!(cut_short(&reports, &Interrupt::default()), Some(ExitCode::FAILURE));
     reports[0].failure.clone().unwrap()
@@ -113,4 +121,49 @@ fn the_budget_search_ends_just_under_the_capacity() {
     }
     assert_eq!(settle(Population::DEFAULT, 0), 0);
     assert_eq!(settle([0, 0, 7, 0].into(), u64::MAX), u64::from(Population::LIMIT.ropes));
+}
+
+/// Runs 200 steps against a budget of 4 ms until there is a verdict. `ms` takes the run and the step.
+fn retried(ms: fn(u64, u64) -> u64) -> (Retries, u64) {
+    let (mut retries, mut taken) =
+        (Retries::new(Duration::from_millis(4), 200, Noise::default()), 0);
+    for run in 0.. {
+        if !retries.again() {
+            break;
+        }
+        for step in 0..200 {
+            let mut frame = crate::timings::Frame::default();
+            frame.add_work("work", Duration::from_millis(ms(run, step)), 0);
+            taken += 1;
+            if !retries.add(&frame) {
+                break;
+            }
+        }
+    }
+    (retries, taken)
+}
+
+#[test]
+fn late_steps_count_only_if_they_are_late_again() {
+    let verdict = |ms| {
+        let (retries, taken) = retried(ms);
+        (retries.fits(), retries.fitted_at_once(), retries.noise.is_high(), taken)
+    };
+    assert_eq!(verdict(|_, step| if step < 2 { 9 } else { 3 }), (true, true, false, 200));
+    assert_eq!(verdict(|run, step| if step % 20 == run { 9 } else { 3 }), (true, false, true, 400));
+    assert_eq!(verdict(|_, step| if step % 20 == 0 { 9 } else { 3 }), (false, false, false, 800));
+    assert_eq!(verdict(|_, _| 9), (false, false, false, 60));
+    assert_eq!(verdict(|run, _| if run == 0 { 9 } else { 3 }), (true, false, true, 230));
+}
+
+#[test]
+fn a_system_that_keeps_state_outside_the_world_fails_a_rollback() {
+    let (setup, mut calls) = (Setup { rollback: 2, ..SETUP }, 0.0);
+    let mut arena = Arena::new(&setup, &Default::default()).unwrap();
+    arena.scene.simulation.add_system(Stage::End, "drift", move |context| {
+        calls += 1.0;
+        first::<&mut Projectile>(context.world).velocity.x = calls;
+    });
+    let report = Runner::default().run(&setup, arena).unwrap().into_report().unwrap();
+    assert_eq!(report.failure.unwrap(), "in step 3, a rollback gave another state");
 }

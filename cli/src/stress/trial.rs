@@ -1,6 +1,6 @@
 //! One timed run of an arena.
 
-use std::time::Duration;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -8,20 +8,35 @@ use limpet2d::{Events, MineEventKind, RopeEventKind};
 use serde::{Deserialize, Serialize};
 
 use super::arena::Arena;
+use super::heap;
 use super::population::Population;
 use super::report::Report;
+use super::retries::Retries;
+use super::rollback::Rollback;
 use crate::source::Interrupt;
 use crate::timeline::Timeline;
-use crate::timings::Timings;
+use crate::timings::{Frame, Timings};
 
 /// Everything that decides a run's work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub population: Population,
     pub seed: u64,
     pub steps: u64,
     pub warmup: u64,
     pub threads: u16,
+    /// The arena, if it is not the square.
+    #[serde(default)]
+    pub scene: Option<PathBuf>,
+    #[serde(default = "usual_hz")]
+    pub hz: f32,
+    /// The steps that are taken again in each frame.
+    #[serde(default)]
+    pub rollback: u16,
+}
+
+pub fn usual_hz() -> f32 {
+    limpet2d::Settings::default().hz
 }
 
 /// What happened in the timed steps.
@@ -51,7 +66,7 @@ pub enum Outcome {
     Failed(Report),
     /// With the figures so far, if any step was timed.
     Interrupted(Option<Report>),
-    /// So many steps missed the deadline that the p99 must.
+    /// So many steps missed the budget that it was given up.
     Late,
 }
 
@@ -69,72 +84,86 @@ impl Outcome {
 pub struct Runner {
     pub interrupt: Interrupt,
     pub timeline: Option<Timeline>,
-    pub deadline: Option<Duration>,
+    /// With these, each step counts with its least time.
+    pub retries: Option<Retries>,
 }
 
 #[derive(Default)]
 struct Figures {
     timings: Timings,
     activity: Activity,
-    late_steps: u64,
+
     peak_memory: Option<usize>,
 }
 
 impl Runner {
     pub fn run(&mut self, setup: &Setup, mut arena: Arena) -> Result<Outcome> {
-        arena.simulation.record_timeline(self.timeline.is_some());
-        let (bar, mut figures) = (progress_bar(setup)?, Figures::default());
-        arena.simulation.threads().clone().install(|| {
-            while figures.timings.steps() < setup.steps {
-                if self.interrupt.is_pressed() {
-                    let any = figures.timings.steps() > 0;
-                    return Ok(Outcome::Interrupted(any.then(|| figures.report(setup, &arena))));
-                }
-                self.step(setup, &mut arena, &mut figures)?;
-                if let Some(failure) = arena.find_failure() {
-                    let failure = Some(format!("in step {}, {failure}", arena.simulation.steps()));
-                    return Ok(Outcome::Failed(Report {
-                        failure,
-                        ..figures.report(setup, &arena)
-                    }));
-                }
-                if figures.late_steps > setup.steps / 100 {
-                    return Ok(Outcome::Late);
-                }
-                bar.inc(1);
-            }
-            Ok(Outcome::Finished(figures.report(setup, &arena)))
-        })
+        arena.scene.simulation.record_timeline(self.timeline.is_some());
+        let threads = arena.scene.simulation.threads().clone();
+        let mut outcome = threads.install(|| self.play(setup, &mut arena))?;
+        if let Outcome::Finished(report) = &mut outcome {
+            heap::weigh(arena.scene, report);
+        }
+        Ok(outcome)
     }
 
-    /// Only the simulation's own step is timed, and not the refilling.
-    fn step(&mut self, setup: &Setup, arena: &mut Arena, figures: &mut Figures) -> Result<()> {
-        let refilled = arena.refill();
-        arena.simulation.step(&mut arena.world);
-        let resident = memory_stats::memory_stats().map(|memory| memory.physical_mem);
-        figures.peak_memory = figures.peak_memory.max(resident);
-        if arena.simulation.steps() <= setup.warmup {
-            return Ok(());
+    fn play(&mut self, setup: &Setup, arena: &mut Arena) -> Result<Outcome> {
+        let (bar, mut figures) = (progress_bar(setup)?, Figures::default());
+        let mut rollback = Rollback::new(setup.rollback);
+        for step in 1..=setup.warmup + setup.steps {
+            if self.interrupt.is_pressed() {
+                let any = figures.timings.steps() > 0;
+                return Ok(Outcome::Interrupted(any.then(|| figures.report(setup, arena))));
+            }
+            let (timed, mut frame) = (step > setup.warmup, Frame::default());
+            rollback.replay(arena, &mut frame, |arena, frame| self.step(arena, frame, timed))?;
+            let refilled = self.step(arena, &mut frame, timed)?;
+            let resident = memory_stats::memory_stats().map(|memory| memory.physical_mem);
+            figures.peak_memory = figures.peak_memory.max(resident);
+            if timed {
+                figures.timings.add(&frame);
+                figures.activity.add(arena.scene.simulation.events(), refilled);
+            }
+            let diverged = rollback.diverged.then(|| "a rollback gave another state".into());
+            if let Some(failure) = arena.find_failure().or(diverged) {
+                let failure = Some(format!("in step {step}, {failure}"));
+                return Ok(Outcome::Failed(Report { failure, ..figures.report(setup, arena) }));
+            } else if timed && self.retries.as_mut().is_some_and(|retries| !retries.add(&frame)) {
+                return Ok(Outcome::Late);
+            }
+            bar.inc(1);
         }
-        let profile = arena.simulation.profile();
-        figures.timings.add(profile.total(), profile);
-        figures.activity.add(arena.simulation.events(), refilled);
-        figures.late_steps += u64::from(self.deadline.is_some_and(|most| profile.total() > most));
-        self.timeline.as_mut().map_or(Ok(()), |timeline| timeline.add(&arena.simulation))
+        if let Some(retries) = &self.retries {
+            figures.timings = Timings::default();
+            retries.least.iter().for_each(|frame| figures.timings.add(frame));
+        }
+        Ok(Outcome::Finished(figures.report(setup, arena)))
+    }
+
+    /// Only the simulation's own step is timed, and not the refilling, whose count it returns.
+    fn step(&mut self, arena: &mut Arena, frame: &mut Frame, timed: bool) -> Result<u64> {
+        let refilled = arena.refill();
+        arena.scene.step();
+        frame.add_step(arena.scene.simulation.profile());
+        if let Some(timeline) = self.timeline.as_mut().filter(|_| timed) {
+            timeline.add(&arena.scene.simulation)?;
+        }
+        Ok(refilled)
     }
 }
 
 impl Figures {
     fn report(&self, setup: &Setup, arena: &Arena) -> Report {
         Report {
-            setup: Setup { steps: self.timings.steps(), ..*setup },
-            simd: arena.simulation.simd_name().into(),
-            hash: format!("{:016x}", arena.simulation.hash(&arena.world)),
+            setup: Setup { steps: self.timings.steps(), ..setup.clone() },
+            simd: arena.scene.simulation.simd_name().into(),
+            hash: format!("{:016x}", arena.hash()),
             events: self.activity,
             step_ms: self.timings.step_ms(),
             systems: self.timings.systems(),
             serial_share: self.timings.serial_share(),
             peak_memory_bytes: self.peak_memory,
+            world_memory_bytes: 0,
             failure: None,
         }
     }

@@ -14,7 +14,7 @@ use limpet2d::prelude::*;
 
 use crate::error::nearest;
 use crate::format::{self, Point, SceneFile, Whole};
-use crate::level::{self, Budget};
+use crate::level::{self, Budget, MapOptions};
 use crate::scene::{DEFAULT_STEPS, SceneInfo};
 use crate::warnings::Warnings;
 use crate::{Scene, SceneError};
@@ -22,7 +22,7 @@ use crate::{Scene, SceneError};
 pub type Built<T> = Result<T, SceneError>;
 
 /// Builds a scene file, whose maps are found from `folder`.
-pub fn scene(file: &SceneFile, folder: &Path, pixels_per_metre: Option<f32>) -> Built<Scene> {
+pub fn scene(file: &SceneFile, folder: &Path, options: &MapOptions) -> Built<Scene> {
     let world = file.world.clone().unwrap_or_default();
     let mut builder = Builder { folder: folder.into(), ..Builder::default() };
     builder.set_world(&world).map_err(|error| error.within("world"))?;
@@ -30,7 +30,7 @@ pub fn scene(file: &SceneFile, folder: &Path, pixels_per_metre: Option<f32>) -> 
     builder.each("bodies", &file.bodies, Builder::body)?;
     let mut budget = Budget::default();
     builder.each("maps", &file.maps, |builder, map| {
-        level::include(builder, map, folder, pixels_per_metre, &mut budget)
+        level::include(builder, map, folder, options, &mut budget)
     })?;
     builder.each("projectiles", &file.projectiles, Builder::projectile)?;
     builder.each("mines", &file.mines, Builder::mine)?;
@@ -39,7 +39,10 @@ pub fn scene(file: &SceneFile, folder: &Path, pixels_per_metre: Option<f32>) -> 
     builder.each("emitters", &file.emitters, Builder::emitter)?;
     builder.each("script", &file.script, Builder::cue)?;
     let scaled = file.maps.iter().flatten().any(|map| map.pixels_per_metre.is_none());
-    if pixels_per_metre.is_some() && !scaled {
+    if options.names_solids() && file.maps.iter().flatten().next().is_none() {
+        builder.warnings.add("", "the names of what is solid are unused: the scene has no map");
+    }
+    if options.pixels_per_metre.is_some() && !scaled {
         builder.warnings.add("", "the scale is unused: the scene has no map without its own");
     }
     Ok(builder.finish())

@@ -1,10 +1,12 @@
 //! The keys of a scene file. The doc comments here become the JSON Schema's descriptions.
 
+mod hints;
 mod table;
 
 use std::fmt;
 use std::marker::PhantomData;
 
+pub use hints::unknown_key;
 use schemars::JsonSchema;
 use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
@@ -107,7 +109,7 @@ tables! {
 
     /// A level made in Tiled.
     Map {
-        /// A `.tmx` file, from the scene file's folder.
+        /// A `.tmx` or `.tmj` file, from the scene file's folder.
         #[schemars(required)]
         file: String,
         /// Default: the map's property of this name, or else the width of its tiles.
@@ -116,6 +118,12 @@ tables! {
         position: Point,
         /// Put before each of its names.
         prefix: String,
+        /// The names of layers and groups that are solid.
+        solid_layers: Vec<String>,
+        /// The classes of tiles, objects and layers that are solid.
+        solid_classes: Vec<String>,
+        /// Properties that stand for `solid`: each a name, or `name=value`.
+        solid_properties: Vec<String>,
     }
 
     /// A rigid body.

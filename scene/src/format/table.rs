@@ -15,17 +15,38 @@ pub struct Whole<T>(pub T);
 
 impl<'de, T: TryFrom<u64>> Deserialize<'de> for Whole<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = serde_json::Number::deserialize(deserializer)?;
-        let rounded =
-            number.as_f64().filter(|value| value.fract() == 0.0 && (0.0..9e15).contains(value));
-        let value = number
-            .as_u64()
-            .or(rounded.map(|value| value as u64))
-            .and_then(|value| T::try_from(value).ok());
         let most = u64::MAX >> (64 - 8 * size_of::<T>());
-        value.map(Self).ok_or_else(|| {
-            D::Error::custom(format!("is {number}, but must be a whole number from 0 to {most}"))
-        })
+        let value = deserializer.deserialize_any(WholeVisitor { most })?;
+        T::try_from(value).map(Self).map_err(|_| out_of_range(value, most))
+    }
+}
+
+fn out_of_range<E: Error>(number: impl fmt::Debug, most: u64) -> E {
+    E::custom(format!("is {number:?}, but must be a whole number from 0 to {most}"))
+}
+
+struct WholeVisitor {
+    most: u64,
+}
+
+impl Visitor<'_> for WholeVisitor {
+    type Value = u64;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a whole number")
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<u64, E> {
+        Ok(number)
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<u64, E> {
+        number.try_into().map_err(|_| out_of_range(number, self.most))
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<u64, E> {
+        let exact = number.fract() == 0.0 && (0.0..9e15).contains(&number);
+        exact.then_some(number as u64).ok_or_else(|| out_of_range(number, self.most))
     }
 }
 
@@ -74,6 +95,8 @@ impl From<Vec2> for Pair<f32> {
 
 /// A set of keys in a scene file.
 pub trait Table: DeserializeOwned {
+    /// Its name in the schema.
+    const NAME: &str;
     /// Its fields, by their names in the code.
     const FIELDS: &[&str];
 }
@@ -90,6 +113,7 @@ macro_rules! tables {
         }
 
         impl Table for $name {
+            const NAME: &str = stringify!($name);
             const FIELDS: &[&str] = &[$(stringify!($key)),*];
         }
 

@@ -12,6 +12,10 @@ pub struct Allowance {
 }
 
 impl Allowance {
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
     pub fn spend(&mut self, amount: u64) -> Built<()> {
         self.spent = self.spent.saturating_add(amount);
         if self.spent <= self.limit {

@@ -1,36 +1,80 @@
 //! Imports maps made in Tiled.
 
 mod budget;
-mod cells;
-mod files;
+
 mod names;
 mod objects;
 mod outline;
 mod properties;
-mod screen;
+mod solids;
+mod tiled;
 mod tiles;
 
 use std::path::Path;
 use std::rc::Rc;
 
 pub use budget::Budget;
-use files::Loaded;
+
 use limpet2d::glam::Affine2;
 use limpet2d::prelude::*;
 use limpet2d_core::exhaustive::{Exhaustive, Geometry};
 use names::Names;
 use objects::Class;
-use properties::{ANY, BODY, Keys, Properties};
-use tiled::{Layer, LayerType, Object, ObjectShape, Orientation};
+use properties::{ANY, BODY, INCLUDED_MAP, MAP, Properties};
+use solids::{Mark, Solids};
+use tiled::{Content, Layer, Map, Object, Outline};
 
 use crate::build::{self, Builder, Built};
 use crate::error::brief;
-use crate::format::{self, Table};
+use crate::format;
 use crate::{Scene, SceneError};
 
 const SCALE_KEY: &str = "pixels_per_metre";
 /// A tile layer with one of these names is solid.
 const SOLID_NAMES: [&str; 3] = ["solid", "collision", "collisions"];
+
+/// How to read Tiled maps that were not made for Limpet2D.
+///
+/// ```
+/// let mut options = limpet2d_scene::MapOptions::default();
+/// options.solid_layers.push("Ground".into());
+/// options.solid_properties.push("collides".into());
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MapOptions {
+    /// The scale of each map whose entry in `maps` gives none.
+    pub pixels_per_metre: Option<f32>,
+    /// The names of layers and groups that are solid.
+    pub solid_layers: Vec<String>,
+    /// The classes of tiles, objects and layers that are solid.
+    pub solid_classes: Vec<String>,
+    /// Properties that stand for `solid`: each a name, or `name=value`.
+    pub solid_properties: Vec<String>,
+}
+
+impl MapOptions {
+    pub(crate) fn names_solids(&self) -> bool {
+        self.solid_layers.len() + self.solid_classes.len() + self.solid_properties.len() > 0
+    }
+
+    /// These, with those of an entry of `maps`.
+    fn and(&self, entry: &format::Map) -> Built<Self> {
+        let both = |given: &[String], own: &Option<Vec<String>>| {
+            [given, own.as_deref().unwrap_or_default()].concat()
+        };
+        Ok(Self {
+            pixels_per_metre: entry
+                .pixels_per_metre
+                .map(checked_scale)
+                .transpose()?
+                .or(self.pixels_per_metre),
+            solid_layers: both(&self.solid_layers, &entry.solid_layers),
+            solid_classes: both(&self.solid_classes, &entry.solid_classes),
+            solid_properties: both(&self.solid_properties, &entry.solid_properties),
+        })
+    }
+}
 
 pub fn checked_scale(pixels: f32) -> Built<f32> {
     if (1e-3..=1e6).contains(&pixels) {
@@ -40,14 +84,14 @@ pub fn checked_scale(pixels: f32) -> Built<f32> {
 }
 
 /// A scene of one map, whose properties give the world's settings.
-pub fn scene(path: &Path, pixels_per_metre: Option<f32>) -> Built<Scene> {
+pub fn scene(path: &Path, options: &MapOptions) -> Built<Scene> {
     let (mut builder, mut budget) = (Builder::default(), Budget::default());
-    let loaded = files::load(path, &mut budget)?;
-    let mut importer = Importer::new(&mut builder, &mut budget, &loaded, &format::Map::default())?;
-    let properties =
-        importer.properties(&loaded.map.properties, &[format::World::FIELDS, &[SCALE_KEY]])?;
+    let map = tiled::load(path, &mut budget)?;
+    let mut importer =
+        Importer::new(&mut builder, &mut budget, &map, &format::Map::default(), options)?;
+    let properties = importer.properties(&map.properties, MAP)?;
     importer.builder.set_world(&properties.table()?)?;
-    importer.import(&loaded, pixels_per_metre, &properties)?;
+    importer.import(options.pixels_per_metre, &properties)?;
     Ok(builder.finish())
 }
 
@@ -56,18 +100,15 @@ pub fn include(
     builder: &mut Builder,
     entry: &format::Map,
     folder: &Path,
-    pixels_per_metre: Option<f32>,
+    options: &MapOptions,
     budget: &mut Budget,
 ) -> Built<()> {
-    let pixels_per_metre =
-        entry.pixels_per_metre.map(checked_scale).transpose()?.or(pixels_per_metre);
+    let options = options.and(entry)?;
     let path = folder.join(build::needed("file", &entry.file)?);
-    let loaded = files::load(&path, budget).map_err(|error| error.within("file"))?;
-    let mut importer = Importer::new(builder, budget, &loaded, entry)?;
-    // The scene's own `world` counts, so the map's settings are reported as unused.
-    let keys: Keys = &[&[SCALE_KEY]];
-    (importer.properties(&loaded.map.properties, keys))
-        .and_then(|properties| importer.import(&loaded, pixels_per_metre, &properties))
+    let map = tiled::load(&path, budget).map_err(|error| error.within("file"))?;
+    let mut importer = Importer::new(builder, budget, &map, entry, &options)?;
+    (importer.properties(&map.properties, INCLUDED_MAP))
+        .and_then(|properties| importer.import(options.pixels_per_metre, &properties))
         .map_err(|error| error.in_file(&path))
 }
 
@@ -80,6 +121,8 @@ fn at(place: &str, error: SceneError) -> SceneError {
 /// What a layer and the groups round it give to what it holds.
 #[derive(Clone, Default)]
 struct Inherited {
+    /// That of the innermost layer.
+    name: String,
     /// In pixels.
     offset: Vec2,
     class: Option<Class>,
@@ -89,9 +132,10 @@ struct Inherited {
 struct Importer<'a> {
     builder: &'a mut Builder,
     budget: &'a mut Budget,
+    map: &'a Map,
     names: Names,
-    /// A cell's size in pixels.
-    grid: Vec2,
+    solids: Solids,
+    has_body: bool,
     /// From pixels to the scene's lengths. Tiled's y is down, so this one's is negative.
     scale: Vec2,
     origin: Vec2,
@@ -104,16 +148,19 @@ impl<'a> Importer<'a> {
     fn new(
         builder: &'a mut Builder,
         budget: &'a mut Budget,
-        loaded: &Loaded,
+        map: &'a Map,
         entry: &format::Map,
+        options: &MapOptions,
     ) -> Built<Self> {
-        let (map, file) = (&loaded.map, loaded.map.source.display().to_string());
-        builder.files.extend_from_slice(&loaded.files);
+        let file = map.files[0].display().to_string();
+        builder.files.extend_from_slice(&map.files);
         Ok(Self {
             builder,
             budget,
+            map,
             names: Names::new(map, entry.prefix.as_deref().unwrap_or_default()),
-            grid: vec2(map.tile_width as f32, map.tile_height as f32),
+            solids: Solids::new(options),
+            has_body: false,
             scale: Vec2::ONE,
             origin: build::checked_point("position", entry.position.unwrap_or_default())?,
             place: file.clone(),
@@ -121,47 +168,35 @@ impl<'a> Importer<'a> {
         })
     }
 
-    fn import(
-        &mut self,
-        loaded: &Loaded,
-        pixels_per_metre: Option<f32>,
-        properties: &Properties,
-    ) -> Built<()> {
-        let map = &loaded.map;
-        if map.orientation != Orientation::Orthogonal {
-            let cause = format!("is {}, but only orthogonal maps are imported", map.orientation);
-            return Err(SceneError::new("orientation", cause));
-        } else if self.grid.min_element() == 0.0 {
-            return Err(SceneError::new("", "has tiles of no width or height"));
-        }
+    fn import(&mut self, pixels_per_metre: Option<f32>, properties: &Properties) -> Built<()> {
         let own = properties.table::<format::Map>()?.pixels_per_metre;
-        let pixels = checked_scale(pixels_per_metre.or(own).unwrap_or(self.grid.x))?;
+        let pixels = checked_scale(pixels_per_metre.or(own).unwrap_or(self.map.grid.x))?;
         self.scale = vec2(1.0, -1.0) * self.builder.length_unit() / pixels;
 
         let mut objects = Vec::new();
-        self.layers(map.layers(), &Inherited::default(), &mut objects)?;
+        self.layers(&self.map.layers, &Inherited::default(), &mut objects)?;
         objects.sort_by_cached_key(|(object, layer)| {
-            Class::of(object, layer.class).max(Some(Class::Dynamic))
+            self.class_of(object, layer).max(Some(Class::Dynamic))
         });
         for (object, layer) in objects {
-            let place = format!("object {} `{}`", object.id(), brief(&object.name));
+            let place = format!("object {} `{}`", object.id, brief(&object.name));
             let place = place.trim_end_matches(" ``");
-            let line = loaded.lines.get(&object.id());
             self.place = format!("{}: {place}", self.file);
-            self.object(&object, &layer).map_err(|error| SceneError {
-                position: line.map(|&line| (line, 1)),
-                ..at(place, error)
-            })?;
+            self.object(object, &layer).map_err(|error| at(place, error).on_line(object.line))?;
+        }
+        let advice = self.solids.advice().filter(|_| !self.has_body);
+        for cause in self.solids.unmatched().chain(advice) {
+            self.builder.warnings.insist(&self.file, &cause);
         }
         Ok(())
     }
 
     /// Imports tile layers, and lists the objects for later.
-    fn layers<'map>(
+    fn layers(
         &mut self,
-        layers: impl Iterator<Item = Layer<'map>>,
+        layers: &'a [Layer],
         outer: &Inherited,
-        objects: &mut Vec<(Object<'map>, Rc<Inherited>)>,
+        objects: &mut Vec<(&'a Object, Rc<Inherited>)>,
     ) -> Built<()> {
         for layer in layers {
             let place = format!("layer `{}`", brief(&layer.name));
@@ -171,38 +206,41 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
-    fn layer<'map>(
+    fn layer(
         &mut self,
-        layer: Layer<'map>,
+        layer: &'a Layer,
         outer: &Inherited,
-        objects: &mut Vec<(Object<'map>, Rc<Inherited>)>,
+        objects: &mut Vec<(&'a Object, Rc<Inherited>)>,
     ) -> Built<()> {
-        let Some(inherited) = self.inherit(&layer, outer)? else { return Ok(()) };
-        if (layer.parallax_x, layer.parallax_y) != (1.0, 1.0) {
+        let Some(inherited) = self.inherit(layer, outer)? else { return Ok(()) };
+        if layer.parallax != Vec2::ONE {
             self.warn("its parallax is not used");
         }
-        match layer.layer_type() {
-            LayerType::Group(group) => self.layers(group.layers(), &inherited, objects)?,
-            LayerType::Tiles(tiles) => {
-                self.tile_layer(&tiles, self.names.layer(&layer), &inherited)?
+        match &layer.content {
+            Content::Group(layers) => self.layers(layers, &inherited, objects)?,
+            Content::Tiles(blocks) => {
+                self.tile_layer(blocks, self.names.layer(layer), &inherited)?
             }
-            LayerType::Objects(layer) => {
+            Content::Objects(own) => {
                 let inherited = Rc::new(inherited);
-                objects.extend(layer.objects().map(|object| (object, inherited.clone())));
+                objects.extend(own.iter().map(|object| (object, inherited.clone())));
             }
-            LayerType::Image(_) => self.warn("is left out, since it is an image"),
+            Content::Image => self.warn("is left out, since it is an image"),
         }
         Ok(())
     }
 
     /// `None` for a layer that is marked as not solid.
     fn inherit(&mut self, layer: &Layer, outer: &Inherited) -> Built<Option<Inherited>> {
-        let tiled = layer.as_tile_layer().is_some();
+        let tiled = matches!(layer.content, Content::Tiles(_));
         let mut own = self.properties(&layer.properties, if tiled { BODY } else { ANY })?;
+        if self.solids.has(Mark::Layer, &layer.name) {
+            own.default_to("solid", true);
+        }
         if own.solid() == Some(false) {
             return Ok(None);
         }
-        let class = Class::named(&layer.user_type).or(outer.class);
+        let class = self.class(&layer.class).or(outer.class);
         if tiled {
             match class {
                 Some(Class::Static) | None => {}
@@ -217,8 +255,22 @@ impl<'a> Importer<'a> {
                 own.default_to("solid", true);
             }
         }
-        let offset = outer.offset + vec2(layer.offset_x, layer.offset_y);
-        Ok(Some(Inherited { offset, class, properties: outer.properties.and(&own) }))
+        Ok(Some(Inherited {
+            name: layer.name.clone(),
+            offset: outer.offset + layer.offset,
+            class,
+            properties: outer.properties.and(&own),
+        }))
+    }
+
+    /// What the name of a class means, if anything.
+    fn class(&mut self, name: &str) -> Option<Class> {
+        self.solids.has(Mark::Class, name).then_some(Class::Static).or(Class::named(name))
+    }
+
+    fn add_body(&mut self, body: &format::Body, shapes: Vec<Shape>) -> Built<()> {
+        self.has_body = true;
+        self.builder.body_of(body, shapes)
     }
 
     fn to_world(&self, pixels: Vec2) -> Vec2 {
@@ -232,7 +284,7 @@ impl<'a> Importer<'a> {
     /// The shape that `to` makes of an outline, with the material that `properties` give.
     fn shape(
         &mut self,
-        drawn: &ObjectShape,
+        drawn: &Outline,
         to: Affine2,
         properties: &Properties,
     ) -> Built<Option<Shape>> {

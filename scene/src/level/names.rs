@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tiled::{Layer, LayerType, PropertyValue};
+use super::tiled::{self, Content, Layer, Property};
 
 #[derive(Default)]
 pub struct Names {
@@ -18,29 +18,29 @@ pub struct Names {
 impl Names {
     pub fn new(map: &tiled::Map, prefix: &str) -> Self {
         let mut names = Self { prefix: prefix.into(), ..Self::default() };
-        map.layers().for_each(|layer| names.survey(layer));
+        map.layers.iter().for_each(|layer| names.survey(layer));
         names
     }
 
-    fn survey(&mut self, layer: Layer) {
+    fn survey(&mut self, layer: &Layer) {
         self.note_references(&layer.properties);
-        match layer.layer_type() {
-            LayerType::Group(group) => group.layers().for_each(|layer| self.survey(layer)),
-            LayerType::Tiles(_) => *self.layers_named.entry(layer.name.clone()).or_default() += 1,
-            LayerType::Objects(objects) => objects.objects().for_each(|object| {
+        match &layer.content {
+            Content::Group(layers) => layers.iter().for_each(|layer| self.survey(layer)),
+            Content::Tiles(_) => *self.layers_named.entry(layer.name.clone()).or_default() += 1,
+            Content::Objects(objects) => objects.iter().for_each(|object| {
                 *self.objects_named.entry(object.name.clone()).or_default() += 1;
-                self.by_id.insert(object.id(), object.name.clone());
+                self.by_id.insert(object.id, object.name.clone());
                 self.note_references(&object.properties);
             }),
-            LayerType::Image(_) => {}
+            Content::Image => {}
         }
     }
 
     fn note_references(&mut self, properties: &tiled::Properties) {
         for value in properties.values() {
             match value {
-                PropertyValue::ObjectValue(id) if *id != 0 => _ = self.referred.insert(*id),
-                PropertyValue::ClassValue { properties, .. } => self.note_references(properties),
+                Property::Object(id) if *id != 0 => _ = self.referred.insert(*id),
+                Property::Class(properties) => self.note_references(properties),
                 _ => {}
             }
         }
@@ -61,7 +61,7 @@ impl Names {
     }
 
     pub fn layer(&self, layer: &Layer) -> Option<String> {
-        let (prefix, name, id) = (&self.prefix, &layer.name, layer.id());
+        let (prefix, name, id) = (&self.prefix, &layer.name, layer.id);
         if self.layers_named.get(name) == Some(&1) && !self.objects_named.contains_key(name) {
             return (!name.is_empty()).then(|| format!("{prefix}{name}"));
         }

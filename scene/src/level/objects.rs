@@ -2,14 +2,15 @@
 
 use limpet2d::glam::Affine2;
 use limpet2d::prelude::*;
-use tiled::{Object, ObjectAlignment, ObjectShape, Tile};
 
-use super::properties::{BODY, Keys, Properties};
+use super::properties::{BODY, EMITTER, Keys, MINE, PROJECTILE, Properties, ROPE};
+use super::solids::Mark;
+use super::tiled::{Object, Outline, Tile};
 use super::{Importer, Inherited, outline, tiles};
 use crate::SceneError;
 use crate::build::Built;
 use crate::error::brief;
-use crate::format::{self, Table};
+use crate::format;
 
 /// What an object becomes. They are added in this order, so that later ones can name earlier ones.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +30,7 @@ impl Class {
         let classes = [
             ("static", Self::Static),
             ("solid", Self::Static),
+            ("collision", Self::Static),
             ("sensor", Self::Sensor),
             ("kinematic", Self::Kinematic),
             ("dynamic", Self::Dynamic),
@@ -43,32 +45,27 @@ impl Class {
             .map(|found| found.1)
     }
 
-    /// An object's own class, or else its tile's, or else its layer's.
-    pub fn of(object: &Object, layer: Option<Self>) -> Option<Self> {
-        Self::named(&class_name(object)).or(layer)
-    }
-
-    fn keys(self) -> Keys<'static> {
+    fn keys(self) -> Keys {
         match self {
-            Self::Projectile => &[format::Projectile::FIELDS],
-            Self::Mine => &[format::Mine::FIELDS],
-            Self::Rope => &[format::Rope::FIELDS],
-            Self::Emitter => &[format::Emitter::FIELDS],
+            Self::Projectile => &[PROJECTILE],
+            Self::Mine => &[MINE],
+            Self::Rope => &[ROPE],
+            Self::Emitter => &[EMITTER],
             Self::Static | Self::Sensor | Self::Kinematic | Self::Dynamic => BODY,
         }
     }
 }
 
-fn class_name(object: &Object) -> String {
-    match object.get_tile().and_then(|tile| tile.get_tile()) {
-        Some(tile) if object.user_type.is_empty() => brief(&tile.user_type).into(),
-        _ => brief(&object.user_type).into(),
+fn class_name(object: &Object) -> &str {
+    match object.tile.as_ref().and_then(|shown| shown.tile().ok()) {
+        Some(tile) if object.class.is_empty() => brief(&tile.data.class),
+        _ => brief(&object.class),
     }
 }
 
 /// An object, and where it is.
 struct Placed<'a> {
-    object: &'a Object<'a>,
+    object: &'a Object,
     /// Its tile, and the way from that tile's pixels to its own.
     tile: Option<(Tile<'a>, Affine2)>,
     /// In its own pixels.
@@ -90,31 +87,21 @@ impl Placed<'_> {
     }
 
     fn path(&self) -> Vec<Vec2> {
-        match &self.object.shape {
-            ObjectShape::Polyline { points } => outline::place(points, self.to_world).collect(),
+        match &self.object.outline {
+            Outline::Polyline(points) => outline::place(points, self.to_world).collect(),
             _ => Vec::new(),
         }
     }
 }
 
-/// How far across and down its box a tile object's position is.
-fn alignment(tile: &Tile) -> Vec2 {
-    match tile.tileset().object_alignment {
-        ObjectAlignment::TopLeft => vec2(0.0, 0.0),
-        ObjectAlignment::Top => vec2(0.5, 0.0),
-        ObjectAlignment::TopRight => vec2(1.0, 0.0),
-        ObjectAlignment::Left => vec2(0.0, 0.5),
-        ObjectAlignment::Center => vec2(0.5, 0.5),
-        ObjectAlignment::Right => vec2(1.0, 0.5),
-        ObjectAlignment::BottomLeft | ObjectAlignment::Unspecified => vec2(0.0, 1.0),
-        ObjectAlignment::Bottom => vec2(0.5, 1.0),
-        ObjectAlignment::BottomRight => vec2(1.0, 1.0),
-    }
-}
-
 impl Importer<'_> {
+    /// An object's own class, or else its tile's, or else its layer's.
+    pub(super) fn class_of(&mut self, object: &Object, inherited: &Inherited) -> Option<Class> {
+        self.class(class_name(object)).or(inherited.class)
+    }
+
     pub(super) fn object(&mut self, object: &Object, inherited: &Inherited) -> Built<()> {
-        let class = Class::of(object, inherited.class);
+        let class = self.class_of(object, inherited);
         let placed = self.place(object, inherited, class)?;
         let (name, position) = (placed.name.clone(), placed.position());
         match class {
@@ -128,18 +115,18 @@ impl Importer<'_> {
             }
             Some(Class::Rope) => self.rope(placed),
             Some(Class::Emitter) => self.emitter(&placed),
-            _ => self.body(placed, class),
+            _ => self.body(placed, class, &inherited.name),
         }
     }
 
     fn place<'a>(
         &mut self,
-        object: &'a Object<'a>,
+        object: &'a Object,
         inherited: &Inherited,
         class: Option<Class>,
     ) -> Built<Placed<'a>> {
         let keys = class.map_or(BODY, Class::keys);
-        let mut size = outline::size(&object.shape);
+        let mut size = object.outline.size();
         let (mut tile, mut centre, mut properties) =
             (None, size / 2.0, inherited.properties.clone());
         // A layer's keys of these names are meant for its shapes and its mines.
@@ -149,12 +136,12 @@ impl Importer<'_> {
             _ => &[],
         };
         foreign.iter().for_each(|key| _ = properties.remove(key));
-        if let Some(shown) = object.get_tile() {
-            let found = tiles::find(shown.get_tileset(), shown.id())?;
-            let image = tiles::image_size(&found);
+        if let Some(shown) = &object.tile {
+            let found = shown.tile()?;
+            let image = found.image_size();
             size = Vec2::select(size.cmpeq(Vec2::ZERO), image, size);
-            let to = Affine2::from_translation((Vec2::Y - alignment(&found)) * size)
-                * tiles::drawn(&found, size, [shown.flip_h, shown.flip_v, shown.flip_d]);
+            let to = Affine2::from_translation((Vec2::Y - found.set.alignment) * size)
+                * tiles::drawn(&found, size, shown.flips);
             properties = properties.and(&self.tile_properties(&found, keys)?);
             (tile, centre) = (Some((found, to)), to.transform_point2(image / 2.0));
         }
@@ -165,12 +152,12 @@ impl Importer<'_> {
             tile,
             centre,
             to_world: layer * outline::frame(object),
-            name: self.names.object(object.id(), &object.name),
+            name: self.names.object(object.id, &object.name),
             properties: properties.and(&self.properties(&object.properties, keys)?),
         })
     }
 
-    fn body(&mut self, mut placed: Placed, class: Option<Class>) -> Built<()> {
+    fn body(&mut self, mut placed: Placed, class: Option<Class>, layer: &str) -> Built<()> {
         let properties = &mut placed.properties;
         if class.is_some() || properties.get("kind").is_some() {
             properties.default_to("solid", true);
@@ -182,6 +169,8 @@ impl Importer<'_> {
         match properties.solid() {
             Some(false) => return Ok(()),
             None if !foreign.is_empty() => {
+                self.solids.suggest(Mark::Class, foreign);
+                self.solids.suggest(Mark::Layer, layer);
                 self.warn(&format!("is left out, since the class `{foreign}` is unknown; give it the property `solid`, true or false"));
                 return Ok(());
             }
@@ -190,10 +179,11 @@ impl Importer<'_> {
         let to_body = Affine2::from_scale(self.scale) * Affine2::from_translation(-placed.centre);
         let shapes = match &placed.tile {
             Some((tile, to)) => self.tile_shapes(tile, to_body * *to, properties)?,
-            None => Vec::from_iter(self.shape(&placed.object.shape, to_body, properties)?),
+            None => Vec::from_iter(self.shape(&placed.object.outline, to_body, properties)?),
         };
         if shapes.is_empty() {
             if placed.tile.is_some() {
+                self.solids.suggest(Mark::Layer, layer);
                 self.warn("is left out, since its tile has no collision shapes; give it the property `solid`, true or false");
             }
             return Ok(());
@@ -215,7 +205,7 @@ impl Importer<'_> {
         });
         (body.position, body.angle, body.name) =
             (placed.position(), Some(placed.angle()), placed.name);
-        self.builder.body_of(&body, shapes)
+        self.add_body(&body, shapes)
     }
 
     fn rope(&mut self, mut placed: Placed) -> Built<()> {

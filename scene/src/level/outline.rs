@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use limpet2d::glam::{Affine2, Mat2};
 use limpet2d::prelude::*;
-use tiled::ObjectShape;
+
+use super::tiled::{Object, Outline};
 
 /// The corners of the polygon that stands for a stretched curve.
 pub const CURVE_POINTS: usize = 24;
@@ -21,51 +22,41 @@ pub fn angle_of(direction: Vec2) -> f32 {
 }
 
 /// From an object's own pixels to those of its layer.
-pub fn frame(object: &tiled::ObjectData) -> Affine2 {
+pub fn frame(object: &Object) -> Affine2 {
     let x = heading(object.rotation.to_radians());
-    Affine2::from_mat2_translation(Mat2::from_cols(x, x.perp()), vec2(object.x, object.y))
+    Affine2::from_mat2_translation(Mat2::from_cols(x, x.perp()), object.position)
 }
 
-/// The size of the box that it is drawn in, if it is drawn in one.
-pub fn size(outline: &ObjectShape) -> Vec2 {
-    match *outline {
-        ObjectShape::Rect { width, height }
-        | ObjectShape::Ellipse { width, height }
-        | ObjectShape::Capsule { width, height } => vec2(width, height),
-        _ => Vec2::ZERO,
-    }
-}
-
-pub fn place(points: &[(f32, f32)], to: Affine2) -> impl Iterator<Item = Vec2> {
-    points.iter().map(move |&point| to.transform_point2(point.into()))
+pub fn place(points: &[Vec2], to: Affine2) -> impl Iterator<Item = Vec2> {
+    points.iter().map(move |&point| to.transform_point2(point))
 }
 
 /// The shape that `to` makes of an outline. Points and text have none.
-pub fn shape(outline: &ObjectShape, to: Affine2) -> Option<Shape> {
-    let size = size(outline);
+pub fn shape(outline: &Outline, to: Affine2) -> Option<Shape> {
+    let size = outline.size();
     let centre = to.transform_point2(size / 2.0);
     let (u, v) = (to.matrix2.x_axis * size.x, to.matrix2.y_axis * size.y);
     Some(match outline {
-        ObjectShape::Polygon { points } => Shape::polygon(place(points, to)),
-        ObjectShape::Polyline { points } => Shape::chain(place(points, to)),
+        Outline::Polygon(points) => Shape::polygon(place(points, to)),
+        Outline::Polyline(points) => Shape::chain(place(points, to)),
         _ if size == Vec2::ZERO => return None,
         _ if size.x == 0.0 || size.y == 0.0 => {
             Shape::segment(to.translation, to.transform_point2(size))
         }
-        ObjectShape::Ellipse { .. } if is_square(u, v) => {
+        Outline::Ellipse(_) if is_square(u, v) => {
             Shape::circle(u.length() / 2.0).with_offset(centre)
         }
-        ObjectShape::Ellipse { .. } => {
+        Outline::Ellipse(_) => {
             Shape::polygon(ring().map(|at| centre + (u * at.x + v * at.y) / 2.0))
         }
-        ObjectShape::Capsule { .. } => capsule(size, to),
+        Outline::Capsule(_) => capsule(size, to),
         _ => rectangle(centre, u, v),
     })
 }
 
 /// Whether `shape` is a polygon that only comes near to `outline`.
-pub fn is_approximate(outline: &ObjectShape, shape: &Shape) -> bool {
-    matches!(outline, ObjectShape::Ellipse { .. } | ObjectShape::Capsule { .. })
+pub fn is_approximate(outline: &Outline, shape: &Shape) -> bool {
+    matches!(outline, Outline::Ellipse(_) | Outline::Capsule(_))
         && matches!(shape.geometry, limpet2d::Geometry::Polygon(_))
 }
 

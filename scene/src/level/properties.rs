@@ -1,29 +1,49 @@
 //! Reads Tiled's custom properties as the keys of a scene file.
 
 use serde_json::{Map, Value, json};
-use tiled::PropertyValue;
 
-use super::Importer;
+use super::tiled::{self, Property};
+use super::{Importer, SCALE_KEY};
 use crate::SceneError;
 use crate::build::Built;
 use crate::error::{brief, nearest};
 use crate::format::{self, Table};
-use crate::parse::reword;
+use crate::parse::explain;
 
-/// The keys that a property may set.
-pub type Keys<'a> = &'a [&'static [&'static str]];
+/// Some keys that a property may set, and a test of their values' types.
+pub struct KeySet {
+    fields: &'static [&'static str],
+    check: fn(&Properties) -> Built<()>,
+}
 
-const SOLID: &[&str] = &["solid"];
-pub const SHAPE: Keys = &[format::Shape::FIELDS, SOLID];
-pub const BODY: Keys = &[format::Body::FIELDS, format::Shape::FIELDS, SOLID];
-pub const ANY: Keys = &[
-    format::Body::FIELDS,
-    format::Shape::FIELDS,
-    format::Projectile::FIELDS,
-    format::Mine::FIELDS,
-    format::Emitter::FIELDS,
-    format::Rope::FIELDS,
-];
+pub type Keys = &'static [KeySet];
+
+const fn keys_of<T: Table>() -> KeySet {
+    KeySet { fields: T::FIELDS, check: |properties| properties.table::<T>().map(drop) }
+}
+
+const SOLID: KeySet = KeySet {
+    fields: &["solid"],
+    check: |properties| {
+        properties
+            .solid()
+            .map(drop)
+            .ok_or_else(|| SceneError::new("solid", "must be true or false"))
+    },
+};
+const SCALE: KeySet = KeySet { fields: &[SCALE_KEY], ..keys_of::<format::Map>() };
+pub const PROJECTILE: KeySet = keys_of::<format::Projectile>();
+pub const MINE: KeySet = keys_of::<format::Mine>();
+pub const EMITTER: KeySet = keys_of::<format::Emitter>();
+pub const ROPE: KeySet = keys_of::<format::Rope>();
+pub const SHAPE: Keys = &[keys_of::<format::Shape>(), SOLID];
+pub const BODY: Keys = &[keys_of::<format::Body>(), keys_of::<format::Shape>(), SOLID];
+pub const ANY: Keys =
+    &[keys_of::<format::Body>(), keys_of::<format::Shape>(), PROJECTILE, MINE, EMITTER, ROPE];
+pub const MAP: Keys = &[keys_of::<format::World>(), SCALE];
+/// The scene's own `world` counts, so the map's settings are reported as unused.
+pub const INCLUDED_MAP: Keys = &[SCALE];
+
 /// What is drawn in Tiled is not set by a property.
 const DRAWN: [&str; 14] = [
     "name", "position", "angle", "offset", "via", "shapes", "circle", "rect", "capsule", "polygon",
@@ -67,7 +87,7 @@ impl Properties {
     /// These, overridden by `inner`.
     pub fn and(&self, inner: &Self) -> Self {
         let mut all = self.clone();
-        all.0.extend(inner.0.clone());
+        merge(&mut all.0, inner.0.clone());
         all
     }
 
@@ -92,9 +112,18 @@ impl Properties {
     pub fn table<T: Table>(&self) -> Built<T> {
         let known =
             settable(T::FIELDS).filter_map(|key| Some((key.into(), self.get(key)?.clone())));
-        serde_path_to_error::deserialize(Value::Object(known.collect())).map_err(|error| {
-            SceneError::new(error.path().to_string(), reword(&error.inner().to_string()))
-        })
+        serde_path_to_error::deserialize(Value::Object(known.collect()))
+            .map_err(|error| explain(T::NAME, error.path(), &error.inner().to_string()))
+    }
+}
+
+/// Overrides the keys of `outer`, and those of its tables one by one.
+fn merge(outer: &mut Map<String, Value>, inner: Map<String, Value>) {
+    for (key, value) in inner {
+        match (outer.entry(key).or_insert(Value::Null), value) {
+            (Value::Object(outer), Value::Object(inner)) => merge(outer, inner),
+            (slot, value) => *slot = value,
+        }
     }
 }
 
@@ -105,91 +134,90 @@ impl Importer<'_> {
         given: &tiled::Properties,
         keys: Keys,
     ) -> Built<Properties> {
-        let known = || keys.iter().flat_map(|fields| settable(fields));
-        let mut properties = Map::new();
-        for (name, value) in sorted(given) {
-            // `mine.fuse` is the key `fuse` in the table `mine`.
-            let bare = name.strip_prefix(PREFIX).unwrap_or(name);
-            let (key, member) = bare.split_once('.').map_or((bare, None), |(a, b)| (a, Some(b)));
-            let is_foreign = PREFIXED.contains(&key)
-                || key == "destructible"
-                    && !self
-                        .value(key, value)
-                        .is_ok_and(|value| value.is_boolean() && member.is_none());
-            if is_foreign && bare == name && known().any(|known| known == key) {
-                let name = brief(name);
-                self.warn(&format!(
-                    "the property `{name}` is not used; for the scene key, write `{PREFIX}{name}`"
-                ));
-                continue;
-            } else if !known().any(|known| known == key) {
-                let near = nearest(key, known())
-                    .filter(|near| strsim::jaro_winkler(&brief(key).to_lowercase(), near) > 0.85);
-                let hint = near.map(|near| format!("; the nearest key is `{near}`"));
-                self.warn(&format!(
-                    "the property `{}` is not used{}",
-                    brief(name),
-                    hint.unwrap_or_default()
-                ));
+        let (mut properties, mut solid) = (Properties::default(), None);
+        for (name, value) in given {
+            if let Some(verdict) = self.solids.verdict(name, value) {
+                solid = solid.max(Some(verdict));
                 continue;
             }
-            let value = self
-                .value(member.unwrap_or(key), value)
-                .map_err(|error| error.within(brief(name)))?;
-            let slot = properties.entry(key).or_insert(Value::Null);
-            match member {
-                Some(member) if slot.is_object() => slot[member] = value,
-                Some(member) => *slot = json!({member: value}),
-                None => *slot = value,
+            match self.convert(name, value, keys)? {
+                Ok(own) => merge(&mut properties.0, own.0),
+                Err(hint) => {
+                    self.solids.suggest_property(name, value);
+                    self.warn(&format!("the property `{}` is not used{hint}", brief(name)));
+                }
             }
         }
-        match properties.get("solid") {
-            Some(Value::Bool(_)) | None => Ok(Properties(properties)),
-            Some(other) => {
-                Err(SceneError::new("solid", format!("is {other}, but must be true or false")))
+        solid.into_iter().for_each(|solid| properties.default_to("solid", solid));
+        Ok(properties)
+    }
+
+    /// The key that a property sets, or the end of a warning if it is the game's own.
+    fn convert(
+        &self,
+        name: &str,
+        value: &Property,
+        keys: Keys,
+    ) -> Built<Result<Properties, String>> {
+        let bare = name.strip_prefix(PREFIX).unwrap_or(name);
+        // `mine.fuse` is the key `fuse` in the table `mine`.
+        let path = Vec::from_iter(bare.splitn(3, '.'));
+        let (key, last) = (path[0], path[path.len() - 1]);
+        let Some(set) = keys.iter().find(|set| settable(set.fields).any(|known| known == key))
+        else {
+            let near = nearest(key, keys.iter().flat_map(|set| settable(set.fields)))
+                .filter(|near| strsim::jaro_winkler(&brief(key).to_lowercase(), near) > 0.85);
+            return Ok(Err(near
+                .map(|near| format!("; the nearest key is `{near}`"))
+                .unwrap_or_default()));
+        };
+        if PREFIXED.contains(&key) && bare == name {
+            return Ok(Err(format!("; for the scene key, write `{PREFIX}{}`", brief(name))));
+        }
+        let value = self.value(last, value).map_err(|error| error.within(brief(name)))?;
+        let value = path[1..].iter().rfold(value, |value, &member| json!({member: value}));
+        let own = Properties(Map::from_iter([(key.into(), value)]));
+        // A rope's ends are drawn, so these name only their bodies.
+        let checked = if matches!(key, "from" | "to") { Ok(()) } else { (set.check)(&own) };
+        match checked {
+            Ok(()) => Ok(Ok(own)),
+            Err(error) if bare != name || key == SCALE_KEY => Err(error),
+            Err(error) => {
+                Ok(Err(format!(", since it does not fit the scene key: {}", error.cause)))
             }
         }
     }
 
-    fn value(&self, key: &str, value: &PropertyValue) -> Built<Value> {
+    fn value(&self, key: &str, value: &Property) -> Built<Value> {
         let refuse = |cause: String| Err(SceneError::new("", cause));
         Ok(match value {
-            PropertyValue::BoolValue(on) => switch(key, *on),
-            PropertyValue::IntValue(number) => json!(number),
-            PropertyValue::FloatValue(number) if number.is_finite() => json!(number),
-            PropertyValue::FloatValue(number) => return refuse(format!("is {number}")),
-            // Tiled's way to say that no object is chosen.
-            PropertyValue::ObjectValue(0) => Value::Null,
-            PropertyValue::ObjectValue(id) => match self.names.of_object(*id) {
+            Property::Bool(on) => switch(key, *on),
+            Property::Int(number) => json!(number),
+            Property::Float(number) if number.is_finite() => json!(number),
+            Property::Float(number) => return refuse(format!("is {number}")),
+            Property::Object(0) => Value::Null,
+            Property::Object(id) => match self.names.of_object(*id) {
                 Some(name) => json!(name),
                 None => return refuse(format!("refers to object {id}, which is not in the map")),
             },
-            PropertyValue::StringValue(text) if text.len() > MAX_VALUE_BYTES => {
-                return refuse(format!("is longer than the limit of {MAX_VALUE_BYTES} bytes"));
+            Property::Text(text) if text.len() > MAX_VALUE_BYTES => {
+                json!(format!("a text past the limit of {MAX_VALUE_BYTES} bytes"))
             }
-            PropertyValue::StringValue(name) if REFERENCES.contains(&key) => {
+            Property::Text(name) if REFERENCES.contains(&key) => {
                 json!((!name.is_empty()).then(|| self.names.written(name)))
             }
-            PropertyValue::StringValue(text) => from_text(key, text.trim()),
-            PropertyValue::ListValue(items) => {
+            Property::Text(text) => from_text(key, text.trim()),
+            Property::File => json!("a file"),
+            Property::List(items) => {
                 items.iter().map(|item| self.value("", item)).collect::<Built<_>>()?
             }
-            PropertyValue::ClassValue { properties, .. } => {
-                let members = sorted(properties).into_iter();
+            Property::Class(members) => {
                 let members =
-                    members.map(|(key, value)| Ok((key.clone(), self.value(key, value)?)));
+                    members.iter().map(|(key, value)| Ok((key.clone(), self.value(key, value)?)));
                 Value::Object(members.collect::<Built<_>>()?)
             }
-            _ => return refuse("cannot be a file or a colour".into()),
         })
     }
-}
-
-/// In a fixed order, so that a map always gives the same warnings and the same error.
-fn sorted(properties: &tiled::Properties) -> Vec<(&String, &PropertyValue)> {
-    let mut sorted: Vec<_> = properties.iter().collect();
-    sorted.sort_by_key(|&(name, _)| name);
-    sorted
 }
 
 /// A tick box can stand for the usual value of a key that is not a switch.

@@ -93,7 +93,7 @@ fn missing_and_circular_files_are_named() {
         &[("level.tmx", &level), ("kit/a.tx", tiled), ("kit/set.tsx", &back)],
         &["set.tsx:3:", "includes itself"],
     );
-    assert_refused(&[("level.tmx", &level), ("kit/a.tx", "{}")], &["a.tx", "not XML"]);
+    assert_refused(&[("level.tmx", &level), ("kit/a.tx", "x")], &["a.tx", "neither XML nor JSON"]);
 }
 
 #[test]
@@ -109,20 +109,16 @@ fn a_bad_value_is_reported_with_its_line_and_object() {
         &["level.tmx:4:1: object 7 `it`, friction: is -1"],
     );
     assert_map_refused(&with("", ["density", "float", "nan"]), &["density", "NaN"]);
-    assert_map_refused(&with("", ["density", "string", "heavy"]), &["density", "heavy"]);
-    assert_map_refused(&with("", ["kind", "string", "dinamic"]), &["`dynamic`"]);
-    assert_map_refused(&with("", ["solid", "int", "1"]), &["true or false"]);
+    assert_map_refused(&with("", ["limpet2d.density", "string", "heavy"]), &["density", "heavy"]);
+    assert_map_refused(&with("", ["limpet2d.kind", "string", "dinamic"]), &["`dynamic`"]);
+    assert_map_refused(&with("", ["limpet2d.solid", "int", "1"]), &["true or false"]);
     assert_map_refused(&with("mine", ["owner", "object", "99"]), &["owner", "99"]);
     assert_map_refused(&with("rope", ["reel", "int", "1"]), &["polyline"]);
     assert_map_refused(&with("emitter", ["speed", "int", "1"]), &["`rate`"]);
-    assert_map_refused(&objects("\n<object x=\"left\"/>"), &["level.tmx:3:", "'x'"]);
+    assert_map_refused(&objects("\n<object x=\"left\"/>"), &["level.tmx:3:", "`x`"]);
     assert_map_refused(
         &objects(r#"<object id="1"><polygon points="0,0 9,9 9,0 0,5"/></object>"#),
         &["object 1", "crosses itself"],
     );
     assert_refused(&[("level.tmx", &map("").replace("orthogonal", "isometric"))], &["isometric"]);
-    assert_refused(
-        &[("level.tmj", r#"{"compressionlevel": -1, "tiledversion": "1.11"}"#)],
-        &["`.tmx`"],
-    );
 }

@@ -5,7 +5,9 @@
 
 mod damaged;
 mod included;
+mod json;
 mod objects;
+mod others;
 mod tiles;
 
 use limpet2d::Geometry;

@@ -3,6 +3,7 @@
 pub mod deferred;
 pub mod draw;
 
+mod memory;
 pub mod pacing;
 pub mod queries;
 pub mod simulation;

@@ -13,7 +13,7 @@ use crate::engine::events::{BodyContact, Events};
 use crate::engine::report::Report;
 use crate::engine::schedule::{Mechanics, Scratch, State, Step};
 use crate::engine::tuning::Tuning;
-use crate::exec::{Executor, JobQueue, Profile, Threads};
+use crate::exec::{Executor, JobQueue, Profile, SharedWork, Threads};
 use crate::sync::{self, Exchange, SyncScratch};
 
 /// A world with fewer entities is stepped faster than a second thread can be woken.
@@ -47,7 +47,7 @@ pub struct Simulation {
     pub(crate) threads: Threads,
     pub(crate) pacing: crate::api::pacing::Pacing,
     pub(crate) registry: crate::format::Registry,
-    sync: SyncScratch,
+    pub(super) sync: SyncScratch,
     pub(super) systems: Vec<UserSystem>,
     pub(super) profile: Profile,
     queue: JobQueue,
@@ -159,7 +159,13 @@ impl Simulation {
         self.run_systems(Stage::Start, world);
         // A system that asked for the hits has left them sorted while there were none.
         self.report.events.clear();
-        self.exchange(world, |exchange, exec, profile| exchange.run(exec, profile));
+        let calling = Instant::now();
+        self.exchange(world, |exchange, exec, profile| {
+            if exec.workers() > 1 {
+                profile.add("wake", [calling, Instant::now()], SharedWork::default());
+            }
+            exchange.run(exec, profile)
+        });
 
         // What a system's panic left in the world would be spent or blown up a second time.
         let outcome =

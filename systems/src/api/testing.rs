@@ -1,8 +1,9 @@
-//! For Limpet2D's own tests. `limpet2d` does not re-export it, and it changes without notice.
+//! For Limpet2D's own tests and benchmarks. `limpet2d` does not re-export it, and it changes without notice.
 
 use hecs::World;
 
 use super::simulation::Simulation;
+pub use crate::exec::task_times;
 use crate::format::{SnapshotError, file};
 
 /// Panics unless each of the engine's structures is as it should be between steps.

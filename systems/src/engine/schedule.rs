@@ -146,18 +146,18 @@ impl State {
 /// Buffers and caches. No result depends on what they hold between steps.
 #[derive(Default)]
 pub struct Scratch {
-    bodies: BodyScratch,
+    pub bodies: BodyScratch,
     pub contacts: ContactScratch,
     pub characters: Characters,
-    continuous: Continuous,
-    solver: Solver,
-    fields: Fields,
-    flights: FlightScratch,
+    pub continuous: Continuous,
+    pub solver: Solver,
+    pub fields: Fields,
+    pub flights: FlightScratch,
     pub mines: MineScratch,
-    offers: Pages<EdgeList>,
-    ropes: RopeScratch,
-    tightener: Tightener,
-    shooting: Shooting,
+    pub offers: Pages<EdgeList>,
+    pub ropes: RopeScratch,
+    pub tightener: Tightener,
+    pub shooting: Shooting,
 }
 
 impl Scratch {

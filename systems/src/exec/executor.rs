@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use smallvec::SmallVec;
 
 use super::queue::Leader;
+use super::task_times::run_alone;
 use super::{Members, Padded, Page, Pages, Shared, SlotSet};
 
 /// The most items of an iterator that are laid out on the stack as the tasks of one job.
@@ -44,7 +45,7 @@ impl<'a> Executor<'a> {
         self.divisible.replace(Some(Duration::ZERO)).unwrap_or_default()
     }
 
-    fn workers(&self) -> usize {
+    pub fn workers(&self) -> usize {
         self.leader.as_ref().map_or(1, Leader::workers)
     }
 
@@ -61,7 +62,7 @@ impl<'a> Executor<'a> {
         let clock = self.divisible.get().map(|total| (total, Instant::now()));
         match &self.leader {
             Some(leader) => leader.run(count, task),
-            None => (0..count).for_each(|index| task(index, 0)),
+            None => run_alone(count, task),
         }
         if let Some((total, start)) = clock {
             self.divisible.set(Some(total + start.elapsed()));

@@ -10,6 +10,7 @@ mod profile;
 mod queue;
 mod shared;
 mod slots;
+mod task_times;
 mod threads;
 
 pub use entities::{Entities, Liveness};
@@ -20,4 +21,5 @@ pub use profile::{Profile, SharedWork, Span, SystemTime, timed};
 pub use queue::JobQueue;
 pub use shared::Shared;
 pub use slots::{NONE, SlotSet, Sparse};
+pub use task_times::task_times;
 pub use threads::Threads;

@@ -215,9 +215,11 @@ impl Exchange<'_> {
                     (Some(rope.length as f32), rope.tension);
                 // Bodies that nothing can slow pull with unbounded force.
                 let torn = || {
-                    rope.path.length - rope.length > most_stretch
-                        && rope.tension == 0.0
-                        && !rope.is_elastic()
+                    let stretch = rope.path.length - rope.length;
+                    match rope.is_elastic() {
+                        true => stretch as f32 * anchors.stiffness > anchors.break_force,
+                        false => stretch > most_stretch && rope.tension == 0.0,
+                    }
                 };
                 if rope.is_overloaded() || anchors.break_force.is_finite() && torn() {
                     page.changed.push(entity);

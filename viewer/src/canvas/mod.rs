@@ -2,12 +2,14 @@
 
 mod lines;
 mod shapes;
+mod specks;
 mod stamps;
 mod text;
 
 use std::ops::Range;
 
 use limpet2d::prelude::*;
+pub use specks::Specks;
 pub use text::{Font, LINE_HEIGHT};
 
 use crate::camera::Area;
@@ -19,20 +21,14 @@ pub struct Canvas {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<Color>,
-    /// For each band of pixels, the specks that wait to be drawn there: the pixel's place in the
-    /// band and its share, then the colour. Drawn as they came, nearly each would miss the cache.
-    specks: Vec<Vec<([u16; 2], Color)>>,
+    specks: Specks,
 }
-
-/// Pixels to a band.
-const BAND: usize = 1 << 15;
 
 impl Canvas {
     pub fn resize(&mut self, width: usize, height: usize) {
         (self.width, self.height) = (width, height);
         self.pixels.resize(width * height, 0);
-        self.specks.clear();
-        self.specks.resize(self.pixels.len().div_ceil(BAND), Vec::new());
+        self.specks.reset(width, height);
     }
 
     #[inline]
@@ -65,33 +61,6 @@ impl Canvas {
         if (x as usize) < self.width && (y as usize) < self.height {
             let pixel = &mut self.pixels[y as usize * self.width + x as usize];
             *pixel = mix(*pixel, color, share);
-        }
-    }
-
-    /// Covers the pixel that holds `point`, once [`draw_specks`](Self::draw_specks) is called.
-    #[inline(always)]
-    pub fn speck(&mut self, point: Vec2, color: Color, opacity: f32) {
-        if point.cmpge(Vec2::ZERO).all() & point.cmplt(self.size()).all() {
-            // Floats near 1.5 × 2²³ are whole numbers, so adding that rounds faster than a cast does.
-            let [x, y] = (point - 0.499 + 12_582_912.0).to_array().map(|sum| sum.to_bits() as u16);
-            let index = usize::from(y) * self.width + usize::from(x).min(self.width - 1);
-            if let Some(band) = self.specks.get_mut(index / BAND) {
-                band.push(([(index % BAND) as u16, share(opacity) as u16], color));
-            }
-        }
-    }
-
-    pub fn draw_specks(&mut self) {
-        for (pixels, specks) in self.pixels.chunks_mut(BAND).zip(&mut self.specks) {
-            if specks.len() > 256 {
-                // Read in order, the band loads far sooner than the specks would load it.
-                std::hint::black_box(pixels.iter().step_by(16).fold(0, |all, pixel| all | pixel));
-            }
-            for ([place, share], color) in specks.drain(..) {
-                if let Some(pixel) = pixels.get_mut(usize::from(place)) {
-                    *pixel = mix(*pixel, color, share.into());
-                }
-            }
         }
     }
 }
@@ -162,7 +131,7 @@ mod tests {
             let mut canvas = Canvas::default();
             canvas.resize(300, 160);
             canvas.speck(point, WHITE, 1.0);
-            canvas.draw_specks();
+            canvas.draw_specks(&[], &Threads::None);
             assert_eq!(canvas.pixels.iter().position(|&pixel| pixel == WHITE), Some(index));
         }
     }
@@ -196,7 +165,7 @@ mod tests {
             canvas.polygon(&points, size, style, 1.0);
             canvas.line(a, b, 1.5, WHITE, [0.0, 1.0]);
             canvas.speck(a, WHITE, size);
-            canvas.draw_specks();
+            canvas.draw_specks(&[], &Threads::None);
             canvas.fill(Area { min: a, max: b }, WHITE, 0.5);
             canvas.text(a, "é→x", Font::Regular, WHITE);
         }

@@ -105,14 +105,9 @@ impl Painter<'_> {
         self.canvas.capsule(head - ahead * 0.1, head + ahead * 0.55, radius * 0.27, style, 1.0);
     }
 
-    /// Also notes the body's livery.
-    fn style(&mut self, shape: &DrawnShape) -> Style {
+    fn style(&self, shape: &DrawnShape) -> Style {
         let (body, id) = (shape.body, shape.entity.id() as usize);
         let livery = palette::team(body.team);
-        if livery.is_some() {
-            self.liveries.resize(self.liveries.len().max(id + 1), None);
-            self.liveries[id] = livery;
-        }
         match (body.kind.exhaustive(), livery) {
             _ if shape.set_aside => palette::SET_ASIDE,
             _ if shape.shape.sensor => Style::tinted(

@@ -3,65 +3,104 @@
 use limpet2d::prelude::*;
 use limpet2d_core::exhaustive::{self, Exhaustive, OnHit};
 
+use limpet2d_core::internal::Internal;
+
 use super::Painter;
-use crate::camera::Area;
-use crate::canvas::Canvas;
+use crate::camera::{Area, Camera};
+use crate::canvas::{Canvas, Specks};
 use crate::palette::{self, Color, Style};
 
 /// Mines are drawn no smaller than this radius, in pixels, so that their phases can be told apart.
 const MIN_MINE_RADIUS: f32 = 2.2;
 
-/// How much work goes into each projectile. It depends on how many are in view, so that a frame's
-/// cost stays bounded and a crowd does not become a wash of colour.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tracer {
-    /// A round head, and a smooth trail of at most this many pixels.
-    Streak(f32),
-    /// A pixel, and a fainter one behind it.
-    Speck,
+/// With this many projectiles in view, each is a pixel and a fainter one behind it. That bounds a
+/// frame's cost, and keeps a crowd from becoming a wash of colour.
+pub const CROWD: usize = 12_000;
+/// The most pixels of trail in a frame, which the projectiles in view share.
+pub const TRAILS: f32 = 120_000.0;
+
+/// The colours of the bodies that have a team, by entity id, for the projectiles that they own.
+pub struct Liveries(Vec<Option<Color>>);
+
+impl Liveries {
+    pub fn of(world: &World) -> Self {
+        let mut colors = Vec::new();
+        for (entity, body) in &mut world.query::<(Entity, &RigidBody)>() {
+            if let color @ Some(_) = palette::team(body.team) {
+                colors.resize(colors.len().max(entity.id() as usize + 1), None);
+                colors[entity.id() as usize] = color;
+            }
+        }
+        Self(colors)
+    }
+
+    #[inline]
+    fn color(&self, shot: &Projectile) -> Color {
+        let livery = shot.owner.and_then(|owner| *self.0.get(owner.id() as usize)?);
+        livery.unwrap_or(match shot.on_hit.exhaustive() {
+            OnHit::Ricochet { .. } => palette::VIOLET,
+            OnHit::Pierce { .. } => palette::LIME,
+            OnHit::Stick => palette::SKY,
+            OnHit::Destroy => palette::AMBER,
+        })
+    }
 }
 
-impl Tracer {
-    pub fn for_count(projectiles: usize) -> Self {
-        match projectiles {
-            ..12_000 => Self::Streak(120_000.0 / projectiles.max(1) as f32),
-            _ => Self::Speck,
+/// The marks of one thread's batch of a crowd of projectiles.
+#[derive(Default)]
+pub struct Flock {
+    pub specks: Specks,
+    /// The centre, radius and colour of each that is wider than a speck.
+    discs: Vec<(Vec2, f32, Color)>,
+}
+
+impl Flock {
+    pub fn gather<'a>(
+        &mut self,
+        shots: impl Iterator<Item = (&'a Transform, &'a Projectile)>,
+        camera: Camera,
+        liveries: &Liveries,
+    ) {
+        for (transform, shot) in shots {
+            let (color, radius) = (liveries.color(shot), shot.radius * camera.scale);
+            let (head, run) = (
+                camera.to_screen(transform.position),
+                camera.vector_to_screen(shot.state().travel()),
+            );
+            self.specks.add(head - run * run.abs().max_element().max(1.0).recip(), color, 0.25);
+            self.specks.add(head, color, 0.7);
+            if radius > 1.0 {
+                self.discs.push((head, radius, color));
+            }
+        }
+    }
+
+    pub fn draw_discs(&mut self, canvas: &mut Canvas) {
+        for (center, radius, color) in self.discs.drain(..) {
+            canvas.disc(center, radius, Style::flat(color), 1.0);
         }
     }
 }
 
 impl Painter<'_> {
-    #[inline]
-    pub(super) fn paint_projectile(&mut self, shot: &Projectile, position: Vec2, travel: Vec2) {
-        let livery = shot.owner.and_then(|owner| *self.liveries.get(owner.id() as usize)?);
-        let color = livery.unwrap_or(match shot.on_hit.exhaustive() {
-            OnHit::Ricochet { .. } => palette::VIOLET,
-            OnHit::Pierce { .. } => palette::LIME,
-            OnHit::Stick => palette::SKY,
-            OnHit::Destroy => palette::AMBER,
-        });
+    /// A round head, and a smooth trail of at most `longest` pixels.
+    pub(super) fn paint_streak(
+        &mut self,
+        shot: &Projectile,
+        position: Vec2,
+        travel: Vec2,
+        longest: f32,
+    ) {
         let (head, run) = (self.camera.to_screen(position), self.camera.vector_to_screen(travel));
-        let radius = shot.radius * self.camera.scale;
-        match self.tracer {
-            Tracer::Speck => {
-                let behind = run * run.abs().max_element().max(1.0).recip();
-                self.canvas.speck(head - behind, color, 0.25);
-                self.canvas.speck(head, color, 0.7);
-                if radius > 1.0 {
-                    self.canvas.disc(head, radius, Style::flat(color), 1.0);
-                }
-            }
-            Tracer::Streak(longest) => {
-                // A slow one's trail is stretched beyond one step's travel, so that it shows.
-                let length = run.length();
-                if length > 0.0 && shot.host().is_none() {
-                    let tail = head - run * ((length + length.min(8.0)).min(longest) / length);
-                    self.canvas.line(tail, head, radius.clamp(1.1, 3.0), color, [0.0, 0.85]);
-                }
-                let glow = Style::flat(palette::mix(color, palette::WHITE, 70));
-                self.canvas.disc(head, radius.max(0.8), glow, 1.0);
-            }
+        let (color, radius) = (self.liveries.color(shot), shot.radius * self.camera.scale);
+        // A slow one's trail is stretched beyond one step's travel, so that it shows.
+        let length = run.length();
+        if length > 0.0 && shot.host().is_none() {
+            let tail = head - run * ((length + length.min(8.0)).min(longest) / length);
+            self.canvas.line(tail, head, radius.clamp(1.1, 3.0), color, [0.0, 0.85]);
         }
+        let glow = Style::flat(palette::mix(color, palette::WHITE, 70));
+        self.canvas.disc(head, radius.max(0.8), glow, 1.0);
     }
 
     pub(super) fn paint_mine(&mut self, mine: &MineState, position: Vec2, radius: f32) {

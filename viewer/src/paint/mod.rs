@@ -7,13 +7,13 @@ mod flyers;
 mod ties;
 
 pub use effects::Effects;
-pub use flyers::{Tracer, mine_glyph};
+pub use flyers::{CROWD, Flock, Liveries, TRAILS, mine_glyph};
 use limpet2d::prelude::*;
 use limpet2d::{Draw, DrawnRegion, DrawnShape};
 
 use crate::camera::{Area, Camera};
 use crate::canvas::Canvas;
-use crate::palette::{self, Color, Style};
+use crate::palette::{self, Style};
 
 /// Draws one frame.
 pub struct Painter<'a> {
@@ -22,9 +22,9 @@ pub struct Painter<'a> {
     pub player: Option<Entity>,
     pub show_radii: bool,
     pub show_sleep: bool,
-    pub tracer: Tracer,
-    /// The colours of the bodies that have a team, by entity id, for the projectiles that they own.
-    pub liveries: Vec<Option<Color>>,
+    /// The longest trail of a projectile, in pixels. A crowd has none, and is drawn by its [`Flock`]s.
+    pub trail: Option<f32>,
+    pub liveries: &'a Liveries,
     /// Room for one outline.
     pub points: Vec<Vec2>,
 }
@@ -58,7 +58,9 @@ impl Draw for Painter<'_> {
 
     #[inline]
     fn projectile(&mut self, _: Entity, projectile: &Projectile, position: Vec2, travel: Vec2) {
-        self.paint_projectile(projectile, position, travel);
+        if let Some(longest) = self.trail {
+            self.paint_streak(projectile, position, travel, longest);
+        }
     }
 
     fn mine(&mut self, _: Entity, mine: &MineState, position: Vec2, radius: f32) {

@@ -2,7 +2,7 @@
 
 use limpet2d_benches::{Outline, Plan, Shot};
 
-use crate::engine::{Aabb, BoundingVolume, Engine, Pose, Vec2, crosses, pace_of};
+use crate::engine::{Aabb, BoundingVolume, Engine, NO_SHOTS, Pose, Vec2, crosses, pace_of};
 
 /// Metres. From nearer than this, the engines' casts are unreliable, so it counts as a touch.
 const CONTACT: f32 = 0.002;
@@ -31,6 +31,7 @@ impl Surface {
         match self.outline {
             Outline::Disc(radius) => Vec2::splat(radius),
             Outline::Rect(size) => size / 2.0,
+            Outline::Capsule { .. } | Outline::Polygon { .. } => unreachable!("{NO_SHOTS}"),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Measures Limpet2D against its performance budgets, and prints a Markdown table.
 
 mod characters;
+mod forecast;
 mod idle;
 mod record;
 mod row;
@@ -23,7 +24,7 @@ use workloads::Runs;
 struct Arguments {
     /// Which budgets to measure [default: all]
     budgets: Vec<Budget>,
-    /// Which workloads to measure them on [default: all]
+    /// Which workloads to measure them on [default: the first eight]
     #[arg(long, short, value_delimiter = ',')]
     workloads: Vec<Workload>,
     /// Multiplies every population. The targets are meant for 1
@@ -41,6 +42,8 @@ enum Budget {
     Threads,
     /// The share of a step that only one thread can work on
     Serial,
+    /// The speed-up that task times predict for 8 and 16 cores
+    Forecast,
     /// Eight threads against two
     Crowded,
     /// A 100-body scene with and without threads
@@ -86,6 +89,9 @@ impl Budget {
             Self::Crowded => each(Runs::crowded),
             Self::Allocations => each(Runs::allocations),
             Self::P99 => chosen.iter().filter_map(|&workload| runs.p99(workload)).collect(),
+            Self::Forecast => {
+                chosen.iter().map(|&workload| forecast::measure(workload, scale)).collect()
+            }
             Self::Memory => vec![special::projectile_bytes(scale)],
             Self::Small => vec![special::small_scene()],
             Self::Tiles => vec![idle::tiles(scale)],
@@ -113,9 +119,11 @@ fn main() -> io::Result<ExitCode> {
         eprintln!("warning: this is not a release build, so its times mean little");
     }
     let (mut runs, mut out, mut all_met) = (Runs::new(arguments.scale), io::stdout(), true);
+    let workloads =
+        if arguments.workloads.is_empty() { Workload::large() } else { &arguments.workloads };
     writeln!(out, "{}", Row::HEADER)?;
     for budget in or_all(&arguments.budgets) {
-        for row in budget.measure(&mut runs, or_all(&arguments.workloads)) {
+        for row in budget.measure(&mut runs, workloads) {
             writeln!(out, "{row}")?;
             all_met &= row.is_met();
         }

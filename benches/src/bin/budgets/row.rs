@@ -6,6 +6,7 @@ use std::fmt;
 pub enum Target {
     AtMost(f64),
     AtLeast(f64),
+    None,
 }
 
 pub struct Row {
@@ -31,6 +32,7 @@ impl Row {
         match self.target {
             Target::AtMost(most) => self.measured <= most,
             Target::AtLeast(least) => self.measured >= least,
+            Target::None => true,
         }
     }
 }
@@ -41,6 +43,7 @@ impl fmt::Display for Row {
         let (sign, bound) = match self.target {
             Target::AtMost(most) => ('≤', most),
             Target::AtLeast(least) => ('≥', least),
+            Target::None => return write!(f, "| {what} | | {measured:.2}{unit} | | {detail} |"),
         };
         let met = if self.is_met() { "yes" } else { "**no**" };
         write!(f, "| {what} | {sign} {bound}{unit} | {measured:.2}{unit} | {met} | {detail} |")

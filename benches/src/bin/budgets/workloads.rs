@@ -81,7 +81,7 @@ impl Runs {
         }
     }
 
-    /// The other four workloads start at rest, and their steps differ by design.
+    /// The other workloads start at rest, and their steps differ by design.
     pub fn p99(&mut self, workload: Workload) -> Option<Row> {
         use Workload::{Battle, Bullets, Mines, Ropes};
         matches!(workload, Bullets | Mines | Ropes | Battle).then(|| {
