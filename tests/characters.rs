@@ -360,3 +360,39 @@ fn move_and_slide_rests_on_ground_and_slides_down_a_wall() {
         assert_near(slide.position.dot(Vec2::from_angle(slope).perp()), 0.305, 0.001);
     }
 }
+
+#[test]
+fn it_does_not_wedge_itself_under_a_sloping_roof_or_at_the_foot_of_a_slope() {
+    for (figure, (slope, lean)) in figures().into_iter().flat_map(|figure| {
+        [(0.0, 0.3), (0.0, 1.2), (0.7, 1.2), (-0.6, 0.0)].map(|angles| (figure.clone(), angles))
+    }) {
+        let mut lab = Lab::earth();
+        let way = Vec2::from_angle(slope);
+        land(&mut lab, &[(way * -20.0).into(), (way * 20.0).into()]);
+        // It stands on the ground 8 m ahead, and leans back over the walker.
+        let side = Vec2::from_angle(lean).perp();
+        let foot = way * 8.0;
+        let roof = Shape::polygon([
+            foot,
+            foot + Vec2::X * 9.0,
+            foot + side * 6.0 + Vec2::X * 9.0,
+            foot + side * 6.0,
+        ]);
+        lab.add([0.0, 0.0], RigidBody::fixed(), roof);
+        let hero = spawn(&mut lab, figure.clone(), [0.0, 0.3], 5.0);
+        for _ in 0..240 {
+            lab.step();
+            let (at, others) = (lab.get::<Transform>(hero), QueryFilter::default().excluding(hero));
+            let near = lab.sim.stepped_queries().near(&figure, at, 0.0, others).unwrap();
+            assert!(near.iter().all(|hit| hit.distance > -0.01), "{slope} {lean}: {near:?}");
+        }
+        assert!(lab.get::<RigidBody>(hero).velocity.length() < 0.05, "{slope} {lean}");
+        let stop = lab.get::<Transform>(hero).position;
+        lab.edit::<Character>(hero).walk = -5.0;
+        (0..30).for_each(|_| _ = lab.step());
+        assert!(
+            stop.x > 1.0 && lab.get::<Transform>(hero).position.distance(stop) > 2.0,
+            "{slope} {lean}"
+        );
+    }
+}

@@ -246,12 +246,9 @@ impl Churn {
         for _ in 0..steps {
             (0..3).for_each(|_| self.spawn());
             self.edit();
-            {
-                let blade = Shape::rect(4.0, 0.05)
-                    .with_offset(self.point())
-                    .with_angle(self.rng.f32() * 3.0);
-                self.lab.sim.carve(None, &blade).unwrap();
-            }
+            let blade =
+                Shape::rect(4.0, 0.05).with_offset(self.point()).with_angle(self.rng.f32() * 3.0);
+            self.lab.sim.carve(None, &blade).unwrap();
             self.things.retain(|&thing| self.lab.world.contains(thing));
             while self.things.len() > 450 {
                 let doomed = self.things.swap_remove(self.rng.usize(..self.things.len()));

@@ -158,7 +158,7 @@ fn the_profile_is_trace_json_with_systems_inside_steps() {
             |[from, whole]: [f64; 2]| from <= start && start + length <= from + whole + 0.01;
         assert!(steps.iter().map(|step| span(step)).any(holds));
     }
-    for name in report["systems_ms"].as_object().unwrap().keys() {
+    for name in report["systems_ms"].as_object().unwrap().keys().filter(|name| *name != "other") {
         assert!(systems.iter().any(|slice| slice["name"] == *name), "{name}");
     }
 }

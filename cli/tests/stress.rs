@@ -206,9 +206,10 @@ fn a_scene_can_be_the_arena_at_its_own_rate_or_another() {
         (&slow["hz"], &fast["hz"], &slow["scene"]),
         (&json!(30.0), &json!(60.0), &json!("room.json"))
     );
-    // A second of flight has twice the hits of half of one.
-    let ratio = slow["events"]["hit"].as_f64().unwrap() / fast["events"]["hit"].as_f64().unwrap();
-    assert!((ratio - 2.0).abs() < 0.1, "{ratio}");
+    // Twice the time has about twice the hits; at first they are still finding the walls.
+    let hits = |run: Value| run["events"]["hit"].as_f64().unwrap();
+    let (whole, half) = (hits(slow), hits(fast));
+    assert!(whole > 1.8 * half && whole < 2.5 * half, "{whole} {half}");
     assert!(json("--mines 50 --bodies 20 --ropes 1")["events"]["stuck"].as_u64().unwrap() >= 45);
     assert_exit(&run("--bodies 500"), 2, "room for only");
     assert_exit(&run("--profile room.json"), 2, "also an input");

@@ -232,6 +232,7 @@ impl Step<'_> {
         // No box may shrink: a pair that it left would stand until a step, and could be found again.
         bodies.predict(exec, (0, 0), true, self.tuning, &mut self.scratch.bodies);
         contacts.find_pairs(exec, bodies, self.tuning, &mut self.scratch.contacts);
+        contacts.mark_stale_pairs(&mut bodies.parts);
     }
 
     fn follow_edits(&mut self, store: &mut dyn Store) -> usize {

@@ -75,7 +75,10 @@ fn decode(data: &Element, text: &str, count: usize) -> Built<Vec<u32>> {
                 .map_err(|error| fault(format!("the tile data is damaged: {error}")))?
         }
         words => {
-            return Err(fault(format!("the tile encoding `{}` is unknown", words.join(" ").trim())));
+            return Err(fault(format!(
+                "the tile encoding `{}` is unknown",
+                words.join(" ").trim()
+            )));
         }
     };
     match gids.len() {

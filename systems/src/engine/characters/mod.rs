@@ -9,7 +9,7 @@ mod settle;
 
 use glam::Vec2;
 use limpet2d_core::internal::Internal;
-use limpet2d_core::{Character, Surface};
+use limpet2d_core::{BodyKind, Character, Surface};
 pub use settle::Scene;
 
 use crate::engine::bodies::Bodies;
@@ -58,6 +58,8 @@ pub struct Characters {
     /// By slot. An entry may be stale.
     index_of: Sparse,
     touches: Vec<Touch>,
+    /// Each walker that leans on something immovable, with that normal.
+    leanings: Vec<(u32, Vec2)>,
 }
 
 /// Which way is up for a character under `gravity`, if any is.
@@ -140,6 +142,12 @@ impl Characters {
             if state.dropping > 0.0 && ground.one_way {
                 contact.suspend();
             }
+            if rise < walker.min_rise
+                && bodies.parts.info[other as usize].kind != BodyKind::Dynamic
+                && contact.terms.points.iter().any(|point| point[2] <= tuning.slop)
+            {
+                self.leanings.push((touch.walker, normal));
+            }
             let grip = match state.ground.filter(|_| state.perched) {
                 _ if walker.launched || !bodies.parts.info[own as usize].walker => None,
                 Some(edge) => (walker.pace == 0.0
@@ -163,6 +171,9 @@ impl Characters {
             contact.tread(side, grip.map(|grip| grip.0));
             grip.into_iter()
                 .for_each(|(_, pace)| bodies.parts.info[own as usize].surface_speed = pace);
+        }
+        for (walker, normal) in self.leanings.drain(..) {
+            self.walkers[walker as usize].stop_at_wedge(normal, bodies);
         }
     }
 }
@@ -201,6 +212,19 @@ impl Walker {
         };
         walls[usize::from(pace > 0.0)]
             .is_some_and(|wall| wall.normal.dot(self.up) > 0.02 && is_fixed(wall))
+    }
+
+    /// Stops its feet if they drive it into a wall that presses it on to its ground. That would add to
+    /// their grip, and so to the press, without end.
+    fn stop_at_wedge(&self, wall: Vec2, bodies: &mut Bodies) {
+        let Some(ground) = self.character.state().ground else { return };
+        let (pressing, facing) = (-wall.dot(ground.normal), -wall.dot(tangent(ground.normal)));
+        for &id in &bodies.records[self.slot as usize].parts {
+            let part = &mut bodies.parts.info[id as usize];
+            if part.walker && pressing > 0.02 && facing * part.surface_speed.signum() > 0.02 {
+                part.surface_speed = 0.0;
+            }
+        }
     }
 
     /// `pace`, after a step's worth of acceleration towards what it wants.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::overcrowding::{MAX_CROWD, is_overcrowded, relieve};
 use super::{Contact, ContactScratch, Contacts, Pair, Terms};
-use crate::engine::bodies::{Bodies, Part, Role};
+use crate::engine::bodies::{Bodies, Part, Parts, Role};
 use crate::engine::storage::occupy;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Executor, Page};
@@ -126,6 +126,18 @@ impl Contacts {
         }
         parts.moved.clear();
         parts.fresh.clear();
+    }
+
+    /// Keeps fresh a part of each pair that no longer overlaps, which only a step can end. It could
+    /// otherwise be found again.
+    pub fn mark_stale_pairs(&self, parts: &mut Parts) {
+        for pair in self.pairs.iter().map(|pair| pair.parts).chain(self.sensors.pairs()) {
+            if !parts.are_paired(pair)
+                && pair.iter().all(|&id| parts.info[id as usize].role != Role::Retired)
+            {
+                parts.refresh(pair[0]);
+            }
+        }
     }
 
     fn find_pairs_of(
