@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, IgnoredAny};
+use serde::de::DeserializeSeed;
 use serde_path_to_error::{Path, Segment};
 
 use crate::SceneError;
@@ -88,19 +88,10 @@ impl Source {
         }
     }
 
-    /// Whether it is a map, a tileset or a template in Tiled's JSON.
+    /// Whether a text that is no scene was meant as Tiled's JSON. It need not parse, and old maps have no `type`.
     pub fn is_from_tiled(&self) -> bool {
-        #[derive(Deserialize)]
-        struct Marks {
-            r#type: Option<String>,
-            /// Maps from before Tiled 1.0 have no `type`.
-            tilesets: Option<IgnoredAny>,
-        }
         self.syntax == Syntax::Json
-            && serde_json::from_str(&self.text).is_ok_and(|marks: Marks| {
-                marks.tilesets.is_some()
-                    || matches!(marks.r#type.as_deref(), Some("map" | "tileset" | "template"))
-            })
+            && ["\"tilewidth\"", "\"tilesets\""].iter().any(|key| self.text.contains(key))
     }
 
     /// Word processors and web pages put these where a plain space or quote was meant.

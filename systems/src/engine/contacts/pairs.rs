@@ -12,6 +12,7 @@ use crate::engine::storage::occupy;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Executor, Page};
 
+#[inline]
 pub fn can_pair(a: &Part, b: &Part) -> bool {
     let (dynamic, fixed) = (BodyKind::Dynamic, BodyKind::Static);
     (a.body != b.body) & a.filter.meets(b.filter)
@@ -62,6 +63,7 @@ impl Page for NewPairs {
 
 impl Contacts {
     /// Whether two parts can collide.
+    #[inline]
     pub fn can_meet(&self, parts: [u32; 2], bodies: &Bodies) -> bool {
         let [a, b] = parts.map(|id| &bodies.parts.info[id as usize]);
         (a.body != b.body)
