@@ -9,7 +9,7 @@ use limpet2d_core::{Anchor, BodyKind, BreakCause, RopeAnchors};
 
 use super::clearance::Clearance;
 use super::inspect::Scrutiny;
-use super::obstacles::{Movement, Obstacles};
+use super::obstacles::{Crossing, Movement, Obstacles};
 use super::path::{Node, Path};
 use super::wrap::Changes;
 use super::{End, Rope, Ropes};
@@ -329,6 +329,9 @@ impl Path {
     /// Brings it into line with new `ends`, a new mask and what has become of its pivots.
     fn refasten(&mut self, ends: [Node; 2], obstacles: Obstacles, changes: &mut Changes) {
         self.quiet = 0..0;
+        let mut crossings = obstacles.crossings.to_vec();
+        crossings.extend(self.departures(&ends, obstacles));
+        let obstacles = Obstacles { crossings: &crossings, ..obstacles };
         let last = self.nodes.len() - 1;
         for (index, end) in [(0, ends[0]), (last, ends[1])] {
             let at = self.nodes[index].at;
@@ -346,6 +349,26 @@ impl Path {
         self.free_ignored(obstacles, changes);
         self.nodes.iter_mut().for_each(|node| node.goal = node.locate(obstacles.bodies));
         self.sweep(obstacles, 64, changes, |_| {});
+    }
+
+    /// The loose bodies that have been teleported out of its bends. One that has gone no further than its own
+    /// size, or along with the new `ends`, takes the rope with it.
+    fn departures(&self, ends: &[Node; 2], obstacles: Obstacles) -> impl Iterator<Item = Crossing> {
+        let (bodies, old_ends) =
+            (obstacles.bodies, [self.nodes[0], self.nodes[self.nodes.len() - 1]]);
+        let has_left = move |pivot: &&Node| {
+            let (body, at) = (&bodies.state[pivot.slot as usize], pivot.locate(bodies));
+            let size = f64::from(2.0 * body.reach);
+            let has_parted = |(old, new): (&Node, &Node)| {
+                (at.distance(new.at) - pivot.at.distance(old.at)).abs() > size
+            };
+            body.is_dynamic()
+                && at.distance(pivot.at) > size
+                && old_ends.iter().zip(ends).any(has_parted)
+        };
+        let is_loose = |pivot: &&Node| ends.iter().all(|end| end.slot != pivot.slot);
+        let pivots = self.pivots().filter(is_loose).filter(has_left);
+        pivots.map(|pivot| Crossing { part: pivot.part, body: pivot.slot })
     }
 
     /// What takes the place of a pivot whose part has gone: a corner inside the bend, that is in the

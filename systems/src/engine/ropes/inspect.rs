@@ -22,6 +22,9 @@ use crate::engine::tuning::Tuning;
 /// The most cuts that one inspection acts on.
 const MAX_REPAIRS: usize = 16;
 
+/// The most of those that take a pivot back. Bodies that interlock would call for each other's without end.
+const MAX_RETAKES: usize = 3;
+
 /// A pivot that has been pressed into another body.
 #[derive(Clone, Copy, Debug)]
 pub struct Pinch {
@@ -74,7 +77,7 @@ impl Node {
 
 impl Path {
     /// Where a span starts and ends.
-    fn chord(&self, index: usize) -> [DVec2; 2] {
+    pub(super) fn chord(&self, index: usize) -> [DVec2; 2] {
         let direction = self.span(index, 0.0).direction;
         [index, index + 1].map(|end| self.nodes[end].touch(self.nodes[end].at, direction))
     }
@@ -338,6 +341,7 @@ impl Rope {
             path.drop_swallowed(changes);
         }
         let mut splits = scrutiny != Scrutiny::Laid;
+        let mut retakes = if splits { MAX_RETAKES } else { 0 };
         for _ in 0..MAX_REPAIRS {
             let obstacles = Obstacles { crossings: &self.crossings, ..still };
             let wanted = |id: u32| {
@@ -349,8 +353,18 @@ impl Rope {
                 .filter(|&index| path.span(index, 0.0).length > tuning.slop.into());
             let repair = spans.find_map(|index| {
                 let mut cuts = path.cuts(index, bodies, wanted).into_iter();
-                cuts.find_map(|cut| path.repair(index, cut, scrutiny != Scrutiny::Laid, &obstacles))
+                let mend = scrutiny != Scrutiny::Laid;
+                Some((index, cuts.find_map(|cut| path.repair(index, cut, mend, &obstacles))?))
             });
+            if let Some((index, Repair::Ignore(change))) = repair
+                && change.kind == RopeEventKind::Crossed
+                && retakes > 0
+                && path.retake(index, change.part, obstacles, changes)
+            {
+                retakes -= 1;
+                continue;
+            }
+            let repair = repair.map(|(_, repair)| repair);
             let mut pinches = SmallVec::new();
             let repair = repair.or_else(|| path.pinches(&obstacles, splits, &mut pinches));
             // Nothing can part two bodies that are not dynamic.

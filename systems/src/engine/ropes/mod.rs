@@ -11,6 +11,7 @@ mod obstacles;
 mod offer;
 mod path;
 mod redirect;
+mod retake;
 mod shooting;
 mod single_span;
 mod wrap;

@@ -41,9 +41,16 @@ struct Sweep<'a> {
     now: f64,
     horizon: f64,
     earliest: Option<(f64, Event)>,
-    /// The corners that have been taken up or let go, and when. Among overlapping obstacles one could
-    /// otherwise be taken up again and again, with no time passing.
-    handled: SmallVec<[(u32, Vec2, f64); 4]>,
+    handled: SmallVec<[Handled; 4]>,
+}
+
+/// A corner that has been taken up or let go. Among overlapping obstacles it could otherwise be taken up again
+/// and again, with no time passing.
+struct Handled {
+    corner: (u32, u8),
+    when: f64,
+    /// The first and last of the spans that have come of those beside it. Another turn of a coil may still take it.
+    spans: [usize; 2],
 }
 
 impl Path {
@@ -70,9 +77,8 @@ impl Path {
             sweep.look_ahead(1.0 / f64::from(slices));
             let next = sweep.earliest.take().filter(|_| budget > 0);
             sweep.advance(next.map_or(sweep.horizon, |(time, _)| time));
-            if let Some(event) =
-                next.map(|(_, event)| event).or_else(|| sweep.pinched().filter(|_| budget > 0))
-            {
+            let next = next.map(|(_, event)| sweep.sparing_pinch(event));
+            if let Some(event) = next.or_else(|| sweep.pinched().filter(|_| budget > 0)) {
                 if let Some(before_change) = before_change.take() {
                     before_change(sweep.path);
                 }
@@ -275,11 +281,12 @@ impl Sweep<'_> {
         if along <= 0.0 || along >= span.length || !is_clear_of(a) || !is_clear_of(b) {
             return;
         }
-        if self
-            .handled
-            .iter()
-            .any(|&(part, local, when)| (part, local) == (id, node.local) && time < when + 0.01)
-        {
+        let is_repeat = |old: &Handled| {
+            old.corner == (id, corner as u8)
+                && time < old.when + 0.01
+                && (old.spans[0]..=old.spans[1]).contains(&index)
+        };
+        if self.handled.iter().any(is_repeat) {
             return;
         }
         // If the part reaches across the rope, the rope was already through it.
@@ -304,26 +311,38 @@ impl Sweep<'_> {
     }
 
     /// Two bodies that touch can sink into each other with the rope between them. When their corners
-    /// are about to pass, the one that holds the rope less is let go, or it would hook on the other.
+    /// are about to pass, one is let go, or it would hook on the other.
     #[inline]
     fn pinched(&self) -> Option<Event> {
-        let (nodes, tuning) = (&self.path.nodes, self.obstacles.tuning);
-        self.path.live_spans().find_map(|index| {
-            let (a, b) = (&nodes[index], &nodes[index + 1]);
-            let opposed =
-                a.side * b.side < 0.0 && a.slot != b.slot && a.bend == 0.0 && b.bend == 0.0;
-            if !opposed || self.path.span(index, self.now).length > f64::from(tuning.slop) {
-                return None;
-            }
-            let hold = |index: usize| {
-                let shortcut = Span::between(&nodes[index - 1], &nodes[index + 1], self.now);
-                shortcut
-                    .direction
-                    .perp_dot(nodes[index].center(self.now) - nodes[index - 1].center(self.now))
-                    .abs()
+        let slop = self.obstacles.tuning.slop;
+        self.path.live_spans().find_map(|span| self.outer_of_pinch(span, slop)).map(Event::Unwrap)
+    }
+
+    /// If a span of at most `length` runs between corners that press on the rope from both sides, the one that the
+    /// rope as a whole bends away from.
+    #[inline]
+    fn outer_of_pinch(&self, span: usize, length: f32) -> Option<usize> {
+        let (a, b) = (&self.path.nodes[span], &self.path.nodes[span + 1]);
+        let opposed = a.side * b.side < 0.0 && a.slot != b.slot && a.bend == 0.0 && b.bend == 0.0;
+        (opposed && self.path.span(span, self.now).length <= length.into()).then(|| {
+            let long = |span: usize| {
+                Some(self.path.span(span, self.now)).filter(|span| span.length > length.into())
             };
-            Some(Event::Unwrap(if hold(index) < hold(index + 1) { index } else { index + 1 }))
+            let [arriving, leaving] = [
+                (0..span).rev().find_map(long),
+                (span + 1..self.path.nodes.len() - 1).find_map(long),
+            ]
+            .map(|span| span.map_or(DVec2::ZERO, |span| span.direction));
+            span + usize::from(f64::from(a.side) * arriving.perp_dot(leaving) > 0.0)
         })
+    }
+
+    /// The span of a pinch swings round as its corners pass, and then seems to leave the one that holds the rope.
+    fn sparing_pinch(&self, event: Event) -> Event {
+        let Event::Unwrap(index) = event else { return event };
+        let length = self.obstacles.tuning.speculative;
+        let outer = (index - 1..=index).find_map(|span| self.outer_of_pinch(span, length));
+        Event::Unwrap(outer.unwrap_or(index))
     }
 
     fn apply(&mut self, event: Event) -> Change {
@@ -334,15 +353,21 @@ impl Sweep<'_> {
                 if span < path.quiet.start {
                     path.quiet = path.quiet.start + 1..path.quiet.end + 1;
                 }
+                for Handled { spans: [first, last], .. } in &mut self.handled {
+                    *first += usize::from(*first > span);
+                    *last += usize::from(*last >= span);
+                }
                 (RopeEventKind::Wrapped, span + 1)
             }
             Event::Unwrap(index) => (RopeEventKind::Unwrapped, index),
         };
         let node = path.nodes[index];
-        self.handled.push((node.part, node.local, self.now));
+        let (corner, spans) = ((node.part, node.corner), [index - 1, index]);
+        self.handled.push(Handled { corner, when: self.now, spans });
         let point =
             node.touch(node.center(self.now), path.span(index, self.now).direction).as_vec2();
         if kind == RopeEventKind::Unwrapped {
+            let count = path.nodes.len();
             path.nodes.remove(index);
 
             let Range { start, end } = path.quiet;
@@ -353,6 +378,9 @@ impl Sweep<'_> {
             };
             path.quiet = if kept.is_empty() { 0..0 } else { kept };
             path.merge_twins(index - 1);
+            for span in self.handled.iter_mut().flat_map(|old| &mut old.spans) {
+                *span = span.saturating_sub(count - path.nodes.len()).max((*span).min(index - 1));
+            }
         }
         Change { kind, part: node.part, point }
     }
