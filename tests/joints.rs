@@ -335,3 +335,28 @@ fn a_volley_breaks_a_joint_by_its_sum_and_does_not_work_a_motor() {
     assert_near(lab.velocity(plate).x, (50.0 - 100.0 * DT) / 10.5, 0.15);
     assert_near(lab.body(wheel).spin, 10.0 - 6.0 * DT, 0.001);
 }
+
+/// The star's parts push the triangle opposite ways, and the joint earns their island more sub-steps.
+#[test]
+fn jammed_bodies_part_with_less_energy_on_average_than_the_push_speed_gives() {
+    let triangle = [vec2(0.248, 0.052), vec2(-0.184, 0.174), vec2(-0.011, -0.253)];
+    let star = (0..10).map(|k| {
+        let radius = [0.484, 0.242][k % 2];
+        Transform::default().with_angle(k as f32 * TAU / 10.0).to_world(radius * Vec2::X)
+    });
+    let squared_speeds = (0..200).map(|turn| {
+        let mut lab = Lab::space();
+        let inner = lab.resting([-0.018, 0.014], Shape::polygon(triangle).with_density(1.66));
+        lab.edit::<Transform>(inner).angle = turn as f32 * TAU / 200.0;
+        let outer = lab.resting([0.0, 0.0], Shape::polygon(star.clone()).with_density(5.08));
+        let disc = lab.resting([1.2, 0.0], Shape::circle(0.25));
+        lab.world.spawn((Joint::distance(outer, disc),));
+        (0..30).fold(0.0, |most: f32, _| {
+            lab.step();
+            most.max(lab.velocity(inner).length_squared())
+        })
+    });
+    // Overlap is pushed out at 3 m/s at most.
+    let speed = (squared_speeds.sum::<f32>() / 200.0).sqrt();
+    assert!(speed < 3.0, "{speed} m/s");
+}

@@ -253,7 +253,10 @@ impl ContactBundle {
         for (point, bias) in bias.iter_mut().enumerate() {
             if context.timing.boosted {
                 let slack = self.slack[point].load(simd);
-                let kept = slack * context.timing.slack_kept;
+                // A push that is opposed moves nothing, and would store the overlap as energy.
+                let load = self.responses[point].load(simd) * self.impulses[point].load(simd);
+                let jammed = load.simd_gt(context.timing.max_push);
+                let kept = jammed.select(slack, slack * context.timing.slack_kept);
                 self.start_gaps[point] =
                     (self.start_gaps[point].load(simd) + (slack - kept)).into();
                 self.slack[point] = kept.into();
