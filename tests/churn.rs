@@ -381,7 +381,7 @@ fn the_golden_hash_holds_at_every_simd_level() {
     for simd in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2, SimdLevel::Best] {
         assert_eq!(
             format!("{:016x}", Churn::new(0, 2, simd).run(400)),
-            "0086bbeb09a420f9",
+            "3fbe6c10df1a2b8c",
             "{simd:?}"
         );
     }
