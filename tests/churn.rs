@@ -381,7 +381,7 @@ fn the_golden_hash_holds_at_every_simd_level() {
     for simd in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2, SimdLevel::Best] {
         assert_eq!(
             format!("{:016x}", Churn::new(0, 2, simd).run(400)),
-            "3fbe6c10df1a2b8c",
+            "c0f02a2126385cf0",
             "{simd:?}"
         );
     }

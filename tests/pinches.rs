@@ -54,6 +54,24 @@ fn a_tip_that_comes_out_through_a_pivot_takes_the_rope() {
     }
 }
 
+#[test]
+fn a_long_tip_that_comes_out_through_a_small_arc_takes_the_rope() {
+    for mut rng in (0..200).map(Rng::with_seed) {
+        let mut lab = Lab::space();
+        let radius = between(&mut rng, 0.02, 0.3);
+        lab.add([0.0, radius], RigidBody::fixed(), Shape::circle(radius));
+        let start = vec2(between(&mut rng, -0.5, 0.5), between(&mut rng, 0.2, 1.0)) * radius;
+        let sinking =
+            RigidBody::kinematic().with_velocity(Vec2::NEG_Y * between(&mut rng, 1.0, 4.0));
+        let base = [between(&mut rng, 0.05, 1.0), between(&mut rng, -1.0, -0.05)];
+        let tip = lab.add(start, sinking, spike(base, 2.0));
+        let rope = lay(&mut lab, [vec2(-4.0, 5.0), vec2(4.0, 5.0)], &[vec2(0.0, -1.0)]);
+        run_uncrossed(&mut lab, 40);
+        let lowest = lab.sim.rope_path(rope).into_iter().min_by(|a, b| a.y.total_cmp(&b.y));
+        assert_near(lowest.unwrap(), lab.position(tip), 1e-5);
+    }
+}
+
 /// At some of these heights, a corner leaves one end of the loop just as it meets the other.
 #[test]
 fn a_loop_stays_round_a_spinning_star() {

@@ -311,10 +311,7 @@ impl Node {
         near.retain(|id| {
             obstacles.includes(*id) && parts.bounds[*id as usize].tight.overlaps(&bounds)
         });
-        let corners = near.into_iter().flat_map(|id| {
-            let points = parts.pieces[id as usize].points().iter().zip(0..);
-            points.map(move |(&point, corner)| Self { corner, ..obstacles.corner(id, point) })
-        });
+        let corners = near.into_iter().flat_map(|id| obstacles.corners(id));
         let rank = |corner: &Self| {
             (corner.goal.distance_squared(self.goal).to_bits(), corner.part, corner.corner)
         };

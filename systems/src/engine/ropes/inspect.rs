@@ -145,10 +145,8 @@ impl Path {
                 (own, false, true) => (side, pinch) = (Some(-own), pinch.max(-distance)),
             }
         }
-        let corners = piece.points().iter().zip(0..).map(|(&point, corner)| {
-            let node = Node { corner, ..obstacles.corner(id, point) };
-            (node, span.direction.perp_dot(node.at - chord[0]))
-        });
+        let corners =
+            obstacles.corners(id).map(|node| (node, span.direction.perp_dot(node.at - chord[0])));
         let (low, high) = corners.clone().fold((f64::MAX, f64::MIN), |(low, high), (_, height)| {
             (low.min(height), high.max(height))
         });
@@ -256,6 +254,18 @@ impl Path {
             .filter(|&angle| angle < node.turn)
     }
 
+    /// Splits a pivot's arc at a corner of a part that stands out through it, by less than `most`.
+    fn split(&self, index: usize, id: u32, most: f32, obstacles: &Obstacles) -> Option<Repair> {
+        let Node { at, bend, side, share, .. } = self.nodes[index];
+        let heights = f64::from(2.0 * obstacles.tuning.allowance)..f64::from(most);
+        obstacles.corners(id).find_map(|corner| {
+            let is_out = heights.contains(&(corner.at.distance(at) + corner.bend - bend.abs()));
+            let angle = self.round_arc(index, corner.at - at).filter(|_| is_out)?;
+            let node = Node { bend: corner.bend * f64::from(side), side, share, ..corner };
+            Some(Repair::Split(index, node, angle))
+        })
+    }
+
     /// Finds the pivots that are pressed deep into other bodies, unless it first finds a corner that has come out
     /// through an arc.
     fn pinches(
@@ -277,33 +287,28 @@ impl Path {
             for id in found {
                 let (_, piece, body) = bodies.part(id);
                 let Nearest { mut distance, mut normal, .. } = piece.nearest_at(body.pose, node.at);
-                if obstacles.corner(id, piece.centroid).at.distance(node.at) < radius {
-                    let corners = piece
-                        .points()
-                        .iter()
-                        .zip(0..)
-                        .map(|(&point, corner)| Node { corner, ..obstacles.corner(id, point) });
-                    for corner in corners.filter(|corner| {
-                        corner.at.distance(node.at) + corner.bend
-                            > radius + f64::from(2.0 * tuning.allowance)
-                    }) {
-                        if let Some(angle) =
-                            self.round_arc(index, corner.at - node.at).filter(|_| splits)
-                        {
-                            let (side, share) = (node.side, node.share);
-                            return Some(Repair::Split(
-                                index,
-                                Node { bend: corner.bend * f64::from(side), side, share, ..corner },
-                                angle,
-                            ));
-                        }
+                let is_under = obstacles.corner(id, piece.centroid).at.distance(node.at) < radius;
+                // A larger part that overlaps the pivot can come out through its arc from behind.
+                let is_behind = radius > tuning.touch.into()
+                    && distance < radius - f64::from(2.0 * tuning.slop)
+                    && self.round_arc(index, -normal).is_none();
+                if splits && (is_under || is_behind) {
+                    let most = if is_under { f32::INFINITY } else { 10.0 * tuning.speculative };
+                    if let Some(split) = self.split(index, id, most, obstacles) {
+                        return Some(split);
                     }
+                }
+                if is_under {
                     continue;
                 }
-                let is_cut = |span: usize| !self.cuts(span, bodies, |other| other == id).is_empty();
+                // A span that goes on round the part, the same way, only touches it.
+                let is_cut = |next: usize| {
+                    (self.nodes[next].part, self.nodes[next].side) != (id, node.side)
+                        && !self.cuts(index.min(next), bodies, |other| other == id).is_empty()
+                };
                 if node.is_past(id, distance as f32, bodies, tuning)
                     && radius < distance
-                    && (is_cut(index - 1) || is_cut(index))
+                    && (is_cut(index - 1) || is_cut(index + 1))
                 {
                     (distance, normal) = (-distance, -normal);
                 }

@@ -133,14 +133,17 @@ impl Obstacles<'_> {
                     < tuning.touch.into()
         });
         near.sort_unstable();
-        let corners = near.into_iter().flat_map(|id| {
-            let points = parts.pieces[id as usize].points().iter().zip(0..);
-            points.map(move |(&point, corner)| Node { corner, ..self.corner(id, point) })
-        });
+        let corners = near.into_iter().flat_map(|id| self.corners(id));
         let beyond = corners.filter(|other| {
             across(other) > f64::from(tuning.slop + 0.02 * other.local.distance(corner.local))
         });
         beyond.max_by(|a, b| across(a).total_cmp(&across(b)))
+    }
+
+    /// Each corner of a part, as [`corner`](Self::corner) gives it.
+    pub fn corners(&self, id: u32) -> impl Iterator<Item = Node> + Clone {
+        let points = self.bodies.parts.pieces[id as usize].points().iter().zip(0..);
+        points.map(move |(&point, corner)| Node { corner, ..self.corner(id, point) })
     }
 
     /// A corner of a part as a node with no side yet.

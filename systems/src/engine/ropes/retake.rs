@@ -28,10 +28,9 @@ impl Path {
         let piece = &parts.pieces[id as usize];
         let side =
             span.direction.perp_dot(obstacles.corner(id, piece.centroid).at - start).signum();
-        let own = piece.points().iter().zip(0..).map(|(&point, corner)| {
-            let node = obstacles.corner(id, point);
-            (None, Node { corner, side: side as f32, bend: node.bend * side, ..node })
-        });
+        let own = obstacles
+            .corners(id)
+            .map(|node| (None, Node { side: side as f32, bend: node.bend * side, ..node }));
         let past = |node: &Node| {
             node.bend.abs() - f64::from(node.side) * span.direction.perp_dot(node.at - start)
         };
