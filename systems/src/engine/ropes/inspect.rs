@@ -176,7 +176,7 @@ impl Path {
             .map(|node| (node, past(&node)));
         // A body that the rope is already round has not been put across it.
         let is_held = ends.iter().any(|(node, _)| node.side != 0.0 && node.slot == part.body);
-        let most = (10.0 * tuning.speculative).max(if is_held { body.reach } else { 0.0 });
+        let most = obstacles.mendable_depth().max(if is_held { body.reach } else { 0.0 });
         match worst {
             Some((node, past))
                 if mend && past > f64::from(least + pinch) && past < f64::from(most) =>
@@ -284,16 +284,19 @@ impl Path {
                     && !are_rigid(node.slot, bodies.parts.owners[*id as usize], bodies)
             });
             found.sort_unstable();
+            // Whether a face with this normal presses on the rope. On a sharp pivot, any does.
+            let meets_arc = |normal: DVec2| {
+                radius <= tuning.touch.into() || self.round_arc(index, -normal).is_some()
+            };
             for id in found {
                 let (_, piece, body) = bodies.part(id);
                 let Nearest { mut distance, mut normal, .. } = piece.nearest_at(body.pose, node.at);
                 let is_under = obstacles.corner(id, piece.centroid).at.distance(node.at) < radius;
                 // A larger part that overlaps the pivot can come out through its arc from behind.
-                let is_behind = radius > tuning.touch.into()
-                    && distance < radius - f64::from(2.0 * tuning.slop)
-                    && self.round_arc(index, -normal).is_none();
+                let is_behind =
+                    distance < radius - f64::from(2.0 * tuning.slop) && !meets_arc(normal);
                 if splits && (is_under || is_behind) {
-                    let most = if is_under { f32::INFINITY } else { 10.0 * tuning.speculative };
+                    let most = if is_under { f32::INFINITY } else { obstacles.mendable_depth() };
                     if let Some(split) = self.split(index, id, most, obstacles) {
                         return Some(split);
                     }
@@ -313,9 +316,7 @@ impl Path {
                     (distance, normal) = (-distance, -normal);
                 }
                 let depth = (radius - distance) as f32;
-                if depth > 2.0 * tuning.slop
-                    && (radius <= tuning.touch.into() || self.round_arc(index, -normal).is_some())
-                {
+                if depth > 2.0 * tuning.slop && meets_arc(normal) {
                     let (point, normal) = ((node.at - normal * radius).as_vec2(), normal.as_vec2());
                     pinches.push(Pinch { parts: [node.part, id], point, normal, depth });
                 }

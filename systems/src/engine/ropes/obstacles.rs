@@ -99,6 +99,11 @@ impl Obstacles<'_> {
             && !self.crossings.iter().any(|crossing| crossing.covers(id, part.body))
     }
 
+    /// How far past a rope a corner may stand, in metres, and still be given a pivot.
+    pub fn mendable_depth(&self) -> f32 {
+        10.0 * self.tuning.speculative
+    }
+
     /// Where a point of a body is as the sweep starts, and as it ends.
     #[inline]
     pub fn follow(&self, slot: u32, local: Vec2) -> [DVec2; 2] {

@@ -38,7 +38,7 @@ impl Path {
             node.slot == parts.owners[id as usize]
                 && (-past(node)..span.length + past(node))
                     .contains(&span.direction.dot(node.at - start))
-                && (tuning.allowance..10.0 * tuning.speculative).contains(&(past(node) as f32))
+                && (tuning.allowance..obstacles.mendable_depth()).contains(&(past(node) as f32))
                 && self.nodes[index..index + 2]
                     .iter()
                     .all(|end| (end.part, end.corner) != (node.part, node.corner))
