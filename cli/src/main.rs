@@ -6,7 +6,6 @@ mod run;
 mod source;
 mod stress;
 mod timeline;
-mod timings;
 mod view;
 
 use std::process::ExitCode;

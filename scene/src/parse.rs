@@ -79,13 +79,8 @@ impl Source {
             Ok(file) => file.version,
             Err(_) => self.read(PhantomData::<Header>).ok().and_then(|header| header.version),
         };
-        match version {
-            Some(Whole(version)) if version != VERSION => Err(self.locate(SceneError::new(
-                "version",
-                format!("is {version}, but this build reads version {VERSION}"),
-            ))),
-            _ => parsed,
-        }
+        check_version(version).map_err(|error| self.locate(error))?;
+        parsed
     }
 
     /// Whether a text that is no scene was meant as Tiled's JSON. It need not parse, and old maps have no `type`.
@@ -112,7 +107,7 @@ impl Source {
         }
     }
 
-    fn read<T, S: for<'de> DeserializeSeed<'de, Value = T>>(
+    pub fn read<T, S: for<'de> DeserializeSeed<'de, Value = T>>(
         &self,
         seed: S,
     ) -> Result<T, SceneError> {
@@ -143,6 +138,25 @@ impl Source {
             SceneError { position, ..error }
         })
     }
+}
+
+pub fn check_version(version: Option<Whole<u32>>) -> Result<(), SceneError> {
+    match version {
+        Some(Whole(version)) if version != VERSION => Err(SceneError::new(
+            "version",
+            format!("is {version}, but this build reads version {VERSION}"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Reads a table that is already in memory.
+pub fn from_value<T: Table>(value: &serde_json::Value) -> Result<T, SceneError> {
+    // Keeping track of the place costs more than reading, so it waits for a fault.
+    T::deserialize(value).or_else(|_| {
+        serde_path_to_error::deserialize(value)
+            .map_err(|error| explain(T::NAME, error.path(), &error.inner().to_string()))
+    })
 }
 
 /// The JSON parser's error, with its column in characters, as an editor counts, and not in bytes.

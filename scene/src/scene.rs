@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use limpet2d::prelude::*;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::builtin::hills;
 use crate::format::SceneFile;
-use crate::parse::{Source, Syntax};
+use crate::parse::{Source, Syntax, check_version, from_value};
 use crate::script::Cue;
 use crate::{MapOptions, SceneError, build, level, text};
 
@@ -18,7 +20,7 @@ pub const DEFAULT_STEPS: u64 = 600;
 const MAX_SNAPSHOT_BYTES: u64 = 8 << 30;
 
 /// What a scene has besides its entities.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SceneInfo {
     pub steps: u64,
     pub entities: BTreeMap<String, Entity>,
@@ -29,7 +31,7 @@ pub struct SceneInfo {
 
 impl SceneInfo {
     pub fn name(&mut self, name: &str, entity: Entity) {
-        self.entities.insert(name.into(), entity);
+        self.entities.insert(name.into(), entity).and_then(|earlier| self.names.remove(&earlier));
         self.names.insert(entity, name.into());
     }
 }
@@ -104,45 +106,56 @@ impl Scene {
     }
 
     fn from_file(path: &Path, options: &MapOptions) -> Result<Self, SceneError> {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let (syntax, limit) = match extension.to_str() {
-            Some("tmx" | "tmj") => return level::scene(path, options),
-            Some("toml") => (Some(Syntax::Toml), Syntax::Toml.max_bytes()),
-            Some("json") => (Some(Syntax::Json), Syntax::Json.max_bytes()),
-            _ => (None, Syntax::Json.max_bytes()),
-        };
-        let text = text::read(path, limit)?;
-        let syntax = match (syntax, text.trim_start().chars().next()) {
-            (Some(syntax), _) => syntax,
-            (None, Some('<')) => return level::scene(path, options),
-            (None, Some('{' | '/')) => Syntax::Json,
-            (None, _) => Syntax::Toml,
-        };
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let source = Source::new(text, syntax)?;
-        let mut scene = match source.parse() {
-            Err(_) if source.is_from_tiled() => return level::scene(path, options),
-            file => source.build(&file?, folder, options)?,
-        };
+        let Some((source, file)) = read(path)? else { return level::scene(path, options) };
+        let mut scene = source.build(&file, path.parent().unwrap_or(Path::new("")), options)?;
         scene.files.insert(0, path.into());
         Ok(scene)
     }
 
+    /// The tables of a scene file, or `None` for a map. It serves the bindings, and may change.
+    #[doc(hidden)]
+    pub fn tables_in(path: &Path) -> Result<Option<Value>, SceneError> {
+        let tables = || read(path)?.map(|(source, _)| source.read(PhantomData)).transpose();
+        tables().map_err(|error| error.in_file(path))
+    }
+
+    /// Builds a scene whose maps and pictures are found from `folder`. It serves the bindings, and may change.
+    #[doc(hidden)]
+    pub fn from_tables(tables: &Value, folder: &Path) -> Result<Self, SceneError> {
+        let file: SceneFile = from_value(tables)?;
+        check_version(file.version)?;
+        build::scene(&file, folder, &MapOptions::default())
+    }
+
     /// Goes on from a file that holds the bytes of [`Simulation::save`].
     pub fn resume(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        let resume = || {
-            let mut scene = Self::new(World::new(), Simulation::default());
-            hills::register(&mut scene.simulation);
-            let file = text::open(path.as_ref(), MAX_SNAPSHOT_BYTES)?.take(MAX_SNAPSHOT_BYTES);
-            let loaded = scene.simulation.load_from(&mut scene.world, file);
-            loaded.map_err(|error| SceneError::new("", format!("cannot be resumed: {error}")))?;
-            if let Some(stored) = scene.world.query_mut::<&StoredInfo>().into_iter().next() {
-                scene.info = stored.0.clone();
-            }
-            hills::resume(&mut scene);
-            Ok(scene)
+        let file = text::open(path.as_ref(), MAX_SNAPSHOT_BYTES);
+        file.and_then(Self::from_snapshot).map_err(|error| error.in_file(path.as_ref()))
+    }
+
+    /// Goes on from the bytes of [`Simulation::save`].
+    pub fn from_snapshot(bytes: impl Read) -> Result<Self, SceneError> {
+        let mut scene = Self::new(World::new(), Simulation::default());
+        hills::register(&mut scene.simulation);
+        let loaded = scene.simulation.load_from(&mut scene.world, bytes.take(MAX_SNAPSHOT_BYTES));
+        loaded.map_err(|error| SceneError::new("", format!("cannot be resumed: {error}")))?;
+        if let Some(stored) = scene.world.query_mut::<&StoredInfo>().into_iter().next() {
+            scene.info = stored.0.clone();
+        }
+        hills::resume(&mut scene);
+        Ok(scene)
+    }
+
+    /// Lends out the world and the [`SceneInfo`], and keeps the world's copy of that in step.
+    pub(crate) fn edit<R>(&mut self, edit: impl FnOnce(&mut World, &mut SceneInfo) -> R) -> R {
+        let store = |world: &mut World, info: &Arc<SceneInfo>| {
+            world.query_mut::<&mut StoredInfo>().into_iter().for_each(|old| old.0 = info.clone());
         };
-        resume().map_err(|error: SceneError| error.in_file(path.as_ref()))
+        // With the world's share gone, it is copied only if a snapshot holds it too.
+        store(&mut self.world, &Arc::default());
+        let result = edit(&mut self.world, Arc::make_mut(&mut self.info));
+        store(&mut self.world, &self.info);
+        result
     }
 
     /// The JSON Schema of scene files, for editors.
@@ -184,6 +197,29 @@ impl Scene {
     /// Every name with its entity, in the order of the names.
     pub fn named(&self) -> impl Iterator<Item = (&str, Entity)> {
         self.info.entities.iter().map(|(name, &entity)| (name.as_str(), entity))
+    }
+}
+
+/// Parses a scene file, unless it is a map.
+fn read(path: &Path) -> Result<Option<(Source, SceneFile)>, SceneError> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let syntax = match extension.to_str() {
+        Some("tmx" | "tmj") => return Ok(None),
+        Some("toml") => Some(Syntax::Toml),
+        Some("json") => Some(Syntax::Json),
+        _ => None,
+    };
+    let text = text::read(path, syntax.unwrap_or(Syntax::Json).max_bytes())?;
+    let syntax = match (syntax, text.trim_start().chars().next()) {
+        (Some(syntax), _) => syntax,
+        (None, Some('<')) => return Ok(None),
+        (None, Some('{' | '/')) => Syntax::Json,
+        (None, _) => Syntax::Toml,
+    };
+    let source = Source::new(text, syntax)?;
+    match source.parse() {
+        Err(_) if source.is_from_tiled() => Ok(None),
+        file => Ok(Some((source, file?))),
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::retries::Noise;
 use super::trial::{Activity, Setup};
-use crate::timings::{self, Spread, SystemFigures};
+use limpet2d_binding::timings::{self, Spread, SystemFigures};
 
 #[derive(Clone, Copy)]
 pub enum Format {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::timings::Frame;
+use limpet2d_binding::timings::Frame;
 
 const MAX_RUNS: usize = 4;
 /// A run is given up once over half of at least this many steps are late.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::arena::{Arena, Saved};
-use crate::timings::Frame;
+use limpet2d_binding::timings::Frame;
 
 pub struct Rollback {
     /// How many steps are taken again in each frame.

@@ -132,7 +132,7 @@ fn retried(ms: fn(u64, u64) -> u64) -> (Retries, u64) {
             break;
         }
         for step in 0..200 {
-            let mut frame = crate::timings::Frame::default();
+            let mut frame = limpet2d_binding::timings::Frame::default();
             frame.add_work("work", Duration::from_millis(ms(run, step)), 0);
             taken += 1;
             if !retries.add(&frame) {

@@ -15,7 +15,7 @@ use super::retries::Retries;
 use super::rollback::Rollback;
 use crate::source::Interrupt;
 use crate::timeline::Timeline;
-use crate::timings::{Frame, Timings};
+use limpet2d_binding::timings::{Frame, Timings};
 
 /// Everything that decides a run's work.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

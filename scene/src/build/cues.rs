@@ -14,6 +14,13 @@ impl Builder {
         if step == 0 {
             return Err(SceneError::new("step", "is 0, but the first step is 1"));
         }
+        let (entity, actions) = self.actions(table)?;
+        self.info.cues.extend(actions.into_iter().map(|action| Cue { step, entity, action }));
+        Ok(())
+    }
+
+    /// What an entry does, and to what.
+    pub(super) fn actions(&mut self, table: &format::Action) -> Built<(Entity, Vec<Action>)> {
         let verbs = [
             ("despawn", &table.despawn),
             ("detonate", &table.detonate),
@@ -47,7 +54,7 @@ impl Builder {
             &context,
         )?;
 
-        let (entity, actions) = match verb {
+        Ok(match verb {
             "despawn" => (self.find::<()>(verb, name, "thing")?, vec![Action::Despawn]),
             "detonate" => (self.find::<&MineState>(verb, name, "mine")?, vec![Action::Detonate]),
             "release" => (self.find::<&MineState>(verb, name, "mine")?, vec![Action::Release]),
@@ -80,9 +87,7 @@ impl Builder {
                 self.find::<()>(verb, name, "thing")?,
                 settings.into_iter().map(|(_, action)| action).collect(),
             ),
-        };
-        self.info.cues.extend(actions.into_iter().map(|action| Cue { step, entity, action }));
-        Ok(())
+        })
     }
 
     fn cut(

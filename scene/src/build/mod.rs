@@ -4,6 +4,7 @@ mod bodies;
 mod cues;
 mod flyers;
 mod image;
+mod live;
 mod ties;
 
 use std::path::{Path, PathBuf};
@@ -45,7 +46,7 @@ pub fn scene(file: &SceneFile, folder: &Path, options: &MapOptions) -> Built<Sce
     if options.pixels_per_metre.is_some() && !scaled {
         builder.warnings.add("", "the scale is unused: the scene has no map without its own");
     }
-    Ok(builder.finish())
+    builder.finish()
 }
 
 fn settings(world: &format::World) -> Settings {
@@ -61,8 +62,10 @@ fn settings(world: &format::World) -> Settings {
 #[derive(Default)]
 pub struct Builder {
     world: World,
-    simulation: Simulation,
+    settings: Settings,
     info: SceneInfo,
+    /// What has been spawned, if the scene is already running. `#` and an id is then a name too.
+    spawned: Option<Vec<Entity>>,
     /// Where pictures are found from.
     folder: PathBuf,
     pub warnings: Warnings,
@@ -71,20 +74,21 @@ pub struct Builder {
 
 impl Builder {
     pub fn set_world(&mut self, table: &format::World) -> Built<()> {
-        self.simulation = Simulation::new(settings(table))?;
+        self.settings = settings(table);
+        self.settings.validate()?;
         self.info.steps = whole(table.steps, DEFAULT_STEPS);
         Ok(())
     }
 
-    pub fn finish(mut self) -> Scene {
+    pub fn finish(mut self) -> Built<Scene> {
         self.info.cues.sort_by_key(|cue| cue.step);
-        let mut scene = Scene::assemble(self.world, self.simulation, self.info);
+        let mut scene = Scene::assemble(self.world, Simulation::new(self.settings)?, self.info);
         (scene.warnings, scene.files) = (self.warnings.into_lines(), self.files);
-        scene
+        Ok(scene)
     }
 
     pub fn length_unit(&self) -> f32 {
-        self.simulation.settings().length_unit
+        self.settings.length_unit
     }
 
     fn each<T>(
@@ -99,23 +103,33 @@ impl Builder {
     }
 
     fn spawn(&mut self, name: &Option<String>, components: impl DynamicBundle) -> Built<()> {
-        let entity = self.world.spawn(components);
-        let Some(name) = name else { return Ok(()) };
-        if self.info.entities.contains_key(name) {
+        let taken = |name: &&String| {
+            self.info.entities.get(*name).is_some_and(|&other| self.world.contains(other))
+        };
+        if let Some(name) = name.as_ref().filter(taken) {
             return Err(SceneError::new(
                 "name",
                 format!("`{name}` is already the name of something else"),
             ));
         }
-        self.info.name(name, entity);
+        let entity = self.world.spawn(components);
+        self.spawned.iter_mut().for_each(|spawned| spawned.push(entity));
+        name.iter().for_each(|name| self.info.name(name, entity));
         Ok(())
     }
 
     /// The entity that `key` names, which must match `Q`: be a `noun`.
     fn find<Q: Query>(&self, key: &str, name: &str, noun: &str) -> Built<Entity> {
         let fits = |entity: Entity| self.world.satisfies::<Q>(entity);
-        match self.info.entities.get(name) {
-            Some(&entity) if fits(entity) => Ok(entity),
+        let by_id = || {
+            self.spawned.as_ref()?;
+            Entity::from_bits(name.strip_prefix('#')?.parse().ok()?)
+        };
+        match self.info.entities.get(name).copied().or_else(by_id) {
+            Some(entity) if !self.world.contains(entity) => {
+                Err(SceneError::new(key, format!("`{name}` has been removed")))
+            }
+            Some(entity) if fits(entity) => Ok(entity),
             Some(_) => Err(SceneError::new(key, format!("`{name}` is not a {noun}"))),
             None => {
                 let names = self

@@ -92,7 +92,7 @@ pub fn scene(path: &Path, options: &MapOptions) -> Built<Scene> {
     let properties = importer.properties(&map.properties, MAP)?;
     importer.builder.set_world(&properties.table()?)?;
     importer.import(options.pixels_per_metre, &properties)?;
-    Ok(builder.finish())
+    builder.finish()
 }
 
 /// Adds an entry of a scene's `maps`.

@@ -1,22 +1,16 @@
 //! `limpet2d run`.
 
-mod events;
-mod report;
-mod state;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Instant;
 
 use anyhow::Result;
-use events::Tally;
+use limpet2d_binding::{Run, event_lines, named_states};
 use limpet2d_scene::Scene;
 use serde_json::json;
 
 use crate::output::{self, Replacement, Stream};
 use crate::source::{self, INTERRUPTED, Interrupt, MapFlags, ThreadCount};
 use crate::timeline::Timeline;
-use crate::timings::{Frame, Timings};
 
 #[derive(clap::Args, Default)]
 pub struct Options {
@@ -65,31 +59,25 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let (mut logs, save) = open_outputs(options, &scene)?;
     let threads = options.threads.start()?;
     let mut scene = scene.with_threads(threads.clone());
-    if options.resume.is_none() {
-        scene.simulation.prepare(&mut scene.world);
-    }
     scene.simulation.record_timeline(logs.timeline.is_some());
     let steps = options.steps.unwrap_or(scene.planned_steps());
-    let (interrupt, mut timings, mut tally) =
-        (Interrupt::watch(), Timings::default(), Tally::default());
+    let mut run = if options.resume.is_some() { Run::resumed(scene) } else { Run::new(scene) };
+    let interrupt = Interrupt::watch();
     threads.install(|| -> Result<()> {
-        while timings.steps() < steps && !interrupt.is_pressed() {
-            let start = Instant::now();
-            scene.step();
-            timings.add(&Frame::of(start.elapsed(), scene.simulation.profile()));
-            tally.add(&scene);
-            logs.add(&scene)?;
+        while run.steps() < steps && !interrupt.is_pressed() {
+            run.step();
+            run.take_warnings().iter().for_each(|line| output::note(&format!("warning: {line}")));
+            logs.add(run.scene())?;
         }
         logs.finish()
     })?;
 
     // A long run's report is worth printing even if its snapshot cannot be written.
-    let saved = save.map_or(Ok(()), |save| save.commit(&scene.simulation.save(&scene.world)?));
-    let report = if options.json { report::json } else { report::summary };
-    output::print(&report(&scene, &timings, &tally))?;
+    let saved = save.map_or(Ok(()), |save| save.commit(&run.save()?));
+    output::print(&if options.json { format!("{}\n", run.report()) } else { run.summary() })?;
     saved?;
-    if timings.steps() < steps {
-        output::note(&format!("interrupted after {} of {steps} steps", timings.steps()));
+    if run.steps() < steps {
+        output::note(&format!("interrupted after {} of {steps} steps", run.steps()));
         return Ok(ExitCode::from(INTERRUPTED));
     }
     Ok(ExitCode::SUCCESS)
@@ -117,11 +105,11 @@ fn open_outputs(options: &Options, scene: &Scene) -> Result<(Logs, Option<Replac
 impl Logs {
     fn add(&mut self, scene: &Scene) -> Result<()> {
         if let Some(stream) = &mut self.events {
-            events::describe(scene).iter().try_for_each(|event| stream.line(event))?;
+            event_lines(scene).iter().try_for_each(|event| stream.line(event))?;
         }
         if let Some(stream) = &mut self.trace {
             stream.line(
-                &json!({"step": scene.simulation.steps(), "entities": state::entities(scene)}),
+                &json!({"step": scene.simulation.steps(), "entities": named_states(scene)}),
             )?;
         }
         self.timeline.as_mut().map_or(Ok(()), |timeline| timeline.add(&scene.simulation))

@@ -12,9 +12,13 @@ const MAX_SAMPLES: usize = 1 << 16;
 /// Milliseconds per step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Spread {
+    /// Over every step.
     pub mean: f64,
+    /// The median.
     pub p50: f64,
+    /// One step in a hundred takes longer.
     pub p99: f64,
+    /// The longest.
     pub max: f64,
 }
 
@@ -62,10 +66,13 @@ impl Series {
 /// One system over a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SystemFigures {
+    /// As the profile has it.
     pub name: String,
+    /// Its time in a step.
     pub ms: Spread,
     /// Of the whole step, from 0 to 1.
     pub share: f64,
+    /// Its throughput.
     pub items_per_second: f64,
     /// The heap that it held at the end, if that was measured.
     #[serde(default)]
@@ -75,6 +82,7 @@ pub struct SystemFigures {
 /// The times of one step, or of all the steps and snapshots of one rollback.
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
+    /// From start to end.
     pub whole: Duration,
     serial: Duration,
     /// Each with its time and its items.
@@ -89,6 +97,7 @@ impl Frame {
         Self { whole, ..frame }
     }
 
+    /// Adds a step, with each of its systems.
     pub fn add_step(&mut self, profile: &Profile) {
         self.whole += profile.total();
         self.serial += profile.serial();
@@ -113,6 +122,7 @@ impl Frame {
     }
 }
 
+/// The frames of a run, summed up in bounded memory.
 #[derive(Clone, Debug, Default)]
 pub struct Timings {
     steps: Series,
@@ -123,6 +133,7 @@ pub struct Timings {
 }
 
 impl Timings {
+    /// Counts one more frame.
     pub fn add(&mut self, frame: &Frame) {
         for &(name, ..) in &frame.systems {
             if self.systems.iter().all(|known| known.0 != name) {
@@ -143,10 +154,12 @@ impl Timings {
         self.serial += frame.serial;
     }
 
+    /// How many frames there have been.
     pub fn steps(&self) -> u64 {
         self.steps.count
     }
 
+    /// The time of a whole frame.
     pub fn step_ms(&self) -> Spread {
         self.steps.spread()
     }
@@ -156,6 +169,7 @@ impl Timings {
         self.serial.as_secs_f64() * 1e3 / self.steps.total.max(1e-9)
     }
 
+    /// Each system, and then the time between them as `other`.
     pub fn systems(&self) -> Vec<SystemFigures> {
         let systems = self.systems.iter().map(|(name, series)| (*name, series));
         let figures = systems.chain([("other", &self.other)]).map(|(name, series)| SystemFigures {
@@ -200,6 +214,7 @@ pub fn table(systems: &[SystemFigures], step: Spread) -> String {
     text + &format!("{:<12} {}\n", "whole step", times(step))
 }
 
+/// In units of 2²⁰ bytes.
 pub fn mebibytes(bytes: usize) -> f64 {
     bytes as f64 / f64::from(1 << 20)
 }

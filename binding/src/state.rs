@@ -22,15 +22,16 @@ pub fn label(scene: &Scene, entity: Entity) -> Value {
     scene.name(entity).map_or_else(|| entity.id().into(), Value::from)
 }
 
-/// Every named thing. One that has been removed is null.
-pub fn entities(scene: &Scene) -> Map<String, Value> {
+/// Every named thing, as the report has it. One that has been removed is null.
+pub fn named_states(scene: &Scene) -> Map<String, Value> {
     scene
         .named()
         .map(|(name, entity)| (name.into(), describe(scene, entity).unwrap_or_default()))
         .collect()
 }
 
-fn describe(scene: &Scene, entity: Entity) -> Option<Value> {
+/// One thing, unless it has been removed.
+pub fn describe(scene: &Scene, entity: Entity) -> Option<Value> {
     let found = scene.world.entity(entity).ok()?;
     if let Some(rope) = found.get::<&RopeAnchors>() {
         let tensions: Vec<Value> =
