@@ -21,9 +21,23 @@ struct Churn {
     inside: HashSet<(Entity, Entity)>,
 }
 
+/// `Rng::usize` draws other numbers on a 32-bit machine.
+fn below(rng: &mut Rng, count: usize) -> usize {
+    rng.u64(..count as u64) as usize
+}
+
+fn pick<T>(
+    rng: &mut Rng,
+    items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+) -> Option<T> {
+    let mut items = items.into_iter();
+    if items.len() == 0 { None } else { items.nth(below(rng, items.len())) }
+}
+
 impl Churn {
     fn new(seed: u64, threads: usize, simd: SimdLevel) -> Self {
         let mut lab = Lab::new(Settings::default().with_simd(simd));
+        let threads = if cfg!(target_family = "wasm") { 1 } else { threads };
         lab.sim = lab.sim.with_threads(Threads::new(threads).unwrap());
         (-20..20).for_each(|x| _ = lab.wall([x as f32, -0.5], 1.0, 1.0));
         Self {
@@ -41,7 +55,7 @@ impl Churn {
     }
 
     fn any(&mut self) -> Entity {
-        self.rng.choice(&self.things).copied().unwrap_or(Entity::DANGLING)
+        pick(&mut self.rng, &self.things).copied().unwrap_or(Entity::DANGLING)
     }
 
     fn shape(&mut self) -> Shape {
@@ -55,8 +69,7 @@ impl Churn {
             Shape::polygon(corners),
             Shape::chain(corners),
         ];
-        let shape = rng
-            .choice(shapes)
+        let shape = pick(rng, shapes)
             .unwrap()
             .with_restitution(rng.f32() * 0.5)
             .with_density(between(rng, 1.0, 30.0));
@@ -98,12 +111,15 @@ impl Churn {
             7 => world.spawn((at, RigidBody::kinematic().with_spin(1.0), collider)),
             8..12 => world.spawn((
                 at,
-                rng.choice([
-                    shot.clone().stick(),
-                    shot.clone().ricochet(0.8),
-                    shot.clone().pierce(0.9),
-                    shot.intercepting(),
-                ])
+                pick(
+                    rng,
+                    [
+                        shot.clone().stick(),
+                        shot.clone().ricochet(0.8),
+                        shot.clone().pierce(0.9),
+                        shot.intercepting(),
+                    ],
+                )
                 .unwrap(),
             )),
             12..15 => world.spawn((at, Projectile::mine(velocity), mine)),
@@ -116,7 +132,7 @@ impl Churn {
                 .with_break_force(5000.0)
                 .with_max_length(25.0)
                 .with_friction(0.3 * f32::from(rng.u8(..2)))
-                .with_stiffness(rng.choice([f32::INFINITY, f32::INFINITY, 300.0]).unwrap(), 0.2),)),
+                .with_stiffness(pick(rng, [f32::INFINITY, f32::INFINITY, 300.0]).unwrap(), 0.2),)),
             18 => {
                 let kinds = [
                     JointKind::Weld,
@@ -125,8 +141,7 @@ impl Churn {
                     JointKind::Wheel,
                     JointKind::Distance,
                 ];
-                world
-                    .spawn((Joint::new(rng.choice(kinds).unwrap(), a, b).with_break_force(5000.0),))
+                world.spawn((Joint::new(pick(rng, kinds).unwrap(), a, b).with_break_force(5000.0),))
             }
             _ => world.spawn((Emitter::new(a, 10.0, shot.with_lifetime(0.5)).with_spread(3.0),)),
         };
@@ -160,8 +175,8 @@ impl Churn {
     fn edit(&mut self) {
         let (thing, point, shape, mine, choice) =
             (self.any(), self.point(), self.shape(), self.mine(), self.rng.u8(..16));
-        let kind =
-            self.rng.choice([BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic]).unwrap();
+        let kind = pick(&mut self.rng, [BodyKind::Static, BodyKind::Kinematic, BodyKind::Dynamic])
+            .unwrap();
         let world = &mut self.lab.world;
         match choice {
             0 | 1 => _ = world.get::<&mut Transform>(thing).map(|mut at| at.position = point),
@@ -205,7 +220,7 @@ impl Churn {
     fn retune(&mut self) {
         let (Lab { world, sim }, rng) = (&mut self.lab, &mut self.rng);
         let mechanic =
-            rng.choice([Mechanic::Projectiles, Mechanic::Mines, Mechanic::Ropes]).unwrap();
+            pick(rng, [Mechanic::Projectiles, Mechanic::Mines, Mechanic::Ropes]).unwrap();
         let old = sim.settings();
         match rng.u8(..100) {
             0 => sim.set_settings(old.with_hz(between(rng, 30.0, 120.0))).unwrap(),
@@ -251,7 +266,7 @@ impl Churn {
             self.lab.sim.carve(None, &blade).unwrap();
             self.things.retain(|&thing| self.lab.world.contains(thing));
             while self.things.len() > 450 {
-                let doomed = self.things.swap_remove(self.rng.usize(..self.things.len()));
+                let doomed = self.things.swap_remove(below(&mut self.rng, self.things.len()));
                 self.lab.world.despawn(doomed).unwrap();
             }
             self.step();
@@ -375,10 +390,14 @@ fn a_rebuilt_state_keeps_what_users_see_and_repeats_no_event() {
     }
 }
 
-/// Lockstep play needs these bits from every build, on every machine.
-#[test]
-fn the_golden_hash_holds_at_every_simd_level() {
-    for simd in [SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2, SimdLevel::Best] {
+/// Lockstep play needs these bits from every build, on every machine. `web/golden` calls it in
+/// WebAssembly.
+#[cfg_attr(not(target_family = "wasm"), test)]
+pub fn the_golden_hash_holds_at_every_simd_level() {
+    // Only x86 has more than one.
+    let count = if cfg!(any(target_arch = "x86", target_arch = "x86_64")) { 4 } else { 1 };
+    let levels = [SimdLevel::Best, SimdLevel::Baseline, SimdLevel::Sse4, SimdLevel::Avx2];
+    for simd in levels.into_iter().take(count) {
         assert_eq!(
             format!("{:016x}", Churn::new(0, 2, simd).run(400)),
             "c0f02a2126385cf0",

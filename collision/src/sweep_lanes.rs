@@ -6,7 +6,9 @@ use fearless_simd::{Simd, mask64x8, prelude::*};
 use glam::{DVec2, Vec2};
 use limpet2d_core::math::Pose;
 
-use crate::lanes::{LANES, Precise, PreciseVec, gather, gather_vectors, set_bits, widen};
+use crate::lanes::{
+    LANES, Precise, PreciseVec, gather, gather_vectors, larger, set_bits, smaller, widen,
+};
 use crate::{Convex, Motion, Obb, Touch};
 
 /// The largest turn for which `direction_f64` uses its series.
@@ -118,16 +120,6 @@ pub fn sweep_discs<S: Simd>(
         found(lane, Touch { along: along[lane], normal, depth: depth[lane] });
     }
     touches.open.to_bitmask()
-}
-
-#[inline(always)]
-fn larger<S: Simd>(a: Precise<S>, b: Precise<S>) -> Precise<S> {
-    if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
-}
-
-#[inline(always)]
-fn smaller<S: Simd>(a: Precise<S>, b: Precise<S>) -> Precise<S> {
-    if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 /// `direction_f64`, up to [`MAX_TURN`].

@@ -5,11 +5,14 @@
 
 mod boxes;
 mod cores;
+mod extremes;
 mod vectors;
 
 pub(crate) use boxes::Frames;
 pub use boxes::WideBox;
 pub(crate) use cores::{Cores, corners_in};
+pub(crate) use extremes::{larger, smaller};
+pub use extremes::{max, min};
 use fearless_simd::{Level, Simd, f32x4, f32x8, f64x8, prelude::*};
 use limpet2d_core::exhaustive::{Exhaustive, SimdLevel};
 pub use vectors::{PreciseVec, WideVec, direction, gather_vectors, narrow, scatter_vectors, widen};
@@ -83,20 +86,10 @@ pub fn level_name(level: Level) -> &'static str {
         Level::Avx512(_) => "AVX-512",
         #[cfg(target_arch = "aarch64")]
         Level::Neon(_) => "NEON",
+        #[cfg(target_feature = "simd128")]
+        Level::WasmSimd128(_) => "SIMD128",
         _ => "portable",
     }
-}
-
-/// The larger in each lane. Unlike the hardware's, it treats zeros of either sign alike everywhere.
-#[inline(always)]
-pub fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
-}
-
-/// The smaller in each lane; see [`max`].
-#[inline(always)]
-pub fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
-    if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -1,12 +1,12 @@
 //! The simulation as its user sees it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::time::Instant;
 
 use glam::Vec2;
 use hecs::{Entity, World};
 use limpet2d_collision::lanes::level_name;
 use limpet2d_core::{Blast, Invalid, Settings};
+use web_time::Instant;
 
 use super::systems::{Stage, UserSystem};
 use crate::engine::events::{BodyContact, Events};

@@ -6,9 +6,10 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use smallvec::SmallVec;
+use web_time::Instant;
 
 use super::queue::Leader;
 use super::task_times::run_alone;

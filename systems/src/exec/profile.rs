@@ -1,6 +1,8 @@
 //! How long each system took.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Executor;
 

@@ -1,7 +1,9 @@
 //! Times each task of the jobs that one thread runs alone, to predict what more threads would gain.
 
 use std::cell::RefCell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 thread_local! {
     static JOBS: RefCell<Option<Vec<Vec<Duration>>>> = const { RefCell::new(None) };
