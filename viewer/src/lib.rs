@@ -26,5 +26,9 @@ mod play;
 mod renderer;
 
 pub use encode::Gif;
-pub use play::{Controls, Game, Pen, Playground, WindowError};
+pub use play::{Controls, Game, Pen};
+#[doc(hidden)]
+pub use play::{Input, Key, Screen};
+#[cfg(not(target_family = "wasm"))]
+pub use play::{Playground, WindowError};
 pub use renderer::{Overlay, Renderer};

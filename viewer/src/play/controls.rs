@@ -1,10 +1,9 @@
 //! What each key and button does.
 
 use limpet2d::prelude::*;
-use minifb::Key;
 
 use super::hand;
-use super::input::Input;
+use super::input::{Input, Key};
 use super::player::{Orders, Player};
 use super::session::{Framing, Session};
 use crate::Overlay;
@@ -16,26 +15,15 @@ const ZOOM: f32 = 1.2;
 /// A body can be grabbed from this many pixels away.
 const GRAB_REACH: f32 = 8.0;
 
-pub const THROW: Key = Key::Q;
-const SCENE_KEYS: [Key; 9] = [
-    Key::Key1,
-    Key::Key2,
-    Key::Key3,
-    Key::Key4,
-    Key::Key5,
-    Key::Key6,
-    Key::Key7,
-    Key::Key8,
-    Key::Key9,
-];
+pub const THROW: Key = Key::Char('q');
 
 /// Each overlay, with its key and their names.
 pub const TOGGLES: [(Overlay, Key, &str, &str); 5] = [
-    (Overlay::Contacts, Key::C, "C", "contacts"),
-    (Overlay::Bounds, Key::B, "B", "bounds"),
-    (Overlay::Radii, Key::T, "T", "trigger, blast radii"),
-    (Overlay::Pivots, Key::V, "V", "rope pivots"),
-    (Overlay::Sleep, Key::L, "L", "sleep"),
+    (Overlay::Contacts, Key::Char('c'), "C", "contacts"),
+    (Overlay::Bounds, Key::Char('b'), "B", "bounds"),
+    (Overlay::Radii, Key::Char('t'), "T", "trigger, blast radii"),
+    (Overlay::Pivots, Key::Char('v'), "V", "rope pivots"),
+    (Overlay::Sleep, Key::Char('l'), "L", "sleep"),
 ];
 
 /// The rest, as they are listed on screen: the player's, and then the viewer's.
@@ -66,13 +54,25 @@ pub const HELP: [&[(&str, &str)]; 2] = [
 ];
 
 impl Session {
+    /// The keys of the game, or else those of the viewer's own player.
+    pub(super) fn player_help(&self) -> &'static [(&'static str, &'static str)] {
+        self.stage.game.as_ref().map_or(HELP[0], |game| game.help())
+    }
+
+    /// Moves the picture by `pixels`, and magnifies it about the pixel `center`.
+    pub(super) fn move_camera(&mut self, pixels: Vec2, center: Vec2, zoom: f32) {
+        self.renderer.camera.pan(pixels);
+        self.renderer.camera.zoom(center, zoom);
+        self.framing = Framing::Free;
+    }
+
     pub(super) fn control(&mut self, input: &Input, seconds: f32) {
         self.steer_camera(input, seconds);
         let aim = self.renderer.camera.to_world(input.cursor);
         self.drag(input, aim);
         self.stage.controls.update(input, aim, self.dragging);
         self.give_orders(input, aim);
-        if std::mem::replace(&mut self.rewinding, input.down(Key::Z)) != self.rewinding {
+        if std::mem::replace(&mut self.rewinding, input.down(Key::Char('z'))) != self.rewinding {
             self.stage.settle();
         }
         input.presses.iter().for_each(|&key| self.press(key, aim));
@@ -80,27 +80,25 @@ impl Session {
 
     fn press(&mut self, key: Key, aim: Vec2) {
         match key {
-            Key::P => self.paused = !self.paused,
-            Key::N => {
+            Key::Char('p') => self.paused = !self.paused,
+            Key::Char('n') => {
                 self.paused = true;
                 self.stage.step(&mut self.renderer);
             }
-            Key::M => self.slow = !self.slow,
-            Key::R => {
+            Key::Char('m') => self.slow = !self.slow,
+            Key::Char('r') => {
                 self.stage.restart();
                 self.renderer.effects = Default::default();
             }
-            Key::F => self.framing = Framing::Fitted,
-            Key::H => self.show_hud = !self.show_hud,
+            Key::Char('f') => self.framing = Framing::Fitted,
+            Key::Char('h') => self.show_hud = !self.show_hud,
             Key::Enter if self.stage.game.is_none() => {
                 Player::drop_at(&mut self.stage.scene, aim);
                 self.stage.engaged = true;
             }
-            Key::Key0 => self.switch(None),
+            Key::Char('0') => self.switch(None),
+            Key::Char(digit @ '1'..='9') => self.switch(Some(digit as usize - '1' as usize)),
             _ => {
-                if let Some(index) = SCENE_KEYS.iter().position(|&other| other == key) {
-                    self.switch(Some(index));
-                }
                 if let Some(&(overlay, ..)) = TOGGLES.iter().find(|toggle| toggle.1 == key) {
                     self.renderer.show(overlay, !self.renderer.shows(overlay));
                 }
@@ -117,16 +115,14 @@ impl Session {
         // A notch is reported as 1 on some systems and as a dozen or more on others.
         let notches = input.scroll.clamp(-1.0, 1.0);
         if pan != Vec2::ZERO || notches != 0.0 {
-            self.renderer.camera.pan(pan);
-            self.renderer.camera.zoom(input.cursor, ZOOM.powf(notches));
-            self.framing = Framing::Free;
+            self.move_camera(pan, input.cursor, ZOOM.powf(notches));
         }
     }
 
     fn drag(&mut self, input: &Input, aim: Vec2) {
         let scene = &mut self.stage.scene;
         if input.left && !self.last.left {
-            let shift = input.down(Key::LeftShift) || input.down(Key::RightShift);
+            let shift = input.down(Key::Shift);
             self.dragging = shift || self.stage.game.is_none() && Player::find(scene).is_none();
             if self.dragging {
                 let reach = GRAB_REACH / self.renderer.camera.scale;
@@ -147,12 +143,12 @@ impl Session {
         let waiting = self.stage.orders;
         let orders = Orders {
             aim,
-            run: input.axis(Key::A, Key::D),
-            reel: input.axis(Key::W, Key::S),
-            jump: input.down(Key::Space),
+            run: input.axis(Key::Char('a'), Key::Char('d')),
+            reel: input.axis(Key::Char('w'), Key::Char('s')),
+            jump: input.down(Key::Char(' ')),
             shoot: input.left && !self.dragging,
             throw: waiting.throw || self.last.down(THROW) && !input.down(THROW),
-            detonate: waiting.detonate || input.pressed(Key::E),
+            detonate: waiting.detonate || input.pressed(Key::Char('e')),
             fire_hook: waiting.fire_hook || input.right && !self.last.right,
             hold_hook: input.right,
         };

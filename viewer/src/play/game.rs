@@ -2,9 +2,8 @@
 
 use limpet2d::prelude::*;
 use limpet2d_scene::Scene;
-use minifb::Key;
 
-use super::input::Input;
+use super::input::{Input, Key};
 use crate::camera::Camera;
 use crate::canvas::{Canvas, Font, LINE_HEIGHT};
 use crate::palette::Style;
@@ -48,8 +47,7 @@ pub struct Pen<'a> {
 }
 
 fn letter(key: Key) -> Option<char> {
-    // minifb numbers the digits and then the letters from 0.
-    if key == Key::Space { Some(' ') } else { char::from_digit(key as u32, 36) }
+    if let Key::Char(letter) = key { Some(letter) } else { None }
 }
 
 impl Controls {

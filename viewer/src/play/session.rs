@@ -41,6 +41,8 @@ pub struct Session {
     pub rewinding: bool,
     pub dragging: bool,
     pub show_hud: bool,
+    /// Whether the panels are ours to draw. A web page has its own.
+    pub panels: bool,
     /// Smoothed seconds from one frame to the next.
     pub frame_seconds: f32,
     /// The input of the frame before.
@@ -63,6 +65,7 @@ impl Session {
             rewinding: false,
             dragging: false,
             show_hud: true,
+            panels: true,
             frame_seconds: 1.0 / 60.0,
             last: Input::default(),
             watch,
@@ -152,6 +155,7 @@ impl Session {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     pub fn title(&self) -> String {
         let error = self.load_error.as_ref().map(|_| "reload failed".into());
         // A control character in a title would be refused by the window system.

@@ -1,9 +1,10 @@
 //! One scene as it is played: its past, its player, and its steps.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use limpet2d::Snapshot;
 use limpet2d_scene::Scene;
+use web_time::Instant;
 
 use super::game::{Controls, Game};
 use super::graph::Graph;

@@ -25,7 +25,7 @@ const MAX_BANNER_LINES: usize = 12;
 /// The pixels that the panels leave to the scene.
 pub fn viewport(session: &Session) -> Area {
     let size = session.renderer.canvas.size();
-    if !session.show_hud || size.cmplt(MIN_SIZE).any() {
+    if !(session.show_hud && session.panels) || size.cmplt(MIN_SIZE).any() {
         return Area { min: Vec2::ZERO, max: size };
     }
     let sidebar = if size.x >= MIN_WIDTH_FOR_SIDEBAR { SIDEBAR_WIDTH } else { 0.0 };
@@ -81,7 +81,7 @@ fn hint(canvas: &mut Canvas, at: Vec2, key: &str, action: &str, active: bool) ->
 /// Where each hint goes in the footer. Each group starts a line, and long lines wrap.
 fn lay_out_help(session: &Session, width: f32) -> Vec<(Vec2, &'static str, &'static str)> {
     let (mut hints, mut at) = (Vec::new(), vec2(MARGIN, 6.0));
-    for group in [session.stage.game.as_ref().map_or(HELP[0], |game| game.help()), HELP[1]] {
+    for group in [session.player_help(), HELP[1]] {
         for &(key, action) in group {
             let length = Font::Regular.measure(&format!("{key} {action}"));
             if at.x + length > width - MARGIN {

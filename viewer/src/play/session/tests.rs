@@ -1,8 +1,7 @@
 //! Plays sessions with made-up input.
 
-use minifb::Key;
-
 use super::*;
+use crate::play::Key;
 
 const FRAME: Duration = Duration::from_nanos(16_666_667);
 
@@ -72,13 +71,13 @@ impl Game {
 #[test]
 fn the_player_runs_stops_and_jumps_only_from_the_ground() {
     let mut game = Game::new(ROOM);
-    game.hold(Key::D, 60);
+    game.hold(Key::Char('d'), 60);
     game.play(30);
     let stopped = game.place("player");
     assert!((7.0..8.5).contains(&stopped.x), "{stopped}");
     let mut peak = 0.0_f32;
     for _ in 0..70 {
-        game.hold(Key::Space, 1);
+        game.hold(Key::Char(' '), 1);
         peak = peak.max(game.place("player").y - stopped.y);
     }
     assert!((peak - 8.0 * 8.0 / (2.0 * 9.81)).abs() < 0.2, "{peak}");
@@ -99,14 +98,14 @@ fn a_mine_lands_at_the_cursor_and_is_set_off() {
     let mut game = Game::new(ROOM);
     let target = vec2(-8.0, 0.18);
     game.aim(target);
-    game.hold(Key::Q, 5);
+    game.hold(Key::Char('q'), 5);
     assert_eq!(game.count::<MineState>(), 0);
     game.play(120);
     let mut mines = game.scene().world.query::<(&Transform, &MineState)>();
     let landed: Vec<Vec2> = mines.iter().map(|(transform, _)| transform.position).collect();
     drop(mines);
     assert!(landed.len() == 1 && landed[0].distance(target) < 0.05, "{landed:?}");
-    game.tap(Key::E);
+    game.tap(Key::Char('e'));
     game.play(20);
     assert_eq!(game.count::<MineState>(), 0);
     assert!(game.place("box").x < -11.0);
@@ -118,10 +117,10 @@ fn the_hook_lifts_lowers_and_lets_go() {
     game.aim(vec2(0.0, 12.0));
     game.input.right = true;
     game.play(20);
-    game.hold(Key::W, 45);
+    game.hold(Key::Char('w'), 45);
     game.play(150);
     assert!((game.place("player").y - 6.5).abs() < 0.5, "{}", game.place("player"));
-    game.hold(Key::S, 15);
+    game.hold(Key::Char('s'), 15);
     game.play(90);
     assert!((game.place("player").y - 4.5).abs() < 0.5, "{}", game.place("player"));
     game.input.right = false;
@@ -135,7 +134,7 @@ fn a_dragged_body_follows_the_cursor_until_it_is_dropped() {
     let mut game = Game::new(ROOM);
     game.aim(game.place("box"));
     game.input.left = true;
-    game.hold(Key::LeftShift, 1);
+    game.hold(Key::Shift, 1);
     game.aim(vec2(-5.0, 6.0));
     game.play(90);
     assert!(game.place("box").distance(vec2(-5.0, 6.0)) < 0.1, "{}", game.place("box"));
@@ -162,15 +161,15 @@ fn a_player_is_dropped_into_a_scene_once() {
 fn the_clock_pauses_steps_slows_and_restarts() {
     let mut game = Game::new(ROOM);
     let first = game.state();
-    game.tap(Key::M);
+    game.tap(Key::Char('m'));
     game.play(40);
     assert_eq!(game.state().0, 11);
-    game.tap(Key::P);
+    game.tap(Key::Char('p'));
     game.play(10);
-    game.tap(Key::N);
+    game.tap(Key::Char('n'));
     assert_eq!(game.state().0, 12);
-    game.tap(Key::R);
-    game.tap(Key::N);
+    game.tap(Key::Char('r'));
+    game.tap(Key::Char('n'));
     assert_eq!(game.state(), first);
 }
 
@@ -180,14 +179,14 @@ fn rewinding_goes_through_the_states_that_were_played() {
     let mut played = vec![game.state()];
     game.aim(vec2(6.0, 12.0));
     game.input.right = true;
-    game.tap(Key::Q);
+    game.tap(Key::Char('q'));
     for _ in 0..80 {
         played.push(game.state());
-        game.hold(Key::W, 1);
+        game.hold(Key::Char('w'), 1);
     }
     assert_eq!((game.count::<MineState>(), game.count::<RopeAnchors>()), (1, 1));
     for _ in 0..30 {
-        game.hold(Key::Z, 1);
+        game.hold(Key::Char('z'), 1);
         assert!(played.contains(&game.state()));
     }
     assert!((18..=22).contains(&game.state().0), "{:?}", game.state());
@@ -196,12 +195,12 @@ fn rewinding_goes_through_the_states_that_were_played() {
 #[test]
 fn the_users_scene_waits_while_a_built_in_one_plays() {
     let mut game = Game::new(ROOM);
-    game.tap(Key::P);
+    game.tap(Key::Char('p'));
     let own = game.state();
-    game.tap(Key::Key4);
-    game.tap(Key::Key3);
+    game.tap(Key::Char('4'));
+    game.tap(Key::Char('3'));
     assert_eq!(game.session.title(), "Limpet2D - range - paused at step 0");
-    game.tap(Key::Key0);
+    game.tap(Key::Char('0'));
     assert_eq!(game.state(), own);
 }
 
@@ -238,10 +237,10 @@ fn a_game_gets_each_press_once_in_place_of_the_player_and_draws() {
     }
     let mut game = Game::new(ROOM);
     game.session.stage.game = Some(Box::new(Dropper));
-    game.tap(Key::P);
-    game.tap(Key::D);
-    game.tap(Key::P);
-    game.hold(Key::D, 20);
+    game.tap(Key::Char('p'));
+    game.tap(Key::Char('d'));
+    game.tap(Key::Char('p'));
+    game.hold(Key::Char('d'), 20);
     assert_eq!((game.count::<MineState>(), game.place("player").x), (1, 0.0));
     assert!(game.session.renderer.pixels().contains(&0x123456));
 }
