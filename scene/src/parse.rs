@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use serde::Deserialize;
 use serde::de::DeserializeSeed;
+use serde_json::Value;
 use serde_path_to_error::{Path, Segment};
 
 use crate::SceneError;
@@ -83,6 +84,14 @@ impl Source {
         parsed
     }
 
+    /// Its tables, unchecked.
+    pub fn tables(&self) -> Result<Value, SceneError> {
+        match self.syntax {
+            Syntax::Json => self.read(PhantomData),
+            Syntax::Toml => self.read(PhantomData).map(json_of),
+        }
+    }
+
     /// Whether a text that is no scene was meant as Tiled's JSON. It need not parse, and old maps have no `type`.
     pub fn is_from_tiled(&self) -> bool {
         self.syntax == Syntax::Json
@@ -107,7 +116,7 @@ impl Source {
         }
     }
 
-    pub fn read<T, S: for<'de> DeserializeSeed<'de, Value = T>>(
+    fn read<T, S: for<'de> DeserializeSeed<'de, Value = T>>(
         &self,
         seed: S,
     ) -> Result<T, SceneError> {
@@ -140,6 +149,16 @@ impl Source {
     }
 }
 
+/// JSON has no infinity, and null would mean a key's default. The greatest double overflows a single instead.
+fn json_of(value: toml::Value) -> Value {
+    match value {
+        toml::Value::Float(number) => number.clamp(f64::MIN, f64::MAX).into(),
+        toml::Value::Array(items) => items.into_iter().map(json_of).collect(),
+        toml::Value::Table(keys) => keys.into_iter().map(|(key, it)| (key, json_of(it))).collect(),
+        other => serde_json::json!(other),
+    }
+}
+
 pub fn check_version(version: Option<Whole<u32>>) -> Result<(), SceneError> {
     match version {
         Some(Whole(version)) if version != VERSION => Err(SceneError::new(
@@ -151,7 +170,7 @@ pub fn check_version(version: Option<Whole<u32>>) -> Result<(), SceneError> {
 }
 
 /// Reads a table that is already in memory.
-pub fn from_value<T: Table>(value: &serde_json::Value) -> Result<T, SceneError> {
+pub fn from_value<T: Table>(value: &Value) -> Result<T, SceneError> {
     // Keeping track of the place costs more than reading, so it waits for a fault.
     T::deserialize(value).or_else(|_| {
         serde_path_to_error::deserialize(value)

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -115,7 +114,7 @@ impl Scene {
     /// The tables of a scene file, or `None` for a map. It serves the bindings, and may change.
     #[doc(hidden)]
     pub fn tables_in(path: &Path) -> Result<Option<Value>, SceneError> {
-        let tables = || read(path)?.map(|(source, _)| source.read(PhantomData)).transpose();
+        let tables = || read(path)?.map(|(source, _)| source.tables()).transpose();
         tables().map_err(|error| error.in_file(path))
     }
 
