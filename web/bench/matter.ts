@@ -30,7 +30,7 @@ function build(body: Body): Matter.Body[] {
         : Matter.Bodies.circle(x, y, part.circle * PIXELS, options);
     made.friction = FRICTION;
     if (isStatic) return made;
-    Matter.Body.setVelocity(made, { x: vx * SPEED, y: vy * SPEED });
+    Matter.Body.setVelocity(made, Matter.Vector.create(vx * SPEED, vy * SPEED));
     Matter.Body.setAngularVelocity(made, spin * DT);
     return made;
   });
@@ -67,7 +67,7 @@ export function matter(plan: Plan): Simulation {
   return {
     step: () => {
       for (const { body, parts } of drums) {
-        const hub = { x: body.position[0] * PIXELS, y: body.position[1] * PIXELS };
+        const hub = Matter.Vector.create(body.position[0] * PIXELS, body.position[1] * PIXELS);
         for (const wall of parts) rotate(wall, (body.spin ?? 0) * DT, hub, true);
       }
       Matter.Engine.update(engine, 1000 * DT);

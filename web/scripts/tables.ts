@@ -14,7 +14,7 @@ function has(schema: JSONSchema, type: string): boolean {
 
 /** Has pairs of numbers be `Point`s, and lets an id stand wherever a thing's name can. */
 function adapt(schema: JSONSchema, naming: boolean): void {
-  const items = schema.items as JSONSchema | undefined;
+  const items = schema.items;
   if (naming && has(schema, "string")) schema.tsType = "Thing";
   if (items && schema.maxItems === 2 && has(items, "number")) {
     schema.tsType = "Point";

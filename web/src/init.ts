@@ -1,7 +1,7 @@
 import instantiate, { Run } from "./generated/limpet2d_web.js";
 
-/** Where the WebAssembly module is, or the module itself. */
-export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
+/** The address of the `.wasm` file, or its bytes. */
+export type WasmSource = string | URL | ArrayBuffer | Uint8Array;
 
 let loading: Promise<void> | undefined;
 let loaded = false;
@@ -31,7 +31,10 @@ async function load(source: WasmSource | undefined): Promise<void> {
   loaded = true;
 }
 
-/** The module's class, once it can be used. */
+/**
+ * The module's class, once it can be used.
+ * @internal
+ */
 export function engine(): typeof Run {
   if (!loaded) throw new Error("await init() before making a scene");
   return Run;

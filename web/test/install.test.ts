@@ -1,7 +1,7 @@
 // Installs the tarball outside the checkout, and holds it to the program's results.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -15,11 +15,9 @@ const home = mkdtempSync(join(tmpdir(), "limpet2d-"));
 after(() => rmSync(home, { recursive: true }));
 
 function output(cwd: string, command: string, ...args: string[]): string {
-  return execFileSync(command, args, {
-    cwd,
-    encoding: "utf8",
-    stdio: ["ignore", "pipe", "inherit"],
-  });
+  const { status, stdout, stderr } = spawnSync(command, args, { cwd, encoding: "utf8" });
+  assert.equal(status, 0, `${command} ${args.join(" ")}\n${stdout}${stderr}`);
+  return stdout;
 }
 
 /** The report of `limpet2d run`, from the program that `LIMPET2D` names or else from cargo. */
@@ -52,12 +50,9 @@ write("package.json", '{"type": "module"}');
 output(home, "npm", "install", "--offline", "--no-audit", "--no-fund", `./${tarball.trim()}`);
 
 const prelude = (from: string) => `import { init, Scene } from "${from}"; await init();`;
-const outcome = ({ hash, counts, events, entities }: Report) => ({
-  hash,
-  counts,
-  events,
-  entities,
-});
+/** As JSON, in which -0 is 0. */
+const outcome = ({ hash, counts, events, entities }: Report) =>
+  JSON.stringify({ hash, counts, events, entities }, null, 1);
 
 for (const [name, steps] of [
   ["battle", undefined],
@@ -72,7 +67,7 @@ for (const [name, steps] of [
       scene.step(${steps ?? "scene.plannedSteps"});
       console.log(JSON.stringify(scene.report()));`);
     const expected = program(name, ...(steps ? ["--steps", String(steps)] : []));
-    assert.deepEqual(outcome(JSON.parse(report) as Report), outcome(expected));
+    assert.equal(outcome(JSON.parse(report) as Report), outcome(expected));
   });
 }
 

@@ -37,13 +37,14 @@ function refusal(call: () => unknown): string {
   }
 }
 
-const listed = (call: () => unknown) => new Set(refusal(call).split("there are: ")[1]?.split(", "));
+const listed = (call: () => unknown) =>
+  new Set<string>(refusal(call).split("there are: ")[1]?.split(", "));
 
 test("every kind of event has its keys", () => {
   const run = Run.from_json("{}");
   assert.deepEqual(
     keys(exported("Events")),
-    listed(() => run.events("")),
+    listed(() => run.events("") as unknown),
   );
   for (const kind of exported("Events").getProperties()) {
     assert.deepEqual(
