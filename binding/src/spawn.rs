@@ -37,6 +37,8 @@ pub enum Varied<'a> {
     Points(&'a [f64]),
     /// For a key that takes a name.
     Ids(&'a [Id]),
+    /// Anything else, such as words or flags.
+    Values(&'a [Value]),
 }
 
 impl Varied<'_> {
@@ -48,6 +50,10 @@ impl Varied<'_> {
             Self::Ids(ids) => {
                 Err(Error::Argument(format!("{key}: has {} ids for {rows} rows", ids.len())))
             }
+            Self::Values(values) if values.len() == rows => Ok(()),
+            Self::Values(values) => {
+                Err(Error::Argument(format!("{key}: has {} values for {rows} rows", values.len())))
+            }
         }
     }
 
@@ -56,6 +62,7 @@ impl Varied<'_> {
             Self::Numbers(values) => values[row].into(),
             Self::Points(values) => values[2 * row..][..2].into(),
             Self::Ids(ids) => format!("#{}", ids[row]).into(),
+            Self::Values(values) => values[row].clone(),
         }
     }
 }

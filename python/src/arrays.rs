@@ -1,9 +1,12 @@
 //! Arrays to and from the bytes that NumPy keeps them in.
 
 use bytemuck::Pod;
-use limpet2d_binding::{Column, Table};
+use limpet2d_binding::{Column, Id, Result, Table, Varied};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyList};
+use serde_json::Value;
+
+use crate::errors::parse;
 
 pub type Bytes<'py> = Bound<'py, PyByteArray>;
 
@@ -19,15 +22,41 @@ pub fn to_bytes<'py, T: Pod>(py: Python<'py>, values: &[T]) -> Bytes<'py> {
     PyByteArray::new(py, bytemuck::cast_slice(values))
 }
 
+/// The values of one key of many tables.
+pub enum Rows {
+    Ids(Vec<Id>),
+    Points(Vec<f64>),
+    Numbers(Vec<f64>),
+    Values(Vec<Value>),
+}
+
+impl Rows {
+    /// The bytes of any form but these three are a JSON list.
+    pub fn new(form: &str, bytes: &[u8]) -> Result<Self> {
+        Ok(match form {
+            "ids" => Self::Ids(from_bytes(bytes)),
+            "points" => Self::Points(from_bytes(bytes)),
+            "numbers" => Self::Numbers(from_bytes(bytes)),
+            _ => Self::Values(parse(&String::from_utf8_lossy(bytes))?),
+        })
+    }
+
+    pub fn varied(&self) -> Varied<'_> {
+        match self {
+            Self::Ids(rows) => Varied::Ids(rows),
+            Self::Points(rows) => Varied::Points(rows),
+            Self::Numbers(rows) => Varied::Numbers(rows),
+            Self::Values(rows) => Varied::Values(rows),
+        }
+    }
+}
+
 /// A point becomes two columns, since a data frame takes only flat ones.
 pub fn columns(py: Python, table: Table) -> PyResult<Columns> {
     let mut columns = Columns::new();
     for (key, column) in table.columns {
         let (dtype, values) = match column {
-            // Only a tag can use the top bit. NumPy makes floats of sums of signed and unsigned numbers.
-            Column::Wholes(tags) if key.starts_with("tag") => {
-                ("u8", to_bytes(py, &tags).into_any())
-            }
+            // None uses the top bit, and NumPy makes floats where unsigned numbers meet signed ones.
             Column::Ids(values) | Column::Wholes(values) => {
                 ("i8", to_bytes(py, &values).into_any())
             }

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use limpet2d::Threads;
-use limpet2d_binding::{self as binding, EventLog, Id, Property, Result, Table, Varied};
+use limpet2d_binding::{self as binding, EventLog, Id, Property, Result, Table};
 use limpet2d_scene::Scene;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
-use crate::arrays::{Bytes, Columns, columns, from_bytes, to_bytes};
+use crate::arrays::{Bytes, Columns, Rows, columns, from_bytes, to_bytes};
 use crate::errors::{detached, parse, raised};
 use crate::picture::{self, View};
 use crate::{pools, settings};
@@ -212,25 +213,19 @@ impl Run {
         Ok(to_bytes(py, &self.with(py, |run| run.spawn(kind, parse(tables)?))?))
     }
 
-    /// Each column is its place, its form (`ids`, `points` or `numbers`), and its bytes.
+    /// Each column is its place, and the form and the bytes of its [`Rows`].
     fn spawn_rows<'py>(
         &mut self,
         py: Python<'py>,
         kind: &str,
         table: &str,
         rows: usize,
-        columns: Vec<(String, String, Bound<'py, pyo3::types::PyBytes>)>,
+        columns: Vec<(String, String, Bound<'py, PyBytes>)>,
     ) -> PyResult<Bytes<'py>> {
-        // Ids and doubles are both eight bytes.
-        let words = Vec::from_iter(columns.iter().map(|it| from_bytes::<u64>(it.2.as_bytes())));
-        let varied = Vec::from_iter(columns.iter().zip(&words).map(|((place, form, _), words)| {
-            let values = match form.as_str() {
-                "ids" => Varied::Ids(words),
-                "points" => Varied::Points(bytemuck::cast_slice(words)),
-                _ => Varied::Numbers(bytemuck::cast_slice(words)),
-            };
-            (place.as_str(), values)
-        }));
+        let owned = columns.iter().map(|(_, form, bytes)| Rows::new(form, bytes.as_bytes()));
+        let owned: Vec<_> = owned.collect::<Result<_>>().map_err(raised)?;
+        let places = columns.iter().map(|column| column.0.as_str());
+        let varied = Vec::from_iter(places.zip(owned.iter().map(Rows::varied)));
         Ok(to_bytes(py, &self.with(py, |run| run.spawn_rows(kind, parse(table)?, rows, &varied))?))
     }
 

@@ -2,6 +2,8 @@
 
 import os
 import signal
+from collections import namedtuple
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +47,26 @@ def test_no_run_affects_the_next():
 
     rows = sweep(make, {"push": [10, 20]}, 2, 0, lambda s: s.read("spin", "ball"), workers=1)
     assert rows["value"].tolist() == [10, 11, 20, 21]
+
+
+def test_a_measure_may_return_any_record():
+    def measure(scene):
+        forms = [
+            dict,
+            namedtuple("Row", "a"),
+            make_dataclass("Row", ["a"]),
+            lambda a: pd.Series({"a": a}),
+        ]
+        return forms[scene.planned_steps](a=np.float32(2))
+
+    assert sweep({}, {"world.steps": range(4)}, measure=measure)["a"].tolist() == [2] * 4
+
+
+def test_functions_of_the_wrong_form_are_errors():
+    with pytest.raises(TypeError, match="function of the scene alone"):
+        sweep(drift(), measure=lambda scene, seed: 1)
+    with pytest.raises(TypeError, match="must return a dict or a Scene"):
+        variant(lambda seed: None)
 
 
 def test_a_failure_is_a_row_and_a_lost_worker_is_replaced():

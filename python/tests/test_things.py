@@ -36,6 +36,20 @@ def test_spawning_by_columns_is_spawning_each_table(scene):
     assert scene.read("mass", ids) == pytest.approx(math.pi * np.square(radii))
 
 
+def test_a_column_may_hold_words_or_flags(scene):
+    rows = {
+        "name": ["x", "y"],
+        "kind": np.array(["static", "dynamic"]),
+        "position": [[0, 3], [0, 6]],
+    }
+    ids = scene.spawn("bodies", DISC, pd.DataFrame({**rows, "lock_rotation": [False, True]}))
+    assert [scene.names()[each] for each in ids] == ["x", "y"]
+    scene.act(impulse="y", value=[1, 0], point=[0, 7])
+    scene.step()
+    assert scene.read("spin", "y") == 0 < scene.read("velocity", "y")[0]
+    assert scene.at_points([0, 3], kind="static")["body"].tolist() == [ids[0]]
+
+
 def test_ids_stand_for_names(scene):
     discs = scene.spawn("bodies", DISC, {"position": GRID})
     links = {"b": discs, "anchor_b": GRID}

@@ -7,13 +7,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import PIPE
 
 import pandas as pd
+import pytest
 
 import limpet2d
 from support import SCENES, firing, wait_for
@@ -73,34 +73,38 @@ def on_both(*arguments):
     return rows
 
 
-def check_a_stopped_worker_is_replaced():
-    notes = HOME / "notes"
-    notes.mkdir()
+def check_a_stopped_process_is_replaced(whole_node):
+    """Stops a worker in the middle of a run, or with it the process that is its node."""
+    notes = Path(tempfile.mkdtemp(dir=HOME))
+    go = notes.with_suffix(".go")
 
     def measure(scene):
-        if ray := sys.modules.get("ray"):
+        ray = sys.modules.get("ray")
+        if ray and ray.is_initialized():
             node = ray.get_runtime_context().get_node_id()
-            (notes / f"{node} {os.getpid()} {scene.hash()}").touch()
-            while not (HOME / "go").exists():
-                time.sleep(0.02)
+            (notes / f"{node} {os.getpid()} {os.getppid()} {scene.hash()}").touch()
+            wait_for(go.exists)
         return scene.report()["events"]
 
     def stop_one():
         try:
-            # Each node is then in the middle of a run.
-            wait_for(lambda: len({note.name.split()[0] for note in notes.iterdir()}) == 2)
-            _, worker, run = next(notes.iterdir()).name.split()
-            os.kill(int(worker), signal.SIGKILL)
+            wait_for(lambda: len(list(notes.iterdir())) == 2)
+            nodes = sys.modules["ray"].nodes()
+            (second,) = (it for it in nodes if "node:__internal_head__" not in it["Resources"])
+            (note,) = notes.glob(f"{second['NodeID']} *")
+            _, worker, node, run = note.name.split()
+            for process in [worker, node] if whole_node else [worker]:
+                os.kill(int(process), signal.SIGKILL)
             return run
         finally:
-            (HOME / "go").touch()
+            go.touch()
 
     with ThreadPoolExecutor() as pool:
         stopped = pool.submit(stop_one)
         rows = on_both("battle", {"world.substeps": [2, 4]}, 4, 60, measure)
     assert rows["error"].isna().all()
     assert rows["hash"].nunique() == 8
-    runs = sorted(note.name.split()[2] for note in notes.iterdir())
+    runs = sorted(note.name.split()[-1] for note in notes.iterdir())
     assert runs == sorted([*rows["hash"], stopped.result()])
 
 
@@ -124,11 +128,22 @@ def check_a_deadly_variant_is_a_row():
     assert rows["error"].fillna("").tolist() == ["its worker died on each of 3 attempts", ""]
 
 
-def check_a_connection_of_the_users_is_kept():
+def check_ctrl_c_frees_the_cluster_and_keeps_the_users_connection():
     import ray
 
     assert not ray.is_initialized()
     ray.init(ADDRESS)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def press_ctrl_c():
+        wait_for(lambda: not ray.available_resources().get("CPU"))
+        os.kill(os.getpid(), signal.SIGINT)
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(press_ctrl_c)
+        with pytest.raises(KeyboardInterrupt):
+            limpet2d.sweep(firing(), {}, 4, 10**15, address="auto", progress=False)
+    # This could not end if those runs went on.
     assert limpet2d.sweep(firing(), address="auto", progress=False)["error"].isna().all()
     assert len(ray.nodes()) == 2
     ray.shutdown()
@@ -141,10 +156,11 @@ def main(sockets):
     with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as nodes:
         assert "ready\n" in nodes.stdout
         os.chdir(PROJECT)
-        check_a_stopped_worker_is_replaced()
+        check_a_stopped_process_is_replaced(whole_node=False)
         check_files_and_modules_reach_the_nodes()
         check_a_deadly_variant_is_a_row()
-        check_a_connection_of_the_users_is_kept()
+        check_ctrl_c_frees_the_cluster_and_keeps_the_users_connection()
+        check_a_stopped_process_is_replaced(whole_node=True)
 
 
 if __name__ == "__main__":

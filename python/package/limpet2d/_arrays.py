@@ -1,11 +1,12 @@
 """Arrays of any type and layout, to and from the plain ones that the library takes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _json
 from ._checks import whole
 
 Table = dict[str, NDArray[Any]]
@@ -86,8 +87,12 @@ def ids(things: Any, id_of: Callable[[str], int]) -> NDArray[np.int64]:
 def column(place: str, values: Any, id_of: Callable[[str], int]) -> tuple[int, str, bytes]:
     """Returns the length, the form and the bytes of the values of one key of many tables."""
     array: NDArray[Any]
+    if not isinstance(place, str):
+        raise TypeError(f"the key of a column must be a string, not {place!r}")
     if place.rpartition(".")[2] in _NAMING_KEYS and "capsule" not in place:
         form, array = "ids", ids(values, id_of)
+    elif _are_words_or_flags(values):
+        return len(values), "values", _json.encode(values).encode()
     else:
         array = numbers(place, values, np.float64)
         form = "points" if array.ndim == 2 else "numbers"
@@ -97,6 +102,16 @@ def column(place: str, values: Any, id_of: Callable[[str], int]) -> tuple[int, s
             "what all rows share goes in the table"
         )
     return len(array), form, array.tobytes()
+
+
+def _are_words_or_flags(values: Any) -> bool:
+    if (
+        isinstance(values, str)
+        or not isinstance(values, Collection)
+        or getattr(values, "ndim", 1) != 1
+    ):
+        return False
+    return isinstance(next(iter(values), None), str | bool | np.bool_)
 
 
 def table(columns: list[tuple[str, str, bytearray | list[str]]]) -> Table:

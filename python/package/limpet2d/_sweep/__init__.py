@@ -1,11 +1,12 @@
 """Runs a grid of variants of a scene, and gives a table."""
 
 import contextlib
+import inspect
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from .. import _native
 from .._checks import whole
@@ -17,8 +18,10 @@ from .source import SceneLike, source_of
 from .store import Header, open_store
 from .workers import Workers
 
+# These are imported where they are used, so that workers start quickly.
 if TYPE_CHECKING:
     import pandas as pd
+    from tqdm import tqdm
 
 
 def sweep(
@@ -55,14 +58,13 @@ def sweep(
         A row for each run, in the grid's order: the parameters, `seed`, the measures, `hash`,
         and `error`, which is missing unless that run failed.
     """
-    # Imported late, like pandas, so that workers and other users of the package start quickly.
-    from tqdm.auto import tqdm
-
     grid = Grid({} if parameters is None else parameters, seeds)
     steps = None if steps is None else whole("steps", steps, 0, MAX_STEPS)
     workers = None if workers is None else whole("workers", workers, 1, 100_000)
-    if measure is not None and not callable(measure):
-        raise TypeError(f"`measure` must be a function, not a {type(measure).__name__}")
+    if address is not None and not isinstance(address, str):
+        raise TypeError(f"`address` must be a string, not a {type(address).__name__}")
+    if measure is not None:
+        _check_measure(measure)
     job = Job(source_of(scene, list(grid.axes), many_seeds=len(grid.seeds) > 1), steps, measure)
 
     with open_store(store, _header(job)) as kept:
@@ -71,7 +73,7 @@ def sweep(
         due = [(key, task) for key, task in tasks.items() if key not in outcomes]
         with (
             _workers(job, workers, address) if due else contextlib.nullcontext() as crew,
-            tqdm(total=len(tasks), initial=len(outcomes), unit="run", disable=not progress) as bar,
+            _bar(len(outcomes), len(tasks), shown=progress) as bar,
         ):
             for key, outcome in crew.run(iter(due)) if crew else ():
                 kept.add(key, outcome)
@@ -97,6 +99,23 @@ def variant(scene: SceneLike, values: Mapping[str, Any] | None = None, seed: int
     values = {} if values is None else values
     source = source_of(scene, list(values), many_seeds=False)
     return source.build(values, whole("seed", seed, 0, MAX_SEED))
+
+
+def _check_measure(measure: Callable[[Scene], object]) -> None:
+    try:
+        inspect.signature(measure).bind(None)
+    except TypeError as error:
+        raise TypeError(f"`measure` must be a function of the scene alone: {error}") from None
+    except ValueError:
+        pass  # Some built-in functions do not tell their signature.
+
+
+def _bar(done: int, total: int, *, shown: bool) -> "tqdm[NoReturn]":
+    # It warns in a notebook with no widgets, where a bar of text does as well.
+    with warnings.catch_warnings(action="ignore"):
+        from tqdm.auto import tqdm
+
+    return tqdm(total=total, initial=done, unit="run", disable=not shown)
 
 
 def _header(job: Job) -> Header:

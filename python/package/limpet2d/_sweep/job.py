@@ -3,7 +3,7 @@
 import pickle
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 from .. import _json
@@ -63,10 +63,7 @@ class Job:
         # Runs are spread over the cores, which is quicker than sharing out each one.
         scene.threads = 1
         scene.step(scene.planned_steps if self.steps is None else self.steps)
-        result = (self.measure or _tallies)(scene)
-        if result is None:
-            raise TypeError("`measure` returned None; it must return a value, or a dict of them")
-        measures = _json.plain(result if isinstance(result, Mapping) else {"value": result})
+        measures = _json.plain(_columns((self.measure or _tallies)(scene)))
         for name in measures:
             if name in OWN_COLUMNS or name in task.values:
                 raise ValueError(f"`measure` returned `{name}`, which is already a column")
@@ -82,6 +79,17 @@ def work(job: bytes, task: bytes) -> Outcome:
         return replace(outcome, warning=str(given[-1].message) if given else None)
     except (Exception, SystemExit) as error:
         return Outcome.failed(error)
+
+
+def _columns(result: Any) -> object:
+    if result is None:
+        raise TypeError("`measure` returned None; it must return a value, or a dict of them")
+    if is_dataclass(result):
+        return {each.name: getattr(result, each.name) for each in fields(result)}
+    if hasattr(result, "_asdict"):
+        return result._asdict()
+    # A pandas Series has items, but is no Mapping.
+    return dict(result.items()) if hasattr(result, "items") else {"value": result}
 
 
 def _files(scene: Scene) -> dict[str, str | None]:

@@ -150,6 +150,9 @@ class _Function(Source):
 
     def build(self, values: Mapping[str, Any], seed: int) -> Scene:
         made = self.make(seed=seed, **values)
+        if not isinstance(made, Scene | Mapping):
+            returned = type(made).__name__
+            raise TypeError(f"the scene's function must return a dict or a Scene, not a {returned}")
         return made if isinstance(made, Scene) else Scene(made)
 
     def identity(self) -> object:
