@@ -106,7 +106,7 @@ def main() -> None:
     for name, time_both, tables in [
         ("A step of a pyramid of 1,275 boxes", steps, workloads.pyramid()),
         ("A step of 2,025 shapes in a tumbler", steps, workloads.tumbler()),
-        ("A step of a net of 4,851 hinges", steps, workloads.net()),
+        ("A step of chains with 2,500 hinges", steps, workloads.chains()),
         ("A step of 10 boxes", steps, workloads.toy()),
         ("The pyramid's positions as an array", reads, workloads.pyramid()),
         ("10,000 rays at the pyramid", rays, workloads.pyramid()),

@@ -40,30 +40,20 @@ def tumbler(side: int = 45) -> Tables:
     return _scene(300, [{"kind": "kinematic", "spin": math.tau / 15, "shapes": walls}, *grains])
 
 
-def net(side: int = 50) -> Tables:
-    """2,500 discs that hang from their top row by 4,851 hinges."""
-    cells = [(x, y) for x in range(side) for y in range(side)]
-    discs = [
-        {
-            "name": f"{x} {y}",
-            "kind": "dynamic" if y else "static",
-            "position": [x, side - y],
-            "shapes": [{"circle": 0.3}],
-        }
-        for x, y in cells
-    ]
-    hinges = [
-        {
-            "kind": "revolute",
-            "a": f"{x} {y}",
-            "b": f"{x + right} {y + down}",
-            "anchor": [x + right / 2, side - y - down / 2],
-        }
-        for x, y in cells
-        for right, down in ((1, 0), (0, 1))
-        if x + right < side and y + down < side and y + down > 0
-    ]
-    return _scene(300, discs, hinges)
+def chains(count: int = 250, links: int = 10) -> Tables:
+    """Chains that swing from a slant, with 2,500 hinges in all."""
+    bodies: list[Tables] = [{"name": "beam", "kind": "static", "shapes": [{"circle": 0.1}]}]
+    hinges = []
+    for chain in range(count):
+        above = "beam"
+        for link in range(links):
+            name, x, y = f"{chain} {link}", 4 * chain + 0.6 * link, 10 - 0.8 * link
+            bodies.append(
+                {"name": name, "position": [x + 0.3, y - 0.4], "shapes": [{"circle": 0.45}]}
+            )
+            hinges.append({"kind": "revolute", "a": above, "b": name, "anchor": [x, y]})
+            above = name
+    return _scene(300, bodies, hinges)
 
 
 def toy() -> Tables:
