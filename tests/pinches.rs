@@ -109,3 +109,107 @@ fn a_body_that_is_teleported_out_of_a_bend_leaves_the_rope_behind() {
     assert_eq!(lab.sim.rope_path(rope).len(), 2);
     assert_near(lab.position(held), vec2(0.0, 70.0), 1e-6);
 }
+
+#[test]
+fn a_disc_at_the_middle_of_a_long_floor_does_not_hook_the_rope_on_its_ends() {
+    for mut rng in (0..20).map(Rng::with_seed) {
+        let mut lab = Lab::space();
+        lab.add([0.0, 0.0], RigidBody::fixed(), Shape::segment(vec2(-12.0, 0.0), vec2(12.0, 0.0)));
+        let sinking = RigidBody::dynamic().with_velocity(Vec2::NEG_Y);
+        let disc = lab.add([between(&mut rng, -0.02, 0.02), 0.3], sinking, ball(0.1, 1.0));
+        let ends = [vec2(3.0, 0.5), vec2(3.0, 0.01)];
+        let rope = lay(&mut lab, ends, &[vec2(-0.5, 0.5), vec2(-0.5, 0.01)]);
+        lab.run(20);
+        // As far into the floor as a hard landing takes it.
+        lab.edit::<Transform>(disc).position.y = 0.095;
+        lab.run(2);
+        assert!(lab.sim.rope_path(rope).iter().all(|point| point.x > -0.2));
+    }
+}
+
+#[test]
+fn a_body_that_is_teleported_across_a_rope_has_not_run_over_its_end() {
+    let mut lab = Lab::space();
+    let bob = lab.resting([0.0, 0.0], ball(0.05, 1.0));
+    let slab = lab.resting([9.0, 9.0], block(2.0, 2.0, 1.0));
+    lab.world.spawn((RopeAnchors::new(bob, vec2(5.0, 0.0)),));
+    lab.run(1);
+    lab.edit::<Transform>(slab).position = vec2(1.3, 0.1);
+    let kinds = Vec::from_iter(lab.step().ropes().iter().map(|event| event.kind));
+    assert_eq!(kinds, [RopeEventKind::Crossed]);
+}
+
+#[test]
+fn a_wall_that_runs_over_an_end_still_holds_the_rest_of_the_rope() {
+    let mut lab = Lab::space();
+    let closing = RigidBody::kinematic().with_velocity(Vec2::X);
+    let wall = lab.add([0.0, 0.0], closing, Shape::rect(2.0, 4.0));
+    lab.wall([3.0, -1.0], 0.2, 0.2);
+    let round = [vec2(4.0, 0.0), vec2(4.0, -3.0), vec2(-3.0, -3.0)];
+    let rope = lay(&mut lab, [vec2(1.2, 0.0), vec2(-3.0, 0.0)], &round);
+    let events = lab.gather(30, |events| events.ropes());
+    let kinds = Vec::from_iter(events.iter().map(|event| event.kind));
+    assert_eq!(kinds, [RopeEventKind::Overrun]);
+    let path = lab.sim.rope_path(rope);
+    assert_near(path[path.len() - 2], lab.position(wall) + vec2(-1.0, -2.0), 1e-5);
+}
+
+#[test]
+fn a_bight_over_a_post_comes_free_when_what_it_holds_is_removed() {
+    for mut rng in (0..50).map(Rng::with_seed) {
+        let mut lab = Lab::space();
+        lab.add([0.0, 0.0], RigidBody::fixed(), Shape::circle(between(&mut rng, 0.05, 0.3)));
+        let held = lab.wall([-1.0, between(&mut rng, -1.5, -0.8)], 0.4, 0.4);
+        let ends = [1.0, 1.5].map(|x| vec2(x, -3.0));
+        let [over, left] = [vec2(0.0, 1.0), vec2(-2.0, -1.0)];
+        let rope = lay(
+            &mut lab,
+            ends,
+            &[
+                vec2(1.0, 0.0),
+                over,
+                left,
+                vec2(-2.0, -2.5),
+                vec2(-0.5, -2.5),
+                vec2(-0.5, -0.6),
+                vec2(-0.5, 0.5),
+                over,
+                vec2(1.0, 0.0),
+            ],
+        );
+        run_uncrossed(&mut lab, 2);
+        assert!(lab.sim.rope_path(rope).len() > 8);
+        lab.world.despawn(held).unwrap();
+        run_uncrossed(&mut lab, 2);
+        assert_eq!(lab.sim.rope_path(rope), ends);
+    }
+}
+
+#[test]
+fn a_rope_does_not_zigzag_between_tips_that_interlock() {
+    let mut lab = Lab::space();
+    lab.add([0.0, 0.0], RigidBody::fixed(), spike([1.0, -0.2], 1.0));
+    let rising = RigidBody::dynamic().with_velocity(vec2(0.0, 0.1));
+    let tip = lab.add([0.0, 0.004], rising, spike([-0.6, 0.1], -1.0));
+    lab.edit::<Transform>(tip).angle = -0.4;
+    let between = [vec2(-0.1, 0.0), vec2(0.0, -0.001), vec2(0.1, 0.0)];
+    let rope = lay(&mut lab, [vec2(-2.0, 0.0), vec2(2.0, 0.0)], &between);
+    for _ in 0..20 {
+        lab.run(1);
+        let path = lab.sim.rope_path(rope);
+        assert!(path.windows(3).all(|three| three[0] != three[2]), "{path:?}");
+    }
+}
+
+#[test]
+fn a_rounded_body_that_presses_on_an_arc_from_outside_does_not_take_the_rope() {
+    let mut lab = Lab::space();
+    lab.add([0.0, 0.0], RigidBody::fixed(), Shape::circle(0.7));
+    let pressing = lab.resting([0.0, -5.0], Shape::rect(0.05, 0.14).with_rounding(0.05));
+    let under = [vec2(-1.0, -1.0), vec2(-0.5, -0.701), vec2(0.0, -0.701)];
+    let rope = lay(&mut lab, [vec2(-3.0, 2.0), vec2(3.0, -0.7)], &under);
+    lab.run(1);
+    *lab.edit(pressing) = Transform::new(vec2(0.01, -0.81), 0.4);
+    run_uncrossed(&mut lab, 2);
+    assert!(lab.sim.rope_path(rope).iter().all(|point| point.y > -0.701));
+}

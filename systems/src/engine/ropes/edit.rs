@@ -365,7 +365,7 @@ impl Path {
         };
         let is_loose = |pivot: &&Node| ends.iter().all(|end| end.slot != pivot.slot);
         let pivots = self.pivots().filter(is_loose).filter(has_left);
-        pivots.map(|pivot| Crossing { part: pivot.part, body: pivot.slot })
+        pivots.map(|pivot| Crossing { part: pivot.part, body: pivot.slot, end: None })
     }
 
     /// What takes the place of a pivot whose part has gone: a corner inside the bend, that is in the

@@ -59,6 +59,12 @@ pub fn are_rigid(a: u32, b: u32, bodies: &Bodies) -> bool {
     a == b || [a, b].iter().all(|&slot| bodies.state[slot as usize].kind == BodyKind::Static)
 }
 
+/// The furthest that any point of a body has gone in this step.
+fn way(slot: u32, bodies: &Bodies) -> f32 {
+    let Body { motion, reach, .. } = bodies.state[slot as usize];
+    motion.shift.length() + motion.turn.abs() * reach
+}
+
 impl Node {
     /// Whether it is a pivot that has been pressed right through a thin part, from which it is `distance`
     /// away. Its span must cut that part.
@@ -83,7 +89,7 @@ impl Path {
     }
 
     /// The parts that a span cuts or touches, each with how far it would have to move to be clear.
-    fn cuts(
+    pub(super) fn cuts(
         &self,
         index: usize,
         bodies: &Bodies,
@@ -191,17 +197,14 @@ impl Path {
                     },
                 ))
             }
-            _ if depth < deep + 2.0 * pinch || pinch > 0.0 && mend => None,
+            _ if depth < deep + 2.0 * pinch || pinch > least && mend => None,
             _ => {
                 // A thin part can pass right over an end within a step.
-                let way = |slot: u32| {
-                    let Body { motion, reach, .. } = bodies.state[slot as usize];
-                    motion.shift.length() + motion.turn.abs() * reach
-                };
                 let is_passed = |&(node, distance): &(&Node, f32)| {
                     node.side == 0.0
                         && !are_rigid(node.slot, part.body, bodies)
-                        && distance < deep + depth + way(node.slot) + way(part.body)
+                        && (distance - depth).max(depth - deep)
+                            < deep + way(node.slot, bodies) + way(part.body, bodies)
                 };
                 match ends.iter().position(is_passed) {
                     Some(end) => ignore(RopeEventKind::Overrun, end),
@@ -221,31 +224,6 @@ impl Path {
         }
     }
 
-    /// Drops a pivot that came out through an arc, and has sunk back under it.
-    fn drop_swallowed(&mut self, changes: &mut Changes) {
-        let is_swallowed = |&index: &usize| {
-            let [before, node, after] =
-                [index - 1, index, index + 1].map(|index| &self.nodes[index]);
-            (before.part, before.corner, before.side, before.side)
-                == (after.part, after.corner, after.side, node.side)
-                && node.at.distance(before.at) + node.bend.abs() < before.bend.abs()
-        };
-        let found = self
-            .live_nodes()
-            .filter(|&index| index > 1 && index + 2 < self.nodes.len())
-            .find(is_swallowed);
-        if let Some(index) = found {
-            let node = self.nodes.remove(index);
-            self.nodes[index].turn += node.turn;
-            self.merge_twins(index - 1);
-            changes.push(Change {
-                kind: RopeEventKind::Unwrapped,
-                part: node.part,
-                point: node.at.as_vec2(),
-            });
-        }
-    }
-
     /// How far round a pivot's arc it faces `outward`, unless that is off the arc.
     fn round_arc(&self, index: usize, outward: DVec2) -> Option<f64> {
         let (node, arriving) = (&self.nodes[index], self.span(index - 1, 0.0).direction);
@@ -258,8 +236,11 @@ impl Path {
     fn split(&self, index: usize, id: u32, most: f32, obstacles: &Obstacles) -> Option<Repair> {
         let Node { at, bend, side, share, .. } = self.nodes[index];
         let heights = f64::from(2.0 * obstacles.tuning.allowance)..f64::from(most);
+        let middle = obstacles.corner(id, obstacles.bodies.part(id).1.centroid).at - at;
         obstacles.corners(id).find_map(|corner| {
-            let is_out = heights.contains(&(corner.at.distance(at) + corner.bend - bend.abs()));
+            // A part that presses on the arc from outside has its middle there too.
+            let is_out = heights.contains(&(corner.at.distance(at) + corner.bend - bend.abs()))
+                && middle.dot((corner.at - at).normalize_or_zero()) < bend.abs();
             let angle = self.round_arc(index, corner.at - at).filter(|_| is_out)?;
             let node = Node { bend: corner.bend * f64::from(side), side, share, ..corner };
             Some(Repair::Split(index, node, angle))
@@ -296,7 +277,10 @@ impl Path {
                 let is_behind =
                     distance < radius - f64::from(2.0 * tuning.slop) && !meets_arc(normal);
                 if splits && (is_under || is_behind) {
-                    let most = if is_under { f32::INFINITY } else { obstacles.mendable_depth() };
+                    // A corner that is further out than it can have come was never under the rope.
+                    let most = obstacles.mendable_depth()
+                        + way(node.slot, bodies)
+                        + way(bodies.parts.owners[id as usize], bodies);
                     if let Some(split) = self.split(index, id, most, obstacles) {
                         return Some(split);
                     }
@@ -343,29 +327,34 @@ impl Rope {
             };
             (0..path.nodes.len() - 1).any(|index| !path.cuts(index, bodies, covers).is_empty())
         });
-        if path.quiet.len() + 3 < path.nodes.len() {
-            path.drop_swallowed(changes);
-        }
+        while path.quiet.len() + 3 < path.nodes.len() && path.drop_detour(changes) {}
         let mut splits = scrutiny != Scrutiny::Laid;
         let mut retakes = if splits { MAX_RETAKES } else { 0 };
         for _ in 0..MAX_REPAIRS {
             let obstacles = Obstacles { crossings: &self.crossings, ..still };
-            let wanted = |id: u32| {
+            let last = path.nodes.len() - 2;
+            let wanted = |index: usize, id: u32| {
+                let is_excused = |crossing: &Crossing| {
+                    crossing.part == id
+                        && crossing.end.is_some_and(|end| usize::from(end) * last == index)
+                };
                 (scrutiny != Scrutiny::Moving || bodies.parts.active.contains(id))
                     && obstacles.includes(id)
+                    && !self.crossings.iter().any(is_excused)
             };
             let mut spans = path
                 .live_spans()
                 .filter(|&index| path.span(index, 0.0).length > tuning.slop.into());
             let repair = spans.find_map(|index| {
-                let mut cuts = path.cuts(index, bodies, wanted).into_iter();
+                let mut cuts = path.cuts(index, bodies, |id| wanted(index, id)).into_iter();
                 let mend = scrutiny != Scrutiny::Laid;
                 Some((index, cuts.find_map(|cut| path.repair(index, cut, mend, &obstacles))?))
             });
             if let Some((index, Repair::Ignore(change))) = repair
                 && change.kind == RopeEventKind::Crossed
                 && retakes > 0
-                && path.retake(index, change.part, obstacles, changes)
+                && (path.retake(index, change.part, obstacles, changes)
+                    || path.drop_stray(index, change.part, obstacles, changes))
             {
                 retakes -= 1;
                 continue;
@@ -409,11 +398,24 @@ impl Rope {
                     let (part, _, body) = bodies.part(change.part);
                     let whole = body.is_dynamic()
                         && self.ends.iter().all(|end| end.mount.slot != part.body);
-                    self.crossings.push(Crossing {
-                        part: change.part,
-                        body: if whole { part.body } else { NONE },
+                    // One that the end's own span bends round would drag the rope along.
+                    let end = [(0, 1), (last + 1, last)].iter().position(|&(end, next)| {
+                        path.nodes[end].at.as_vec2() == change.point
+                            && path.nodes[next].part != change.part
                     });
-                    changes.push(change);
+                    let is_local = change.kind == RopeEventKind::Overrun && !whole;
+                    match self.crossings.iter_mut().find(|old| old.part == change.part) {
+                        // What an end is in has come to lie across more of the rope.
+                        Some(old) => old.end = None,
+                        None => {
+                            self.crossings.push(Crossing {
+                                part: change.part,
+                                body: if whole { part.body } else { NONE },
+                                end: end.filter(|_| is_local).map(|end| end as u8),
+                            });
+                            changes.push(change);
+                        }
+                    }
                     path.free_ignored(Obstacles { crossings: &self.crossings, ..still }, changes);
                 }
             }

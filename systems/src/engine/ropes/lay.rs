@@ -59,6 +59,7 @@ impl Path {
         let leaving = self.span(index, 0.0).direction;
         let start = node.touch(node.at, arriving).midpoint(node.touch(node.at, leaving));
         let goal = self.nodes[index - 1].at.midpoint(self.nodes[index + 1].at);
+        let goal = self.outside_neighbours(index, start, goal, obstacles);
         // With no side, it is a point that the rope is threaded through, and never unwraps.
         self.nodes[index] = Node { at: start, goal, bend: 0.0, turn: 0.0, side: 0.0, ..node };
         for _ in 0..8 {
@@ -71,7 +72,8 @@ impl Path {
             let [before, after] = [index - 1, index].map(|span| self.span(span, 0.0).direction);
             let ends = [(index - 1, before), (index + 1, after)]
                 .map(|(end, direction)| self.nodes[end].touch(self.nodes[end].at, direction));
-            self.nodes[index].goal = ends[0].midpoint(ends[1]);
+            let (at, goal) = (self.nodes[index].at, ends[0].midpoint(ends[1]));
+            self.nodes[index].goal = self.outside_neighbours(index, at, goal, obstacles);
             if before.perp_dot(after).abs() < 1e-4 && before.dot(after) > 0.0 {
                 break;
             }
@@ -82,6 +84,24 @@ impl Path {
             self.merge_twins(index - 1);
         }
         self.sweep(obstacles, 1, changes, |_| {});
+    }
+
+    /// Stops a node that is drawn from `start` to `goal` at the rim of a pivot beside it. A bight has the
+    /// same pivot on both sides, and would be drawn to its centre.
+    fn outside_neighbours(
+        &self,
+        index: usize,
+        start: DVec2,
+        goal: DVec2,
+        obstacles: Obstacles,
+    ) -> DVec2 {
+        [&self.nodes[index - 1], &self.nodes[index + 1]].into_iter().fold(goal, |goal, pivot| {
+            let rim = pivot.bend.abs() + f64::from(obstacles.tuning.touch);
+            match goal.distance(pivot.at) < pivot.bend.abs() {
+                true => pivot.at + (start - pivot.at).normalize_or_zero() * rim,
+                false => goal,
+            }
+        })
     }
 }
 

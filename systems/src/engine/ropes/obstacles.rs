@@ -33,6 +33,8 @@ pub struct Crossing {
     pub part: u32,
     /// The slot of its body if all of that is ignored, or `NONE`.
     pub body: u32,
+    /// If only the span at one end runs through it, that end: 0 or 1. The rest of the rope still meets it.
+    pub end: Option<u8>,
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +98,10 @@ impl Obstacles<'_> {
     pub fn includes(&self, id: u32) -> bool {
         let part = &self.bodies.parts.info[id as usize];
         part.is_hull() & (part.filter.layers & self.mask != 0) & !self.ignored.contains(&part.body)
-            && !self.crossings.iter().any(|crossing| crossing.covers(id, part.body))
+            && !self
+                .crossings
+                .iter()
+                .any(|crossing| crossing.end.is_none() && crossing.covers(id, part.body))
     }
 
     /// How far past a rope a corner may stand, in metres, and still be given a pivot.

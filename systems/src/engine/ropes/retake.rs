@@ -63,4 +63,73 @@ impl Path {
         self.sweep(obstacles, 1, changes, |_| {});
         true
     }
+
+    /// Drops a pivot that the rope goes out to and comes straight back from, if it cannot be holding the rope: it has
+    /// sunk back under the arc that it came out through, or is a corner too blunt to turn the rope right round.
+    /// Says whether there was one.
+    pub fn drop_detour(&mut self, changes: &mut Changes) -> bool {
+        let is_idle = |&index: &usize| {
+            let [before, node, after] =
+                [index - 1, index, index + 1].map(|index| &self.nodes[index]);
+            let is_swallowed = || {
+                [before.side, after.side] == [node.side; 2]
+                    && node.at.distance(before.at) + node.bend.abs() < before.bend.abs()
+            };
+            // The end of a segment, which can, has a small radius.
+            let is_hairpin = || before.bend == 0.0 && node.bend == 0.0;
+            (before.part, before.corner) == (after.part, after.corner)
+                && (is_swallowed() || is_hairpin())
+        };
+        let mut inner =
+            self.live_nodes().filter(|&index| index > 1 && index + 2 < self.nodes.len());
+        let Some(index) = inner.find(is_idle) else { return false };
+
+        let [before, mut node, beyond] = [index - 1, index, index + 2].map(|at| self.nodes[at]);
+        let [arriving, leaving] = [index - 2, index + 1].map(|span| self.span(span, 0.0).direction);
+        let holds = |pivot: &Node| f64::from(pivot.side) * arriving.perp_dot(leaving) > 0.0;
+        let zigzags = (beyond.part, beyond.corner) == (node.part, node.corner);
+        // Of two corners with the rope between them, the one that it bends round as a whole is kept.
+        if before.bend == 0.0 && !zigzags && holds(&node) && !holds(&before) {
+            self.nodes.splice(index - 1..index + 2, [node]);
+            (node, self.quiet) = (before, 0..0);
+        } else {
+            self.nodes.remove(index);
+            self.nodes[index].turn += node.turn;
+            self.merge_twins(index - 1);
+        }
+        changes.push(Change {
+            kind: RopeEventKind::Unwrapped,
+            part: node.part,
+            point: node.at.as_vec2(),
+        });
+        true
+    }
+
+    /// Drops a pivot at an end of a span that holds the rope through part `id`, in by one span and out by the
+    /// other. Its body overlapped that part when it took the rope. Says whether there was one.
+    pub fn drop_stray(
+        &mut self,
+        index: usize,
+        id: u32,
+        obstacles: Obstacles,
+        changes: &mut Changes,
+    ) -> bool {
+        let (bodies, slop) = (obstacles.bodies, obstacles.tuning.slop);
+        let is_cut =
+            |span| self.cuts(span, bodies, |other| other == id).iter().any(|cut| cut.1 > slop);
+        let is_stray = |&place: &usize| {
+            let node = &self.nodes[place];
+            (node.side != 0.0 && node.slot != bodies.parts.owners[id as usize])
+                && is_cut(place - 1)
+                && is_cut(place)
+        };
+        let Some(place) = (index..index + 2).find(is_stray) else { return false };
+
+        self.quiet = 0..0;
+        let Node { part, at, .. } = self.nodes.remove(place);
+        changes.push(Change { kind: RopeEventKind::Unwrapped, part, point: at.as_vec2() });
+        self.merge_twins(place - 1);
+        self.sweep(obstacles, 1, changes, |_| {});
+        true
+    }
 }
