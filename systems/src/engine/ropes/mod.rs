@@ -10,6 +10,7 @@ mod lay;
 mod obstacles;
 mod offer;
 mod path;
+mod pinch;
 mod redirect;
 mod retake;
 mod shooting;
@@ -31,9 +32,9 @@ use redirect::Redirection;
 use serde::{Deserialize, Serialize};
 use single_span::SingleSpan;
 
-pub use inspect::Pinch;
 pub use obstacles::Tugs;
 use obstacles::{Crossing, Movement, Obstacles};
+pub use pinch::Pinch;
 pub use shooting::Shooting;
 use smallvec::SmallVec;
 use wrap::Change;
