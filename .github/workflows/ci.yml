@@ -75,3 +75,21 @@ jobs:
       - run: sudo apt-get update && sudo apt-get install --yes valgrind
       - run: capi/check.sh
       - run: released/c/check.sh
+
+  packages:
+    strategy:
+      fail-fast: false
+      matrix:
+        script: [python, web, platforms]
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: .ci/${{ matrix.script }}
