@@ -92,4 +92,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - name: Let the Ray test make namespaces of its own
+        if: matrix.script == 'python'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/${{ matrix.script }}

@@ -14,7 +14,7 @@ SCENES = ROOT / "scenes"
 
 def program(*arguments):
     """Returns the report of `limpet2d run`."""
-    path = os.environ.get("LIMPET2D_PROGRAM", ROOT / "target/release/limpet2d")
+    path = os.environ.get("LIMPET2D", ROOT / "target/release/limpet2d")
     return json.loads(subprocess.check_output([path, "run", *map(str, arguments), "--json"]))
 
 
