@@ -213,3 +213,18 @@ fn a_rounded_body_that_presses_on_an_arc_from_outside_does_not_take_the_rope() {
     run_uncrossed(&mut lab, 2);
     assert!(lab.sim.rope_path(rope).iter().all(|point| point.y > -0.701));
 }
+
+#[test]
+fn a_pivot_that_is_driven_right_through_a_thin_floor_comes_back_with_the_rope() {
+    for (shape, height) in [(spike([0.2, -0.2], 0.6), 0.0), (Shape::circle(0.2), 0.2)] {
+        let mut lab = Lab::space();
+        lab.wall([0.0, -0.025], 20.0, 0.05);
+        let pivot = lab.resting([0.0, height + 0.001], shape);
+        let under = [vec2(-0.5, 0.0005), vec2(0.5, 0.0005)];
+        let rope = lay(&mut lab, [vec2(-2.0, 0.1), vec2(2.0, 0.1)], &under);
+        lab.run(1);
+        lab.edit::<Transform>(pivot).position.y = height - 0.1;
+        run_uncrossed(&mut lab, 10);
+        assert!(lab.sim.rope_path(rope).iter().all(|point| point.y > -0.011));
+    }
+}

@@ -98,7 +98,14 @@ impl Path {
         let ends = [0, 1].map(|end| {
             let (node, distance) =
                 (&self.nodes[index + end], piece.nearest_at(body.pose, chord[end]).distance as f32);
-            (node, if node.is_past(id, distance, bodies, tuning) { -distance } else { distance })
+            (
+                node,
+                if node.is_past(id, (chord[end], distance), bodies, tuning) {
+                    -distance
+                } else {
+                    distance
+                },
+            )
         });
         let ignore = |kind, end: usize| {
             Some(Repair::Ignore(Change { kind, part: id, point: chord[end].as_vec2() }))

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DVec2, Vec2};
-use limpet2d_collision::{Nearest, collide};
+use limpet2d_collision::{Convex, Nearest, collide};
 use smallvec::SmallVec;
 
 use super::inspect::{Repair, are_rigid, way};
@@ -24,17 +24,31 @@ pub struct Pinch {
 }
 
 impl Node {
-    /// Whether it is a pivot that has been pressed right through a thin part, from which it is `distance`
-    /// away. Its span must cut that part.
-    pub(super) fn is_past(&self, id: u32, distance: f32, bodies: &Bodies, tuning: &Tuning) -> bool {
+    /// Whether it is a pivot that has been pressed right through a thin part, from which its `point` is
+    /// `distance` away. Its span must cut that part.
+    pub(super) fn is_past(
+        &self,
+        id: u32,
+        (point, distance): (DVec2, f32),
+        bodies: &Bodies,
+        tuning: &Tuning,
+    ) -> bool {
         let (_, piece, body) = bodies.part(id);
         let overlap = || {
             let (_, own, host) = bodies.part(self.part);
             -collide(own, piece, host.pose.relative(body.pose), 0.0).distance
         };
+        let lies_between = || {
+            let (_, own, host) = bodies.part(self.part);
+            let arm = Convex::capsule(own.centroid, host.pose.localize(point.as_vec2()), 0.0);
+            collide(&arm, piece, host.pose.relative(body.pose), 0.0).distance < 0.0
+        };
         self.side != 0.0
-            && (piece.inner_radius < 2.0 * tuning.slop || distance < tuning.speculative)
             && distance > 0.0
+            && (piece.inner_radius < 2.0 * tuning.slop
+                || distance < tuning.speculative
+                || !are_rigid(self.slot, bodies.parts.owners[id as usize], bodies)
+                    && lies_between())
             && distance < overlap() + 2.0 * tuning.allowance
     }
 }
@@ -109,7 +123,7 @@ impl Path {
                     (self.nodes[next].part, self.nodes[next].side) != (id, node.side)
                         && !self.cuts(index.min(next), bodies, |other| other == id).is_empty()
                 };
-                if node.is_past(id, distance as f32, bodies, tuning)
+                if node.is_past(id, (node.at, distance as f32), bodies, tuning)
                     && radius < distance
                     && (is_cut(index - 1) || is_cut(index + 1))
                 {
