@@ -96,3 +96,7 @@ jobs:
         if: matrix.script == 'python'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/${{ matrix.script }}
+      - name: Check the golden hash on wasm32 without SIMD128
+        if: matrix.script == 'platforms'
+        working-directory: web
+        run: npm run golden without
