@@ -242,7 +242,16 @@ impl Rope {
             let repair = spans.find_map(|index| {
                 let mut cuts = path.cuts(index, bodies, |id| wanted(index, id)).into_iter();
                 let mend = scrutiny != Scrutiny::Laid;
-                Some((index, cuts.find_map(|cut| path.repair(index, cut, mend, &obstacles))?))
+                // Corners that interlock have undone every retake, so a shallow cut is left until they part.
+                let is_left = |repair: &Repair, depth: f32| {
+                    (mend && retakes == 0 && matches!(repair, Repair::Ignore(_)))
+                        && depth < tuning.speculative + tuning.slop
+                };
+                let repair = |cut: (u32, f32)| {
+                    path.repair(index, cut, mend, &obstacles)
+                        .filter(|repair| !is_left(repair, cut.1))
+                };
+                Some((index, cuts.find_map(repair)?))
             });
             if let Some((index, Repair::Ignore(change))) = repair
                 && change.kind == RopeEventKind::Crossed
