@@ -21,12 +21,6 @@ pub enum Error {
     Argument(String),
 }
 
-impl Error {
-    pub(crate) fn no_such_id(id: crate::Id) -> Self {
-        Self::Missing(format!("nothing has the id {id}: it may have been removed"))
-    }
-}
-
 /// The outcome of a call.
 pub type Result<T> = std::result::Result<T, Error>;
 

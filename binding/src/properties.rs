@@ -113,8 +113,11 @@ pub const PROPERTIES: &[Property] = &[
     property!("spin", 1, "bodies", RigidBody, body => body.spin, [spin, ..] => body.spin = spin),
     property!("awake", 1, "bodies", RigidBody, body => f32::from(body.is_awake())),
     Property {
+        name: "mass",
+        width: 1,
+        holders: "bodies, projectiles and mines",
         read: |thing| get(thing, RigidBody::mass).or(get(thing, |shot: &Projectile| shot.mass)),
-        ..property!("mass", 1, "bodies, projectiles and mines", RigidBody, body => body.mass())
+        write: None,
     },
     property!("radius", 1, "projectiles and mines", Projectile, shot => shot.radius),
     property!("phase", 1, "mines", MineState, mine => match mine.phase().exhaustive() {
@@ -174,11 +177,6 @@ impl Run {
         let mut entities = lookup("list", list, &LISTS, |list| list.0)?.1(&self.scene.world);
         entities.sort_by_key(|entity| entity.id());
         Ok(entities.into_iter().map(id).collect())
-    }
-
-    fn thing(&self, id: Id) -> Result<EntityRef<'_>> {
-        let found = Entity::from_bits(id).and_then(|entity| self.scene.world.entity(entity).ok());
-        found.ok_or_else(|| Error::no_such_id(id))
     }
 
     /// A property of each of `ids`, row after row.

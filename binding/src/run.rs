@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use limpet2d::hecs::EntityRef;
 use limpet2d::prelude::*;
 use limpet2d_scene::{Scene, built_in_scenes};
 use serde_json::Value;
@@ -92,9 +93,15 @@ impl Run {
 
     /// The entity of an id, which must still be there.
     pub fn entity(&self, id: Id) -> Result<Entity> {
-        Entity::from_bits(id)
-            .filter(|&entity| self.scene.world.contains(entity))
-            .ok_or_else(|| Error::no_such_id(id))
+        Ok(self.thing(id)?.entity())
+    }
+
+    /// Its components.
+    pub(crate) fn thing(&self, id: Id) -> Result<EntityRef<'_>> {
+        let found = Entity::from_bits(id).and_then(|entity| self.scene.world.entity(entity).ok());
+        found.ok_or_else(|| {
+            Error::Missing(format!("nothing has the id {id}: it may have been removed"))
+        })
     }
 
     /// The id of a name. It may have been removed since.

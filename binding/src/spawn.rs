@@ -103,15 +103,20 @@ impl Run {
             return Err(Error::Argument(format!("{rows} rows are past the limit of {MAX_ROWS}")));
         }
         name_ids(&mut table, &NAMING_KEYS);
-        // The first row's values go in, so that a place inside another is judged as it will be met.
-        for &(path, values) in varied.iter().chain(varied) {
-            values.check(path, rows)?;
+        let mut put_first_row = |path: &str, values: Varied| -> Result<()> {
             let value = place(&mut table, path)
                 .ok_or_else(|| Error::Argument(format!("{path}: the table has no such place")))?;
             if rows > 0 {
                 *value = values.row(0);
             }
+            Ok(())
+        };
+        for &(path, values) in varied {
+            values.check(path, rows)?;
+            put_first_row(path, values)?;
         }
+        // Again, since a later place may have overwritten the table that holds an earlier one.
+        varied.iter().try_for_each(|&(path, values)| put_first_row(path, values))?;
         let spawned = self.scene_mut().spawn_tables(list, rows, table, |row, table| {
             for &(path, values) in varied {
                 place(table, path).into_iter().for_each(|value| *value = values.row(row));

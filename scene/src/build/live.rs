@@ -14,7 +14,7 @@ use crate::{Scene, SceneError};
 
 type Add = fn(&mut Builder, &Value) -> Built<()>;
 
-/// The lists that can be spawned from, in an order that lets each name the ones before.
+/// The lists that can be spawned from.
 const LISTS: [(&str, Add); 6] = [
     ("bodies", |builder, table| builder.body(&from_value(table)?)),
     ("projectiles", |builder, table| builder.projectile(&from_value(table)?)),
