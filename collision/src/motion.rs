@@ -67,6 +67,16 @@ impl Motion {
         self.shift + (point - self.center_at(time)).perp() * self.turn
     }
 
+    /// Whether its centre of mass keeps further than `reach` from that of `other`, between two shares of the step.
+    #[inline]
+    pub fn keeps_clear(&self, other: &Self, reach: f32, [since, until]: [f32; 2]) -> bool {
+        let apart = (other.start.position - self.start.position) + (other.arm - self.arm);
+        let travel = other.shift - self.shift;
+        let nearest = (-apart.dot(travel) / travel.length_squared()).max(since).min(until);
+        let rounding = 1e-5 * (apart.abs() + travel.abs()).element_sum();
+        (apart + travel * nearest).length_squared() > (reach + rounding) * (reach + rounding)
+    }
+
     /// The same motion, seen from axes whose origin is at `origin`.
     #[inline]
     #[must_use]

@@ -2,9 +2,8 @@
 
 use fearless_simd::{Simd, mask32x8, prelude::*};
 use glam::Vec2;
-use limpet2d_core::math::Pose;
 
-use super::{LANES, Wide, WideVec, gather, gather_vectors, max, scatter_vectors, set_bits};
+use super::{LANES, Wide, WideVec, corners_in, gather, gather_vectors, max, scatter_vectors};
 use crate::{Aabb, Convex};
 
 /// One box in each lane.
@@ -125,22 +124,19 @@ impl Convex {
         if polygons == 0 {
             return (bounds, radius);
         }
-        let mut corners = [bounds.min.store(), bounds.max.store()];
-        for lane in set_bits(polygons) {
-            let pose = Pose {
-                position: Vec2::new(position.x[lane], position.y[lane]),
-                rotation: Vec2::new(rotation.x[lane], rotation.y[lane]),
-            };
-            let Aabb { min, max } = pieces[lane].bounds(pose);
-            for ([x, y], corner) in corners.iter_mut().zip([min, max]) {
-                (x.0[lane], y.0[lane]) = corner.into();
+        let far = WideVec::splat(simd, Vec2::INFINITY);
+        let mut core = WideBox { min: far, max: -far };
+        for i in (0..corners_in(pieces)).step_by(2) {
+            let points = |lane: usize| [pieces[lane].points[i], pieces[lane].points[i + 1]];
+            for point in gather_vectors(simd, points) {
+                let corner = position + rotation.rotate(point);
+                core = core.union(WideBox { min: corner, max: corner });
             }
         }
+        let (WideBox { min, max }, polygons) =
+            (core.grown(radius), mask32x8::from_bitmask(simd, polygons));
         (
-            WideBox {
-                min: WideVec::load(simd, &corners[0]),
-                max: WideVec::load(simd, &corners[1]),
-            },
+            WideBox { min: min.when(polygons, bounds.min), max: max.when(polygons, bounds.max) },
             radius,
         )
     }

@@ -131,6 +131,11 @@ impl Tree {
         self.live == 0
     }
 
+    /// Its items, in an order that mostly keeps neighbours together.
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        self.ids.iter().copied().filter(|&id| id != ABSENT)
+    }
+
     /// A box round everything.
     pub fn bounds(&self) -> Aabb {
         self.levels.last().and_then(|top| top.first()).map_or(Aabb::EMPTY, Node::bounds)

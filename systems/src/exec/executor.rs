@@ -50,6 +50,13 @@ impl<'a> Executor<'a> {
         self.leader.as_ref().map_or(1, Leader::workers)
     }
 
+    /// A grain near `grain` that gives each worker the same share of `len` items, so that it meets the
+    /// same data in one loop after another. No result may depend on where the runs end.
+    pub fn even_grain(&self, len: usize, grain: usize) -> usize {
+        let (tasks, workers) = (len.div_ceil(grain).max(1), self.workers());
+        len.div_ceil(if tasks > workers { tasks - tasks % workers } else { tasks }).max(1)
+    }
+
     fn run(&self, count: usize, task: &(dyn Fn(usize, usize) + Sync)) {
         match count {
             0 => {}

@@ -175,9 +175,10 @@ impl Common {
 
     /// Runs tasks until none is unclaimed, and says whether there were any.
     fn work(&self, worker: usize) -> bool {
-        let start = (worker > 0 && self.recording.load(Relaxed)).then(Instant::now);
-        let mut finished = 0;
+        let mut worked = false;
         for share in (worker..self.shares.len()).chain(0..worker) {
+            let start = (worker > 0 && self.recording.load(Relaxed)).then(Instant::now);
+            let mut finished = 0;
             while let Some(index) = self.claim_task(share, share == worker) {
                 // SAFETY: this thread holds an unfinished task, so the job stays posted and alive.
                 if let Some(task) = unsafe { *self.job.get() }
@@ -187,12 +188,14 @@ impl Common {
                 }
                 finished += 1;
             }
+            // Reported share by share, so that the leader need not wait while it looks at the others.
+            if finished > 0 {
+                start.inspect(|&start| lock(&self.spans).push((worker, start, Instant::now())));
+                self.unfinished.fetch_sub(finished, Release);
+                worked = true;
+            }
         }
-        if finished > 0 {
-            start.inspect(|&start| lock(&self.spans).push((worker, start, Instant::now())));
-            self.unfinished.fetch_sub(finished, Release);
-        }
-        finished > 0
+        worked
     }
 
     /// The owner takes from the front and others from the back, so the border between them holds.

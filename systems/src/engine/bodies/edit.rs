@@ -273,6 +273,11 @@ impl Bodies {
             record.own_reach = record.own_reach.max(piece.reach_from(center) + piece.radius);
             body.inner_radius = body.inner_radius.min(piece.inner_radius).max(tuning.slop);
         }
+        let parts = record.parts.iter().take_while(|_| record.riders > 0 && body.is_dynamic());
+        for &id in parts.filter(|&&id| self.parts.info[id as usize].casing) {
+            let casing = &self.parts.pieces[id as usize];
+            record.own_reach = record.own_reach.max(casing.reach_from(center) + casing.radius);
+        }
 
         let (entity, &Mirror { sticky, walker, .. }) =
             (self.entity(slot), &self.mirrors[slot as usize]);

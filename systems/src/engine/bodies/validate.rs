@@ -37,6 +37,9 @@ impl Bodies {
                 } else {
                     shape < shapes && part.entity == entity
                 });
+                let piece = &self.parts.pieces[id as usize];
+                let reach = piece.reach_from(body.local_center) + piece.radius;
+                assert!(!body.is_dynamic() || reach <= 1.001 * body.reach, "part {id} stands out");
                 assert!(part.role != Role::Retired && self.parts.active.contains(id) == body.awake);
             }
             (count, parts) = (count + 1, parts + record.parts.len());

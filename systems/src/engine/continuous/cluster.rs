@@ -136,12 +136,17 @@ impl Cluster {
         let margin = 2.0 * tuning.touch;
         let bounds = bodies.parts.pieces[id as usize].bounds(pose_of(id)).grown(margin);
         let mut found = bodies.parts.matching(&bounds, bodies.parts.info[id as usize].obstacles());
+        let is_clear = search.out_of_reach(id, [time; 2]);
+        found.retain(|&mut other| {
+            (other != id)
+                & !is_clear(other)
+                & bodies.parts.bounds[other as usize].swept.overlaps(&bounds)
+        });
         found.sort_unstable();
         for other in found {
             let (part, _, body) = bodies.part(other);
             let is_done = || self.impulses.find(part.body).is_some_and(|member| member < done);
             if body.is_dynamic() && (self.crowded || is_done())
-                || !bodies.parts.bounds[other as usize].swept.overlaps(&bounds)
                 || !search.contacts.can_meet([id, other], bodies)
             {
                 continue;

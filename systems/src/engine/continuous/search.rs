@@ -53,6 +53,21 @@ impl Search<'_> {
         if key(a) < key(b) { [b, a] } else { [a, b] }
     }
 
+    /// A quick test of whether a part is too far from one of a dynamic body to touch it, between two
+    /// shares of the step. It keeps what it needs of the latter for many such tests.
+    #[inline]
+    pub fn out_of_reach(&self, id: u32, span: [f32; 2]) -> impl Fn(u32) -> bool {
+        let bodies = self.world.bodies;
+        let (slot, slop) = (bodies.parts.owners[id as usize], self.world.tuning.slop);
+        let (own, reach) = (bodies.last_leg(slot).motion, bodies.state[slot as usize].reach + slop);
+        move |other| {
+            let slot = bodies.parts.owners[other as usize];
+            let body = &bodies.state[slot as usize];
+            let motion = bodies.routes.legs(slot).last().map_or(&body.motion, |leg| &leg.motion);
+            body.is_dynamic() & own.keeps_clear(motion, reach + body.reach, span)
+        }
+    }
+
     fn has_strayed(&self, slot: u32) -> bool {
         let body = &self.world.bodies.state[slot as usize];
         body.awake && body.progress == Progress::Strayed
@@ -84,8 +99,9 @@ impl Search<'_> {
             let bounds = parts.pieces[id as usize]
                 .swept_bounds(&motion, time)
                 .grown(self.world.tuning.touch);
-            for other in parts.matching(&bounds, parts.info[id as usize].obstacles()) {
-                if parts.bounds[other as usize].swept.overlaps(&bounds)
+            let is_clear = self.out_of_reach(id, [time, 1.0]);
+            for &other in &parts.matching(&bounds, parts.info[id as usize].obstacles()) {
+                if (!is_clear(other) & parts.bounds[other as usize].swept.overlaps(&bounds))
                     && !done(parts.owners[other as usize])
                     && self.contacts.can_meet([id, other], bodies)
                 {
@@ -115,9 +131,11 @@ impl Search<'_> {
         let ([a, b], crowded) = (encounter.bodies, self.is_crowded(slots));
 
         // A body that has had all its impacts is only kept from sinking.
-        let spent = slots
-            .iter()
-            .any(|slot| self.tallies.get(slot).is_some_and(|tally| tally.impacts >= MAX_IMPACTS));
+        let spent = || {
+            slots.iter().any(|slot| {
+                self.tallies.get(slot).is_some_and(|tally| tally.impacts >= MAX_IMPACTS)
+            })
+        };
 
         // In a crowd it is enough that nothing passes through anything.
         let crossing = || {
@@ -142,7 +160,7 @@ impl Search<'_> {
             !crowded && at_end > least && along_leg > 0.0
         };
         let collision = |Impact { time, manifold }| Collision { time, parts, manifold };
-        if !spent && let Some(hard) = bare.filter(is_hard) {
+        if let Some(hard) = bare.filter(|bare| is_hard(bare) && !spent()) {
             return Some(collision(hard));
         }
 
@@ -163,7 +181,7 @@ impl Search<'_> {
                     .filter(is_hard)
                     .unwrap_or(dent)
             };
-            let hard = dent.filter(|dent| !spent && is_hard(dent)).map(as_it_touched);
+            let hard = dent.filter(|dent| is_hard(dent) && !spent()).map(as_it_touched);
             let deep = hard.or_else(|| dent.and_then(|_| sunk(depth)));
             deep.into_iter().chain(crossing()).min_by(earlier)
         })?;

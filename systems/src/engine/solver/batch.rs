@@ -12,7 +12,8 @@ use super::general_rope::GeneralRopes;
 use super::joint::JointBundle;
 use super::pin::PinBundle;
 use super::prefetcher::BatchPrefetcher;
-use super::rows::Repeat;
+use super::regions::Regions;
+use super::rows::{Repeat, grain};
 use super::stage::{Pass, Stage, Sweep, Timing};
 use super::wide_rope::RopeBundle;
 use super::{Edge, EdgeKind, Rows};
@@ -20,6 +21,7 @@ use crate::engine::bodies::{Body, Company, GROUND, LastIsland, Parts};
 use crate::engine::contacts::{Contact, News};
 use crate::engine::joints::Link;
 use crate::engine::ropes::Rope;
+use crate::engine::storage::NONE;
 use crate::engine::tuning::Tuning;
 use crate::exec::{Executor, Pages, Shared};
 
@@ -50,8 +52,10 @@ pub struct Workspace {
 /// Whole islands that take the same number of sub-steps.
 #[derive(Default)]
 pub struct Batch {
-    /// The slots of its dynamic bodies, in the order of their rows.
+    /// The slots of its dynamic bodies.
     pub bodies: Vec<u32>,
+    /// The same, in the order of their rows.
+    slots: Vec<u32>,
     /// What each of them is to remember of its island.
     pub islands: Vec<LastIsland>,
 
@@ -99,12 +103,23 @@ impl Batch {
         self.news.iter().flatten().copied()
     }
 
-    fn deal(&mut self, edges: &[Edge], job: &Job, scratch: &mut ColourScratch) {
+    fn deal(&mut self, exec: &Executor, edges: &[Edge], job: &Job, scratch: &mut ColourScratch) {
         self.extras.clear();
         if self.singles {
             self.assign_single_rows(edges, job);
         }
         let kinds = edges.iter().fold(0, |kinds, edge| kinds | 1 << edge.kind as u8);
+        // Only plain contacts give the same bits whichever others share their bundle.
+        let is_heap = exec.workers() > 1
+            && self.jams.is_empty()
+            && job.parts.tractive == 0
+            && edges.iter().filter(|edge| edge.kind == EdgeKind::Contact).count() > edges.len() / 2;
+        let regions = if is_heap { Regions::count(edges.len(), exec.workers()) } else { 0 };
+        if regions > 0 {
+            self.assign_rows_by_place(job);
+        } else {
+            self.slots.clone_from(&self.bodies);
+        }
         let mut allocator = RowAllocator {
             row_of: job.row_of,
             dynamic: self.bodies.len(),
@@ -119,15 +134,35 @@ impl Batch {
             match 1_u8 << kind as u8 {
                 bit if kinds & bit == 0 => colouring.clear(),
                 bit if kinds == bit && self.singles => {
-                    colouring.deal_in_turn(edges, &mut allocator)
+                    colouring.deal_in_turn(exec, edges, &mut allocator)
                 }
-                _ => colouring.deal(kind, edges, &mut allocator, scratch),
+                _ => {
+                    let regions = if kind == EdgeKind::Contact { regions } else { 0 };
+                    colouring.deal(exec, (kind, regions), edges, &mut allocator, scratch)
+                }
             }
         }
         self.ropes.clear();
         self.ropes
             .extend(edges.iter().filter(|edge| edge.kind == EdgeKind::Rope).map(|edge| edge.id));
         (self.dealt, self.dealt_extras) = (true, self.extras.len());
+    }
+
+    /// Puts the rows of one large island in the tree's order, which keeps neighbours together. Each
+    /// thread then has a region of its own, and rows seldom pass between their caches.
+    fn assign_rows_by_place(&mut self, job: &Job) {
+        self.slots.clear();
+        let in_tree = job.parts.moving.ids().map(|id| job.parts.owners[id as usize]);
+        for slot in in_tree.chain(self.bodies.iter().copied()) {
+            let row = &job.row_of[slot as usize];
+            if self.bodies.get(row.load(Ordering::Relaxed) as usize) == Some(&slot) {
+                row.store(NONE, Ordering::Relaxed);
+                self.slots.push(slot);
+            }
+        }
+        for (&slot, row) in self.slots.iter().zip(0..) {
+            job.row_of[slot as usize].store(row, Ordering::Relaxed);
+        }
     }
 
     fn assign_single_rows(&mut self, edges: &[Edge], job: &Job) {
@@ -162,7 +197,7 @@ impl Batch {
     ) {
         let prefetcher = &mut BatchPrefetcher { edges: next, job };
         if !self.dealt {
-            self.deal(edges, job, &mut work.scratch);
+            self.deal(exec, edges, job, &mut work.scratch);
         }
         let substeps = job.tuning.substeps << self.boost;
         let timing = &Timing::new(job.tuning, substeps);
@@ -238,7 +273,7 @@ impl Batch {
         }
         let rows = (self.bodies.len() + self.extras.len()).next_multiple_of(LANES);
         self.extras.resize(rows - self.bodies.len(), GROUND);
-        let (own, extras) = (&self.bodies, &self.extras);
+        let (own, extras) = (&self.slots, &self.extras);
         work.rows.load(exec, rows, timing.h, |row| {
             body(own.get(row).copied().unwrap_or_else(|| extras[row - own.len()]))
         });
@@ -312,8 +347,8 @@ impl Batch {
             for (index, &id) in self.ropes.iter().enumerate() {
                 work.general_ropes.store(index, job.ropes.get(id as usize), timing.dt);
             }
-            let (rows, slots, islands) = (&work.rows, &self.bodies, &self.islands);
-            exec.ranges(slots.len(), 512, |range| {
+            let (rows, slots, islands) = (&work.rows, &self.slots, &self.islands);
+            exec.ranges(slots.len(), grain(exec, slots.len()), |range| {
                 range.for_each(|row| {
                     rows.store(row, islands[row], job.bodies.get(slots[row] as usize))
                 });

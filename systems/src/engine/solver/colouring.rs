@@ -1,14 +1,21 @@
 //! Deals constraints into colours, within which no two share a body, and colours into lanes.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use limpet2d_collision::lanes::{LANES, Quad};
+use smallvec::SmallVec;
 
+use super::regions::Regions;
 use super::{Edge, EdgeKind};
 use crate::engine::bodies::GROUND;
+use crate::exec::Executor;
 
 /// The last colour takes what fits in no other, one constraint to a bundle and in order.
-const COLOURS: usize = 64;
+pub const COLOURS: usize = 64;
+
+/// Bundles to a task. A pass over one takes some 20 ns, and claiming a task about as long.
+const GRAIN: usize = 24;
 
 /// Up to eight constraints that are solved at once. No row appears twice, except the one that the
 /// unused lanes share.
@@ -47,8 +54,10 @@ impl Offset {
 #[derive(Debug, Default)]
 pub struct Colouring {
     pub lanes: Vec<Lanes>,
-    /// Where each colour ends in `lanes`, and whether its bundles may be solved in any order.
-    pub colours: Vec<(usize, bool)>,
+    /// Stretches of `lanes` that one thread solves in order.
+    tasks: Vec<Range<usize>>,
+    /// Stretches of `tasks` that share no row. Each must finish before the next begins.
+    jobs: Vec<Range<usize>>,
 }
 
 /// Gives a batch's bodies their rows. A body that is not dynamic gets a row for each use, so that
@@ -80,50 +89,100 @@ impl RowAllocator<'_> {
 pub struct ColourScratch {
     /// For each row, a bit for each colour that uses it.
     taken: Vec<u64>,
-    colour_of: Vec<u8>,
+    /// The edges of one kind.
+    coloured: Vec<Coloured>,
+    regions: Regions,
+}
+
+/// An edge that has its colour.
+#[derive(Clone, Copy, Default)]
+pub struct Coloured {
+    /// Among the batch's edges.
+    pub index: u32,
+    /// Those of its dynamic bodies, or the only one twice.
+    pub rows: [u32; 2],
+    pub colour: u8,
+    /// The region that it is in, or the number of regions if it is in none.
+    pub region: u8,
 }
 
 impl Colouring {
     pub fn clear(&mut self) {
         self.lanes.clear();
-        self.colours.clear();
+        self.tasks.clear();
+        self.jobs.clear();
+    }
+
+    /// The tasks of each job.
+    pub fn jobs(&self) -> impl DoubleEndedIterator<Item = &[Range<usize>]> {
+        self.jobs.iter().map(|job| &self.tasks[job.clone()])
+    }
+
+    /// Adds a job of these tasks. Jobs of one task join up, which saves their overhead.
+    fn add_job(&mut self, mut tasks: impl ExactSizeIterator<Item = Range<usize>>) {
+        let first = self.tasks.len();
+        if tasks.len() == 1 && self.jobs.last().is_some_and(|job| job.len() == 1) {
+            self.tasks[first - 1].end = tasks.next().map_or(0, |task| task.end);
+        } else if tasks.len() > 0 {
+            self.tasks.extend(tasks);
+            self.jobs.push(first..self.tasks.len());
+        }
+    }
+
+    /// Adds the job of one colour's `lanes`.
+    fn add_colour(&mut self, exec: &Executor, colour: usize, lanes: Range<usize>) {
+        let grain = if colour == COLOURS - 1 {
+            usize::MAX / 2
+        } else {
+            exec.even_grain(lanes.len(), GRAIN)
+        };
+        self.add_job(lanes.clone().step_by(grain).map(|first| first..lanes.end.min(first + grain)));
     }
 
     /// Deals edges that share no body, which need only one colour.
-    pub fn deal_in_turn(&mut self, edges: &[Edge], allocator: &mut RowAllocator) {
+    pub fn deal_in_turn(&mut self, exec: &Executor, edges: &[Edge], allocator: &mut RowAllocator) {
         self.clear();
         self.lanes.extend((0..edges.len() as u32).step_by(LANES).map(|first| {
             let count = (LANES as u32).min(edges.len() as u32 - first);
             let ids = std::array::from_fn(|lane| first + (count - 1).min(lane as u32));
             Lanes { ids, count, ..Lanes::default() }
         }));
-        self.colours.push((self.lanes.len(), true));
+        self.add_colour(exec, 0, 0..self.lanes.len());
         self.assign_rows(edges, allocator);
     }
 
+    /// Deals the edges of one kind. Those within each of so many [`Regions`] of the rows come first.
     pub fn deal(
         &mut self,
-        kind: EdgeKind,
+        exec: &Executor,
+        (kind, regions): (EdgeKind, usize),
         edges: &[Edge],
         allocator: &mut RowAllocator,
         scratch: &mut ColourScratch,
     ) {
         self.clear();
-        let counts = scratch.choose(kind, edges, allocator);
-        let mut cursors = [0; COLOURS];
-        let mut end = 0;
-        for (colour, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-            let overflow = colour == COLOURS - 1;
-            cursors[colour] = end * LANES;
-            end += if overflow { count } else { count.div_ceil(LANES) };
-            self.colours.push((end, !overflow));
+        let ColourScratch { taken, coloured, regions: split } = scratch;
+        let counts = choose(kind, edges, allocator, (taken, coloured));
+        let cursors = split.divide(regions, counts, taken, coloured);
+        let (mut end, mut borders) = (0, SmallVec::<[usize; 17]>::from_slice(&[0]));
+        for (region, cursors) in cursors.iter_mut().enumerate() {
+            for (colour, cursor) in cursors.iter_mut().enumerate().filter(|(_, count)| **count > 0)
+            {
+                let (first, count) = (end, std::mem::replace(cursor, end * LANES));
+                end += if colour == COLOURS - 1 { count } else { count.div_ceil(LANES) };
+                if region == regions {
+                    self.add_colour(exec, colour, first..end);
+                }
+            }
+            borders.push(end);
+            if region + 1 == regions {
+                self.add_job(borders.windows(2).map(|ends| ends[0]..ends[1]));
+            }
         }
         self.lanes.resize(end, Lanes::default());
 
-        for ((_, &colour), index) in
-            edges.iter().zip(&scratch.colour_of).zip(0..).filter(|((edge, _), _)| edge.kind == kind)
-        {
-            let cursor = &mut cursors[usize::from(colour)];
+        for &Coloured { index, colour, region, .. } in &*coloured {
+            let cursor = &mut cursors[usize::from(region)][usize::from(colour)];
             let (lanes, lane) = (&mut self.lanes[*cursor / LANES], *cursor % LANES);
             *cursor += if usize::from(colour) == COLOURS - 1 { LANES } else { 1 };
             (lanes.ids[lane], lanes.count) = (index, lanes.count + 1);
@@ -153,36 +212,31 @@ impl Colouring {
     }
 }
 
-impl ColourScratch {
-    /// Colours greedily, and returns how many edges got each colour.
-    fn choose(
-        &mut self,
-        kind: EdgeKind,
-        edges: &[Edge],
-        allocator: &RowAllocator,
-    ) -> [usize; COLOURS] {
-        self.taken.clear();
-        self.taken.resize(allocator.dynamic, 0);
-        self.colour_of.resize(edges.len(), 0);
-        let mut counts = [0; COLOURS];
-        // A body's constraints with the scenery come after its others, so they have the last word.
-        for mutual in [true, false] {
-            let is_due = |edge: &Edge| edge.kind == kind && (edge.dynamic == 3) == mutual;
-            for (edge, colour_of) in
-                edges.iter().zip(&mut self.colour_of).filter(|(edge, _)| is_due(edge))
-            {
-                let a = allocator.row_of(edge.anchor()) as usize;
-                let b = if mutual { allocator.row_of(edge.bodies[1]) as usize } else { a };
-                let taken = self.taken[a] | self.taken[b];
-                let free =
-                    if mutual { taken.trailing_ones() } else { u64::BITS - taken.leading_zeros() };
-                let colour = (free as usize).min(COLOURS - 1);
-                self.taken[a] |= 1 << colour;
-                self.taken[b] |= 1 << colour;
-                *colour_of = colour as u8;
-                counts[colour] += 1;
-            }
+/// Colours greedily, and returns how many edges got each colour.
+fn choose(
+    kind: EdgeKind,
+    edges: &[Edge],
+    allocator: &RowAllocator,
+    (taken, coloured): (&mut Vec<u64>, &mut Vec<Coloured>),
+) -> [usize; COLOURS] {
+    taken.clear();
+    taken.resize(allocator.dynamic, 0);
+    coloured.clear();
+    let (taken, mut counts) = (&mut taken[..], [0; COLOURS]);
+    // A body's constraints with the scenery come after its others, so they have the last word.
+    for mutual in [true, false] {
+        let is_due = |edge: &Edge| edge.kind == kind && (edge.dynamic == 3) == mutual;
+        for (edge, index) in edges.iter().zip(0..).filter(|(edge, _)| is_due(edge)) {
+            let a = allocator.row_of(edge.anchor());
+            let b = if mutual { allocator.row_of(edge.bodies[1]) } else { a };
+            let used = taken[a as usize] | taken[b as usize];
+            let free = if mutual { used.trailing_ones() } else { u64::BITS - used.leading_zeros() };
+            let colour = (free as usize).min(COLOURS - 1);
+            taken[a as usize] |= 1 << colour;
+            taken[b as usize] |= 1 << colour;
+            coloured.push(Coloured { index, rows: [a, b], colour: colour as u8, region: 0 });
+            counts[colour] += 1;
         }
-        counts
     }
+    counts
 }

@@ -14,6 +14,8 @@ use crate::engine::tuning::spring_resistance;
 pub struct Drive {
     /// Whether any lane has a spring, a motor or limits.
     pub used: bool,
+    /// For each of `impulses`, whether any lane has that part or still carries its force.
+    acting: [bool; 4],
     /// Of the spring, the motor, the lower limit and the upper one, each along the axis.
     impulses: [Column; 4],
     /// The speed that the spring gives in a sub-step for each unit of its stretch, and the share of
@@ -37,8 +39,14 @@ impl Drive {
         let h = context.timing.h;
         self.used = settings.iter().any(|lane| *lane != DriveSettings::default());
         let forces = gather(context.simd, |lane| forces[lane]);
-        for (impulse, force) in self.impulses.iter_mut().zip(forces) {
-            *impulse = (force * h).into();
+        for (part, force) in forces.into_iter().enumerate() {
+            self.impulses[part] = (force * h).into();
+            let has = |lane: &DriveSettings| match part {
+                0 => lane.spring.is_some(),
+                1 => lane.motor.is_some(),
+                _ => lane.limits.is_some(),
+            };
+            self.acting[part] = settings.iter().any(has) || !force.simd_eq(0.0).all_true();
         }
         for (lane, settings) in settings.iter().enumerate() {
             let (omega, damping) =
@@ -101,6 +109,9 @@ impl Drive {
         let mass = context.invert(response);
         let (mut speed, mut change) = (pair.speed(axis), zero);
         for part in 0..4 {
+            if !self.acting[part] {
+                continue;
+            }
             let old = self.impulses[part].load(simd);
             let new = match part {
                 // A spring is a real force, which the relaxing pass must leave alone.

@@ -17,6 +17,7 @@ mod joint;
 mod pin;
 mod plan;
 mod prefetcher;
+mod regions;
 mod rows;
 mod stage;
 mod traction;
@@ -41,6 +42,7 @@ pub struct Solver {
     plan: Plan,
     workspaces: Vec<Padded<Workspace>>,
     shared_workspace: Workspace,
+    news: Vec<(u32, News)>,
 }
 
 impl Solver {
@@ -113,11 +115,15 @@ impl Solver {
             // SAFETY: the plan puts each island in one batch, and each batch is in one task.
             unsafe { batch.solve(&Executor::solo(), &job, edges, workspace) };
         });
+        self.news.clear();
+        self.news.extend(self.plan.batches[..self.plan.used].iter().flat_map(Batch::news));
+        // The order of a batch's lanes depends on the threads.
+        self.news.sort_unstable_by_key(|(id, _)| *id);
     }
 
     /// The contacts that began to touch in this step, or sank deep.
     pub fn news(&self) -> impl Iterator<Item = (u32, News)> {
-        self.plan.batches[..self.plan.used].iter().flat_map(Batch::news)
+        self.news.iter().copied()
     }
 
     pub fn put_islands_to_sleep(

@@ -12,7 +12,10 @@ use super::stage::Timing;
 use crate::engine::bodies::{Body, LastIsland, Progress};
 use crate::exec::{Executor, Shared};
 
-const GRAIN: usize = 512;
+/// Rows to a task, of `count`.
+pub fn grain(exec: &Executor, count: usize) -> usize {
+    exec.even_grain(count, 768).next_multiple_of(LANES)
+}
 
 #[derive(Default)]
 pub struct Rows {
@@ -76,7 +79,7 @@ impl Rows {
         self.pose.resize(count, Quad::default());
         self.constants.resize(count, Constants::default());
         let (velocity, pose) = (Shared::new(&mut self.velocity), Shared::new(&mut self.pose));
-        exec.chunks(&mut self.constants, GRAIN, |start, constants| {
+        exec.chunks(&mut self.constants, grain(exec, count), |start, constants| {
             for (row, constants) in (start..).zip(constants) {
                 prefetch(body_at((row + 12).min(count - 1)), 2);
                 let body = body_at(row);
@@ -99,7 +102,8 @@ impl Rows {
     pub fn accelerate(&mut self, exec: &Executor, repeat: Repeat) {
         self.unconstrained.resize(self.velocity.len(), Quad::default());
         let before = Shared::new(&mut self.unconstrained);
-        exec.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
+        let grain = grain(exec, self.velocity.len());
+        exec.chunks(&mut self.velocity, grain, |start, rows| {
             // SAFETY: only this task has these rows.
             let before = unsafe { before.slice(start..start + rows.len()) };
             let rows = rows.iter_mut().zip(before).zip(&self.constants[start..]);
@@ -127,7 +131,8 @@ impl Rows {
     /// Moves each body by a sub-step. Only joints and ropes need the `rotation`.
     pub fn advance(&mut self, exec: &Executor, timing: &Timing, rotation: bool) {
         let (poses, h) = (Shared::new(&mut self.pose), timing.h);
-        exec.chunks(&mut self.velocity, 2 * GRAIN, |start, rows| {
+        let grain = grain(exec, self.velocity.len());
+        exec.chunks(&mut self.velocity, grain, |start, rows| {
             // SAFETY: only this task has these rows.
             let poses = unsafe { poses.slice(start..start + rows.len()) };
             let (rows, poses) = (rows.as_chunks_mut::<LANES>().0, poses.as_chunks_mut::<LANES>().0);

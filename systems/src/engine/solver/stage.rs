@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::ops::Range;
+
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 use limpet2d_collision::lanes::{Wide, WideVec, max, min, set_bits};
 use limpet2d_collision::prefetch;
@@ -13,10 +15,7 @@ use super::rows::Rows;
 use crate::engine::bodies::Parts;
 use crate::engine::contacts::News;
 use crate::engine::tuning::{CONTACT_CYCLES, Softness, Tuning};
-use crate::exec::{Executor, Pages, Shared};
-
-/// Bundles to a task. A pass over one takes some 20 ns, and claiming a task about as long.
-const GRAIN: usize = 24;
+use crate::exec::{Executor, Page, Pages, Shared};
 
 /// The constants of a batch's sub-steps.
 #[derive(Clone, Copy, Debug)]
@@ -190,10 +189,12 @@ impl<B: Bundle> Stage<B> {
         // SAFETY: the rows exist, and are only read here.
         let rows = unsafe { rows.access() };
         self.demands.clear();
-        let work = (&mut self.bundles[..count], GRAIN);
-        exec.chunks_into(work, &mut self.demands, |start, bundles, demands| {
-            let mut ahead = colouring.lanes.iter().skip(start + 2);
-            let work = bundles.iter_mut().zip(&colouring.lanes[start..]);
+        let bundles = Shared::new(&mut self.bundles);
+        each_task(exec, colouring, &mut self.demands, |task, demands| {
+            let mut ahead = colouring.lanes.iter().skip(task.start + 2);
+            // SAFETY: no two tasks overlap.
+            let work =
+                unsafe { bundles.slice(task.clone()) }.iter_mut().zip(&colouring.lanes[task]);
             dispatch!(timing.level, simd => for (bundle, lanes) in work {
                 for &id in ahead.next().into_iter().flat_map(|lanes| &lanes.ids) {
                     // SAFETY: sources are only read here.
@@ -223,24 +224,24 @@ impl<B: Bundle> Stage<B> {
         rows: &mut Rows,
         timing: &Timing,
     ) {
-        // SAFETY: the rows exist. Only bundles of one colour run at once, and those share no row.
+        // SAFETY: the rows exist. Only the tasks of one job run at once, and those share no row.
         let rows = unsafe { rows.access() };
-        let colours = &colouring.colours;
-        for index in 0..colours.len() {
-            let index = if backwards { colours.len() - 1 - index } else { index };
-            let (first, (end, unordered)) =
-                (colours[..index].last().map_or(0, |last| last.0), colours[index]);
-            let grain = if unordered { GRAIN } else { usize::MAX / 2 };
-            let prefetcher = prefetcher.take(end - first);
-            exec.chunks(&mut self.bundles[first..end], grain, |start, bundles| {
-                let mut prefetcher = prefetcher;
-                prefetcher.take(start);
-                let work = bundles.iter_mut().zip(&colouring.lanes[first + start..]);
+        let (bundles, mut jobs) = (Shared::new(&mut self.bundles), colouring.jobs());
+        while let Some(tasks) = if backwards { jobs.next_back() } else { jobs.next() } {
+            let prefetcher = prefetcher.take(tasks[tasks.len() - 1].end - tasks[0].start);
+            exec.ranges(tasks.len(), 1, |task| {
+                let (task, mut prefetcher) = (tasks[task.start].clone(), prefetcher);
+                prefetcher.take(task.start - tasks[0].start);
+                // SAFETY: no two tasks overlap.
+                let (bundles, lanes) =
+                    (unsafe { bundles.slice(task.clone()) }, &colouring.lanes[task]);
                 macro_rules! sweep {
                     ($pass:expr) => {
-                        dispatch!(timing.level, simd => for (bundle, lanes) in work {
+                        dispatch!(timing.level, simd => for turn in 0..lanes.len() {
+                            let index = if backwards { lanes.len() - 1 - turn } else { turn };
                             prefetcher.load_one();
-                            bundle.solve(Context { simd, lanes, rows, timing }, $pass);
+                            let context = Context { simd, lanes: &lanes[index], rows, timing };
+                            bundles[index].solve(context, $pass);
                         })
                     };
                 }
@@ -267,7 +268,7 @@ impl<B: Bundle> Stage<B> {
         timing: &Timing,
         news: &mut Pages<Vec<(u32, News)>>,
     ) {
-        exec.ranges_into((colouring.lanes.len(), 2 * GRAIN), news, |range, news| {
+        each_task(exec, colouring, news, |range, news| {
             for (bundle, lanes) in self.bundles[range.clone()].iter().zip(&colouring.lanes[range]) {
                 for lane in set_bits((1 << lanes.count) - 1) {
                     // SAFETY: each source is in one used lane.
@@ -281,6 +282,20 @@ impl<B: Bundle> Stage<B> {
                     }
                 }
             }
+        });
+    }
+}
+
+/// Calls `work` on each task's lanes, job by job, so that a thread has the bundles that it solves.
+fn each_task<P: Page>(
+    exec: &Executor,
+    colouring: &Colouring,
+    pages: &mut Pages<P>,
+    work: impl Fn(Range<usize>, &mut P) + Sync,
+) {
+    for tasks in colouring.jobs() {
+        exec.ranges_into((tasks.len(), 1), pages, |task, page| {
+            work(tasks[task.start].clone(), page)
         });
     }
 }
