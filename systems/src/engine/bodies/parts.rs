@@ -266,10 +266,10 @@ impl Parts {
     }
 
     /// Whether two parts that can have a pair do, unless one is fresh.
-    #[inline]
+    #[inline(always)]
     pub fn are_paired(&self, [a, b]: [u32; 2]) -> bool {
         self.bounds[a as usize].paired.overlaps(&self.bounds[b as usize].paired)
-            && (self.slanted == 0 || self.are_in_slabs([a, b], |bounds| &bounds.paired))
+            & (self.slanted == 0 || self.are_in_slabs([a, b], |bounds| &bounds.paired))
     }
 
     /// Marks a part as [overcrowded](Part::overcrowded) or not, and has its pairs looked for again.

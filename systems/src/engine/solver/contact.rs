@@ -108,13 +108,10 @@ impl Bundle for ContactBundle {
         // Read first: a load waits for any store to a neighbouring byte.
         let (total, was_touching, depth) =
             (self.total.0[lane], contact.touching, contact.safe_depth());
-        let keep = |impulse: &Column| {
-            if (total > 0.0) & (total < f32::MAX) {
-                impulse.0[lane] * (1.0 / timing.h)
-            } else {
-                0.0
-            }
-        };
+        // Whether it has pushed is a toss-up, so nothing here branches on that.
+        let kept = u32::from((total > 0.0) & (total < f32::MAX)).wrapping_neg();
+        let keep =
+            |impulse: &Column| f32::from_bits((impulse.0[lane] * timing.rate).to_bits() & kept);
         contact.terms.points[0][3] = keep(&self.impulses[0]);
         contact.terms.points[1][3] = keep(&self.impulses[1]);
         contact.terms.friction[1] = keep(&self.grip);
@@ -125,10 +122,8 @@ impl Bundle for ContactBundle {
         [contact.terms.points[0][2], contact.terms.points[1][2]] = gaps;
         (contact.loaded, contact.impulse) = (total > 0.0, total);
         let gap = gaps[0].min(gaps[1]);
-        let began = !was_touching && (total > 0.0 || gap < timing.touch);
-        if began {
-            contact.touching = true;
-        }
+        let began = !was_touching & ((total > 0.0) | (gap < timing.touch));
+        contact.touching = was_touching | began;
         News { began, sunk: gap < -depth }
     }
 }
@@ -235,8 +230,8 @@ impl ContactBundle {
             // Across a gap, a point may close just fast enough to land in this sub-step.
             let gap = self.gaps[point].load(simd);
             let apart = gap.simd_gt(0.0);
-            bias[point] = apart
-                .select(gap * (1.0 / timing.h), max(gap * rate, context.splat(-timing.max_push)));
+            bias[point] =
+                apart.select(gap * timing.rate, max(gap * rate, context.splat(-timing.max_push)));
             give[point] = apart.select(context.splat(0.0), soft);
         }
         let old = [self.impulses[0].load(simd), self.impulses[1].load(simd)];
@@ -265,7 +260,7 @@ impl ContactBundle {
             let turned = axis.levers[1] * pair.b.turn - axis.levers[0] * pair.a.turn;
             let gap = self.start_gaps[point].load(simd) + (axis.direction.dot(shift) + turned);
             self.gaps[point] = gap.into();
-            *bias = max(gap, zero) * (1.0 / context.timing.h);
+            *bias = max(gap, zero) * context.timing.rate;
         }
         let old = [self.impulses[0].load(simd), self.impulses[1].load(simd)];
         let [first, second] = self.settle(context, pair, old, bias, None);

@@ -122,7 +122,7 @@ impl Drive {
                 }
                 1 => {
                     // It aims no further than a limit, so the two never fight.
-                    let room = |limit: &Column| (limit.load(simd) - position) * (1.0 / timing.h);
+                    let room = |limit: &Column| (limit.load(simd) - position) * timing.rate;
                     let (low, high) =
                         (min(room(&self.limits[0]), zero), max(room(&self.limits[1]), zero));
                     let aim = min(max(self.motor_speed.load(simd), low), high);
@@ -138,7 +138,7 @@ impl Drive {
                         (0.0, 0.0)
                     };
                     let bias =
-                        excess * within.select(context.splat(1.0 / timing.h), context.splat(rate));
+                        excess * within.select(context.splat(timing.rate), context.splat(rate));
                     let free = (old - mass * (speed + bias))
                         * within.select(one, context.splat(1.0 / (1.0 + give)));
                     if part == 2 { max(free, zero) } else { min(free, zero) }

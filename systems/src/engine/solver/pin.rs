@@ -110,7 +110,7 @@ impl Bundle for PinBundle {
     #[inline]
     fn store(&self, lane: usize, link: &mut Link, timing: &Timing) -> News {
         let lane_of = |[x, y]: &[Column; 2]| Vec2::new(x.0[lane], y.0[lane]);
-        let force = lane_of(&self.impulse) * (1.0 / timing.h);
+        let force = lane_of(&self.impulse) * timing.rate;
         link.lock_forces = [force.x, force.y, 0.0];
         link.carry(lane_of(&self.total).length() * (1.0 / timing.dt));
         News::default()

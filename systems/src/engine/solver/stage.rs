@@ -23,6 +23,8 @@ pub struct Timing {
     pub level: Level,
     pub dt: f32,
     pub h: f32,
+    /// Sub-steps a second.
+    pub rate: f32,
     pub max_push: f32,
     pub touch: f32,
     pub metre: f32,
@@ -45,6 +47,7 @@ impl Timing {
             level: tuning.level,
             dt: tuning.dt,
             h,
+            rate: 1.0 / h,
             max_push: tuning.max_push,
             touch: tuning.touch,
             metre: tuning.metre,
@@ -269,7 +272,11 @@ impl<B: Bundle> Stage<B> {
         news: &mut Pages<Vec<(u32, News)>>,
     ) {
         each_task(exec, colouring, news, |range, news| {
+            let mut ahead = colouring.lanes[range.clone()].iter().skip(2);
             for (bundle, lanes) in self.bundles[range.clone()].iter().zip(&colouring.lanes[range]) {
+                for &id in ahead.next().into_iter().flat_map(|lanes| &lanes.ids) {
+                    prefetch(sources.address(id as usize), 2);
+                }
                 for lane in set_bits((1 << lanes.count) - 1) {
                     // SAFETY: each source is in one used lane.
                     let found = bundle.store(

@@ -75,7 +75,7 @@ impl Bundle for RopeBundle {
         let (axis, old) = (self.axis(simd), self.impulse.load(simd));
         let mut change = old;
         if pass != Pass::Warm {
-            let rate = self.stretch.load(simd) * (1.0 / timing.h);
+            let rate = self.stretch.load(simd) * timing.rate;
             let recovery = if pass == Pass::Push {
                 min(rate * RECOVERY, context.splat(timing.max_push))
             } else {
@@ -97,7 +97,7 @@ impl Bundle for RopeBundle {
 
     #[inline]
     fn store(&self, lane: usize, rope: &mut Rope, timing: &Timing) -> News {
-        rope.carry(self.impulse.0[lane] * (1.0 / timing.h), self.total.0[lane] * (1.0 / timing.dt));
+        rope.carry(self.impulse.0[lane] * timing.rate, self.total.0[lane] * (1.0 / timing.dt));
         News::default()
     }
 }
