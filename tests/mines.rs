@@ -277,3 +277,15 @@ fn a_ricochet_under_a_mine_is_not_pushed_through_the_wall() {
     lab.run(9);
     assert!(!lab.world.contains(shot));
 }
+
+#[test]
+fn a_solid_mine_still_counts_in_its_hosts_reach_after_that_is_reshaped() {
+    let mut lab = Lab::space();
+    let host = lab.resting([0.0, 0.0], Shape::circle(0.5));
+    let mine = lab.throw([1.0, 0.0], [-9.0, 0.0], MineState::default().with_team(1).solid());
+    lab.run(10);
+    lab.edit::<Collider>(host).shapes_mut().push(Shape::circle(0.1));
+    // Each step checks that no part stands out beyond its body's reach.
+    lab.run(2);
+    assert_eq!(lab.get::<MineState>(mine).host(), Some(host));
+}

@@ -173,3 +173,41 @@ fn a_batch_may_hold_batches() {
         queries.batch(&xs, |queries, ray| hits(queries, wanted(ray))).iter().sum()
     });
 }
+
+/// One island of some 4,000 contacts, with a hinge in it, and a beam that has more contacts than there are colours.
+fn heap(threads: usize) -> Lab {
+    let (mut lab, mut rng) = (Lab::earth(), fastrand::Rng::with_seed(1));
+    lab.sim.set_threads(Threads::new(threads).unwrap());
+    lab.floor();
+    let mut places = Vec::from_iter((0..2000).map(|i| (i % 100, i / 100)));
+    rng.shuffle(&mut places);
+    for (column, row) in places {
+        let at = [column as f32 * 0.5 + (row % 2) as f32 * 0.25 - 25.0, row as f32 * 0.44 + 0.25];
+        let shape = match rng.u8(..8) {
+            0 => Shape::rect(0.45, 0.4),
+            1 => Shape::circle(0.25).with_restitution(0.3),
+            _ => Shape::circle(0.25),
+        };
+        lab.resting(at, shape);
+    }
+    let beam = lab.resting([0.0, 8.9], Shape::rect(48.0, 0.04));
+    let flap = lab.resting([24.5, 8.9], Shape::rect(1.0, 0.2));
+    lab.world.spawn((Joint::revolute(
+        Anchor::on(beam, Vec2::X * 24.0),
+        Anchor::on(flap, Vec2::X * -0.5),
+    ),));
+    lab
+}
+
+#[test]
+fn a_large_heap_has_the_same_events_and_hash_on_any_threads() {
+    let run = |threads| {
+        let mut lab = heap(threads);
+        let events = Vec::from_iter((0..25).map(|_| describe(lab.step())));
+        (lab.hash(), events)
+    };
+    let alone = run(1);
+    for threads in [2, 3, 5] {
+        assert!(run(threads) == alone, "{threads} threads");
+    }
+}

@@ -109,3 +109,17 @@ fn eight_manifolds_agree_with_one() {
     }
     assert!(touching[0] > 3000 && touching[1] > 3000, "{touching:?}");
 }
+
+#[test]
+fn eight_boxes_are_those_of_each_piece() {
+    let rng = &mut Rng::with_seed(3);
+    for _ in 0..500 {
+        let pieces = [(); LANES].map(|()| reference::piece(rng, 20.0));
+        let poses = [(); LANES].map(|()| reference::motion(rng, 1.0, 0.15).start);
+        dispatch!(Level::new(), simd => {
+            let wide = gather_vectors(simd, |lane| [poses[lane].position, poses[lane].rotation]);
+            let (bounds, _) = Convex::bounds_of(simd, &pieces.each_ref(), wide);
+            bounds.scatter(simd, |lane, bounds| assert_eq!(bounds, pieces[lane].bounds(poses[lane])));
+        });
+    }
+}

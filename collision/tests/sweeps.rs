@@ -111,3 +111,23 @@ fn finds_a_shallow_hit_near_the_end_of_a_thin_wall() {
     let ring = reference::corners(&wall, &Motion::still(Pose::IDENTITY), 0.0);
     assert!((reference::distance(&ring, from + travel * touch.along) - 0.01).abs() < 1e-6);
 }
+
+#[test]
+fn two_centres_keep_clear_exactly_when_no_moment_brings_them_within_reach() {
+    let (rng, mut clear) = (&mut Rng::with_seed(7), 0);
+    for _ in 0..2000 {
+        let [a, b] = [0; 2].map(|_| reference::motion(rng, 1.0, 0.15));
+        let (since, until) = (rng.f32() * 0.5, 0.5 + rng.f32() * 0.5);
+        let times = (0..=1000).map(|sample| since + (until - since) * sample as f32 / 1000.0);
+        let distances = times.map(|time| a.center_at(time).distance(b.center_at(time)));
+        let least = distances.fold(f32::MAX, f32::min);
+        // The samples can miss the least distance by half the way between two.
+        let error = 1e-3 * ((a.shift - b.shift).length() + least + 1.0);
+        assert!(!a.keeps_clear(&b, least + error, [since, until]));
+        if least > error {
+            assert!(a.keeps_clear(&b, least - error, [since, until]));
+            clear += 1;
+        }
+    }
+    assert!(clear > 1000, "{clear}");
+}

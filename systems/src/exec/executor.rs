@@ -1,6 +1,6 @@
 //! Parallel loops whose results do not depend on the number of threads.
 //!
-//! Work is cut into tasks by fixed sizes. A task writes only its own items and its own page.
+//! Where the cuts matter, work is cut into tasks by fixed sizes. A task writes only its own items and its own page.
 
 #![allow(unsafe_code)]
 

@@ -50,7 +50,7 @@ pub fn tiles(scale: f32) -> Row {
     let spawn = |world: &mut World, index| {
         world.spawn((place(index, 1.0), RigidBody::fixed(), Collider::rect(1.0, 1.0)))
     };
-    Row { target: Target::AtMost(0.5), ..added_cost("static tiles", scale, spawn, is_at_rest) }
+    Row { target: Target::AtMost(0.3), ..added_cost("static tiles", scale, spawn, is_at_rest) }
 }
 
 pub fn sleepers(scale: f32) -> Row {

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use limpet2d_collision::lanes::{LANES, Quad};
-use smallvec::SmallVec;
 
 use super::regions::Regions;
 use super::{Edge, EdgeKind};
@@ -164,23 +163,7 @@ impl Colouring {
         let ColourScratch { taken, coloured, regions: split } = scratch;
         let counts = choose(kind, edges, allocator, (taken, coloured));
         let cursors = split.divide(regions, counts, taken, coloured);
-        let (mut end, mut borders) = (0, SmallVec::<[usize; 17]>::from_slice(&[0]));
-        for (region, cursors) in cursors.iter_mut().enumerate() {
-            for (colour, cursor) in cursors.iter_mut().enumerate().filter(|(_, count)| **count > 0)
-            {
-                let (first, count) = (end, std::mem::replace(cursor, end * LANES));
-                end += if colour == COLOURS - 1 { count } else { count.div_ceil(LANES) };
-                if region == regions {
-                    self.add_colour(exec, colour, first..end);
-                }
-            }
-            borders.push(end);
-            if region + 1 == regions {
-                self.add_job(borders.windows(2).map(|ends| ends[0]..ends[1]));
-            }
-        }
-        self.lanes.resize(end, Lanes::default());
-
+        self.lay_out(exec, cursors);
         for &Coloured { index, colour, region, .. } in &*coloured {
             let cursor = &mut cursors[usize::from(region)][usize::from(colour)];
             let (lanes, lane) = (&mut self.lanes[*cursor / LANES], *cursor % LANES);
@@ -188,6 +171,27 @@ impl Colouring {
             (lanes.ids[lane], lanes.count) = (index, lanes.count + 1);
         }
         self.assign_rows(edges, allocator);
+    }
+
+    /// Makes the jobs and empty lanes for so many edges of each region and colour. Each count becomes
+    /// the place of the first of its edges.
+    fn lay_out(&mut self, exec: &Executor, counts: &mut [[usize; COLOURS]]) {
+        let Some((border, regions)) = counts.split_last_mut() else { return };
+        let mut end = 0;
+        let reserve = |end: &mut usize, (colour, count): (usize, &mut usize)| {
+            let (first, count) = (*end, std::mem::replace(count, *end * LANES));
+            *end += if colour == COLOURS - 1 { count } else { count.div_ceil(LANES) };
+            first..*end
+        };
+        self.add_job(regions.iter_mut().map(|counts| {
+            let first = end;
+            counts.iter_mut().enumerate().for_each(|count| _ = reserve(&mut end, count));
+            first..end
+        }));
+        for (colour, count) in border.iter_mut().enumerate().filter(|(_, count)| **count > 0) {
+            self.add_colour(exec, colour, reserve(&mut end, (colour, count)));
+        }
+        self.lanes.resize(end, Lanes::default());
     }
 
     /// Turns the lanes' ids, which are indices of `edges` so far, into those of their constraints,

@@ -3,7 +3,7 @@
 //! The method is Box2D's soft step: each sub-step applies the last one's impulses, solves with a
 //! push-out bias, moves the bodies, and solves again without the bias. Small islands are packed in
 //! batches that one thread takes through every sub-step while they are in its cache. A large island
-//! is coloured so that all threads can work on it. Both give the same bits.
+//! is coloured, and a heap divided into regions, so that all threads can work on it. Both give the same bits.
 
 mod access;
 mod batch;
