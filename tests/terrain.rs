@@ -439,3 +439,21 @@ fn bad_cuts_and_shapes_are_refused_by_name() {
     lab.world.spawn((Transform::default(), MineState::default(), Crater::new(-1.0)));
     assert_eq!(lab.step().faults()[0].component, "Crater");
 }
+
+#[test]
+fn a_hole_in_a_sleeping_body_is_open_at_once() {
+    let mut lab = Lab::earth();
+    lab.floor();
+    let block = lab.resting([0.0, 2.0], Shape::rect(4.0, 4.0).destructible());
+    // The first cut makes it a region. The balls keep the tree of moving parts more than one node deep.
+    carve(&mut lab, disc([0.0, 4.0], 0.3));
+    for ball in 0..20 {
+        lab.resting([500.0 + 2.0 * ball as f32, 0.0], Shape::circle(0.5));
+    }
+    lab.run(90);
+    assert!(!lab.body(block).is_awake());
+    carve(&mut lab, disc([0.0, 4.0], 1.5));
+    let ball = lab.resting([0.0, 5.0], Shape::circle(0.2));
+    lab.run(120);
+    assert_near(lab.position(ball).y, 4.0 - 1.5 + 0.2, 0.05);
+}

@@ -25,6 +25,8 @@ impl Bodies {
         let (body, first) =
             ((self.entity(slot), self.state[slot as usize].kind), self.disturbed.len());
         builder.build(body, collider, (std::iter::empty(), true), tuning.metre)?;
+        // The cut may just have woken it, and its parts are found through the trees.
+        self.parts.commit();
         for &index in changed {
             let (shape, nothing) = (&collider.shapes()[index as usize], Region::default());
             let (Geometry::Region(new), Some(old)) =

@@ -39,7 +39,11 @@ impl Bodies {
                 });
                 let piece = &self.parts.pieces[id as usize];
                 let reach = piece.reach_from(body.local_center) + piece.radius;
-                assert!(!body.is_dynamic() || reach <= 1.001 * body.reach, "part {id} stands out");
+                assert!(
+                    !body.is_dynamic() || reach <= 1.001 * body.reach,
+                    "part {id} reaches {reach}, past {}",
+                    body.reach
+                );
                 assert!(part.role != Role::Retired && self.parts.active.contains(id) == body.awake);
             }
             (count, parts) = (count + 1, parts + record.parts.len());
