@@ -72,6 +72,8 @@ async function type(page: Page, text: string): Promise<void> {
 
 async function play(page: Page, text: string, name: string): Promise<void> {
   await type(page, text);
+  // The last scene may have the name too. The draft is stored as it begins to play.
+  await page.waitForFunction((draft) => localStorage.getItem("limpet2d.draft") === draft, text);
   await page.getByRole("tab", { name: "Profile" }).click();
   await page.locator("#named").getByText(name, { exact: true }).waitFor();
   await page.locator("canvas").focus();
