@@ -168,6 +168,11 @@ impl Convex {
         squares.fold(0.0, f32::max).sqrt()
     }
 
+    /// How far the surface reaches from `pivot`.
+    pub fn surface_reach_from(&self, pivot: Vec2) -> f32 {
+        self.reach_from(pivot) + self.radius
+    }
+
     /// The surface as seen from `point`.
     #[inline]
     pub fn nearest(&self, point: DVec2) -> Nearest {

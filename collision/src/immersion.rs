@@ -17,7 +17,7 @@ type Ring = SmallVec<[Vec2; 48]>;
 /// frame. A segment counts as a rod that is `rod_width` wide.
 pub fn immersion(piece: &Convex, region: &Convex, rod_width: f32) -> Mass {
     let (origin, nearest) = (piece.centroid, region.nearest(piece.centroid.as_dvec2()));
-    let reach = f64::from(piece.reach_from(origin) + piece.radius);
+    let reach = f64::from(piece.surface_reach_from(origin));
     if nearest.distance >= reach {
         return Mass::default();
     } else if nearest.distance <= -reach {

@@ -270,13 +270,14 @@ impl Bodies {
         }
         let center = builder.mass.center().as_vec2();
         for piece in &builder.pieces {
-            record.own_reach = record.own_reach.max(piece.reach_from(center) + piece.radius);
+            record.own_reach = record.own_reach.max(piece.surface_reach_from(center));
             body.inner_radius = body.inner_radius.min(piece.inner_radius).max(tuning.slop);
         }
-        let parts = record.parts.iter().take_while(|_| record.riders > 0 && body.is_dynamic());
-        for &id in parts.filter(|&&id| self.parts.info[id as usize].casing) {
-            let casing = &self.parts.pieces[id as usize];
-            record.own_reach = record.own_reach.max(casing.reach_from(center) + casing.radius);
+        if record.riders > 0 && body.is_dynamic() {
+            for &id in record.parts.iter().filter(|&&id| self.parts.info[id as usize].casing) {
+                let casing = &self.parts.pieces[id as usize];
+                record.own_reach = record.own_reach.max(casing.surface_reach_from(center));
+            }
         }
 
         let (entity, &Mirror { sticky, walker, .. }) =

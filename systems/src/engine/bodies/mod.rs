@@ -195,7 +195,7 @@ impl Bodies {
         let (body, record) = (&mut self.state[slot as usize], &mut self.records[slot as usize]);
         if part.casing {
             let center = record.own_mass.center().as_vec2();
-            record.own_reach = record.own_reach.max(piece.reach_from(center) + piece.radius);
+            record.own_reach = record.own_reach.max(piece.surface_reach_from(center));
             body.reach = record.own_reach + body.local_center.distance(center);
         }
         let id = self.parts.add(

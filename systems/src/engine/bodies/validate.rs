@@ -38,7 +38,7 @@ impl Bodies {
                     shape < shapes && part.entity == entity
                 });
                 let piece = &self.parts.pieces[id as usize];
-                let reach = piece.reach_from(body.local_center) + piece.radius;
+                let reach = piece.surface_reach_from(body.local_center);
                 assert!(
                     !body.is_dynamic() || reach <= 1.001 * body.reach,
                     "part {id} reaches {reach}, past {}",

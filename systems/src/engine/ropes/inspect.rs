@@ -286,11 +286,7 @@ impl Rope {
                         path.nodes.insert(index + 1, Node { turn: arc.turn - angle, ..arc });
                     }
                     path.nodes.insert(index + 1, node);
-                    changes.push(Change {
-                        kind: RopeEventKind::Wrapped,
-                        part: node.part,
-                        point: node.at.as_vec2(),
-                    });
+                    changes.push(Change::at(&node, RopeEventKind::Wrapped));
                     path.sweep(obstacles, 1, changes, |_| {});
                     // A split that is undone at once would be made again and again.
                     splits &= path

@@ -42,11 +42,7 @@ impl Path {
             self.nodes.iter().position(|node| node.side != 0.0 && !obstacles.includes(node.part))
         {
             let node = self.nodes[index];
-            changes.push(Change {
-                kind: RopeEventKind::Unwrapped,
-                part: node.part,
-                point: node.at.as_vec2(),
-            });
+            changes.push(Change::at(&node, RopeEventKind::Unwrapped));
             self.free(index, obstacles, changes);
         }
     }

@@ -54,11 +54,7 @@ impl Path {
                 self.nodes.remove(place);
                 self.merge_twins(place - 1);
             }
-            None => changes.push(Change {
-                kind: RopeEventKind::Wrapped,
-                part: node.part,
-                point: node.at.as_vec2(),
-            }),
+            None => changes.push(Change::at(&node, RopeEventKind::Wrapped)),
         }
         self.sweep(obstacles, 1, changes, |_| {});
         true
@@ -97,11 +93,7 @@ impl Path {
             self.nodes[index].turn += node.turn;
             self.merge_twins(index - 1);
         }
-        changes.push(Change {
-            kind: RopeEventKind::Unwrapped,
-            part: node.part,
-            point: node.at.as_vec2(),
-        });
+        changes.push(Change::at(&node, RopeEventKind::Unwrapped));
         true
     }
 
@@ -126,8 +118,7 @@ impl Path {
         let Some(place) = (index..index + 2).find(is_stray) else { return false };
 
         self.quiet = 0..0;
-        let Node { part, at, .. } = self.nodes.remove(place);
-        changes.push(Change { kind: RopeEventKind::Unwrapped, part, point: at.as_vec2() });
+        changes.push(Change::at(&self.nodes.remove(place), RopeEventKind::Unwrapped));
         self.merge_twins(place - 1);
         self.sweep(obstacles, 1, changes, |_| {});
         true

@@ -26,6 +26,13 @@ pub struct Change {
     pub point: Vec2,
 }
 
+impl Change {
+    /// One that happens at a pivot's corner.
+    pub fn at(node: &Node, kind: RopeEventKind) -> Self {
+        Self { kind, part: node.part, point: node.at.as_vec2() }
+    }
+}
+
 pub type Changes = SmallVec<[Change; 4]>;
 
 #[derive(Clone, Copy)]
