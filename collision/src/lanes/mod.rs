@@ -6,6 +6,7 @@
 mod boxes;
 mod cores;
 mod extremes;
+pub mod strips;
 mod vectors;
 
 pub(crate) use boxes::Frames;

@@ -1,7 +1,5 @@
 //! A vector in each lane.
 
-use std::ops::{Add, Mul, Neg, Sub};
-
 use fearless_simd::{Simd, f64x2, prelude::*};
 use glam::{DVec2, Vec2};
 
@@ -80,7 +78,7 @@ macro_rules! vectors {
             }
         }
 
-        impl<S: Simd> Add for $name<S> {
+        impl<S: Simd> std::ops::Add for $name<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -89,7 +87,7 @@ macro_rules! vectors {
             }
         }
 
-        impl<S: Simd> Sub for $name<S> {
+        impl<S: Simd> std::ops::Sub for $name<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -98,7 +96,7 @@ macro_rules! vectors {
             }
         }
 
-        impl<S: Simd> Neg for $name<S> {
+        impl<S: Simd> std::ops::Neg for $name<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -107,7 +105,7 @@ macro_rules! vectors {
             }
         }
 
-        impl<S: Simd> Mul<$number<S>> for $name<S> {
+        impl<S: Simd> std::ops::Mul<$number<S>> for $name<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -117,6 +115,8 @@ macro_rules! vectors {
         }
     };
 }
+
+pub(super) use vectors;
 
 vectors! {
     /// One vector in each lane.

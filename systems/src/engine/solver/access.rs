@@ -3,7 +3,8 @@
 #![allow(unsafe_code)]
 
 use fearless_simd::Simd;
-use limpet2d_collision::lanes::{self, Column, LANES, Quad, Wide, WideVec};
+use limpet2d_collision::lanes::Quad;
+use limpet2d_collision::lanes::strips::{self, Column, LANES, Strip, Wide, WideVec};
 
 use super::colouring::{Lanes, Offset};
 use super::rows::{Constants, Rows};
@@ -32,43 +33,48 @@ pub struct Access<'a> {
 
 impl Access<'_> {
     #[inline(always)]
-    fn side<S: Simd>(self, simd: S, rows: &[Offset; LANES], inverse: &[Column; 2]) -> Side<S> {
+    fn side<S: Simd>(
+        self,
+        strip: Strip<S>,
+        rows: &[Offset; LANES],
+        inverse: &[Column; 2],
+    ) -> Side<S> {
         // SAFETY: promised when this access was made.
         let [x, y, spin, turn] =
-            lanes::gather(simd, |lane| unsafe { *self.velocity.at_bytes(rows[lane].bytes()) });
+            strips::gather(strip, |lane| unsafe { *self.velocity.at_bytes(rows[lane].bytes()) });
         Side {
             velocity: WideVec::new(x, y),
             spin,
             turn,
-            inv_mass: inverse[0].load(simd),
-            inv_inertia: inverse[1].load(simd),
+            inv_mass: inverse[0].load(strip),
+            inv_inertia: inverse[1].load(strip),
         }
     }
 
     #[inline(always)]
-    pub fn gather<S: Simd>(self, simd: S, lanes: &Lanes, masses: &Masses) -> BodyPair<S> {
+    pub fn gather<S: Simd>(self, strip: Strip<S>, lanes: &Lanes, masses: &Masses) -> BodyPair<S> {
         BodyPair {
             a: if lanes.grounded {
-                BodyPair::at_rest(simd, masses).a
+                BodyPair::at_rest(strip, masses).a
             } else {
-                self.side(simd, &lanes.rows[0], &masses[0])
+                self.side(strip, &lanes.rows[0], &masses[0])
             },
-            b: self.side(simd, &lanes.rows[1], &masses[1]),
+            b: self.side(strip, &lanes.rows[1], &masses[1]),
         }
     }
 
     #[inline(always)]
-    pub fn scatter<S: Simd>(self, simd: S, lanes: &Lanes, pair: &BodyPair<S>) {
+    pub fn scatter<S: Simd>(self, strip: Strip<S>, lanes: &Lanes, pair: &BodyPair<S>) {
         if !lanes.grounded {
-            self.scatter_side(simd, &lanes.rows[0], &pair.a);
+            self.scatter_side(strip, &lanes.rows[0], &pair.a);
         }
-        self.scatter_side(simd, &lanes.rows[1], &pair.b);
+        self.scatter_side(strip, &lanes.rows[1], &pair.b);
     }
 
     #[inline(always)]
-    fn scatter_side<S: Simd>(self, simd: S, rows: &[Offset; LANES], side: &Side<S>) {
-        lanes::scatter(
-            simd,
+    fn scatter_side<S: Simd>(self, strip: Strip<S>, rows: &[Offset; LANES], side: &Side<S>) {
+        strips::scatter(
+            strip,
             [side.velocity.x, side.velocity.y, side.spin, side.turn],
             |lane, quad| {
                 // SAFETY: promised when this access was made.
@@ -79,24 +85,30 @@ impl Access<'_> {
 
     /// How far one side's bodies have moved in this step, and their turn as unit vectors.
     #[inline(always)]
-    pub fn poses<S: Simd>(self, simd: S, rows: &[Offset; LANES]) -> (WideVec<S>, WideVec<S>) {
+    pub fn poses<S: Simd>(
+        self,
+        strip: Strip<S>,
+        rows: &[Offset; LANES],
+    ) -> (WideVec<S>, WideVec<S>) {
         // SAFETY: the rows exist, as promised when this access was made.
-        let [x, y, cos, sin] =
-            lanes::gather(simd, |lane| unsafe { *self.pose.as_ptr().byte_add(rows[lane].bytes()) });
+        let [x, y, cos, sin] = strips::gather(strip, |lane| unsafe {
+            *self.pose.as_ptr().byte_add(rows[lane].bytes())
+        });
         (WideVec::new(x, y), WideVec::new(cos, sin))
     }
 
     #[inline(always)]
-    pub fn masses<S: Simd>(self, simd: S, lanes: &Lanes) -> Masses {
-        let [ma, ia, mb, ib] = lanes::gather(
-            simd,
+    pub fn load_masses<S: Simd>(self, strip: Strip<S>, lanes: &Lanes, [a, b]: &mut Masses) {
+        let [ma, ia, mb, ib] = strips::gather(
+            strip,
             #[inline(always)]
             |lane| {
                 let inverse = |side: usize| self.constants[lanes.rows[side][lane].row()].inverse;
                 bytemuck::cast([inverse(0), inverse(1)])
             },
         );
-        [[ma.into(), ia.into()], [mb.into(), ib.into()]]
+        strip.store(a, [ma, ia]);
+        strip.store(b, [mb, ib]);
     }
 }
 
@@ -129,12 +141,17 @@ pub struct Axis<S: Simd> {
 
 impl<S: Simd> BodyPair<S> {
     #[inline(always)]
-    pub fn at_rest(simd: S, [a, b]: &Masses) -> Self {
-        let zero = Column::default().load(simd);
+    pub fn at_rest(strip: Strip<S>, [a, b]: &Masses) -> Self {
+        let zero = strip.splat(0.0);
         let (velocity, spin, turn) = (WideVec::new(zero, zero), zero, zero);
-        let a =
-            Side { velocity, spin, turn, inv_mass: a[0].load(simd), inv_inertia: a[1].load(simd) };
-        Self { a, b: Side { inv_mass: b[0].load(simd), inv_inertia: b[1].load(simd), ..a } }
+        let a = Side {
+            velocity,
+            spin,
+            turn,
+            inv_mass: a[0].load(strip),
+            inv_inertia: a[1].load(strip),
+        };
+        Self { a, b: Side { inv_mass: b[0].load(strip), inv_inertia: b[1].load(strip), ..a } }
     }
 
     /// How fast the bodies part along an axis.

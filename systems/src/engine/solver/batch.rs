@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use limpet2d_collision::lanes::LANES;
+use limpet2d_collision::lanes::strips::LANES;
 
 use super::colouring::{ColourScratch, Colouring, RowAllocator};
 use super::contact::ContactBundle;

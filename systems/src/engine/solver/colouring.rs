@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use limpet2d_collision::lanes::{LANES, Quad};
+use limpet2d_collision::lanes::Quad;
+use limpet2d_collision::lanes::strips::LANES;
 
 use super::regions::Regions;
 use super::{Edge, EdgeKind};
@@ -13,10 +14,10 @@ use crate::exec::Executor;
 /// The last colour takes what fits in no other, one constraint to a bundle and in order.
 pub const COLOURS: usize = 64;
 
-/// Bundles to a task. A pass over one takes some 20 ns, and claiming a task about as long.
-const GRAIN: usize = 24;
+/// Bundles to a task. A pass over one takes some 30 ns, and claiming a task about as long.
+const GRAIN: usize = 12;
 
-/// Up to eight constraints that are solved at once. No row appears twice, except the one that the
+/// Up to sixteen constraints that are solved at once. No row appears twice, except the one that the
 /// unused lanes share.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lanes {

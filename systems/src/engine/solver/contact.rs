@@ -1,7 +1,7 @@
 //! Contacts in lanes. A contact's two points are solved together, so that a box lands flat.
 
 use fearless_simd::{Simd, prelude::*};
-use limpet2d_collision::lanes::{Column, LANES, Wide, WideVec, gather, max, min};
+use limpet2d_collision::lanes::strips::{Column, LANES, Strip, Wide, WideVec, gather, max, min};
 
 use super::access::{Axis, BodyPair, Masses};
 use super::stage::{Bundle, Context, Pass, Timing};
@@ -40,38 +40,44 @@ impl Bundle for ContactBundle {
     type Source = Contact;
 
     #[inline(always)]
+    fn begin<'a>(&mut self, _sources: impl Iterator<Item = &'a Contact>, _timing: &Timing) {
+        (self.total, self.tractive) = (Column::default(), false);
+    }
+
+    #[inline(always)]
     fn prepare<'a, S: Simd>(
         &mut self,
         context: Context<'_, S>,
         source: impl Fn(usize) -> &'a Contact,
     ) -> bool {
-        let (simd, h) = (context.simd, context.timing.h);
-        let terms: [_; 8] = std::array::from_fn(|lane| &source(lane).terms);
-        let [x, y, tangent_a, tangent_b] = gather(simd, |lane| terms[lane].frame);
-        let [friction, grip, rebound_0, rebound_1] = gather(simd, |lane| terms[lane].friction);
-        self.masses = context.rows.masses(simd, context.lanes);
-        self.normal = [x.into(), y.into()];
-        self.tangent_levers = [tangent_a.into(), tangent_b.into()];
-        (self.friction, self.grip, self.total) =
-            (friction.into(), (grip * h).into(), Column::default());
-        (self.rebounds, self.tractive) = ([rebound_0.into(), rebound_1.into()], false);
+        let (strip, h) = (context.strip, context.timing.h);
+        let [x, y, tangent_a, tangent_b] = gather(strip, |lane| source(lane).terms.frame);
+        let [friction, grip, rebound_0, rebound_1] =
+            gather(strip, |lane| source(lane).terms.friction);
+        context.rows.load_masses(strip, context.lanes, &mut self.masses);
+        strip.store(&mut self.normal, [x, y]);
+        strip.store(&mut self.tangent_levers, [tangent_a, tangent_b]);
+        strip.store(&mut self.rebounds, [rebound_0, rebound_1]);
+        self.friction.store(strip, friction);
+        self.grip.store(strip, grip * h);
         for point in 0..2 {
-            let [lever_a, lever_b, gap, force] = gather(simd, |lane| terms[lane].points[point]);
-            self.levers[point] = [lever_a.into(), lever_b.into()];
-            (self.gaps[point], self.start_gaps[point]) = (gap.into(), gap.into());
-            self.impulses[point] = (force * h).into();
+            let [lever_a, lever_b, gap, force] =
+                gather(strip, |lane| source(lane).terms.points[point]);
+            strip.store(&mut self.levers[point], [lever_a, lever_b]);
+            self.gaps[point].store(strip, gap);
+            self.start_gaps[point].store(strip, gap);
+            self.impulses[point].store(strip, force * h);
         }
 
-        let pair = BodyPair::at_rest(simd, &self.masses);
-        let (first, second, tangent) = (self.axis(simd, 0), self.axis(simd, 1), self.tangent(simd));
+        let pair = BodyPair::at_rest(strip, &self.masses);
+        let (first, second, tangent) =
+            (self.axis(strip, 0), self.axis(strip, 1), self.tangent(strip));
         let floor = context.splat(1e-18);
-        self.responses = [
-            max(pair.response(first, first), floor).into(),
-            max(pair.response(second, second), floor).into(),
-        ];
-        let paired = self.gaps[1].load(simd).simd_lt(NO_POINT / 2.0);
-        self.coupling = paired.select(pair.response(first, second), context.splat(0.0)).into();
-        self.tangent_mass = context.invert(pair.response(tangent, tangent)).into();
+        self.responses[0].store(strip, max(pair.response(first, first), floor));
+        self.responses[1].store(strip, max(pair.response(second, second), floor));
+        let paired = self.gaps[1].load(strip).simd_lt(NO_POINT / 2.0);
+        self.coupling.store(strip, paired.select(pair.response(first, second), context.splat(0.0)));
+        self.tangent_mass.store(strip, context.invert(pair.response(tangent, tangent)));
         if context.timing.boosted {
             self.find_slack(context, &pair);
         }
@@ -93,14 +99,14 @@ impl Bundle for ContactBundle {
 
     #[inline(always)]
     fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass) {
-        let mut pair = context.rows.gather(context.simd, context.lanes, &self.masses);
+        let mut pair = context.rows.gather(context.strip, context.lanes, &self.masses);
         match pass {
-            Pass::Warm => self.warm(context.simd, &mut pair),
+            Pass::Warm => self.warm(context.strip, &mut pair),
             Pass::Push => self.push(context, &mut pair),
             Pass::Relax => self.relax(context, &mut pair),
             Pass::Bounce => self.bounce(context, &mut pair),
         }
-        context.rows.scatter(context.simd, context.lanes, &pair);
+        context.rows.scatter(context.strip, context.lanes, &pair);
     }
 
     #[inline]
@@ -130,20 +136,20 @@ impl Bundle for ContactBundle {
 
 impl ContactBundle {
     #[inline(always)]
-    fn axis<S: Simd>(&self, simd: S, point: usize) -> Axis<S> {
-        let levers = [self.levers[point][0].load(simd), self.levers[point][1].load(simd)];
-        Axis { direction: WideVec::load(simd, &self.normal), levers }
+    fn axis<S: Simd>(&self, strip: Strip<S>, point: usize) -> Axis<S> {
+        let levers = [self.levers[point][0].load(strip), self.levers[point][1].load(strip)];
+        Axis { direction: WideVec::load(strip, &self.normal), levers }
     }
 
     #[inline(always)]
-    fn tangent<S: Simd>(&self, simd: S) -> Axis<S> {
-        let levers = [self.tangent_levers[0].load(simd), self.tangent_levers[1].load(simd)];
-        Axis { direction: WideVec::load(simd, &self.normal).perp(), levers }
+    fn tangent<S: Simd>(&self, strip: Strip<S>) -> Axis<S> {
+        let levers = [self.tangent_levers[0].load(strip), self.tangent_levers[1].load(strip)];
+        Axis { direction: WideVec::load(strip, &self.normal).perp(), levers }
     }
 
     #[inline(always)]
     fn find_slack<S: Simd>(&mut self, context: Context<'_, S>, pair: &BodyPair<S>) {
-        let (simd, timing) = (context.simd, context.timing);
+        let (strip, timing) = (context.strip, context.timing);
         let firm = min(pair.a.inv_mass, pair.b.inv_mass).simd_eq(0.0);
         let compliance = firm.select(
             context.splat(timing.firm_contact.compliance()),
@@ -151,32 +157,33 @@ impl ContactBundle {
         );
         for point in 0..2 {
             let (gap, load) = (
-                self.gaps[point].load(simd),
-                self.responses[point].load(simd) * self.impulses[point].load(simd),
+                self.gaps[point].load(strip),
+                self.responses[point].load(strip) * self.impulses[point].load(strip),
             );
             let slack =
                 min(context.slack(gap, load * compliance, timing.metre), context.splat(0.0));
-            (self.slack[point], self.gaps[point], self.start_gaps[point]) =
-                (slack.into(), (gap - slack).into(), (gap - slack).into());
+            self.slack[point].store(strip, slack);
+            self.gaps[point].store(strip, gap - slack);
+            self.start_gaps[point].store(strip, gap - slack);
         }
     }
 
     #[inline(always)]
-    fn apply<S: Simd>(&self, simd: S, pair: &mut BodyPair<S>, impulses: [Wide<S>; 2]) {
-        let (first, second) = (self.axis(simd, 0), self.axis(simd, 1));
+    fn apply<S: Simd>(&self, strip: Strip<S>, pair: &mut BodyPair<S>, impulses: [Wide<S>; 2]) {
+        let (first, second) = (self.axis(strip, 0), self.axis(strip, 1));
         let moment_a = first.levers[0] * impulses[0] + second.levers[0] * impulses[1];
         let moment_b = first.levers[1] * impulses[0] + second.levers[1] * impulses[1];
         pair.exchange(first.direction * (impulses[0] + impulses[1]), [moment_a, moment_b]);
     }
 
     #[inline(always)]
-    fn warm<S: Simd>(&self, simd: S, pair: &mut BodyPair<S>) {
-        self.apply(simd, pair, [self.impulses[0].load(simd), self.impulses[1].load(simd)]);
-        pair.push(self.tangent(simd), self.grip.load(simd));
+    fn warm<S: Simd>(&self, strip: Strip<S>, pair: &mut BodyPair<S>) {
+        self.apply(strip, pair, [self.impulses[0].load(strip), self.impulses[1].load(strip)]);
+        pair.push(self.tangent(strip), self.grip.load(strip));
         if self.tractive
             && let Some(traction) = &self.traction
         {
-            traction.warm(simd, pair);
+            traction.warm(strip, pair);
         }
     }
 
@@ -191,8 +198,8 @@ impl ContactBundle {
         bias: [Wide<S>; 2],
         give: Option<[Wide<S>; 2]>,
     ) -> [Wide<S>; 2] {
-        let (simd, zero) = (context.simd, context.splat(0.0));
-        let mut own = [self.responses[0].load(simd), self.responses[1].load(simd)];
+        let (strip, zero) = (context.strip, context.splat(0.0));
+        let mut own = [self.responses[0].load(strip), self.responses[1].load(strip)];
         let mut offset = bias;
         if let Some(give) = give {
             for point in 0..2 {
@@ -201,25 +208,25 @@ impl ContactBundle {
             }
         }
         let (mass_0, mass_1) = (context.splat(1.0) / own[0], context.splat(1.0) / own[1]);
-        let coupling = self.coupling.load(simd);
+        let coupling = self.coupling.load(strip);
         let (share_0, share_1) = (coupling * mass_0, coupling * mass_1);
         // Two points that nearly coincide act as one, and the floor keeps the guess bounded.
         let sharpen =
             context.splat(1.0) / max(context.splat(1.0) - share_0 * share_1, context.splat(1e-3));
 
         // Guess the first impulse as if both points pushed, then give each its best answer in turn.
-        let alone_0 = (pair.speed(self.axis(simd, 0)) + offset[0]) * mass_0;
-        let alone_1 = (pair.speed(self.axis(simd, 1)) + offset[1]) * mass_1;
+        let alone_0 = (pair.speed(self.axis(strip, 0)) + offset[0]) * mass_0;
+        let alone_1 = (pair.speed(self.axis(strip, 1)) + offset[1]) * mass_1;
         let guess = max((share_0 * alone_1 - alone_0) * sharpen, -old[0]);
         let second = max(old[1] - alone_1 - share_1 * guess, zero);
         let first = max(old[0] - alone_0 - share_0 * (second - old[1]), zero);
-        self.apply(simd, pair, [first - old[0], second - old[1]]);
+        self.apply(strip, pair, [first - old[0], second - old[1]]);
         [first, second]
     }
 
     #[inline(always)]
     fn push<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut BodyPair<S>) {
-        let (simd, timing) = (context.simd, context.timing);
+        let (strip, timing) = (context.strip, context.timing);
         let firm = min(pair.a.inv_mass, pair.b.inv_mass).simd_eq(0.0);
         let rate = firm
             .select(context.splat(timing.firm_contact.rate), context.splat(timing.contact.rate));
@@ -228,80 +235,80 @@ impl ContactBundle {
         let (mut bias, mut give) = ([rate; 2], [soft; 2]);
         for point in 0..2 {
             // Across a gap, a point may close just fast enough to land in this sub-step.
-            let gap = self.gaps[point].load(simd);
+            let gap = self.gaps[point].load(strip);
             let apart = gap.simd_gt(0.0);
             bias[point] =
                 apart.select(gap * timing.rate, max(gap * rate, context.splat(-timing.max_push)));
             give[point] = apart.select(context.splat(0.0), soft);
         }
-        let old = [self.impulses[0].load(simd), self.impulses[1].load(simd)];
+        let old = [self.impulses[0].load(strip), self.impulses[1].load(strip)];
         let [first, second] = self.settle(context, pair, old, bias, Some(give));
-        self.impulses = [first.into(), second.into()];
+        strip.store(&mut self.impulses, [first, second]);
     }
 
     #[inline(always)]
     fn relax<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut BodyPair<S>) {
-        let (simd, zero) = (context.simd, context.splat(0.0));
-        let shift = context.rows.poses(simd, &context.lanes.rows[1]).0
-            - context.rows.poses(simd, &context.lanes.rows[0]).0;
+        let (strip, zero) = (context.strip, context.splat(0.0));
+        let shift = context.rows.poses(strip, &context.lanes.rows[1]).0
+            - context.rows.poses(strip, &context.lanes.rows[0]).0;
         let mut bias = [zero; 2];
         for (point, bias) in bias.iter_mut().enumerate() {
             if context.timing.boosted {
-                let slack = self.slack[point].load(simd);
+                let slack = self.slack[point].load(strip);
                 // A push that is opposed moves nothing, and would store the overlap as energy.
-                let load = self.responses[point].load(simd) * self.impulses[point].load(simd);
+                let load = self.responses[point].load(strip) * self.impulses[point].load(strip);
                 let jammed = load.simd_gt(context.timing.max_push);
                 let kept = jammed.select(slack, slack * context.timing.slack_kept);
-                self.start_gaps[point] =
-                    (self.start_gaps[point].load(simd) + (slack - kept)).into();
-                self.slack[point] = kept.into();
+                self.start_gaps[point]
+                    .store(strip, self.start_gaps[point].load(strip) + (slack - kept));
+                self.slack[point].store(strip, kept);
             }
-            let axis = self.axis(simd, point);
+            let axis = self.axis(strip, point);
             let turned = axis.levers[1] * pair.b.turn - axis.levers[0] * pair.a.turn;
-            let gap = self.start_gaps[point].load(simd) + (axis.direction.dot(shift) + turned);
-            self.gaps[point] = gap.into();
+            let gap = self.start_gaps[point].load(strip) + (axis.direction.dot(shift) + turned);
+            self.gaps[point].store(strip, gap);
             *bias = max(gap, zero) * context.timing.rate;
         }
-        let old = [self.impulses[0].load(simd), self.impulses[1].load(simd)];
+        let old = [self.impulses[0].load(strip), self.impulses[1].load(strip)];
         let [first, second] = self.settle(context, pair, old, bias, None);
-        self.impulses = [first.into(), second.into()];
-        self.total = (self.total.load(simd) + (first + second)).into();
+        strip.store(&mut self.impulses, [first, second]);
+        self.total.store(strip, self.total.load(strip) + (first + second));
 
-        let (tangent, old) = (self.tangent(simd), self.grip.load(simd));
-        let most = (first + second) * self.friction.load(simd);
+        let (tangent, old) = (self.tangent(strip), self.grip.load(strip));
+        let most = (first + second) * self.friction.load(strip);
         let slip = match (self.tractive, &mut self.traction) {
             (true, Some(traction)) => traction.relax(
                 context,
                 pair,
-                (tangent, self.tangent_mass.load(simd)),
+                (tangent, self.tangent_mass.load(strip)),
                 (first + second, [-most - old, most - old]),
             ),
             _ => pair.speed(tangent),
         };
-        let grip = max(min(old - slip * self.tangent_mass.load(simd), most), -most);
+        let grip = max(min(old - slip * self.tangent_mass.load(strip), most), -most);
         pair.push(tangent, grip - old);
-        self.grip = grip.into();
+        self.grip.store(strip, grip);
     }
 
     #[inline(always)]
     fn bounce<S: Simd>(&mut self, context: Context<'_, S>, pair: &mut BodyPair<S>) {
-        let (simd, zero) = (context.simd, context.splat(0.0));
-        let struck = self.total.load(simd).simd_gt(0.0);
+        let (strip, zero) = (context.strip, context.splat(0.0));
+        let struck = self.total.load(strip).simd_gt(0.0);
         let mut bias = [zero; 2];
         for (point, bias) in bias.iter_mut().enumerate() {
-            let rebound = self.rebounds[point].load(simd);
+            let rebound = self.rebounds[point].load(strip);
             // The raised end of a face that landed on its other end has struck nothing.
-            let raised = self.gaps[point].load(simd) - self.gaps[1 - point].load(simd);
+            let raised = self.gaps[point].load(strip) - self.gaps[1 - point].load(strip);
             let due = struck & rebound.simd_gt(0.0) & raised.simd_lt(10.0 * context.timing.touch);
             *bias = due.select(-rebound, context.splat(NO_POINT));
         }
         let [first, second] = self.settle(context, pair, [zero; 2], bias, None);
-        self.total = (self.total.load(simd) + (first + second)).into();
+        self.total.store(strip, self.total.load(strip) + (first + second));
         // A contact that has bounced carries no force into the next step.
         let bounced = (first + second).simd_gt(0.0);
         let [impulse_0, impulse_1] = &mut self.impulses;
         for impulse in [impulse_0, impulse_1, &mut self.grip] {
-            *impulse = bounced.select(zero, impulse.load(simd)).into();
+            impulse.store(strip, bounced.select(zero, impulse.load(strip)));
         }
     }
 }

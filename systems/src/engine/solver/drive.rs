@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use fearless_simd::{Simd, prelude::*};
-use limpet2d_collision::lanes::{Column, Wide, gather, max, min};
+use limpet2d_collision::lanes::strips::{Column, Strip, Wide, max, min};
 
 use super::access::{Axis, BodyPair};
 use super::stage::{Context, Pass, Timing};
@@ -28,51 +28,47 @@ pub struct Drive {
 }
 
 impl Drive {
-    #[inline(always)]
-    pub fn prepare<S: Simd>(
+    /// Forgets which parts act, before its lanes are loaded.
+    pub fn clear(&mut self) {
+        (self.used, self.acting) = (false, [false; 4]);
+    }
+
+    /// `forces` are those that the lane's parts carry over, and `motor_limit` is its motor's most.
+    pub fn load(
         &mut self,
-        context: Context<'_, S>,
-        settings: [DriveSettings; 8],
-        forces: [[f32; 4]; 8],
-        motor_limits: [f32; 8],
+        lane: usize,
+        (settings, forces, motor_limit): (DriveSettings, [f32; 4], f32),
+        h: f32,
     ) {
-        let h = context.timing.h;
-        self.used = settings.iter().any(|lane| *lane != DriveSettings::default());
-        let forces = gather(context.simd, |lane| forces[lane]);
+        let DriveSettings { spring, motor, limits } = settings;
+        let present = [spring.is_some(), motor.is_some(), limits.is_some(), limits.is_some()];
+        self.used |= present.contains(&true);
         for (part, force) in forces.into_iter().enumerate() {
-            self.impulses[part] = (force * h).into();
-            let has = |lane: &DriveSettings| match part {
-                0 => lane.spring.is_some(),
-                1 => lane.motor.is_some(),
-                _ => lane.limits.is_some(),
-            };
-            self.acting[part] = settings.iter().any(has) || !force.simd_eq(0.0).all_true();
+            self.impulses[part].0[lane] = force * h;
+            self.acting[part] |= present[part] | (force != 0.0);
         }
-        for (lane, settings) in settings.iter().enumerate() {
-            let (omega, damping) =
-                settings.spring.map_or((0.0, 0.0), |spring| (TAU * spring.hz, spring.damping));
-            let resistance = spring_resistance(h * omega, damping);
-            self.spring_rate.0[lane] = h * omega * omega / (1.0 + resistance);
-            self.spring_share.0[lane] = resistance / (1.0 + resistance);
-            self.motor_speed.0[lane] = settings.motor.map_or(0.0, |motor| motor.speed);
-            self.motor_impulse.0[lane] = settings.motor.map_or(0.0, |_| motor_limits[lane] * h);
-            [self.limits[0].0[lane], self.limits[1].0[lane]] =
-                settings.limits.unwrap_or([-1e24, 1e24]);
-        }
+        let (omega, damping) =
+            spring.map_or((0.0, 0.0), |spring| (TAU * spring.hz, spring.damping));
+        let resistance = spring_resistance(h * omega, damping);
+        self.spring_rate.0[lane] = h * omega * omega / (1.0 + resistance);
+        self.spring_share.0[lane] = resistance / (1.0 + resistance);
+        self.motor_speed.0[lane] = motor.map_or(0.0, |motor| motor.speed);
+        self.motor_impulse.0[lane] = motor.map_or(0.0, |_| motor_limit * h);
+        [self.limits[0].0[lane], self.limits[1].0[lane]] = limits.unwrap_or([-1e24, 1e24]);
     }
 
     /// The impulse of all its parts along the axis.
     #[inline(always)]
-    pub fn impulse<S: Simd>(&self, simd: S) -> Wide<S> {
+    pub fn impulse<S: Simd>(&self, strip: Strip<S>) -> Wide<S> {
         let [spring, motor, lower, upper] = &self.impulses;
-        (spring.load(simd) + motor.load(simd)) + (lower.load(simd) + upper.load(simd))
+        (spring.load(strip) + motor.load(strip)) + (lower.load(strip) + upper.load(strip))
     }
 
     /// Keeps this share of each impulse.
     #[inline(always)]
-    pub fn scale<S: Simd>(&mut self, share: Wide<S>) {
+    pub fn scale<S: Simd>(&mut self, strip: Strip<S>, share: Wide<S>) {
         for impulse in &mut self.impulses {
-            *impulse = (impulse.load(share.simd) * share).into();
+            impulse.store(strip, impulse.load(strip) * share);
         }
     }
 
@@ -82,11 +78,11 @@ impl Drive {
 
     /// How far `position` is past its limits, and the impulse of those.
     #[inline(always)]
-    pub fn overrun<S: Simd>(&self, position: Wide<S>) -> (Wide<S>, Wide<S>) {
-        let (simd, [low, high], [.., lower, upper]) = (position.simd, &self.limits, &self.impulses);
+    pub fn overrun<S: Simd>(&self, strip: Strip<S>, position: Wide<S>) -> (Wide<S>, Wide<S>) {
+        let ([low, high], [.., lower, upper]) = (&self.limits, &self.impulses);
         (
-            position - max(min(position, high.load(simd)), low.load(simd)),
-            lower.load(simd) + upper.load(simd),
+            position - max(min(position, high.load(strip)), low.load(strip)),
+            lower.load(strip) + upper.load(strip),
         )
     }
 
@@ -100,10 +96,10 @@ impl Drive {
         axis: Axis<S>,
         (position, slack): (Wide<S>, Wide<S>),
     ) {
-        let (simd, timing, zero, one) =
-            (context.simd, context.timing, context.splat(0.0), context.splat(1.0));
+        let (strip, timing, zero, one) =
+            (context.strip, context.timing, context.splat(0.0), context.splat(1.0));
         if pass == Pass::Warm {
-            return pair.push(axis, self.impulse(simd));
+            return pair.push(axis, self.impulse(strip));
         }
         let response = pair.response(axis, axis);
         let mass = context.invert(response);
@@ -112,25 +108,25 @@ impl Drive {
             if !self.acting[part] {
                 continue;
             }
-            let old = self.impulses[part].load(simd);
+            let old = self.impulses[part].load(strip);
             let new = match part {
                 // A spring is a real force, which the relaxing pass must leave alone.
                 0 if pass == Pass::Relax => old,
                 0 => {
-                    (old - mass * speed) * self.spring_share.load(simd)
-                        - mass * position * self.spring_rate.load(simd)
+                    (old - mass * speed) * self.spring_share.load(strip)
+                        - mass * position * self.spring_rate.load(strip)
                 }
                 1 => {
                     // It aims no further than a limit, so the two never fight.
-                    let room = |limit: &Column| (limit.load(simd) - position) * timing.rate;
+                    let room = |limit: &Column| (limit.load(strip) - position) * timing.rate;
                     let (low, high) =
                         (min(room(&self.limits[0]), zero), max(room(&self.limits[1]), zero));
-                    let aim = min(max(self.motor_speed.load(simd), low), high);
-                    let most = self.motor_impulse.load(simd);
+                    let aim = min(max(self.motor_speed.load(strip), low), high);
+                    let most = self.motor_impulse.load(strip);
                     max(min(old - mass * (speed - aim), most), -most)
                 }
                 _ => {
-                    let excess = position - slack - self.limits[part - 2].load(simd);
+                    let excess = position - slack - self.limits[part - 2].load(strip);
                     let within = if part == 2 { excess.simd_gt(0.0) } else { excess.simd_lt(0.0) };
                     let (rate, give) = if pass == Pass::Push {
                         (timing.joint.rate, timing.joint.give)
@@ -144,7 +140,7 @@ impl Drive {
                     if part == 2 { max(free, zero) } else { min(free, zero) }
                 }
             };
-            self.impulses[part] = new.into();
+            self.impulses[part].store(strip, new);
             speed += (new - old) * response;
             change += new - old;
         }

@@ -5,7 +5,7 @@
 
 use fearless_simd::{Simd, prelude::*};
 use glam::Vec2;
-use limpet2d_collision::lanes::{Column, Wide, WideVec, max, min};
+use limpet2d_collision::lanes::strips::{Column, LANES, Strip, Wide, WideVec, max, min};
 use limpet2d_core::exhaustive::JointKind;
 
 use super::access::{Axis, BodyPair, Masses};
@@ -59,45 +59,37 @@ struct Shape {
 impl Bundle for JointBundle {
     type Source = Link;
 
+    fn begin<'a>(&mut self, links: impl Iterator<Item = &'a Link>, timing: &Timing) {
+        self.breakable = false;
+        self.slide.clear();
+        self.turn.clear();
+        for (lane, link) in (0..LANES).zip(links) {
+            self.load(lane, link, timing);
+        }
+        (self.now, self.total, self.broken) = (self.start, Default::default(), Column::default());
+    }
+
     #[inline(always)]
     fn prepare<'a, S: Simd>(
         &mut self,
         context: Context<'_, S>,
-        source: impl Fn(usize) -> &'a Link,
+        _source: impl Fn(usize) -> &'a Link,
     ) -> bool {
-        let links: [_; 8] = std::array::from_fn(source);
-        for (lane, link) in links.iter().enumerate() {
-            self.load(lane, link, context.timing);
-        }
-        self.masses = context.rows.masses(context.simd, context.lanes);
-        self.breakable = links.iter().any(|link| link.is_breakable());
-        let motor_limits = links.map(|link| link.motor_limit(context.timing.bearable));
-        self.slide.prepare(
-            context,
-            links.map(Link::slide),
-            links.map(|link| link.detail.slide_forces),
-            motor_limits,
-        );
-        self.turn.prepare(
-            context,
-            links.map(Link::turn),
-            links.map(|link| link.detail.turn_forces),
-            motor_limits,
-        );
-        (self.now, self.total, self.broken) = (self.start, Default::default(), Column::default());
+        context.rows.load_masses(context.strip, context.lanes, &mut self.masses);
         self.find_slack(context);
         true
     }
 
     #[inline(always)]
     fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass) {
-        let simd = context.simd;
-        let mut pair = context.rows.gather(simd, context.lanes, &self.masses);
+        let strip = context.strip;
+        let mut pair = context.rows.gather(strip, context.lanes, &self.masses);
         if pass == Pass::Relax {
             self.measure(context, &pair);
         }
         let ((axes, errors), zero) = (self.directions(context), context.splat(0.0));
-        let slack = [self.slack[0].load(simd), self.slack[1].load(simd), self.slack[2].load(simd)];
+        let slack =
+            [self.slack[0].load(strip), self.slack[1].load(strip), self.slack[2].load(strip)];
 
         if self.turn.used {
             self.turn.solve(context, pass, &mut pair, axes[2], (errors[2], slack[2]));
@@ -105,8 +97,11 @@ impl Bundle for JointBundle {
         if self.slide.used {
             self.slide.solve(context, pass, &mut pair, axes[0], (errors[0], slack[0]));
         }
-        let old =
-            [self.impulses[0].load(simd), self.impulses[1].load(simd), self.impulses[2].load(simd)];
+        let old = [
+            self.impulses[0].load(strip),
+            self.impulses[1].load(strip),
+            self.impulses[2].load(strip),
+        ];
         let new = match pass {
             Pass::Warm => old,
             Pass::Push => {
@@ -117,18 +112,18 @@ impl Bundle for JointBundle {
         };
         for i in 0..3 {
             pair.push(axes[i], if pass == Pass::Warm { old[i] } else { new[i] - old[i] });
-            self.impulses[i] = new[i].into();
+            self.impulses[i].store(strip, new[i]);
         }
         if self.breakable {
             self.yield_past_strength(context, pass, &mut pair, &axes);
         }
         if pass == Pass::Relax {
-            let carried = self.carried(simd);
+            let carried = self.carried(strip);
             for (total, carried) in self.total.iter_mut().zip(carried) {
-                *total = (total.load(simd) + carried).into();
+                total.store(strip, total.load(strip) + carried);
             }
         }
-        context.rows.scatter(simd, context.lanes, &pair);
+        context.rows.scatter(strip, context.lanes, &pair);
     }
 
     fn store(&self, lane: usize, link: &mut Link, timing: &Timing) -> News {
@@ -167,18 +162,22 @@ impl JointBundle {
         self.strength[0].0[lane] = joint.break_force * timing.dt;
         self.strength[1].0[lane] = joint.break_torque * timing.dt;
         self.max_impulse.0[lane] = if elastic { joint.max_force * timing.h } else { f32::INFINITY };
+        self.breakable |= link.is_breakable();
+        let motor_limit = link.motor_limit(timing.bearable);
+        self.slide.load(lane, (link.slide(), link.detail.slide_forces, motor_limit), timing.h);
+        self.turn.load(lane, (link.turn(), link.detail.turn_forces, motor_limit), timing.h);
     }
 
     /// Its three directions, and how far it is from its rest in each.
     #[inline(always)]
     fn directions<S: Simd>(&self, context: Context<'_, S>) -> ([Axis<S>; 3], [Wide<S>; 3]) {
-        let simd = context.simd;
+        let strip = context.strip;
         let (offset, along) =
-            (WideVec::load(simd, &self.now.offset), WideVec::load(simd, &self.now.axis));
+            (WideVec::load(strip, &self.now.offset), WideVec::load(strip, &self.now.axis));
         // Both bodies are pushed at the second anchor, so that angular momentum is conserved.
         let (arm_a, arm_b) = (
-            WideVec::load(simd, &self.now.arms[0]) + offset,
-            WideVec::load(simd, &self.now.arms[1]),
+            WideVec::load(strip, &self.now.arms[0]) + offset,
+            WideVec::load(strip, &self.now.arms[1]),
         );
         let (across, zero, one) = (along.perp(), context.splat(0.0), context.splat(1.0));
         let axes = [
@@ -187,47 +186,48 @@ impl JointBundle {
             Axis { direction: WideVec::new(zero, zero), levers: [one; 2] },
         ];
         let errors = [
-            along.dot(offset) - self.rest_length.load(simd),
+            along.dot(offset) - self.rest_length.load(strip),
             across.dot(offset),
-            self.now.angle.load(simd),
+            self.now.angle.load(strip),
         ];
         (axes, errors)
     }
 
     #[inline(always)]
     fn find_slack<S: Simd>(&mut self, context: Context<'_, S>) {
-        let (simd, (axes, errors)) = (context.simd, self.directions(context));
-        let mut pair = BodyPair::at_rest(simd, &self.masses);
+        let (strip, (axes, errors)) = (context.strip, self.directions(context));
+        let mut pair = BodyPair::at_rest(strip, &self.masses);
         for (axis, impulse) in axes.iter().zip(&self.impulses) {
-            pair.push(*axis, impulse.load(simd));
+            pair.push(*axis, impulse.load(strip));
         }
         let metre = context.timing.metre;
         for (i, drive, scale) in
             [(0, Some(&self.slide), metre), (1, None, metre), (2, Some(&self.turn), 2.0)]
         {
-            let rigid = (self.locks[i].load(simd) - self.elastic.load(simd)).simd_gt(0.0);
+            let rigid = (self.locks[i].load(strip) - self.elastic.load(strip)).simd_gt(0.0);
             let mut free = context.splat(0.0);
             if let Some(drive) = drive {
-                let (overrun, impulse) = drive.overrun(errors[i]);
+                let (overrun, impulse) = drive.overrun(strip, errors[i]);
                 free =
                     context.joint_slack(overrun, impulse * pair.response(axes[i], axes[i]), scale);
             }
-            self.slack[i] = rigid
-                .select(context.joint_slack(errors[i], pair.speed(axes[i]), scale), free)
-                .into();
+            self.slack[i].store(
+                strip,
+                rigid.select(context.joint_slack(errors[i], pair.speed(axes[i]), scale), free),
+            );
         }
     }
 
     #[inline(always)]
     fn measure<S: Simd>(&mut self, context: Context<'_, S>, pair: &BodyPair<S>) {
-        let simd = context.simd;
-        let mut offset = WideVec::load(simd, &self.start.offset);
-        let mut axis = WideVec::load(simd, &self.start.axis);
+        let strip = context.strip;
+        let mut offset = WideVec::load(strip, &self.start.offset);
+        let mut axis = WideVec::load(strip, &self.start.axis);
         for side in 0..2 {
-            let (shift, rotation) = context.rows.poses(simd, &context.lanes.rows[side]);
-            let start = WideVec::load(simd, &self.start.arms[side]);
+            let (shift, rotation) = context.rows.poses(strip, &context.lanes.rows[side]);
+            let start = WideVec::load(strip, &self.start.arms[side]);
             let arm = rotation.rotate(start);
-            self.now.arms[side] = arm.store();
+            arm.store(strip, &mut self.now.arms[side]);
             if side == 0 {
                 (offset, axis) = (offset - (shift + (arm - start)), rotation.rotate(axis));
             } else {
@@ -235,25 +235,24 @@ impl JointBundle {
             }
         }
         let length = offset.dot(offset).sqrt();
-        let radial = self.radial.load(simd).simd_gt(0.0) & length.simd_gt(context.timing.touch);
+        let radial = self.radial.load(strip).simd_gt(0.0) & length.simd_gt(context.timing.touch);
         let outward = offset * context.invert(length);
-        self.now.axis =
-            [radial.select(outward.x, axis.x).into(), radial.select(outward.y, axis.y).into()];
-        self.now.offset = offset.store();
+        outward.when(radial, axis).store(strip, &mut self.now.axis);
+        offset.store(strip, &mut self.now.offset);
         for slack in &mut self.slack {
-            *slack = (slack.load(simd) * context.timing.slack_kept).into();
+            slack.store(strip, slack.load(strip) * context.timing.slack_kept);
         }
-        self.now.angle = (self.start.angle.load(simd) + (pair.b.turn - pair.a.turn)).into();
+        self.now.angle.store(strip, self.start.angle.load(strip) + (pair.b.turn - pair.a.turn));
     }
 
     /// This sub-step's impulse in each direction, with that of the drives.
     #[inline(always)]
-    fn carried<S: Simd>(&self, simd: S) -> [Wide<S>; 3] {
+    fn carried<S: Simd>(&self, strip: Strip<S>) -> [Wide<S>; 3] {
         let [along, across, turn] = &self.impulses;
         [
-            along.load(simd) + self.slide.impulse(simd),
-            across.load(simd),
-            turn.load(simd) + self.turn.impulse(simd),
+            along.load(strip) + self.slide.impulse(strip),
+            across.load(strip),
+            turn.load(strip) + self.turn.impulse(strip),
         ]
     }
 
@@ -266,27 +265,27 @@ impl JointBundle {
         pair: &mut BodyPair<S>,
         axes: &[Axis<S>; 3],
     ) {
-        let (simd, zero, one) = (context.simd, context.splat(0.0), context.splat(1.0));
-        let (carried, [x, y, turn]) = (self.carried(simd), &self.total);
-        let loads = [
-            (WideVec::new(x.load(simd), y.load(simd)), WideVec::new(carried[0], carried[1])),
-            (WideVec::new(turn.load(simd), zero), WideVec::new(carried[2], zero)),
+        let (strip, zero, one) = (context.strip, context.splat(0.0), context.splat(1.0));
+        let (carried, [x, y, turn]) = (self.carried(strip), &self.total);
+        let loads: [(WideVec<S>, WideVec<S>); 2] = [
+            (WideVec::new(x.load(strip), y.load(strip)), WideVec::new(carried[0], carried[1])),
+            (WideVec::new(turn.load(strip), zero), WideVec::new(carried[2], zero)),
         ];
-        let mut share = one - self.broken.load(simd);
+        let mut share = one - self.broken.load(strip);
         for ((total, more), strength) in loads.into_iter().zip(&self.strength) {
-            let (sum, strength) = (total + more, strength.load(simd));
+            let (sum, strength) = (total + more, strength.load(strip));
             let left = max(strength - total.dot(total).sqrt(), zero)
                 * context.invert(more.dot(more).sqrt());
             share = sum.dot(sum).sqrt().simd_gt(strength).select(min(left, share), share);
         }
         for i in 0..3 {
             pair.push(axes[i], carried[i] * (share - one));
-            self.impulses[i] = (self.impulses[i].load(simd) * share).into();
+            self.impulses[i].store(strip, self.impulses[i].load(strip) * share);
         }
-        self.slide.scale(share);
-        self.turn.scale(share);
+        self.slide.scale(strip, share);
+        self.turn.scale(strip, share);
         if pass == Pass::Relax {
-            self.broken = share.simd_lt(1.0).select(one, zero).into();
+            self.broken.store(strip, share.simd_lt(1.0).select(one, zero));
         }
     }
 
@@ -300,11 +299,11 @@ impl JointBundle {
         axes: &[Axis<S>; 3],
         errors: [Wide<S>; 3],
     ) -> [Wide<S>; 3] {
-        let (simd, h, rate) = (context.simd, context.timing.h, self.rate.load(context.simd));
+        let (strip, h, rate) = (context.strip, context.timing.h, self.rate.load(context.strip));
         let [arm_a, arm_b] =
-            [WideVec::load(simd, &self.now.arms[0]), WideVec::load(simd, &self.now.arms[1])];
+            [WideVec::load(strip, &self.now.arms[0]), WideVec::load(strip, &self.now.arms[1])];
         let (offset, radial) =
-            (WideVec::load(simd, &self.now.offset), self.radial.load(simd).simd_gt(0.0));
+            (WideVec::load(strip, &self.now.offset), self.radial.load(strip).simd_gt(0.0));
         let (a, b) = (&pair.a, &pair.b);
         let flow = (b.velocity + arm_b.perp() * b.spin) - (a.velocity + arm_a.perp() * a.spin);
 
@@ -316,7 +315,7 @@ impl JointBundle {
             - context.curving(arm_b, b.spin)
             - (flow.perp() * turn + context.curving(offset, spin));
 
-        let elastic = self.elastic.load(simd).simd_gt(0.0);
+        let elastic = self.elastic.load(strip).simd_gt(0.0);
         let mut bias = [errors[0] * rate, errors[1] * rate, errors[2] * rate];
         for i in 0..2 {
             bias[i] =
@@ -336,22 +335,22 @@ impl JointBundle {
         axes: &[Axis<S>; 3],
         bias: [Wide<S>; 3],
     ) -> [Wide<S>; 3] {
-        let (simd, zero) = (context.simd, context.splat(0.0));
+        let (strip, zero) = (context.strip, context.splat(0.0));
         let speeds = [
             pair.speed(axes[0]) + bias[0],
             pair.speed(axes[1]) + bias[1],
             pair.speed(axes[2]) + bias[2],
         ];
         let (k01, k02) = (pair.response(axes[0], axes[1]), pair.response(axes[0], axes[2]));
-        let mass_0 = context.invert(pair.response(axes[0], axes[0])) * self.locks[0].load(simd);
+        let mass_0 = context.invert(pair.response(axes[0], axes[0])) * self.locks[0].load(strip);
         let (l1, l2) = (k01 * mass_0, k02 * mass_0);
         let mass_1 =
-            context.invert(pair.response(axes[1], axes[1]) - l1 * k01) * self.locks[1].load(simd);
+            context.invert(pair.response(axes[1], axes[1]) - l1 * k01) * self.locks[1].load(strip);
         let k12 = pair.response(axes[1], axes[2]) - l1 * k02;
         let l3 = k12 * mass_1;
         let k22 = pair.response(axes[2], axes[2]);
         let mass_2 =
-            context.invert(max(k22 - l2 * k02 - l3 * k12, k22 * 1e-5)) * self.locks[2].load(simd);
+            context.invert(max(k22 - l2 * k02 - l3 * k12, k22 * 1e-5)) * self.locks[2].load(strip);
         let reduced = speeds[1] - l1 * speeds[0];
         let third = (speeds[2] - l2 * speeds[0] - l3 * reduced) * mass_2;
         let second = reduced * mass_1 - l3 * third;
@@ -359,16 +358,16 @@ impl JointBundle {
 
         let mut new = [zero; 3];
         for i in 0..3 {
-            let old = self.impulses[i].load(simd);
+            let old = self.impulses[i].load(strip);
             new[i] = match pass {
-                Pass::Push => (old - excess[i]) / (self.give.load(simd) + 1.0),
+                Pass::Push => (old - excess[i]) / (self.give.load(strip) + 1.0),
                 Pass::Warm | Pass::Relax | Pass::Bounce => {
-                    self.elastic.load(simd).simd_gt(0.0).select(old, old - excess[i])
+                    self.elastic.load(strip).simd_gt(0.0).select(old, old - excess[i])
                 }
             };
         }
         let size = max((new[0] * new[0] + new[1] * new[1]).sqrt(), context.splat(1e-30));
-        let scale = min(self.max_impulse.load(simd) / size, context.splat(1.0));
+        let scale = min(self.max_impulse.load(strip) / size, context.splat(1.0));
         [new[0] * scale, new[1] * scale, new[2]]
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, prelude::*};
 use glam::Vec2;
-use limpet2d_collision::lanes::{Column, WideVec, gather};
+use limpet2d_collision::lanes::strips::{Column, WideVec, gather};
 
 use super::access::{BodyPair, Masses};
 use super::stage::{Bundle, Context, Pass, Timing};
@@ -32,79 +32,84 @@ impl Bundle for PinBundle {
     type Source = Link;
 
     #[inline(always)]
+    fn begin<'a>(&mut self, _links: impl Iterator<Item = &'a Link>, _timing: &Timing) {
+        (self.total, self.is_slack) = Default::default();
+    }
+
+    #[inline(always)]
     fn prepare<'a, S: Simd>(
         &mut self,
         context: Context<'_, S>,
         source: impl Fn(usize) -> &'a Link,
     ) -> bool {
-        let (simd, h) = (context.simd, context.timing.h);
-        let links: [_; 8] = std::array::from_fn(source);
+        let (strip, h) = (context.strip, context.timing.h);
         let [ax, ay, bx, by] =
-            gather(simd, |lane| bytemuck::cast(links[lane].arms.map(<[f32; 2]>::from)));
-        let [x, y, force_x, force_y] = gather(simd, |lane| {
-            let link = links[lane];
+            gather(strip, |lane| bytemuck::cast(source(lane).arms.map(<[f32; 2]>::from)));
+        let [x, y, force_x, force_y] = gather(strip, |lane| {
+            let link = source(lane);
             [link.offset.x, link.offset.y, link.lock_forces[0], link.lock_forces[1]]
         });
-        self.masses = context.rows.masses(simd, context.lanes);
-        self.start_arms = [[ax.into(), ay.into()], [bx.into(), by.into()]];
-        self.start_error = [x.into(), y.into()];
-        self.arms = self.start_arms;
-        self.impulse = [(force_x * h).into(), (force_y * h).into()];
-        self.total = Default::default();
-        let mut pair = BodyPair::at_rest(simd, &self.masses);
+        context.rows.load_masses(strip, context.lanes, &mut self.masses);
+        for [a, b] in [&mut self.start_arms, &mut self.arms] {
+            strip.store(a, [ax, ay]);
+            strip.store(b, [bx, by]);
+        }
+        strip.store(&mut self.impulse, [force_x * h, force_y * h]);
+        let mut pair = BodyPair::at_rest(strip, &self.masses);
         self.weigh(context, &pair);
 
         let (arm_a, arm_b, impulse) =
-            (WideVec::new(ax, ay), WideVec::new(bx, by), WideVec::load(simd, &self.impulse));
+            (WideVec::new(ax, ay), WideVec::new(bx, by), WideVec::load(strip, &self.impulse));
         pair.exchange(impulse, [arm_a.cross(impulse), arm_b.cross(impulse)]);
         let (speed, metre) = (parting(&pair, arm_a, arm_b), context.timing.metre);
-        let slack = WideVec::new(
+        let slack = WideVec::<S>::new(
             context.joint_slack(x, speed.x, metre),
             context.joint_slack(y, speed.y, metre),
         );
-        self.is_slack = (slack.x.abs() + slack.y.abs()).simd_gt(0.0).any_true();
-        if self.is_slack {
-            (self.slack, self.start_error) = (slack.store(), (WideVec::new(x, y) - slack).store());
-        }
-        self.error = self.start_error;
+        let has_slack = (slack.x.abs() + slack.y.abs()).simd_gt(0.0);
+        self.is_slack |= strip.any_within(has_slack, context.lanes.count as usize);
+        let error = WideVec::new(x, y) - slack;
+        slack.store(strip, &mut self.slack);
+        error.store(strip, &mut self.start_error);
+        error.store(strip, &mut self.error);
         true
     }
 
     #[inline(always)]
     fn solve<S: Simd>(&mut self, context: Context<'_, S>, pass: Pass) {
-        let simd = context.simd;
-        let mut pair = context.rows.gather(simd, context.lanes, &self.masses);
+        let strip = context.strip;
+        let mut pair = context.rows.gather(strip, context.lanes, &self.masses);
         if pass == Pass::Relax {
             self.measure(context);
             self.weigh(context, &pair);
         }
         let (arm_a, arm_b) =
-            (WideVec::load(simd, &self.arms[0]), WideVec::load(simd, &self.arms[1]));
-        let old = WideVec::load(simd, &self.impulse);
+            (WideVec::load(strip, &self.arms[0]), WideVec::load(strip, &self.arms[1]));
+        let old = WideVec::load(strip, &self.impulse);
         let mut change = old;
         if pass != Pass::Warm {
             let softness = context.timing.joint;
             let mut speed = parting(&pair, arm_a, arm_b);
             if pass == Pass::Push {
-                let bias = WideVec::load(simd, &self.error) * context.splat(softness.rate);
+                let bias = WideVec::load(strip, &self.error) * context.splat(softness.rate);
                 let drift =
                     context.curving(arm_a, pair.a.spin) - context.curving(arm_b, pair.b.spin);
                 speed =
                     speed + drift + WideVec::new(context.mending(bias.x), context.mending(bias.y));
             }
             let (xx, xy, yy) =
-                (self.mass[0].load(simd), self.mass[1].load(simd), self.mass[2].load(simd));
+                (self.mass[0].load(strip), self.mass[1].load(strip), self.mass[2].load(strip));
             change = -WideVec::new(xx * speed.x + xy * speed.y, xy * speed.x + yy * speed.y);
             if pass == Pass::Push {
                 change = (change - old * context.splat(softness.give))
                     * context.splat(1.0 / (1.0 + softness.give));
             } else {
-                self.total = (WideVec::load(simd, &self.total) + old + change).store();
+                (WideVec::load(strip, &self.total) + old + change).store(strip, &mut self.total);
             }
-            self.impulse = (old + change).store();
+            (old + change).store(strip, &mut self.impulse);
         }
         pair.exchange(change, [arm_a.cross(change), arm_b.cross(change)]);
-        context.rows.scatter(simd, context.lanes, &pair);
+        context.rows.scatter(strip, context.lanes, &pair);
     }
 
     #[inline]
@@ -126,36 +131,36 @@ fn parting<S: Simd>(pair: &BodyPair<S>, arm_a: WideVec<S>, arm_b: WideVec<S>) ->
 impl PinBundle {
     #[inline(always)]
     fn measure<S: Simd>(&mut self, context: Context<'_, S>) {
-        let mut error = WideVec::load(context.simd, &self.start_error);
+        let strip = context.strip;
+        let mut error = WideVec::load(strip, &self.start_error);
         if self.is_slack {
-            let slack = WideVec::load(context.simd, &self.slack);
+            let slack = WideVec::load(strip, &self.slack);
             let kept = slack * context.splat(context.timing.slack_kept);
             error = error + (slack - kept);
-            (self.slack, self.start_error) = (kept.store(), error.store());
+            kept.store(strip, &mut self.slack);
+            error.store(strip, &mut self.start_error);
         }
         for side in 0..2 {
-            let (shift, rotation) = context.rows.poses(context.simd, &context.lanes.rows[side]);
-            let start = WideVec::load(context.simd, &self.start_arms[side]);
+            let (shift, rotation) = context.rows.poses(strip, &context.lanes.rows[side]);
+            let start = WideVec::load(strip, &self.start_arms[side]);
             let arm = rotation.rotate(start);
-            self.arms[side] = arm.store();
+            arm.store(strip, &mut self.arms[side]);
             let moved = shift + (arm - start);
             error = if side == 0 { error - moved } else { error + moved };
         }
-        self.error = error.store();
+        error.store(strip, &mut self.error);
     }
 
     #[inline(always)]
     fn weigh<S: Simd>(&mut self, context: Context<'_, S>, pair: &BodyPair<S>) {
-        let (a, b) = (
-            WideVec::load(context.simd, &self.arms[0]),
-            WideVec::load(context.simd, &self.arms[1]),
-        );
+        let strip = context.strip;
+        let (a, b) = (WideVec::load(strip, &self.arms[0]), WideVec::load(strip, &self.arms[1]));
         let (linear, turn_a, turn_b) =
             (pair.a.inv_mass + pair.b.inv_mass, pair.a.inv_inertia, pair.b.inv_inertia);
         let xx = linear + a.y * a.y * turn_a + b.y * b.y * turn_b;
         let yy = linear + a.x * a.x * turn_a + b.x * b.x * turn_b;
         let xy = a.x * a.y * turn_a + b.x * b.y * turn_b;
         let scale = context.invert(xx * yy - xy * xy);
-        self.mass = [(yy * scale).into(), (xy * scale).into(), (xx * scale).into()];
+        strip.store(&mut self.mass, [yy * scale, xy * scale, xx * scale]);
     }
 }

@@ -4,7 +4,8 @@
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::{Vec2, Vec4};
-use limpet2d_collision::lanes::{self, LANES, Quad, Wide, WideVec, set_bits};
+use limpet2d_collision::lanes::strips::{LANES, Strip, Wide, WideVec, transpose};
+use limpet2d_collision::lanes::{Quad, set_bits};
 use limpet2d_collision::prefetch;
 use limpet2d_core::math::direction_f64;
 
@@ -59,11 +60,44 @@ fn direction<S: Simd>(angle: Wide<S>) -> WideVec<S> {
     if far == 0 {
         return WideVec::new(cos, angle * sin);
     }
-    let [mut cos, mut sin] = WideVec::new(cos, angle * sin).store();
+    let mut turned = WideVec::<S>::new(cos, angle * sin);
     for lane in set_bits(far) {
-        (cos.0[lane], sin.0[lane]) = direction_f64(angle[lane].into()).as_vec2().into();
+        (turned.x[lane], turned.y[lane]) = direction_f64(angle[lane].into()).as_vec2().into();
     }
-    WideVec::load(angle.simd, &[cos, sin])
+    turned
+}
+
+/// The four fields of a strip's width of rows. Their lanes are in an order that only [`join`] knows.
+#[inline(always)]
+fn split<S: Simd>(simd: S, rows: &[Quad]) -> [Wide<S>; 4] {
+    let (numbers, width) = (rows.as_flattened(), Strip::<S>::WIDTH);
+    let mut registers = [Wide::<S>::splat(simd, 0.0); 4];
+    for (index, register) in registers.iter_mut().enumerate() {
+        *register = Wide::<S>::from_slice(simd, &numbers[index * width..][..width]);
+    }
+    transpose(simd, registers)
+}
+
+/// Undoes [`split`].
+#[inline(always)]
+fn join<S: Simd>(simd: S, fields: [Wide<S>; 4], rows: &mut [Quad]) {
+    let (numbers, width) = (rows.as_flattened_mut(), Strip::<S>::WIDTH);
+    for (index, register) in transpose(simd, fields).iter().enumerate() {
+        register.store_slice(&mut numbers[index * width..][..width]);
+    }
+}
+
+/// Moves rows by their velocities for `h` seconds.
+#[inline(always)]
+fn advance<S: Simd>(simd: S, (rows, poses): (&mut [Quad], &mut [Quad]), h: f32, rotation: bool) {
+    let width = Strip::<S>::WIDTH;
+    for (rows, poses) in rows.chunks_exact_mut(width).zip(poses.chunks_exact_mut(width)) {
+        let ([vx, vy, spin, turn], [x, y, cos, sin]) = (split(simd, rows), split(simd, poses));
+        let turn = turn + spin * h;
+        let turned = if rotation { direction::<S>(turn) } else { WideVec::new(cos, sin) };
+        join(simd, [x + vx * h, y + vy * h, turned.x, turned.y], poses);
+        join(simd, [vx, vy, spin, turn], rows);
+    }
 }
 
 impl Rows {
@@ -135,17 +169,7 @@ impl Rows {
         exec.chunks(&mut self.velocity, grain, |start, rows| {
             // SAFETY: only this task has these rows.
             let poses = unsafe { poses.slice(start..start + rows.len()) };
-            let (rows, poses) = (rows.as_chunks_mut::<LANES>().0, poses.as_chunks_mut::<LANES>().0);
-            let octets = rows.iter_mut().zip(poses);
-            dispatch!(timing.level, simd => for (rows, poses) in octets {
-                let [vx, vy, spin, turn] = lanes::gather(simd, |lane| rows[lane]);
-                let [x, y, cos, sin] = lanes::gather(simd, |lane| poses[lane]);
-                let turn = turn + spin * h;
-                let turned = if rotation { direction(turn) } else { WideVec::new(cos, sin) };
-                let moved = [x + vx * h, y + vy * h, turned.x, turned.y];
-                lanes::scatter(simd, moved, |lane, pose| poses[lane] = pose);
-                rows.iter_mut().zip(*turn).for_each(|(row, turn)| row[3] = turn);
-            });
+            dispatch!(timing.level, simd => advance(simd, (rows, poses), h, rotation));
         });
     }
 

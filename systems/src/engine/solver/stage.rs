@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
-use limpet2d_collision::lanes::{Wide, WideVec, max, min, set_bits};
+use limpet2d_collision::lanes::set_bits;
+use limpet2d_collision::lanes::strips::{LANES, Strip, Wide, WideVec, max, min};
 use limpet2d_collision::prefetch;
 
 use super::access::Access;
@@ -86,12 +87,19 @@ impl Pass {
     }
 }
 
-/// Eight constraints of one kind, in columns.
+/// Sixteen constraints of one kind, in columns.
 pub trait Bundle: Default + Clone + Send + Sync {
     /// The constraint as it is kept between steps.
     type Source: Send + Sync;
 
-    /// Loads the lanes' constraints, and says whether any needs the extra work of its kind:
+    /// Does what is done once for all the strips, given the constraints of the used lanes.
+    fn begin<'a>(&mut self, _sources: impl Iterator<Item = &'a Self::Source>, _timing: &Timing)
+    where
+        Self::Source: 'a,
+    {
+    }
+
+    /// Loads a strip's constraints, and says whether any needs the extra work of its kind:
     /// [`Pass::Bounce`] for a contact, and the bodies' rotations for the others.
     fn prepare<'a, S: Simd>(
         &mut self,
@@ -114,10 +122,10 @@ pub trait Bundle: Default + Clone + Send + Sync {
     fn store(&self, lane: usize, source: &mut Self::Source, timing: &Timing) -> News;
 }
 
-/// What a bundle works with.
+/// What a strip of a bundle works with.
 #[derive(Clone, Copy)]
 pub struct Context<'a, S: Simd> {
-    pub simd: S,
+    pub strip: Strip<S>,
     pub lanes: &'a Lanes,
     pub rows: Access<'a>,
     pub timing: &'a Timing,
@@ -126,7 +134,7 @@ pub struct Context<'a, S: Simd> {
 impl<S: Simd> Context<'_, S> {
     #[inline(always)]
     pub fn splat(&self, value: f32) -> Wide<S> {
-        Wide::splat(self.simd, value)
+        self.strip.splat(value)
     }
 
     /// Bounds the speed at which a joint mends an error, so that one made far apart does not explode.
@@ -194,7 +202,7 @@ impl<B: Bundle> Stage<B> {
         self.demands.clear();
         let bundles = Shared::new(&mut self.bundles);
         each_task(exec, colouring, &mut self.demands, |task, demands| {
-            let mut ahead = colouring.lanes.iter().skip(task.start + 2);
+            let mut ahead = colouring.lanes.iter().skip(task.start + 1);
             // SAFETY: no two tasks overlap.
             let work =
                 unsafe { bundles.slice(task.clone()) }.iter_mut().zip(&colouring.lanes[task]);
@@ -204,9 +212,13 @@ impl<B: Bundle> Stage<B> {
                     prefetch(unsafe { sources.read(id as usize) }, 2);
                 }
                 // SAFETY: each source is in one bundle, and is only read here.
-                let source = |lane: usize| unsafe { sources.read(lanes.ids[lane] as usize) };
-                if bundle.prepare(Context { simd, lanes, rows, timing }, source) && demands.is_empty() {
-                    demands.push(());
+                let sources: [_; LANES] = std::array::from_fn(|lane| unsafe { sources.read(lanes.ids[lane] as usize) });
+                let (source, count) = (|lane: usize| sources[lane], lanes.count as usize);
+                bundle.begin(sources.into_iter().take(count), timing);
+                for strip in Strip::covering(simd, count) {
+                    if bundle.prepare(Context { strip, lanes, rows, timing }, source) && demands.is_empty() {
+                        demands.push(());
+                    }
                 }
                 if parts.tractive > 0 {
                     bundle.prepare_traction(parts, source);
@@ -242,9 +254,11 @@ impl<B: Bundle> Stage<B> {
                     ($pass:expr) => {
                         dispatch!(timing.level, simd => for turn in 0..lanes.len() {
                             let index = if backwards { lanes.len() - 1 - turn } else { turn };
-                            prefetcher.load_one();
-                            let context = Context { simd, lanes: &lanes[index], rows, timing };
-                            bundles[index].solve(context, $pass);
+                            prefetcher.load_share();
+                            let (bundle, lanes) = (&mut bundles[index], &lanes[index]);
+                            for strip in Strip::covering(simd, lanes.count as usize) {
+                                bundle.solve(Context { strip, lanes, rows, timing }, $pass);
+                            }
                         })
                     };
                 }
@@ -272,7 +286,7 @@ impl<B: Bundle> Stage<B> {
         news: &mut Pages<Vec<(u32, News)>>,
     ) {
         each_task(exec, colouring, news, |range, news| {
-            let mut ahead = colouring.lanes[range.clone()].iter().skip(2);
+            let mut ahead = colouring.lanes[range.clone()].iter().skip(1);
             for (bundle, lanes) in self.bundles[range.clone()].iter().zip(&colouring.lanes[range]) {
                 for &id in ahead.next().into_iter().flat_map(|lanes| &lanes.ids) {
                     prefetch(sources.address(id as usize), 2);

@@ -1,7 +1,7 @@
 //! Belts, characters' feet and rolling resistance, for the bundles of contacts that have any.
 
 use fearless_simd::{Simd, prelude::*};
-use limpet2d_collision::lanes::{Column, Wide, max, min};
+use limpet2d_collision::lanes::strips::{Column, Strip, Wide, max, min};
 use limpet2d_core::BodyKind;
 
 use super::access::{Axis, BodyPair};
@@ -45,8 +45,8 @@ impl Traction {
     }
 
     #[inline(always)]
-    pub fn warm<S: Simd>(&self, simd: S, pair: &mut BodyPair<S>) {
-        twist(pair, self.impulse.load(simd));
+    pub fn warm<S: Simd>(&self, strip: Strip<S>, pair: &mut BodyPair<S>) {
+        twist(pair, self.impulse.load(strip));
     }
 
     /// Resists rolling as far as `pressure` allows, and returns the speed of slip along the `tangent`. Friction
@@ -59,7 +59,7 @@ impl Traction {
         (tangent, tangent_mass): (Axis<S>, Wide<S>),
         (pressure, spare): (Wide<S>, [Wide<S>; 2]),
     ) -> Wide<S> {
-        let (speed, old) = (self.speed.load(context.simd), self.impulse.load(context.simd));
+        let (speed, old) = (self.speed.load(context.strip), self.impulse.load(context.strip));
         // It allows for what friction is about to do, or the two would take many sub-steps to agree.
         let coupling =
             tangent.levers[0] * pair.a.inv_inertia + tangent.levers[1] * pair.b.inv_inertia;
@@ -68,10 +68,10 @@ impl Traction {
         let response = pair.a.inv_inertia + pair.b.inv_inertia
             - grips.select(coupling * coupling * tangent_mass, context.splat(0.0));
         let rolling = pair.b.spin - pair.a.spin + coupling * max(min(wanted, spare[1]), spare[0]);
-        let most = pressure * self.arm.load(context.simd);
+        let most = pressure * self.arm.load(context.strip);
         let impulse = max(min(old - rolling * context.invert(response), most), -most);
         twist(pair, impulse - old);
-        self.impulse = impulse.into();
+        self.impulse.store(context.strip, impulse);
         pair.speed(tangent) + speed
     }
 }
