@@ -7,7 +7,7 @@ use limpet2d_collision::{Pairing, prefetch};
 
 use super::group::{ContactGroup, GROUP, Sifting};
 use super::single::{Verdict, is_whirling};
-use super::{Contact, ContactScratch, ContactWorld, Contacts, Pair, PairCounts};
+use super::{Contact, ContactScratch, ContactWorld, Contacts, PairCounts};
 use crate::engine::bodies::{Bodies, Body, Company};
 use crate::engine::edge::{Demand, Edge, EdgeKind, boost_for, inverse_masses};
 use crate::engine::tuning::Tuning;
@@ -60,10 +60,8 @@ impl Contacts {
         exec.each_with_page(runs, &mut scratch.findings, |(run, (pairs, contacts)), found| {
             dispatch!(tuning.level, simd => {
                 let mut group = ContactGroup::new(simd, shared, tuning);
-                let mut groups = pairs.chunks_mut(GROUP).zip(contacts.chunks_mut(GROUP)).peekable();
                 let mut first = (first + run * grain) as u32;
-                while let Some(next) = groups.next() {
-                    groups.peek().inspect(|(pairs, contacts)| load_ahead(pairs, contacts, shared));
+                for next in pairs.chunks_mut(GROUP).zip(contacts.chunks_mut(GROUP)) {
                     (group.pairs, group.contacts) = next;
                     group.update(first, (muted, thorough), world, found);
                     first += GROUP as u32;
@@ -113,15 +111,6 @@ impl Contacts {
 #[inline(always)]
 fn is_crowded((a, b): (&Body, &Body)) -> bool {
     a.island.is_at_least(Company::Crowd) | b.island.is_at_least(Company::Crowd)
-}
-
-#[inline(always)]
-fn load_ahead(pairs: &[Pair], contacts: &[Contact], bodies: &Bodies) {
-    let bounds = bodies.parts.bounds.as_ptr();
-    for (pair, contact) in pairs.iter().zip(contacts) {
-        pair.parts.iter().for_each(|&id| prefetch(bounds.wrapping_add(id as usize), 1));
-        prefetch(if pair.live { contact } else { &contacts[0] }, 1);
-    }
 }
 
 impl<S: Simd> ContactGroup<'_, S> {
