@@ -8,7 +8,7 @@ use crate::Aabb;
 use crate::lanes::{LANES, Wide, set_bits};
 
 /// The most nodes of one level that a quick search can keep.
-const BREADTH: usize = 32;
+const BREADTH: usize = 88;
 
 /// A box, and a line across it that items must come near to as well.
 #[derive(Clone, Copy)]

@@ -144,7 +144,7 @@ impl Linkage {
         let [a, b] = link.mounts.map(|mount| &bodies.state[mount.slot as usize]);
         let members =
             link.mounts.map(|mount| impulses.enrol(mount.slot, &bodies.state[mount.slot as usize]));
-        let motions = link.mounts.map(|mount| bodies.last_leg(mount.slot).motion);
+        let motions = link.mounts.map(|mount| *bodies.last_motion(mount.slot));
         let poses = motions.map(|motion| motion.pose_at(time));
         let [from, to] = [0, 1].map(|side| poses[side].apply(link.mounts[side].point));
         let arms = motions.map(|motion| (to - motion.center_at(time)).as_dvec2());

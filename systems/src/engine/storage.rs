@@ -191,3 +191,16 @@ pub fn occupy<T>(items: &mut Vec<T>, free: Option<u32>, value: T) -> u32 {
     }
     free.unwrap_or(items.len() as u32 - 1)
 }
+
+/// Moves the items to `keep` to the front, in order, and counts them. It has no branch on the answer.
+#[inline(always)]
+pub fn sift<T: Copy>(items: &mut [T], mut keep: impl FnMut(&mut T) -> bool) -> usize {
+    let mut kept = 0;
+    for index in 0..items.len() {
+        let mut item = items[index];
+        let wanted = keep(&mut item);
+        items[kept] = item;
+        kept += usize::from(wanted);
+    }
+    kept
+}

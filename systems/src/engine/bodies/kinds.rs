@@ -15,7 +15,8 @@ const STICKY: u32 = 64;
 const OTHER: u32 = 128;
 
 const DYNAMIC: u32 = DYNAMIC_HULL | DYNAMIC_CASING | OVERCROWDED;
-const SOLID: u32 = DYNAMIC | FIXED_HULL | FIXED_CASING;
+const FIXED: u32 = FIXED_HULL | FIXED_CASING;
+const SOLID: u32 = DYNAMIC | FIXED;
 
 /// At least the solid shapes of bodies, flying mines among them.
 pub const HULLS: Sieve =
@@ -58,6 +59,11 @@ impl Part {
     /// Those of them that are dynamic, overcrowded or not.
     pub fn crowd(&self) -> Sieve {
         self.wants(DYNAMIC)
+    }
+
+    /// Those of them that are not dynamic.
+    pub fn fixed_obstacles(&self) -> Sieve {
+        self.wants(FIXED)
     }
 
     /// At least the parts that it can have a pair with.

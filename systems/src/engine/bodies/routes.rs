@@ -57,6 +57,12 @@ impl Bodies {
         self.routes.legs(slot).last().copied().unwrap_or_else(whole)
     }
 
+    /// The motion of that leg.
+    #[inline]
+    pub fn last_motion(&self, slot: u32) -> &Motion {
+        self.routes.legs(slot).last().map_or(&self.state[slot as usize].motion, |leg| &leg.motion)
+    }
+
     /// Each leg of a body's way, of which there is at least one.
     pub fn legs(&self, slot: u32) -> impl Iterator<Item = Leg> {
         let earlier = self.routes.legs(slot).split_last().map_or(&[][..], |(_, earlier)| earlier);

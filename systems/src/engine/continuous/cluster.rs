@@ -131,24 +131,17 @@ impl Cluster {
         search: &Search,
     ) {
         let (bodies, tuning, time) = (search.world.bodies, search.world.tuning, self.time);
-        let pose_of =
-            |id: u32| bodies.last_leg(bodies.parts.owners[id as usize]).motion.pose_at(time);
+        let pose_of = |id: u32| bodies.last_motion(bodies.parts.owners[id as usize]).pose_at(time);
         let margin = 2.0 * tuning.touch;
         let bounds = bodies.parts.pieces[id as usize].bounds(pose_of(id)).grown(margin);
-        let mut found = bodies.parts.matching(&bounds, bodies.parts.info[id as usize].obstacles());
-        let is_clear = search.out_of_reach(id, [time; 2]);
-        found.retain(|&mut other| {
-            (other != id)
-                & !is_clear(other)
-                & bodies.parts.bounds[other as usize].swept.overlaps(&bounds)
-        });
+        let own = &bodies.parts.info[id as usize];
+        let sieve = if self.crowded { own.fixed_obstacles() } else { own.obstacles() };
+        let mut found = search.near(id, (&bounds, [time; 2]), sieve);
         found.sort_unstable();
         for other in found {
             let (part, _, body) = bodies.part(other);
             let is_done = || self.impulses.find(part.body).is_some_and(|member| member < done);
-            if body.is_dynamic() && (self.crowded || is_done())
-                || !search.contacts.can_meet([id, other], bodies)
-            {
+            if body.is_dynamic() && is_done() || !search.contacts.can_meet([id, other], bodies) {
                 continue;
             }
             let parts = search.in_order([id, other]);
@@ -163,7 +156,7 @@ impl Cluster {
                 continue;
             };
             let meeting = Meeting { parts, manifold, depth: 0.0 };
-            let restitution = part.restitution.max(bodies.parts.info[id as usize].restitution);
+            let restitution = part.restitution.max(own.restitution);
             let strikes =
                 || self.places(&meeting, bodies, tuning).any(|place| place.2 > tuning.bounce_speed);
             if manifold.distance <= margin && (rattle || restitution == 0.0 || strikes()) {
@@ -190,8 +183,8 @@ impl Cluster {
         tuning: &Tuning,
     ) -> impl Iterator<Item = ([Vec2; 2], Vec2, f32)> + use<> {
         let slots = meeting.parts.map(|id| bodies.parts.owners[id as usize]);
-        let origin = bodies.last_leg(slots[0]).motion.start.position;
-        let motions = slots.map(|slot| bodies.last_leg(slot).motion.seen_from(origin));
+        let origin = bodies.last_motion(slots[0]).start.position;
+        let motions = slots.map(|slot| bodies.last_motion(slot).seen_from(origin));
         let (pose, centers) =
             (motions[0].pose_at(self.time), motions.map(|motion| motion.center_at(self.time)));
         let (manifold, [a, b]) = (meeting.manifold, slots.map(|slot| bodies.state[slot as usize]));
@@ -207,7 +200,7 @@ impl Cluster {
         let [a, b] = parts.map(|id| &bodies.parts.info[id as usize]);
         let members =
             [a, b].map(|part| self.impulses.enrol(part.body, &bodies.state[part.body as usize]));
-        let center = bodies.last_leg(b.body).motion.center_at(self.time);
+        let center = bodies.last_motion(b.body).center_at(self.time);
         for (arms, normal, closing) in self.places(meeting, bodies, tuning) {
             let terms = |way: Vec2| {
                 let pushes = [
@@ -249,7 +242,7 @@ impl Cluster {
         for (place, (member, change)) in self.impulses.members.iter().zip(&self.changes).enumerate()
         {
             let (body, old) =
-                (&bodies.state[member.slot as usize], bodies.last_leg(member.slot).motion);
+                (&bodies.state[member.slot as usize], *bodies.last_motion(member.slot));
             let pace = (member.velocity * f64::from(tuning.dt)).as_vec3();
             let deviation = ((pace.truncate() - old.shift).length()
                 + (pace.z - old.turn).abs() * body.reach)
@@ -304,10 +297,8 @@ impl Cluster {
             // The integrator's velocities lie half a sub-step behind its positions.
             let ahead = (1.0 - self.time) * tuning.dt - tuning.h() / 2.0;
             for member in &mut self.impulses.members {
-                let (body, shift) = (
-                    &bodies.state[member.slot as usize],
-                    bodies.last_leg(member.slot).motion.shift,
-                );
+                let (body, shift) =
+                    (&bodies.state[member.slot as usize], bodies.last_motion(member.slot).shift);
                 member.velocity -=
                     (acceleration_of(body, shift, tuning) * ahead).extend(0.0).as_dvec3();
             }
@@ -362,7 +353,7 @@ impl Cluster {
             let entities = parts.map(|id| scene.bodies.parts.info[id as usize].entity);
             let impulse = self.impulses.rows[row].spent as f32;
             let shapes = parts.map(|id| {
-                let motion = scene.bodies.last_leg(scene.bodies.parts.owners[id as usize]).motion;
+                let motion = scene.bodies.last_motion(scene.bodies.parts.owners[id as usize]);
                 scene.bodies.parts.shape_point(id, motion.localize_at(point, self.time))
             });
             match own.iter_mut().find(|touch| touch.entities == entities) {
@@ -392,7 +383,7 @@ impl Cluster {
         let lightest =
             self.impulses.members[..2].iter().map(|member| member.inverse.x).fold(0.0, f64::max);
         for member in &mut self.impulses.members {
-            let motion = bodies.last_leg(member.slot).motion;
+            let motion = bodies.last_motion(member.slot);
             member.velocity = motion.shift.extend(motion.turn).as_dvec3() / f64::from(tuning.dt);
         }
         let seconds = f64::from((1.0 - self.time).max(1e-3) * tuning.dt);

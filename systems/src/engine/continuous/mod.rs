@@ -186,7 +186,7 @@ impl Continuous {
         let held = tallies[rider].carrier.unwrap_or(f32::MIN);
         if firm[carrier] > held || firm[carrier] == held && lenient {
             let (lead, own) =
-                (bodies.last_leg(slots[carrier]).motion, bodies.last_leg(slots[rider]).motion);
+                (*bodies.last_motion(slots[carrier]), *bodies.last_motion(slots[rider]));
             let (lead, left) = (lead.seen_from(own.center_at(time)), (1.0 - time).max(1e-6));
             let way = lead.pose_at(1.0).apply(lead.pose_at(time).localize(Vec2::ZERO));
             let shift = if lead.is_still() { Vec2::ZERO } else { way / left };

@@ -4,12 +4,15 @@
 //! contacts of the next step.
 
 use glam::Vec2;
-use limpet2d_collision::{Convex, Impact, Manifold, Motion, Path, Sweep, sweep_disc};
+use limpet2d_collision::{
+    Aabb, Convex, Found, Impact, Manifold, Motion, Path, Sieve, Sweep, sweep_disc,
+};
 use limpet2d_core::math::unrotate;
 
 use super::{MAX_IMPACTS, Tallies};
 use crate::engine::bodies::{Body, Company, Progress};
 use crate::engine::contacts::{ContactWorld, Contacts};
+use crate::engine::storage::sift;
 
 /// A moment at which two parts need an impulse.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +35,7 @@ struct Encounter<'a> {
     parts: [u32; 2],
     pieces: [&'a Convex; 2],
     bodies: [&'a Body; 2],
-    motions: [Motion; 2],
+    motions: [&'a Motion; 2],
     sweep: Sweep<'a>,
 }
 
@@ -53,19 +56,22 @@ impl Search<'_> {
         if key(a) < key(b) { [b, a] } else { [a, b] }
     }
 
-    /// A quick test of whether a part is too far from one of a dynamic body to touch it, between two
-    /// shares of the step. It keeps what it needs of the latter for many such tests.
-    #[inline]
-    pub fn out_of_reach(&self, id: u32, span: [f32; 2]) -> impl Fn(u32) -> bool {
-        let bodies = self.world.bodies;
-        let (slot, slop) = (bodies.parts.owners[id as usize], self.world.tuning.slop);
-        let (own, reach) = (bodies.last_leg(slot).motion, bodies.state[slot as usize].reach + slop);
-        move |other| {
-            let slot = bodies.parts.owners[other as usize];
+    /// At least the parts that `sieve` wants and that one of a dynamic body touches between two shares of the
+    /// step, while it stays in `bounds`. They are in no fixed order.
+    pub fn near(&self, id: u32, (bounds, span): (&Aabb, [f32; 2]), sieve: Sieve) -> Found {
+        let (bodies, parts) = (self.world.bodies, &self.world.bodies.parts);
+        let (slot, slop) = (parts.owners[id as usize], self.world.tuning.slop);
+        let (own, reach) = (bodies.last_motion(slot), bodies.state[slot as usize].reach + slop);
+        let mut found = parts.matching(bounds, sieve);
+        let count = sift(&mut found, |other| parts.bounds[*other as usize].swept.overlaps(bounds));
+        let count = sift(&mut found[..count], |other| {
+            let slot = parts.owners[*other as usize];
             let body = &bodies.state[slot as usize];
-            let motion = bodies.routes.legs(slot).last().map_or(&body.motion, |leg| &leg.motion);
-            body.is_dynamic() & own.keeps_clear(motion, reach + body.reach, span)
-        }
+            !(body.is_dynamic()
+                & own.keeps_clear(bodies.last_motion(slot), reach + body.reach, span))
+        });
+        found.truncate(count);
+        found
     }
 
     fn has_strayed(&self, slot: u32) -> bool {
@@ -94,15 +100,14 @@ impl Search<'_> {
         found: &mut Vec<Collision>,
     ) {
         let (bodies, parts) = (self.world.bodies, &self.world.bodies.parts);
-        let (first, motion) = (found.len(), bodies.last_leg(slot).motion);
+        let (first, motion) = (found.len(), bodies.last_motion(slot));
         for &id in &bodies.records[slot as usize].parts {
-            let bounds = parts.pieces[id as usize]
-                .swept_bounds(&motion, time)
-                .grown(self.world.tuning.touch);
-            let is_clear = self.out_of_reach(id, [time, 1.0]);
-            for &other in &parts.matching(&bounds, parts.info[id as usize].obstacles()) {
-                if (!is_clear(other) & parts.bounds[other as usize].swept.overlaps(&bounds))
-                    && !done(parts.owners[other as usize])
+            let bounds =
+                parts.pieces[id as usize].swept_bounds(motion, time).grown(self.world.tuning.touch);
+            for &other in
+                &self.near(id, (&bounds, [time, 1.0]), parts.info[id as usize].obstacles())
+            {
+                if !done(parts.owners[other as usize])
                     && self.contacts.can_meet([id, other], bodies)
                 {
                     found.extend(self.next([id, other], time));
@@ -118,9 +123,9 @@ impl Search<'_> {
         let slots = parts.map(|id| bodies.parts.owners[id as usize]);
         let (pieces, motions) = (
             parts.map(|id| &bodies.parts.pieces[id as usize]),
-            slots.map(|slot| bodies.last_leg(slot).motion),
+            [bodies.last_motion(slots[0]), bodies.last_motion(slots[1])],
         );
-        let sweep = Sweep::new((pieces[0], &motions[0]), (pieces[1], &motions[1]));
+        let sweep = Sweep::new((pieces[0], motions[0]), (pieces[1], motions[1]));
         let encounter = &Encounter {
             parts,
             pieces,
@@ -233,13 +238,19 @@ impl Search<'_> {
     /// tell which way is out, but this does, so it is what keeps a body on its side of a wall.
     fn crossing(&self, encounter: &Encounter, side: usize, since: f32) -> Option<Impact> {
         let tuning = self.world.tuning;
-        let (piece, own) = (encounter.pieces[side], &encounter.motions[side]);
-        let (wall, other) = (encounter.pieces[1 - side], &encounter.motions[1 - side]);
+        let (piece, own) = (encounter.pieces[side], encounter.motions[side]);
+        let (wall, other) = (encounter.pieces[1 - side], encounter.motions[1 - side]);
         let core = (piece.inner_radius * 0.25).max(tuning.touch);
 
+        let (outlying, body) =
+            ((piece.centroid - own.pivot()).abs().element_sum(), encounter.bodies[1 - side]);
+        let reach = body.reach + outlying + core + tuning.slop;
+        if body.is_dynamic() && own.keeps_clear(other, reach, [since, 1.0]) {
+            return None;
+        }
+
         // The middle of an outlying part goes along an arc, which is taken in chords.
-        let arc =
-            (own.turn * (1.0 - since)).abs() * (piece.centroid - own.pivot()).abs().element_sum();
+        let arc = (own.turn * (1.0 - since)).abs() * outlying;
         let chords = if arc < core {
             1.0
         } else {

@@ -55,7 +55,7 @@ impl Rope {
         let mut gradient = Gradient::new();
         for index in self.path.live_spans() {
             let nodes = [&self.path.nodes[index], &self.path.nodes[index + 1]];
-            let motions = nodes.map(|node| bodies.last_leg(node.slot).motion);
+            let motions = nodes.map(|node| *bodies.last_motion(node.slot));
             let points =
                 [0, 1].map(|end| motions[end].pose_at(time).apply(nodes[end].local).as_dvec2());
             let direction =

@@ -5,7 +5,7 @@
 
 use limpet2d_collision::lanes::set_bits;
 
-use crate::engine::storage::NONE;
+use crate::engine::storage::{NONE, sift};
 
 #[derive(Default)]
 pub struct Forest {
@@ -36,14 +36,16 @@ impl Forest {
                 let high = &mut parent[a.max(b) as usize];
                 *high = a.min(b).min(*high);
             }
-            sift(&mut self.roots, |&mut slot| {
+            let roots = sift(&mut self.roots, |&mut slot| {
                 parent[slot as usize] = parent[parent[slot as usize] as usize];
                 parent[slot as usize] == slot
             });
-            sift(&mut self.links, |link| {
+            self.roots.truncate(roots);
+            let links = sift(&mut self.links, |link| {
                 *link = [parent[link[0] as usize], parent[link[1] as usize]];
                 link[0] != link[1]
             });
+            self.links.truncate(links);
         }
         let mut count = 0;
         for &slot in &self.members {
@@ -69,19 +71,6 @@ impl Forest {
             }
         }
     }
-}
-
-/// `Vec::retain_mut` with no branch on the answer.
-#[inline(always)]
-fn sift<T: Copy>(list: &mut Vec<T>, mut keep: impl FnMut(&mut T) -> bool) {
-    let (items, mut kept) = (&mut list[..], 0);
-    for index in 0..items.len() {
-        let mut item = items[index];
-        let wanted = keep(&mut item);
-        items[kept] = item;
-        kept += usize::from(wanted);
-    }
-    list.truncate(kept);
 }
 
 #[cfg(test)]
