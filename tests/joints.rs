@@ -5,8 +5,8 @@ mod common;
 use std::f32::consts::TAU;
 
 use common::*;
-use limpet2d::BreakCause;
 use limpet2d::prelude::*;
+use limpet2d::{BreakCause, SimdLevel};
 
 /// A 2 m arm of 1 kg, level, tied to the world by its left end.
 fn arm(joint: impl FnOnce(Vec2, Anchor) -> Joint) -> (Lab, Entity, Entity) {
@@ -359,4 +359,37 @@ fn jammed_bodies_part_with_less_energy_on_average_than_the_push_speed_gives() {
     // Overlap is pushed out at 3 m/s at most.
     let speed = (squared_speeds.sum::<f32>() / 200.0).sqrt();
     assert!(speed < 3.0, "{speed} m/s");
+}
+
+/// Each level takes a bundle in strips of another width, and passes over those that are empty.
+#[test]
+fn bundles_of_any_fullness_give_the_same_bits_at_every_simd_level() {
+    for count in [1, 4, 5, 8, 9, 13, 16, 17] {
+        let levels = [SimdLevel::Baseline, SimdLevel::Avx2, SimdLevel::Best];
+        let [first, others @ ..] = levels.map(|simd| {
+            let rng = &mut fastrand::Rng::with_seed(count);
+            let mut lab = Lab::new(Settings::default().with_simd(simd));
+            for index in 0..count {
+                let at = |y: f32| Vec2::new(index as f32 * 10.0, y);
+                let [pinned, driven, roped, _] = [0.0, 10.0, 20.0, 30.0]
+                    .map(|y| lab.moving(at(y), heading(rng), block(1.0, 0.5, 1.0)));
+                // Only the last has slack, a motor, a strength or a belt, which its whole bundle then works for.
+                let last = f32::from(u8::from(index + 1 == count));
+                let end = |body: Entity| Anchor::on(body, Vec2::NEG_X);
+                lab.world.spawn((Joint::revolute(at(0.2 * last) - Vec2::X, end(pinned)),));
+                let mut hinge =
+                    Joint::revolute(at(10.0) - Vec2::X, end(driven)).with_limits(-0.5, 0.5);
+                if last > 0.0 {
+                    hinge = hinge.with_motor(1.0, 3.0).with_break_force(12.0);
+                }
+                lab.world.spawn((hinge,));
+                lab.world.spawn((RopeAnchors::new(at(22.0), roped),));
+                let belt = Shape::rect(8.0, 1.0).with_surface_speed(last);
+                lab.add(at(29.25), RigidBody::new(BodyKind::Static), belt);
+            }
+            lab.run(40);
+            lab.hash()
+        });
+        assert_eq!(others, [first; 2], "{count}");
+    }
 }
