@@ -111,11 +111,22 @@ fn retype<S: Simd, T: Simd, V: SimdBase<T, Element = f32>>(
     V::from_slice(simd, value.as_slice())
 }
 
+/// Applies one of WebAssembly's instructions, which favours its first operand.
+#[cfg(target_feature = "simd128")]
+macro_rules! in_wasm {
+    ($instruction:ident, $a:expr, $b:expr) => {{
+        let simd = $a.token();
+        let (a, b): (f32x4<S>, f32x4<S>) = (retype(simd, $a), retype(simd, $b));
+        let result: f32x4<S> = std::arch::wasm32::$instruction(b.into(), a.into()).simd_into(simd);
+        retype(simd, result)
+    }};
+}
+
 /// The larger in each lane, as [`super::max`] gives it.
 #[inline(always)]
 pub fn max<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
     #[cfg(target_feature = "simd128")]
-    return in_wasm(std::arch::wasm32::f32x4_pmax, a, b);
+    return in_wasm!(f32x4_pmax, a, b);
     #[cfg(not(target_feature = "simd128"))]
     if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
@@ -124,22 +135,9 @@ pub fn max<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
 #[inline(always)]
 pub fn min<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
     #[cfg(target_feature = "simd128")]
-    return in_wasm(std::arch::wasm32::f32x4_pmin, a, b);
+    return in_wasm!(f32x4_pmin, a, b);
     #[cfg(not(target_feature = "simd128"))]
     if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
-}
-
-/// Applies one of WebAssembly's instructions, which favours its first operand.
-#[cfg(target_feature = "simd128")]
-#[inline(always)]
-fn in_wasm<S: Simd, V: SimdBase<S, Element = f32>>(
-    instruction: impl Fn(std::arch::wasm32::v128, std::arch::wasm32::v128) -> std::arch::wasm32::v128,
-    a: V,
-    b: V,
-) -> V {
-    let simd = a.token();
-    let (a, b): (f32x4<S>, f32x4<S>) = (retype(simd, a), retype(simd, b));
-    retype(simd, f32x4::simd_from(simd, instruction(b.into(), a.into())))
 }
 
 #[cfg(target_arch = "x86_64")]
