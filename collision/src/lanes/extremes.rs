@@ -5,36 +5,39 @@
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::{Precise, Wide};
+use super::Precise;
 
 /// Applies one of WebAssembly's instructions to each 128 bits. It favours its first operand.
 #[cfg(target_feature = "simd128")]
 macro_rules! in_wasm {
-    ($instruction:ident, $a:expr, $b:expr) => {
-        std::arch::wasm32::$instruction($b.into(), $a.into()).simd_into($a.simd)
-    };
-    ($instruction:ident, $a:expr, $b:expr, $half:ident $(, $quarter:ident)?) => {{
-        let (a, b) = ($a.split(), $b.split());
-        let low: fearless_simd::$half<S> = in_wasm!($instruction, a.0, b.0 $(, $quarter)?);
-        let high: fearless_simd::$half<S> = in_wasm!($instruction, a.1, b.1 $(, $quarter)?);
-        low.combine(high)
+    ($instruction:ident, $register:ident, $a:expr, $b:expr) => {{
+        use fearless_simd::$register as Register;
+        let (simd, width, mut result) = ($a.token(), Register::<S>::LEN, $a);
+        let others = $b.as_slice().chunks_exact(width);
+        for (part, other) in result.as_mut_slice().chunks_exact_mut(width).zip(others) {
+            let (a, b) = (Register::from_slice(simd, part), Register::from_slice(simd, other));
+            let chosen: Register<S> =
+                std::arch::wasm32::$instruction(b.into(), a.into()).simd_into(simd);
+            chosen.store_slice(part);
+        }
+        result
     }};
 }
 
 /// The larger in each lane.
 #[inline(always)]
-pub fn max<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
+pub fn max<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
     #[cfg(target_feature = "simd128")]
-    return in_wasm!(f32x4_pmax, a, b, f32x4);
+    return in_wasm!(f32x4_pmax, f32x4, a, b);
     #[cfg(not(target_feature = "simd128"))]
     if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
 /// The smaller in each lane.
 #[inline(always)]
-pub fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
+pub fn min<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
     #[cfg(target_feature = "simd128")]
-    return in_wasm!(f32x4_pmin, a, b, f32x4);
+    return in_wasm!(f32x4_pmin, f32x4, a, b);
     #[cfg(not(target_feature = "simd128"))]
     if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
@@ -43,7 +46,7 @@ pub fn min<S: Simd>(a: Wide<S>, b: Wide<S>) -> Wide<S> {
 #[inline(always)]
 pub fn larger<S: Simd>(a: Precise<S>, b: Precise<S>) -> Precise<S> {
     #[cfg(target_feature = "simd128")]
-    return in_wasm!(f64x2_pmax, a, b, f64x4, f64x2);
+    return in_wasm!(f64x2_pmax, f64x2, a, b);
     #[cfg(not(target_feature = "simd128"))]
     if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
@@ -52,7 +55,7 @@ pub fn larger<S: Simd>(a: Precise<S>, b: Precise<S>) -> Precise<S> {
 #[inline(always)]
 pub fn smaller<S: Simd>(a: Precise<S>, b: Precise<S>) -> Precise<S> {
     #[cfg(target_feature = "simd128")]
-    return in_wasm!(f64x2_pmin, a, b, f64x4, f64x2);
+    return in_wasm!(f64x2_pmin, f64x2, a, b);
     #[cfg(not(target_feature = "simd128"))]
     if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }

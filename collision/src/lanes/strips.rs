@@ -9,6 +9,7 @@ use fearless_simd::{Simd, f32x4, f32x8, prelude::*};
 
 use super::Quad;
 use super::vectors::vectors;
+pub use super::{max, min};
 
 /// How many lanes there are, whatever the width of the hardware.
 pub const LANES: usize = 16;
@@ -96,9 +97,8 @@ impl<S: Simd> WideVec<S> {
 
     /// Puts it in a strip of two columns.
     #[inline(always)]
-    pub fn store(self, strip: Strip<S>, [x, y]: &mut [Column; 2]) {
-        x.store(strip, self.x);
-        y.store(strip, self.y);
+    pub fn store(self, strip: Strip<S>, columns: &mut [Column; 2]) {
+        strip.store(columns, [self.x, self.y]);
     }
 }
 
@@ -109,35 +109,6 @@ fn retype<S: Simd, T: Simd, V: SimdBase<T, Element = f32>>(
     value: impl SimdBase<S, Element = f32>,
 ) -> V {
     V::from_slice(simd, value.as_slice())
-}
-
-/// Applies one of WebAssembly's instructions, which favours its first operand.
-#[cfg(target_feature = "simd128")]
-macro_rules! in_wasm {
-    ($instruction:ident, $a:expr, $b:expr) => {{
-        let simd = $a.token();
-        let (a, b): (f32x4<S>, f32x4<S>) = (retype(simd, $a), retype(simd, $b));
-        let result: f32x4<S> = std::arch::wasm32::$instruction(b.into(), a.into()).simd_into(simd);
-        retype(simd, result)
-    }};
-}
-
-/// The larger in each lane, as [`super::max`] gives it.
-#[inline(always)]
-pub fn max<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
-    #[cfg(target_feature = "simd128")]
-    return in_wasm!(f32x4_pmax, a, b);
-    #[cfg(not(target_feature = "simd128"))]
-    if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
-}
-
-/// The smaller in each lane, as [`super::min`] gives it.
-#[inline(always)]
-pub fn min<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
-    #[cfg(target_feature = "simd128")]
-    return in_wasm!(f32x4_pmin, a, b);
-    #[cfg(not(target_feature = "simd128"))]
-    if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 #[cfg(target_arch = "x86_64")]
