@@ -400,7 +400,7 @@ pub fn the_golden_hash_holds_at_every_simd_level() {
     for simd in levels.into_iter().take(count) {
         assert_eq!(
             format!("{:016x}", Churn::new(0, 2, simd).run(400)),
-            "e8aad7b28f1c8be1",
+            "f06c157457f51bbe",
             "{simd:?}"
         );
     }

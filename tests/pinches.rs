@@ -228,3 +228,62 @@ fn a_pivot_that_is_driven_right_through_a_thin_floor_comes_back_with_the_rope() 
         assert!(lab.sim.rope_path(rope).iter().all(|point| point.y > -0.011));
     }
 }
+
+#[test]
+fn a_solid_that_is_put_across_both_spans_of_a_pulley_is_crossed() {
+    let mut lab = Lab::space();
+    lab.add([0.0, 0.0], RigidBody::fixed(), Shape::circle(0.5));
+    let over = [vec2(-1.0, 1.0), vec2(1.0, 1.0)];
+    let rope = lay(&mut lab, [vec2(-0.6, -5.0), vec2(0.6, -5.0)], &over);
+    lab.run(1);
+    let before = lab.sim.rope_path(rope);
+    lab.wall([0.0, -2.5], 4.0, 1.0);
+    let kinds = Vec::from_iter(lab.step().ropes().iter().map(|event| event.kind));
+    assert_eq!(kinds, [RopeEventKind::Crossed]);
+    assert_eq!(lab.sim.rope_path(rope), before);
+}
+
+#[test]
+fn a_solid_that_is_flush_with_a_pivot_is_not_crossed_in_silence() {
+    for mut rng in (0..50).map(Rng::with_seed) {
+        let (mut lab, turn) = (Lab::space(), heading(&mut rng));
+        let (place, angle) = (|x: f32, y: f32| turn.rotate(vec2(x, y)), turn.to_angle());
+        let post = lab.wall(place(-0.5, -0.5), 1.0, 1.0);
+        lab.edit::<Transform>(post).angle = angle;
+        lay(
+            &mut lab,
+            [place(-3.0, -0.001), place(4.0, -2.0)],
+            &[place(-1.0, 1.0), place(1.0, 1.0)],
+        );
+        run_uncrossed(&mut lab, 1);
+        let block = lab.wall(place(1.0, -0.5), 2.0, 3.0);
+        lab.edit::<Transform>(block).angle = angle;
+        let events = lab.gather(2, |events| events.ropes());
+        assert!(events.iter().any(|event| event.kind == RopeEventKind::Crossed), "{events:?}");
+    }
+}
+
+#[test]
+fn a_tip_that_passes_the_corner_of_a_hooked_plank_does_not_cross_the_rope() {
+    for mut rng in (0..200).map(Rng::with_seed) {
+        let mut lab = Lab::space();
+        let corner = |i: u8| {
+            Vec2::from_angle(f32::from(i) * PI / 5.0 - 1.725) * [0.5, 0.25][usize::from(i % 2)]
+        };
+        let spinning = RigidBody::dynamic().with_spin(between(&mut rng, 2.0, 2.8));
+        let star = lab.add([0.0, 0.0], spinning, Shape::polygon((0..10).map(corner)));
+        let drifting =
+            RigidBody::dynamic().with_velocity(vec2(-0.476, -0.941) * between(&mut rng, 0.8, 1.4));
+        let plank = lab.add(
+            [-0.585, 0.239],
+            drifting.with_spin(between(&mut rng, 1.0, 2.5)),
+            Shape::rect(0.795, 0.116),
+        );
+        lab.edit::<Transform>(plank).angle = 0.612;
+        // Jointed bodies pass through each other.
+        lab.world.spawn((Joint::distance(star, plank),));
+        let rope = RopeAnchors::new(vec2(-5.1, -7.4), Anchor::on(plank, vec2(0.27, -0.078)));
+        lab.world.spawn((rope.via([vec2(-0.227, 0.421)]).with_length(40.0).wrapping_ends(),));
+        run_uncrossed(&mut lab, 15);
+    }
+}

@@ -256,8 +256,7 @@ impl Rope {
             if let Some((index, Repair::Ignore(change))) = repair
                 && change.kind == RopeEventKind::Crossed
                 && retakes > 0
-                && (path.retake(index, change.part, obstacles, changes)
-                    || path.drop_stray(index, change.part, obstacles, changes))
+                && path.retake(index, change.part, obstacles, changes)
             {
                 retakes -= 1;
                 continue;

@@ -4,6 +4,7 @@ mod clearance;
 mod corner_cache;
 mod edit;
 mod follow;
+mod free;
 mod friction;
 mod inspect;
 mod lay;

@@ -96,31 +96,4 @@ impl Path {
         changes.push(Change::at(&node, RopeEventKind::Unwrapped));
         true
     }
-
-    /// Drops a pivot at an end of a span that holds the rope through part `id`, in by one span and out by the
-    /// other. Its body overlapped that part when it took the rope. Says whether there was one.
-    pub fn drop_stray(
-        &mut self,
-        index: usize,
-        id: u32,
-        obstacles: Obstacles,
-        changes: &mut Changes,
-    ) -> bool {
-        let (bodies, slop) = (obstacles.bodies, obstacles.tuning.slop);
-        let is_cut =
-            |span| self.cuts(span, bodies, |other| other == id).iter().any(|cut| cut.1 > slop);
-        let is_stray = |&place: &usize| {
-            let node = &self.nodes[place];
-            (node.side != 0.0 && node.slot != bodies.parts.owners[id as usize])
-                && is_cut(place - 1)
-                && is_cut(place)
-        };
-        let Some(place) = (index..index + 2).find(is_stray) else { return false };
-
-        self.quiet = 0..0;
-        changes.push(Change::at(&self.nodes.remove(place), RopeEventKind::Unwrapped));
-        self.merge_twins(place - 1);
-        self.sweep(obstacles, 1, changes, |_| {});
-        true
-    }
 }
