@@ -19,11 +19,6 @@ fn spike(base: [f32; 2], height: f32) -> Shape {
     Shape::polygon([Vec2::ZERO, vec2(base[0], height), vec2(base[1], height)])
 }
 
-fn run_uncrossed(lab: &mut Lab, steps: usize) {
-    let events = lab.gather(steps, |events| events.ropes());
-    assert!(events.iter().all(|event| event.kind != RopeEventKind::Crossed), "{events:?}");
-}
-
 #[test]
 fn a_tip_that_grazes_a_pivot_leaves_the_rope_on_it() {
     for mut rng in (0..200).map(Rng::with_seed) {

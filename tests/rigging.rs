@@ -180,8 +180,7 @@ fn a_rope_on_a_light_spinning_body_keeps_its_length_and_gives_no_energy() {
             0.02 * (lab.velocity(chip).length_squared() + 0.1 / 12.0 * lab.body(chip).spin.powi(2));
         for step in 0..60 {
             lab.run(1);
-            let length: f32 =
-                lab.sim.rope_path(rope).windows(2).map(|ends| ends[0].distance(ends[1])).sum();
+            let length = length(&lab.sim.rope_path(rope));
             assert!(length < 3.505, "seed {seed}, step {step}: {length} m");
             assert!(
                 energy(&lab) < 1.05 * start,

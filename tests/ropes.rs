@@ -9,10 +9,6 @@ use fastrand::Rng;
 use limpet2d::prelude::*;
 use limpet2d::{BreakCause, RopeEventKind};
 
-fn length(path: &[Vec2]) -> f32 {
-    path.windows(2).map(|ends| ends[0].distance(ends[1])).sum()
-}
-
 fn hang(lab: &mut Lab, hook: Vec2, at: Vec2, velocity: Vec2, mass: f32) -> (Entity, Entity) {
     let bob = lab.moving(at, velocity, ball(0.1, mass));
     (bob, lab.world.spawn((RopeAnchors::hook(hook, bob),)))

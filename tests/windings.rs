@@ -4,7 +4,6 @@ mod common;
 
 use common::*;
 use fastrand::Rng;
-use limpet2d::RopeEventKind;
 use limpet2d::prelude::*;
 
 /// The field has this many squares of 1 m along each side.
@@ -61,8 +60,8 @@ impl Field {
 
 /// Takes a step in which nothing is crossed, and gives the length of the rope's tight path.
 fn step_and_measure(lab: &mut Lab, rope: Entity) -> f32 {
-    assert!(lab.step().ropes().iter().all(|event| event.kind != RopeEventKind::Crossed));
-    lab.sim.rope_path(rope).windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+    run_uncrossed(lab, 1);
+    length(&lab.sim.rope_path(rope))
 }
 
 #[test]

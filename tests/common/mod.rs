@@ -7,7 +7,7 @@ use std::f32::consts::PI;
 use fastrand::Rng;
 use limpet2d::hecs::Component;
 use limpet2d::prelude::*;
-use limpet2d::{Events, Hit};
+use limpet2d::{Events, Hit, RopeEventKind};
 use limpet2d_systems::testing;
 
 pub const G: f32 = 9.81;
@@ -188,4 +188,15 @@ impl Distance for Vec2 {
 #[track_caller]
 pub fn assert_near<T: Distance>(found: T, expected: T, tolerance: f32) {
     assert!(found.to(expected) <= tolerance, "{found:?} is not within {tolerance} of {expected:?}");
+}
+
+/// The length of a polyline.
+pub fn length(path: &[Vec2]) -> f32 {
+    path.windows(2).map(|ends| ends[0].distance(ends[1])).sum()
+}
+
+/// Runs, and checks that no rope comes to run through a solid.
+pub fn run_uncrossed(lab: &mut Lab, steps: usize) {
+    let events = lab.gather(steps, |events| events.ropes());
+    assert!(events.iter().all(|event| event.kind != RopeEventKind::Crossed), "{events:?}");
 }
